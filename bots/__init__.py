@@ -1,0 +1,1 @@
+"""Ways in and out: Slack, Discord, and what they share."""

@@ -1,0 +1,1 @@
+"""Contracts, settings, the store, the models and the answer pipeline."""

@@ -1,0 +1,65 @@
+"""Text that is safe to store, and its words and sentences in any script."""
+
+import re
+from collections.abc import Iterator
+
+from icu4py.breakers import SentenceBreaker, WordBreaker
+from icu4py.locale import Locale
+
+_WORD_LOCALE = Locale("en")
+# "ss=standard" turns on ICU's list of abbreviations, so that "Mr. Smith" stays in one sentence.
+_SENTENCE_LOCALE = Locale("en", extensions={"ss": "standard"})
+
+# Postgres rejects NUL, UTF-8 can't hold a lone surrogate, and the other controls drive terminals.
+_UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
+
+# Titles and initials that ICU's list lacks. A sentence practically never ends in one.
+_FALSE_ENDING = re.compile(r"(?:\b(?:Dr|St|Fig|Eq|No|Vol|vs|approx|e\.g|i\.e)|(?<![\w.])[A-Z])\. $")
+
+
+def clean(text: str) -> str:
+    """Return the text with "\\n" line ends and without characters that can't be stored or shown."""
+    return _UNSTORABLE.sub("", _LINE_END.sub("\n", text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """Cut to at most `limit` characters, between words where possible, and mark the cut."""
+    if len(text) <= limit:
+        return text
+    return text[: cut_point(text, limit - 1)].rstrip() + "…"
+
+
+def cut_point(text: str, limit: int) -> int:
+    """The best place, at or before `limit`, to cut a text that is longer than that."""
+    space = max(text.rfind(" ", 0, limit + 1), text.rfind("\n", 0, limit + 1))
+    if space > limit // 2:
+        return space
+    # Thai and Japanese put no spaces between words.
+    boundary = 0
+    for piece in WordBreaker(text[: limit + 40], _WORD_LOCALE):
+        if boundary + len(piece) > limit:
+            break
+        boundary += len(piece)
+    return boundary if boundary > limit // 2 else limit
+
+
+def words(text: str) -> list[str]:
+    """Words and numbers as written. `ERR_CONN_42` and `2.3.1` stay whole; Thai is segmented."""
+    return [piece for piece in WordBreaker(text, _WORD_LOCALE) if any(map(str.isalnum, piece))]
+
+
+def sentences(text: str) -> Iterator[str]:
+    """Sentences with their trailing space, so that joined they are the text. A line end closes one."""
+    pending = ""
+    for piece in SentenceBreaker(text, _SENTENCE_LOCALE):
+        pending += piece
+        if not _FALSE_ENDING.search(pending[-12:]):
+            yield pending
+            pending = ""
+    if pending:
+        yield pending

@@ -1,0 +1,1 @@
+"""Knowledge: reading documents, cutting them into passages, and finding them again."""

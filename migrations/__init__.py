@@ -1,0 +1,1 @@
+"""Alembic migrations for SQLite and Postgres. A released migration is never edited."""

@@ -1,0 +1,1 @@
+"""The Dramatiq broker and the actors that run jobs."""
