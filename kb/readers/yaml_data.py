@@ -1,0 +1,96 @@
+"""YAML as plain data, with every scalar as it was typed and with bounds on what it may expand to."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import yaml
+
+from core.errors import UnreadableFileError
+from kb.readers.limits import MAX_NESTING
+
+Data: TypeAlias = "str | list[Data] | dict[str, Data]"
+
+# Characters that aliases may add. Nine levels of nine aliases would otherwise add billions.
+MAX_ALIAS_CHARS = 5_000_000
+
+# The base loader resolves no tags, so `no` and `1.10` stay strings and nothing is ever constructed.
+_LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+
+
+def compose_yaml(text: str) -> list[yaml.Node]:
+    """The node tree of each document, for callers that need line numbers or repeated keys."""
+    try:
+        _check_limits(yaml.parse(text, _LOADER))
+        return list(yaml.compose_all(text, _LOADER))
+    except yaml.MarkedYAMLError as error:
+        place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise MalformedYamlError(f"The YAML is malformed{place} ({error.problem}); correct it.") from error
+    except yaml.YAMLError as error:
+        raise MalformedYamlError("The YAML holds characters that it may not; save it as UTF-8.") from error
+
+
+def load_yaml(text: str) -> list[Data]:
+    return [_plain(node) for node in compose_yaml(text)]
+
+
+class MalformedYamlError(UnreadableFileError):
+    """The text is not YAML, as opposed to YAML that is past a limit."""
+
+
+def _check_limits(events: Iterator[yaml.Event]) -> None:
+    """Works on the flat stream of events, before anything recurses or expands."""
+    anchored: dict[str | None, tuple[int, int]] = {}  # size and height
+    parents: list[tuple[str | None, int]] = []  # anchor, and the size before it began
+    heights = [0]
+    size = added = 0
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            # An alias inside its own anchor would expand for ever.
+            anchored[event.anchor] = (MAX_ALIAS_CHARS + 1, 0)
+            parents.append((event.anchor, size))
+            heights.append(0)
+            size += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, size_before = parents.pop()
+            height = heights.pop() + 1
+            anchored[anchor] = (size - size_before, height)
+            heights[-1] = max(heights[-1], height)
+        elif isinstance(event, yaml.ScalarEvent):
+            anchored[event.anchor] = (len(event.value) + 1, 0)
+            size += len(event.value) + 1
+        elif isinstance(event, yaml.AliasEvent):
+            alias_size, height = anchored.get(event.anchor, (0, 0))
+            size, added = size + alias_size, added + alias_size
+            heights[-1] = max(heights[-1], height)
+        if len(parents) + heights[-1] > MAX_NESTING:
+            raise UnreadableFileError(f"The YAML is nested more than {MAX_NESTING} levels deep; flatten it.")
+        if added > MAX_ALIAS_CHARS:
+            raise UnreadableFileError(
+                f"The YAML's aliases expand to more than {MAX_ALIAS_CHARS:,} characters; use fewer of them."
+            )
+
+
+def _plain(node: yaml.Node) -> Data:
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item) for item in node.value]
+    if not isinstance(node, yaml.MappingNode):
+        return str(node.value)
+    inherited: dict[str, Data] = {}
+    pairs = []
+    for key_node, value_node in node.value:
+        key, value = str(_plain(key_node)), _plain(value_node)
+        sources = value if isinstance(value, list) else [value]
+        if key == "<<" and all(isinstance(source, dict) for source in sources):
+            for source in reversed(sources):
+                inherited.update(source if isinstance(source, dict) else {})
+        else:
+            pairs.append((key, value))
+    return inherited | mapping_of(pairs)
+
+
+def mapping_of(pairs: list[tuple[str, Data]]) -> dict[str, Data]:
+    """A key that is repeated keeps all its values, as a list."""
+    grouped: dict[str, list[Data]] = {}
+    for key, value in pairs:
+        grouped.setdefault(key, []).append(value)
+    return {key: values[0] if len(values) == 1 else values for key, values in grouped.items()}
