@@ -9,7 +9,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from core.text import one_line
 from kb.readers.blocks import Block
-from kb.readers.tables import check_cell_count, table_blocks
+from kb.readers.limits import check_cell_count
+from kb.readers.tables import table_blocks, unmarked_header_rows
 
 HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _UNSEEN = {"script", "style", "template", "head", "title", "svg", "iframe", "noscript", "select", "rp", "rt"}
@@ -90,9 +91,13 @@ class _Writer:
         elif node.tag == "img":
             if description := one_line(node.attrs.get("alt") or ""):
                 self.pending.append(f" {description} ")
-        elif node.tag in ("code", "tt") and not node.css_first("pre"):
+        elif _is_inline_code(node):
             if code := one_line(node.text()):
                 self.pending.append(f"`{code}`")
+        elif node.tag in ("button", "label", "annotation"):
+            self.pending.append(" ")
+            self.write_children(node)
+            self.pending.append(" ")
         elif node.tag == "a":
             self._write_link(node)
         elif node.tag == "sup" and node.text()[:1].isdigit():
@@ -109,6 +114,11 @@ class _Writer:
         self.write_children(node)
         if label and _WEB_ADDRESS.match(target) and label.rstrip("/") != target.rstrip("/"):
             self.pending.append(f" ({target})")
+
+
+def _is_inline_code(node: LexborNode) -> bool:
+    is_literal = node.tag == "span" and node.attrs.get("class") == "docutils literal"
+    return is_literal or (node.tag in ("code", "tt") and not node.css_first("pre"))
 
 
 def _flat_text(node: LexborNode, *, links: bool = True) -> str:
@@ -163,7 +173,10 @@ def _table(table: LexborNode) -> list[Block]:
         marked += 1
     if marked == 0:
         labels_run_down = all(cells[0].tag == "th" for cells in rows)
-        return captions + table_blocks(grid, header_rows=0 if labels_run_down else None)
+        if labels_run_down:
+            return captions + table_blocks(grid, header_rows=0)
+        is_bold = all(map(_is_bold, rows[0]))
+        return captions + table_blocks(grid, header_rows=None if is_bold else unmarked_header_rows(grid))
     # A header cell across the whole table is its title.
     titles = next((index for index in range(marked) if len(rows[index]) > 1 or len(grid[index]) == 1), marked)
     captions += [Block("text", row[0]) for row in grid[:titles]]
@@ -174,6 +187,10 @@ def _table(table: LexborNode) -> list[Block]:
 def _is_header(cell: LexborNode) -> bool:
     group = cell.parent.parent if cell.parent else None
     return cell.tag == "th" or (group is not None and group.tag == "thead") or not cell.text().strip()
+
+
+def _is_bold(cell: LexborNode) -> bool:
+    return cell.text(strip=True) == "".join(part.text(strip=True) for part in cell.css("b, strong"))
 
 
 def _grid(rows: list[list[LexborNode]]) -> list[list[str]]:

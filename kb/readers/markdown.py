@@ -10,7 +10,6 @@ from markdown_it.token import Token
 
 from kb.readers.anchors import with_slugs
 from kb.readers.blocks import Block, Reading
-from kb.readers.decoding import decode
 from kb.readers.html_blocks import fragment_blocks
 from kb.readers.site_syntax import without_site_syntax
 from kb.readers.wrapping import separators
@@ -36,12 +35,12 @@ _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strike
 _MDX_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("code")
 
 
-def read_markdown(data: bytes) -> Reading:
-    return _read(decode(data), mdx=False)
+def read_markdown(text: str) -> Reading:
+    return _read(text, mdx=False)
 
 
-def read_mdx(data: bytes) -> Reading:
-    return _read(decode(data), mdx=True)
+def read_mdx(text: str) -> Reading:
+    return _read(text, mdx=True)
 
 
 def markdown_blocks(text: str, *, mdx: bool = False) -> list[Block]:
@@ -63,7 +62,7 @@ def _read(text: str, *, mdx: bool) -> Reading:
     title, chapter_id = fields.get("title"), fields.get("id")
     opens_with_title = bool(blocks) and blocks[0].kind == "heading" and blocks[0].level == 1
     lead = [blocks.pop(0)] if opens_with_title else []
-    if isinstance(title, str) and title and not (lead and lead[0].text == title):
+    if isinstance(title, str) and title and not (lead and title in lead[0].text):
         lead.append(Block("text", title) if lead else Block("heading", title, level=1))
     blocks = with_slugs([*lead, *_field_blocks(fields), *blocks])
     return Reading(blocks, chapter_id if isinstance(chapter_id, str) and chapter_id else None)

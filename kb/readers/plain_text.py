@@ -6,7 +6,6 @@ from itertools import groupby
 
 from core.text import one_line
 from kb.readers.blocks import Block, Reading
-from kb.readers.decoding import decode
 from kb.readers.wrapping import BULLET, LABELLED, NUMBERED, unwrap, with_plain_bullet
 
 _RULE = re.compile(r"([=\-~*_#^+])\1{2,}")
@@ -16,8 +15,8 @@ _MAX_HEADING_CHARS = 70
 _MAX_HEADING_WORDS = 8
 
 
-def read_plain_text(data: bytes) -> Reading:
-    return Reading(text_blocks(decode(data)))
+def read_plain_text(text: str) -> Reading:
+    return Reading(text_blocks(text))
 
 
 def text_blocks(text: str) -> list[Block]:

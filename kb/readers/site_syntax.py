@@ -18,7 +18,7 @@ _CODE_OR_JSX = re.compile(
     r"""|\{(?P<quote>['"])(?P<string>[^'"\n]*)(?P=quote)\}"""
     rf"""|</?(?P<name>[A-Za-z][\w.]*+)(?P<props>(?:\s(?:[^<>"'{{]|"[^"]*+"|'[^']*+'|{_BRACED})*+)?)/?>"""
 )
-_SHOWN_PROP = re.compile(r"""\b(?:label|title|description|summary)=(["'])(.+?)\1""")
+_SHOWN_PROP = re.compile(r"""\b(?:label|title|description|summary|text)=(?:(["'])(.+?)\1|\{(<[^{}]+>)\})""")
 
 
 def without_site_syntax(text: str, *, mdx: bool) -> str:
@@ -78,5 +78,10 @@ def _shown_text(match: re.Match[str]) -> str:
         return match["string"] or ""
     if match["name"][0].islower():
         return re.sub(rf"\s[\w-]+={_BRACED}", "", match[0])
-    shown = [prop[2] for prop in _SHOWN_PROP.finditer(match["props"])]
-    return "".join(f"{text}\n" for text in shown)
+    shown = [re.sub("<[^<>]*>", "", prop[2] or prop[3]) for prop in _SHOWN_PROP.finditer(match["props"])]
+    line_start = match.string.rfind("\n", 0, match.start()) + 1
+    if not match.string[line_start : match.start()].strip() and not match[0].endswith("/>"):
+        return "".join(f"{text}\n" for text in shown)
+    # What <Links.Redux /> renders is defined elsewhere, but within a sentence its name keeps the sense.
+    stands_for_word = match[0].endswith("/>") and ("." in match["name"] or match.start() > line_start)
+    return " ".join(shown) or (match["name"].rpartition(".")[2] if stands_for_word else "")

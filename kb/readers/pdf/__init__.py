@@ -1,68 +1,75 @@
 """PDF: pdfium gives words and their places, and the modules here rebuild the document from them."""
 
-import threading
 from collections.abc import Iterator
-from itertools import islice
-
-import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
 from core.errors import UnreadableFileError
-from core.text import one_line
-from kb.readers.blocks import Reading
-from kb.readers.limits import MAX_PAGES
+from kb.readers.blocks import Block, Reading
+from kb.readers.errors import corrupt
+from kb.readers.page_ranges import page_ranges
+from kb.readers.pdf.aligned_tables import with_aligned_tables
 from kb.readers.pdf.columns import reading_order
-from kb.readers.pdf.extraction import page_lines
+from kb.readers.pdf.document import Contents, load
 from kb.readers.pdf.flow import flow_blocks
 from kb.readers.pdf.headings import Bookmark, with_headings
 from kb.readers.pdf.layout import Line, Paragraph, Table
-from kb.readers.pdf.margins import without_running_text
+from kb.readers.pdf.margins import running_lines
+from kb.readers.pdf.ocr import INSTALL_ADVICE, MAX_OCR_PAGES
 from kb.readers.pdf.paragraphs import body_style, line_spacing, paragraphs
 from kb.readers.pdf.spelling import Joiner, repaired
 
-# pdfium is not thread-safe, not even across different documents.
-_PDFIUM = threading.Lock()
-
 
 def read_pdf(data: bytes) -> Reading:
-    with _PDFIUM, _open(data) as document:
-        if len(document) > MAX_PAGES:
-            raise UnreadableFileError(f"The PDF has more than {MAX_PAGES:,} pages; split it up.")
-        pages = []
-        for index in range(len(document)):
-            page = document[index]
-            pages.append(page_lines(page, index + 1)[0])
-            page.close()
-        outline = list(_outline(document))
-    if not any(pages):
-        raise UnreadableFileError("The PDF has no text layer; run OCR on it and add it again.")
-    body, spacing = body_style(pages), line_spacing(pages)
-    pages = without_running_text(pages, body)
+    contents = load(data)
+    pages = [[] if contents.recognised.get(n) else page for n, page in enumerate(contents.pages, start=1)]
+    recognised = [block for blocks in contents.recognised.values() for block in blocks]
+    if not any(pages) and not recognised:
+        raise _no_text(contents)
+    blocks = sorted(_typeset_blocks(pages, contents.outline) + recognised, key=lambda block: block.page or 0)
+    if len(contents.scanned) == len(pages) and not recognised and len({b.text for b in blocks}) < len(pages):
+        raise _no_text(contents)  # all it has is the scanner's stamp
+    return Reading(blocks, page_count=len(pages), warnings=tuple(_warnings(contents)))
+
+
+def _typeset_blocks(pages: list[list[Line | Table]], outline: list[Bookmark]) -> list[Block]:
+    lines = [[item for item in page if isinstance(item, Line)] for page in pages]
+    body, spacing = body_style(lines), line_spacing(lines)
+    running = running_lines(lines, body)
     items: list[Paragraph | Table] = []
-    for lines in pages:
-        for run in reading_order(list(lines)):
-            items += paragraphs([line for line in run if isinstance(line, Line)], spacing, body)
-    joiner = Joiner(repaired(line.text) for lines in pages for line in lines)
-    return Reading(flow_blocks(with_headings(items, outline, body), body, joiner), page_count=len(pages))
+    for page in pages:
+        content = [item for item in page if isinstance(item, Table) or item not in running]
+        for run in reading_order(list(with_aligned_tables(content))):
+            items += [run] if isinstance(run, Table) else paragraphs(run, spacing, body)
+    joiner = Joiner(repaired(line.text) for page in lines for line in page)
+    return flow_blocks(with_headings(items, outline, body), body, joiner)
 
 
-def _open(data: bytes) -> pdfium.PdfDocument:
-    try:
-        return pdfium.PdfDocument(data)
-    except pdfium.PdfiumError as error:
-        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise UnreadableFileError(
-                "The file is password-protected; save a copy without the password."
-            ) from error
-        raise
+def _no_text(contents: Contents) -> UnreadableFileError:
+    if contents.damaged:
+        return corrupt("PDF")
+    if not contents.scanned:
+        return UnreadableFileError("The file is empty of text; add one that has text in it.")
+    if contents.recognised:
+        return UnreadableFileError(
+            "The PDF has no text layer and OCR found no text in it; scan it more clearly."
+        )
+    return UnreadableFileError(
+        f"The PDF has no text layer on {_pages(contents.scanned)}; for OCR, {INSTALL_ADVICE}."
+    )
 
 
-def _outline(document: pdfium.PdfDocument) -> Iterator[Bookmark]:
-    for entry in islice(document.get_toc(), 4 * MAX_PAGES):
-        destination, title = entry.get_dest(), one_line(entry.get_title())
-        if destination is None or not title or (index := destination.get_index()) is None:
-            continue
-        mode, view = destination.get_view()
-        y = -view[1] if mode == raw.PDFDEST_VIEW_XYZ and len(view) > 1 and view[1] else None
-        if index < len(document):
-            yield Bookmark(title, entry.level + 1, index + 1, y)
+def _warnings(contents: Contents) -> Iterator[str]:
+    if contents.damaged:
+        yield f"Damage kept {_pages(contents.damaged)} from being read; export the file again."
+    if blank := [
+        page for page, blocks in contents.recognised.items() if not blocks and not contents.pages[page - 1]
+    ]:
+        yield f"OCR found no text on {_pages(blank)}."
+    if unread := [page for page in contents.scanned if page not in contents.recognised]:
+        if contents.recognised:
+            yield f"OCR reads {MAX_OCR_PAGES} pages of a file, which left out {_pages(unread)}; split it up."
+        else:
+            yield f"There is no text layer on {_pages(unread)}; for OCR, {INSTALL_ADVICE}."
+
+
+def _pages(numbers: list[int]) -> str:
+    return f"{'page' if len(numbers) == 1 else 'pages'} {page_ranges(numbers)}"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from kb.readers.pdf.layout import Line, Table
 
-Run = list[Line | Table]
+Run = list[Line] | Table
 
 # Ordering compares every pair of runs. A page with more of them is a chart or a map.
 _MAX_ORDERED_RUNS = 150
@@ -23,30 +23,34 @@ def reading_order(items: list[Line | Table]) -> list[Run]:
     runs: list[Run] = []
     sideways: list[Run] = []
     for item in items:
-        if isinstance(item, Line) and item.sideways:
-            sideways.append([item])
-        elif runs and _is_next_down(runs[-1][-1], item):
-            runs[-1].append(item)
+        if isinstance(item, Table):
+            runs.append(item)
+            continue
+        found = sideways if item.sideways else runs
+        if found and isinstance(last := found[-1], list) and _is_next_down(last[-1], item):
+            last.append(item)
         else:
-            runs.append([item])
+            found.append([item])
     return (_sorted(runs) if len(runs) <= _MAX_ORDERED_RUNS else runs) + sideways
 
 
-def _is_next_down(above: Line | Table, item: Line | Table) -> bool:
-    if isinstance(above, Table) or isinstance(item, Table):
-        return False
-    size = max(above.style.size, item.style.size)
-    overlaps = item.left < above.right + 3 * size and above.left < item.right + 3 * size
-    return overlaps and 0 < item.baseline - above.baseline < 4 * size
+def _is_next_down(above: Line, line: Line) -> bool:
+    size = max(above.style.size, line.style.size)
+    overlaps = line.left < above.right + 3 * size and above.left < line.right + 3 * size
+    return overlaps and 0 < line.baseline - above.baseline < 4 * size
+
+
+def _box(run: Run) -> _Box:
+    if isinstance(run, Table):
+        return _Box(run.left, run.right, run.baseline, run.baseline)
+    left, right = min(line.left for line in run), max(line.right for line in run)
+    return _Box(left, right, run[0].baseline, run[-1].baseline)
 
 
 def _sorted(runs: list[Run]) -> list[Run]:
-    boxes = [
-        _Box(min(i.left for i in run), max(i.right for i in run), run[0].baseline, run[-1].baseline)
-        for run in runs
-    ]
+    boxes = [_box(run) for run in runs]
     waiting = {
-        index: {other for other, earlier in enumerate(boxes) if _precedes(earlier, box)}
+        index: {other for other, earlier in enumerate(boxes) if other != index and _precedes(earlier, box)}
         for index, box in enumerate(boxes)
     }
     ordered = []

@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import replace
+from statistics import median_high
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -24,6 +25,11 @@ _TEX_LIGATURES = {
     for offset, letters in enumerate(("ff", "fi", "fl", "ffi", "ffl"))
 }
 _TEX_LIGATURE = re.compile(r"(?<=[A-Za-z])[\x0b-\x0f\x1b-\x1f]|[\x0b-\x0f\x1b-\x1f](?=[a-z])")
+
+
+_UNNAMED_GLYPH = re.compile(r"(?<=[A-Za-z])\x00(?=[a-z])")
+# A table cell rarely wraps to more lines than this, and a column of prose rarely has so few.
+_MAX_CELL_LINES = 6
 
 
 def page_lines(page: pdfium.PdfPage, number: int) -> tuple[list[Line], int]:
@@ -69,10 +75,12 @@ def _read_lines(text_page: pdfium.PdfTextPage, number: int) -> list[tuple[int, L
         spans = []
         for word in words:
             edges = (*extent(word.start(), turns), *extent(word.end() - 1, turns))
-            spans.append(Span(_spelled(word[0]), min(edges), max(edges)))
+            spelling = word[0] if word[0].isprintable() else _spelled(text_page, word)
+            spans.append(Span(spelling, min(edges), max(edges)))
         raw.FPDFText_GetCharOrigin(handle, longest, x, y)
-        fonts = [_font_name(handle, index) for index in {words[0].start(), longest, words[-1].start()}]
-        size = abs(raw.FPDFText_GetFontSize(handle, longest)) * math.hypot(matrix.c, matrix.d)
+        samples = {words[0].start(), longest, words[-1].start()}
+        fonts = [_font_name(handle, index) for index in samples]
+        size = median_high(_size(handle, index) for index in samples)
         style = Style(
             max(round(size, 1), 1.0), all(map(_BOLD.search, fonts)), all(map(_MONOSPACED.search, fonts))
         )
@@ -90,14 +98,25 @@ def _characters(text_page: pdfium.PdfTextPage) -> str:
     return re.sub("\ufffe", lambda mark: chr(raw.FPDFText_GetUnicode(text_page.raw, mark.start())), text)
 
 
-def _spelled(word: str) -> str:
-    if word.isprintable():
-        return word
+def _spelled(text_page: pdfium.PdfTextPage, match: re.Match[str]) -> str:
+    def unnamed_ligature(glyph: re.Match[str]) -> str:
+        index = match.start() + glyph.start()
+        left, _, right, _ = text_page.get_charbox(index, loose=True)
+        # Of the ligatures, only those of three letters are this wide, and "ffl" is rare.
+        return "ffi" if right - left > 0.78 * _size(text_page.raw, index) else "\ufffd"
+
+    word = _UNNAMED_GLYPH.sub(unnamed_ligature, match[0])
     word = _TEX_LIGATURE.sub(
         lambda code: code[0].translate(_TEX_LIGATURES), word.replace(_PDFIUM_HYPHEN, "-")
     )
     # Characters beyond the basic plane arrive as two halves.
     return word.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+
+
+def _size(handle: object, index: int) -> float:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFText_GetMatrix(handle, index, matrix)
+    return float(abs(raw.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d))
 
 
 def _font_name(handle: object, index: int) -> bytes:
@@ -107,23 +126,27 @@ def _font_name(handle: object, index: int) -> bytes:
 
 
 def _rejoin(pieces: list[Line]) -> list[Line]:
-    """pdfium starts a new line after a superscript and at some changes of font."""
+    """pdfium starts a new line after a superscript, at some changes of font, and after a wrapped cell."""
     lines: list[Line] = []
     for piece in pieces:
-        if lines and _carries_on(lines[-1], piece):
-            last = lines[-1]
-            main = last if last.right - last.left >= piece.right - piece.left else piece
-            style = main.style._replace(bold=last.style.bold and piece.style.bold)
-            lines[-1] = replace(main, spans=last.spans + piece.spans, style=style)
-        else:
+        index = _line_carried_on(lines, piece)
+        if index is None:
             lines.append(piece)
+            continue
+        line = lines[index]
+        main = line if line.right - line.left >= piece.right - piece.left else piece
+        style = main.style._replace(bold=line.style.bold and piece.style.bold)
+        lines[index] = replace(main, spans=line.spans + piece.spans, style=style)
     return lines
 
 
-def _carries_on(line: Line, piece: Line) -> bool:
-    size = max(line.style.size, piece.style.size)
-    return (
-        line.sideways == piece.sideways
-        and abs(line.baseline - piece.baseline) < 0.55 * size
-        and piece.spans[0].left > line.spans[-1].right - size
-    )
+def _line_carried_on(lines: list[Line], piece: Line) -> int | None:
+    for index in reversed(range(max(0, len(lines) - _MAX_CELL_LINES), len(lines))):
+        line = lines[index]
+        size = max(line.style.size, piece.style.size)
+        drop = line.baseline - piece.baseline
+        if line.sideways != piece.sideways or drop < -0.55 * size:
+            return None
+        if drop < 0.55 * size:
+            return index if piece.spans[0].left > line.spans[-1].right - size else None
+    return None

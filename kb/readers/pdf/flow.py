@@ -1,26 +1,26 @@
 """Turns paragraphs into blocks, mending those that a column or page break cut in two."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from core.text import sentences
 from kb.readers.blocks import Block
 from kb.readers.pdf.layout import Line, Paragraph, Style, Table, same_size
 from kb.readers.pdf.spelling import Joiner, repaired
-from kb.readers.tables import table_blocks
-from kb.readers.wrapping import BULLET, LABELLED, NUMBERED, SENTENCE_END, with_plain_bullet
+from kb.readers.tables import table_blocks, unmarked_header_rows
+from kb.readers.wrapping import BULLET, LABELLED, NUMBERED, SENTENCE_END, joint, with_plain_bullet
 
-# Text without sentence marks, such as Thai, stays on its own page rather than move in bulk.
+# Text that goes on for longer without ending a sentence stays on its own page.
 _MAX_MOVED_CHARS = 500
 
 
 def flow_blocks(items: list[Paragraph | Table], body: Style, joiner: Joiner) -> list[Block]:
     blocks: list[Block] = []
-    for item in _mended(items, body):
+    for item in _with_headers_carried(_mended(items, body)):
         if isinstance(item, Table):
-            blocks += table_blocks(
-                [[joiner.join(cell.split("\n")) for cell in row] for row in item.rows], item.page
-            )
+            grid = [[joiner.join(cell.split("\n")) for cell in row] for row in item.rows]
+            blocks += table_blocks(grid, item.page, None if item.bold_header else unmarked_header_rows(grid))
         elif item.heading_level:
             title = joiner.join([line.text for line in item.lines])
             blocks.append(Block("heading", title, item.lines[0].page, item.heading_level))
@@ -30,6 +30,22 @@ def flow_blocks(items: list[Paragraph | Table], body: Style, joiner: Joiner) -> 
             blocks += _text_by_page(item.lines, joiner)
     # A mended paragraph may have run past the footnotes of the page it began on.
     return sorted(blocks, key=lambda block: block.page or 0)
+
+
+def _with_headers_carried(items: list[Paragraph | Table]) -> Iterator[Paragraph | Table]:
+    """A table that runs over a page break keeps the header that it began with."""
+    last = None
+    for item in items:
+        if isinstance(item, Table) and isinstance(last, Table) and _is_rest_of(last, item):
+            item = replace(item, rows=[last.rows[0], *item.rows], bold_header=last.bold_header)
+        last = item
+        yield item
+
+
+def _is_rest_of(table: Table, rest: Table) -> bool:
+    is_alike = len(rest.rows[0]) == len(table.rows[0]) and abs(rest.left - table.left) < 10
+    has_header = table.bold_header or unmarked_header_rows(table.rows) is None
+    return rest.page == table.page + 1 and is_alike and has_header and not rest.bold_header
 
 
 def _mended(items: list[Paragraph | Table], body: Style) -> list[Paragraph | Table]:
@@ -61,6 +77,8 @@ def _runs_on(before: Paragraph, after: Paragraph, body: Style) -> bool:
         return False
     if start.text[0].islower():
         return True
+    if len(after.lines) > 1 and start.left - after.lines[1].left > 0.6 * start.style.size:
+        return False
     return before.fills_last_line and not LABELLED.match(start.text) and not BULLET.match(end.text)
 
 
@@ -81,7 +99,8 @@ def _text_by_page(lines: list[Line], joiner: Joiner) -> Iterator[Block]:
     page, text = pages[0][0], with_plain_bullet(joiner.join(pages[0][1]))
     for next_page, next_lines in pages[1:]:
         whole = joiner.join([text, joiner.join(next_lines)]) if text else joiner.join(next_lines)
-        cut = _nearest_sentence_end(whole, len(text))
+        has_sentences = joint(text, next_lines[0]) == " "
+        cut = _nearest_sentence_end(whole, len(text)) if has_sentences else _next_space(whole, len(text))
         yield Block("text", whole[:cut].strip(), page)
         page, text = next_page, whole[cut:].strip()
     yield Block("text", text, page)
@@ -94,5 +113,9 @@ def _nearest_sentence_end(text: str, position: int) -> int:
     nearest = min(ends, key=lambda end: abs(end - position))
     if abs(nearest - position) <= _MAX_MOVED_CHARS:
         return nearest
-    space = text.find(" ", position - 1, position + _MAX_MOVED_CHARS)
+    return _next_space(text, position)
+
+
+def _next_space(text: str, position: int) -> int:
+    space = text.find(" ", max(position - 1, 0), position + _MAX_MOVED_CHARS)
     return space if space >= 0 else position

@@ -46,6 +46,7 @@ class Table:
     right: float
     baseline: float  # of its first row
     page: int
+    bold_header: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from kb.readers.pdf.layout import Line, Paragraph, Style, same_size
-from kb.readers.wrapping import BULLET, LABELLED, NUMBERED, SENTENCE_END, first_word
+from kb.readers.wrapping import BULLET, LABELLED, NUMBERED, SENTENCE_END, first_word, joint
 
 # In multiples of the type size. No column of prose is narrower, so shorter lines were ended on purpose.
 _NARROWEST_COLUMN = 12
@@ -61,19 +61,21 @@ def _continues(line: Line, following: Line, is_first: bool, edge: float, spacing
         return is_full or (
             text.count(" ") >= 2 and not any(is_code) and line.style.bold == following.style.bold
         )
+    if size > 1.15 * body.size and not ends_sentence:
+        return not next_text[0].isdigit()  # a title, centred or broken by hand
     if line.style.bold != following.style.bold or any(is_code):
         return False
-    if size > 1.15 * body.size and line.style == following.style and not ends_sentence:
-        return not next_text[0].isdigit()  # a title, centred or broken by hand
     if NUMBERED.match(next_text) and (
         ends_sentence or NUMBERED.match(text) or following.left < line.left - 2
     ):
         return False
-    if LABELLED.match(next_text) and LABELLED.match(text) and is_first:
+    if LABELLED.match(next_text) and (ends_sentence or (is_first and LABELLED.match(text))):
         return False
     is_indented = following.left - line.left > 0.6 * size
     hangs = is_first and (BULLET.match(text) or NUMBERED.match(text))
-    return is_full and not (is_indented and ends_sentence and not hangs)
+    # Thai marks no end of sentence, so there the indent alone has to tell.
+    may_end = ends_sentence or not joint(text, next_text)
+    return is_full and not (is_indented and may_end and not hangs)
 
 
 def _is_full(line: Line, next_word: str, edge: float) -> bool:

@@ -13,7 +13,7 @@ _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0
 _THAI_VARIANTS = dict(zip(range(0xF700, 0xF71B), "ฐิีึื่้๊๋์่้๊๋์ญัํ็่้๊๋์ฺุู", strict=True))
 _REPAIRS = [
     # macOS gives TeX's "ff" the code of a return arrow when it saves a PDF again.
-    (re.compile("(?<=[A-Za-z])↵(?=[a-z]|\\b|$)"), "ff"),
+    (re.compile("(?<=[A-Za-z])↵"), "ff"),
     # No Thai word starts with a mark that sits on a consonant.
     (re.compile("(?<=[ก-๎]) +(?=[ัิ-ฺ็-๎])"), ""),
     # Sara am is drawn as a ring and sara aa. The ring comes out as itself, as a space or as a second sara am.

@@ -1,0 +1,156 @@
+"""Reads documents in a child process, so that a reader that hangs, crashes or eats memory fails only one."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from core.errors import UnreadableFileError
+from kb.readers.blocks import Block, Reading
+from kb.readers.isolated_child import receive, send
+from kb.readers.limits import MEGABYTE, check_size
+
+# Enough for the largest file that the other limits let in, and for OCR of its pages.
+TIME_LIMIT_SECONDS = 600
+MEMORY_LIMIT_BYTES = 2048 * MEGABYTE
+
+# The child parses files from strangers, so it is given no tokens or keys.
+_PASSED_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "SYSTEMROOT", "TESSDATA_PREFIX")
+
+
+class IsolatedReader:
+    """One child, started at the first read and again after a failure. Threads take turns with it."""
+
+    def __init__(
+        self,
+        time_limit: float = TIME_LIMIT_SECONDS,
+        memory_limit: int = MEMORY_LIMIT_BYTES,
+        reader: str = "kb.readers:read_document",
+    ) -> None:
+        self._time_limit = time_limit
+        self._memory_limit = memory_limit
+        self._reader = reader
+        self._turn = threading.Lock()
+        self._child: _Child | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def read(self, filename: str, data: bytes) -> Reading:
+        check_size(data)
+        with self._turn:
+            reply = self._ask(filename, data)
+        if "error" in reply:
+            raise UnreadableFileError(reply["error"])
+        blocks = [Block(*fields) for fields in reply["blocks"]]
+        return Reading(blocks, reply["chapter_id"], reply["page_count"], tuple(reply["warnings"]))
+
+    def close(self) -> None:
+        """Waits for a read in progress. A later read starts a new child."""
+        with self._turn:
+            self._stop()
+
+    def _ask(self, filename: str, data: bytes) -> dict[str, Any]:
+        if self._child is not None and not self._child.is_usable():
+            self._stop()
+        if self._child is None:
+            self._child = _Child(self._reader, self._memory_limit, self._time_limit)
+        child = self._child
+        try:
+            reply: dict[str, Any] = json.loads(child.exchange(filename, data, self._time_limit))
+        except (OSError, EOFError, ValueError):
+            self._stop()
+            if child.timed_out:
+                return {
+                    "error": f"Reading the file took more than {self._time_limit:g} seconds; split it up."
+                }
+            return {"error": "The file crashed its reader and may be corrupt; save or export it again."}
+        except BaseException:
+            self._stop()  # or its late reply would answer the next file
+            raise
+        if reply.get("out_of_memory"):
+            self._stop()
+            megabytes = self._memory_limit // MEGABYTE
+            return {"error": f"Reading the file needs more than {megabytes} MB of memory; split it up."}
+        return reply
+
+    def _stop(self) -> None:
+        if self._child is not None:
+            self._child.stop()
+            self._child = None
+
+
+class _Child:
+    def __init__(self, reader: str, memory_limit: int, time_limit: float) -> None:
+        self.timed_out = False
+        # Nothing is ever written to this pipe. It closes when the parent dies, however that happens.
+        watched, self._lifeline = os.pipe()
+        arguments = [reader, str(memory_limit), str(time_limit), str(watched)]
+        try:
+            self._process = subprocess.Popen(
+                # -P keeps the current directory, which may be a folder of documents, off the import path.
+                [sys.executable, "-P", "-m", "kb.readers.isolated_child", *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=_environment(),
+                pass_fds=() if sys.platform == "win32" else (watched,),
+                start_new_session=True,
+            )
+        except BaseException:
+            os.close(self._lifeline)
+            raise
+        finally:
+            os.close(watched)
+
+    def is_usable(self) -> bool:
+        return not self.timed_out and self._process.poll() is None
+
+    def exchange(self, filename: str, data: bytes, time_limit: float) -> bytes:
+        assert self._process.stdin and self._process.stdout
+        timer = threading.Timer(time_limit, self._time_out)
+        timer.daemon = True
+        timer.start()
+        try:
+            send(self._process.stdin, json.dumps(filename).encode())
+            send(self._process.stdin, data)
+            return receive(self._process.stdout)
+        finally:
+            timer.cancel()
+            timer.join()
+
+    def stop(self) -> None:
+        self._kill()
+        os.close(self._lifeline)
+        # Leaving the block closes the pipes and collects the exit status.
+        with suppress(OSError), self._process:
+            pass
+
+    def _time_out(self) -> None:
+        self.timed_out = True
+        self._kill()
+
+    def _kill(self) -> None:
+        if sys.platform == "win32":
+            self._process.kill()
+        elif self._process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)  # the group includes Tesseract
+
+
+def _environment() -> dict[str, str]:
+    here = Path.cwd()
+    paths = [entry for entry in sys.path if Path(entry).is_absolute() and Path(entry) != here]
+    return {
+        **{name: os.environ[name] for name in _PASSED_VARIABLES if name in os.environ},
+        "PYTHONPATH": os.pathsep.join([*paths, str(Path(__file__).parents[2])]),
+        # openpyxl imports numpy, whose threads would each claim a share of the memory limit.
+        "OPENBLAS_NUM_THREADS": "1",
+    }

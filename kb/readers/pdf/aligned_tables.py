@@ -1,0 +1,122 @@
+"""Tables that only alignment marks out, and columns of prose that were drawn line by line across the page."""
+
+from bisect import bisect
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import median
+
+from kb.readers.pdf.layout import Line, Span, Table
+from kb.readers.wrapping import BULLET, NUMBERED
+
+# In multiples of the type size.
+_CELL_GAP = 0.9
+_GUTTER = 0.6
+_ROW_STEP = 3.2
+
+_Column = tuple[float, float]
+
+
+def with_words_joined(line: Line) -> Line:
+    """A span for each stretch of the line between wide gaps."""
+    groups = [[line.spans[0]]]
+    gap = (1.5 if line.style.monospaced else 1) * _CELL_GAP * line.style.size
+    for span in line.spans[1:]:
+        last = groups[-1][-1]
+        follows_marker = last is line.spans[0] and _is_marker(last.text)
+        if follows_marker or max(span.left - last.right, last.left - span.right) < gap:
+            groups[-1].append(span)
+        else:
+            groups.append([span])
+    spans = (
+        Span(" ".join(s.text for s in group), min(s.left for s in group), max(s.right for s in group))
+        for group in groups
+    )
+    return replace(line, spans=tuple(spans))
+
+
+def with_aligned_tables(items: list[Line | Table]) -> Iterator[Line | Table]:
+    index = 0
+    while index < len(items):
+        lines, columns = _aligned_run(items, index)
+        split = sum(len(line.spans) > 1 for line in lines)
+        if split < (2 if len(columns) > 2 or (lines[:1] and lines[0].style.bold) else 3):
+            yield items[index]
+            index += 1
+            continue
+        by_column = [_column_lines(lines, column) for column in columns]
+        if all(map(_is_prose, by_column)):
+            yield from (line for column in by_column for line in column)
+        else:
+            first = lines[0]
+            rows = _rows(lines, columns)
+            yield Table(rows, columns[0][0], columns[-1][1], first.baseline, first.page, first.style.bold)
+        index += len(lines)
+
+
+def _is_marker(word: str) -> bool:
+    marker = BULLET.match(word + " x") or NUMBERED.match(word + " x")
+    return marker is not None and marker.end() > len(word)
+
+
+def _aligned_run(items: list[Line | Table], start: int) -> tuple[list[Line], list[_Column]]:
+    """The lines from `start` on that leave the same gutters clear."""
+    lines: list[Line] = []
+    columns: list[_Column] = []
+    for index in range(start, len(items)):
+        line = items[index]
+        if isinstance(line, Table) or line.sideways or line.style.monospaced:
+            break
+        if lines and not -line.style.size < line.baseline - lines[-1].baseline < _ROW_STEP * line.style.size:
+            break
+        widened = _merged([*columns, *((span.left, span.right) for span in line.spans)], line.style.size)
+        if len(widened) < max(2, len(columns)):
+            break
+        if lines and len(line.spans) == 1 and not _is_wrapped_cell(line, lines[-1], columns):
+            break
+        lines.append(line)
+        columns = widened
+    return lines, columns
+
+
+def _is_wrapped_cell(line: Line, above: Line, columns: list[_Column]) -> bool:
+    is_close = line.baseline - above.baseline < 1.6 * line.style.size
+    return is_close and (line.left > columns[0][1] or not line.text[0].isupper())
+
+
+def _merged(extents: list[_Column], size: float) -> list[_Column]:
+    columns: list[_Column] = []
+    for left, right in sorted(extents):
+        if columns and left - columns[-1][1] < _GUTTER * size:
+            columns[-1] = (columns[-1][0], max(columns[-1][1], right))
+        else:
+            columns.append((left, right))
+    return columns
+
+
+def _column_lines(lines: list[Line], column: _Column) -> list[Line]:
+    parts = ((line, tuple(s for s in line.spans if column[0] <= s.left <= column[1])) for line in lines)
+    return [replace(line, spans=spans) for line, spans in parts if spans]
+
+
+def _is_prose(lines: list[Line]) -> bool:
+    texts = [line.text for line in lines]
+    runs_on = sum(text[0].islower() for text in texts)
+    return median(text.count(" ") for text in texts) >= 3 and runs_on >= 0.4 * len(texts)
+
+
+def _rows(lines: list[Line], columns: list[_Column]) -> list[list[str]]:
+    lefts = [left for left, _ in columns]
+    rows: list[list[str]] = []
+    for above, line in zip([None, *lines], lines, strict=False):
+        cells = ["" for _ in columns]
+        for span in line.spans:
+            column = bisect(lefts, span.left) - 1
+            cells[column] = f"{cells[column]} {span.text}".strip()
+        is_close = above is not None and line.baseline - above.baseline < 1.6 * line.style.size
+        if is_close and (
+            not cells[0] or (not all(cells) and cells[0][0].islower() and rows[-1][0][:1].isupper())
+        ):
+            rows[-1] = ["\n".join(filter(None, pair)) for pair in zip(rows[-1], cells, strict=True)]
+        else:
+            rows.append(cells)
+    return rows

@@ -1,0 +1,108 @@
+"""Tables whose cells are drawn with lines."""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby, product
+
+from kb.readers.pdf.layout import Line, Span, Table
+from kb.readers.pdf.rules import TOLERANCE, Rule
+
+# More than this in one cell is a page with a frame around its columns.
+_MAX_CELL_LINES = 30
+_MAX_RULES = 400
+
+_Cell = tuple[range, range]  # the rows and the columns that it covers
+
+
+def with_ruled_tables(lines: list[Line], horizontal: list[Rule], vertical: list[Rule]) -> list[Line | Table]:
+    """Each table takes the place of the words inside it."""
+    items: list[Line | Table] = list(lines)
+    if len(horizontal) + len(vertical) <= _MAX_RULES:
+        for across, down in _grids(horizontal, vertical):
+            items = _with_table(items, across, down)
+    return items
+
+
+def _grids(horizontal: list[Rule], vertical: list[Rule]) -> Iterator[tuple[list[Rule], list[Rule]]]:
+    groups: list[tuple[set[Rule], set[Rule]]] = []
+    for rule in vertical:
+        across = {
+            other for other in horizontal if rule.covers(other.position) and other.covers(rule.position)
+        }
+        down = {rule}
+        for group in [group for group in groups if group[0] & across]:
+            groups.remove(group)
+            across, down = across | group[0], down | group[1]
+        groups.append((across, down))
+    for across, down in groups:
+        if across:
+            yield _with_borders(across, down), _with_borders(down, across)
+
+
+def _with_borders(rules: set[Rule], crossing: set[Rule]) -> list[Rule]:
+    """Some tables are left open at the sides."""
+    positions = [rule.position for rule in rules]
+    first, last = min(rule.start for rule in crossing), max(rule.end for rule in crossing)
+    edges = [edge for edge in (first, last) if all(abs(edge - other) > 2 * TOLERANCE for other in positions)]
+    return [*rules, *(Rule(edge, float("-inf"), float("inf")) for edge in edges)]
+
+
+def _with_table(items: list[Line | Table], across: list[Rule], down: list[Rule]) -> list[Line | Table]:
+    ys, xs = sorted({rule.position for rule in across}), sorted({rule.position for rule in down})
+    if len(ys) < 3 or len(xs) < 3:
+        return items
+    cells: dict[_Cell, list[tuple[Line, Span]]] = defaultdict(list)
+    rest: list[Line | Table] = []
+    place = None
+    for item in items:
+        if isinstance(item, Table) or item.sideways or not ys[0] < _middle(item) < ys[-1]:
+            rest.append(item)
+            continue
+        y, outside = _middle(item), []
+        for span in item.spans:
+            x = (span.left + span.right) / 2
+            if xs[0] < x < xs[-1]:
+                cells[_extent(y, ys, across, x), _extent(x, xs, down, y)].append((item, span))
+                place = len(rest) if place is None else place
+            else:
+                outside.append(span)
+        if outside:
+            rest.append(replace(item, spans=tuple(outside)))
+    if place is None or not (table := _table(cells, xs, ys)):
+        return items
+    return [*rest[:place], table, *rest[place:]]
+
+
+def _middle(line: Line) -> float:
+    return line.baseline - 0.3 * line.style.size
+
+
+def _extent(point: float, positions: list[float], rules: list[Rule], along: float) -> range:
+    """The rows or columns between the nearest rules on each side. A merged cell has several."""
+    present = {rule.position for rule in rules if rule.covers(along)}
+    end = bisect(positions, point)
+    start = end - 1
+    while start > 0 and positions[start] not in present:
+        start -= 1
+    while end < len(positions) - 1 and positions[end] not in present:
+        end += 1
+    return range(start, end)
+
+
+def _table(cells: dict[_Cell, list[tuple[Line, Span]]], xs: list[float], ys: list[float]) -> Table | None:
+    rows = [["" for _ in xs[1:]] for _ in ys[1:]]
+    for (covered_rows, covered_columns), words in cells.items():
+        lines = [" ".join(span.text for _, span in run) for _, run in groupby(words, lambda word: word[0])]
+        if len(lines) > _MAX_CELL_LINES:
+            return None
+        for row, column in product(covered_rows, covered_columns):
+            rows[row][column] = "\n".join(filter(None, [rows[row][column], *lines]))
+    rows = [row for row in rows if any(row)]
+    if sum(len(set(filter(None, row))) > 1 for row in rows) < 2:
+        return None
+    top = min(covered.start for covered, _ in cells)
+    first_row = [line for (covered, _), words in cells.items() if covered.start == top for line, _ in words]
+    bold_header = all(line.style.bold for line in first_row)
+    return Table(rows, xs[0], xs[-1], first_row[0].baseline, first_row[0].page, bold_header)

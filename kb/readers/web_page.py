@@ -1,0 +1,83 @@
+"""Web pages: the content, without the navigation and scripts around it."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from core.errors import UnreadableFileError
+from core.text import one_line
+from kb.readers.blocks import Block, Reading
+from kb.readers.html_blocks import node_blocks
+
+_NEVER_CONTENT = (
+    "script, style, noscript, template, nav, dialog, [role=navigation], [role=search], [role=banner], "
+    "[role=contentinfo], [hidden]:not([role=tabpanel], [hidden=until-found]), "
+    "button:not([aria-expanded], [aria-controls]), .headerlink, .hash-link, .mw-editsection, .linenos, "
+    ".sr-only, .visually-hidden, .skip-link, .katex-html"
+)
+# These names usually mark furniture, but some sites give them to a wrapper around everything.
+_USUALLY_FURNITURE = ", ".join(
+    f".{name}, div#{name}, ul#{name}"
+    for name in ("nav", "navbar", "navigation", "breadcrumb", "breadcrumbs", "sphinxsidebar", "cookie-banner")
+)
+_MAYBE_FURNITURE = "header, footer, aside, .sidebar, #sidebar, .menu, #menu, .toc, #toc, .footer, #footer"
+_SELF_CLOSED = re.compile(r"<(a|div|iframe|p|script|span|style|textarea|title)(\s[^<>]*)?/>", re.IGNORECASE)
+
+
+def read_html(text: str) -> Reading:
+    page = parse_page(text)
+    has_scripts = page.css_first("script") is not None
+    title = one_line(node.text()) if (node := page.css_first("head > title")) else ""
+    blocks = _content_blocks(page)
+    if not blocks and has_scripts:
+        raise UnreadableFileError("The page is empty until its scripts run; print it to PDF from a browser.")
+    if title and blocks and not any(block.level == 1 for block in blocks):
+        blocks.insert(0, Block("heading", title, level=1))
+    return Reading(blocks)
+
+
+def parse_page(text: str) -> LexborHTMLParser:
+    # XHTML may close any element on the spot. To an HTML parser, <title/> swallows the rest of the page.
+    return LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", text))
+
+
+def _content_blocks(page: LexborHTMLParser) -> list[Block]:
+    if page.body is None:
+        return []
+    _remove(page.body.css(_NEVER_CONTENT))
+    mains = page.css("main, [role=main]")
+    root = mains[0] if len(mains) == 1 and mains[0].text().strip() else page.body
+    half = _length(root) / 2
+    _remove([node for node in root.css(_USUALLY_FURNITURE) if _length(node) < half or _is_links(node)])
+    _remove([node for node in root.css(_MAYBE_FURNITURE) if _is_furniture(node, half)])
+    blocks = node_blocks(root)
+    # Some layouts put the page's own heading above its main element.
+    if not any(block.level == 1 for block in blocks) and (title := page.css_first("h1")) is not None:
+        blocks.insert(0, Block("heading", one_line(title.text()), level=1, anchor=title.id))
+    return blocks
+
+
+def _is_furniture(node: LexborNode, half: float) -> bool:
+    if node.tag in ("body", "main", "section") or node.css_first("h1") is not None:
+        return False
+    ancestor = node.parent
+    while ancestor is not None and ancestor.tag not in ("article", "main", "section", "blockquote"):
+        ancestor = ancestor.parent
+    if node.tag == "footer" and ancestor is None and _length(node) < half:
+        return True
+    return _is_links(node) and not (node.tag == "header" and node.css_first("h2, h3"))
+
+
+def _is_links(node: LexborNode) -> bool:
+    return sum(map(_length, node.css("a"))) > 0.6 * _length(node)
+
+
+def _length(node: LexborNode) -> int:
+    return len(node.text(strip=True))
+
+
+def _remove(nodes: list[LexborNode]) -> None:
+    # Innermost first, and once each: a node is listed for every selector that it matches.
+    for node in reversed({node.mem_id: node for node in nodes}.values()):
+        if node.tag not in ("body", "main"):
+            node.decompose()
