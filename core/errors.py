@@ -12,6 +12,10 @@ class UnreadableFileError(FootnoteError):
 class UnavailableError(FootnoteError):
     """Something Footnote depends on did not answer. The same request may work later."""
 
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after  # seconds, where the service named a time
+
 
 class UndeliverableError(FootnoteError):
     """A platform refused a reply for a reason that trying again won't change."""

@@ -1,7 +1,15 @@
 """A passage of a document, before and after it is stored."""
 
+import math
+import re
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from uuid import UUID
+
+from core.schemas import EXCERPT_CHARS, Citation
+from core.text import cut_point
+
+_ADDRESS = re.compile(r" \(https?://\S+\)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +41,46 @@ class Chunk:
     url: str | None
     passage: Passage
 
+    @property
+    def titled_content(self) -> str:
+        return f"{title(self.filename, self.passage)}\n{self.passage.content}"
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """A chunk that search found. `relevance` runs from 0 to 1."""
+    """A chunk that search found."""
 
     chunk: Chunk
-    relevance: float
+    score: float  # the reranker's log-odds
+
+    @property
+    def relevance(self) -> float:
+        return 1 / (1 + math.exp(-self.score))
+
+    def citation(self, excerpt: str | None = None) -> Citation:
+        """`excerpt` is a part of the chunk; the default is its start."""
+        chunk, passage = self.chunk, self.chunk.passage
+        text = excerpt or passage.content
+        return Citation(
+            source_document=chunk.filename,
+            page=passage.page,
+            chunk_id=chunk.id,
+            relevance_score=round(self.relevance, 4),
+            chapter_id=passage.chapter_id,
+            section_heading=passage.section_heading,
+            excerpt=text if len(text) <= EXCERPT_CHARS else text[: cut_point(text, EXCERPT_CHARS)],
+            url=f"{chunk.url}#{passage.anchor}" if chunk.url and passage.anchor else chunk.url,
+        )
+
+
+def title(filename: str, passage: Passage) -> str:
+    """Where a passage stands. "Due on Friday" means little without "Homework 3" above it."""
+    stem = re.sub(r"[-_\s]+", " ", PurePosixPath(filename).stem)
+    known = " ".join(passage.headings).casefold()
+    says_more = any(word not in known for word in stem.casefold().split())
+    return " > ".join([stem, *passage.headings] if says_more else passage.headings)
+
+
+def for_models(filename: str, passage: Passage, text: str | None = None) -> str:
+    """A passage, or a part of it, as the models read it. Addresses would only use up their window."""
+    return f"{title(filename, passage)}: {_ADDRESS.sub('', passage.content if text is None else text)}"

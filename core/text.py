@@ -8,7 +8,7 @@ from icu4py.locale import Locale
 
 _WORD_LOCALE = Locale("en")
 # "ss=standard" turns on ICU's list of abbreviations, so that "Mr. Smith" stays in one sentence.
-_SENTENCE_LOCALE = Locale("en", extensions={"ss": "standard"})
+_SENTENCE_LOCALE = Locale("en", "US", extensions={"ss": "standard"})
 
 # Postgres rejects NUL, UTF-8 can't hold a lone surrogate, and the other controls drive terminals.
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -63,3 +63,7 @@ def sentences(text: str) -> Iterator[str]:
             pending = ""
     if pending:
         yield pending
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,104 @@
+"""The public JSON shapes. Fields may be added; none is ever renamed or removed."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+from uuid import UUID
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+UNKNOWN_ANSWER = "I don't have that information in the provided knowledge base."
+EXCERPT_CHARS = 500
+MESSAGE_CHARS = 10_000
+
+Score = Annotated[float, Field(ge=0, le=1)]
+AnswerStatus = Literal["answered", "unknown", "error"]
+DocumentStatus = Literal["pending", "processing", "indexed", "error"]
+ServiceName = Literal["openai", "qdrant", "database"]
+ServiceStatus = Literal["healthy", "degraded", "down"]
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(frozen=True, from_attributes=True)
+
+
+class Citation(Schema):
+    source_document: str
+    page: Annotated[int, Field(ge=1)] | None
+    chunk_id: UUID
+    relevance_score: Score
+    chapter_id: str
+    section_heading: str | None
+    excerpt: Annotated[str, Field(max_length=EXCERPT_CHARS)]
+    url: str | None = None
+
+
+class QueryRequest(Schema):
+    knowledge_base_id: UUID
+    question: str
+    session_id: str | None = None
+    conversation_id: UUID | None = None
+    selected_text: str | None = None
+
+
+class QueryResponse(Schema):
+    status: AnswerStatus
+    answer: Annotated[str, Field(max_length=MESSAGE_CHARS)] | None = None
+    citations: list[Citation] = []
+    interaction_id: UUID | None = None
+    error: str | None = None
+    conversation_id: UUID | None = None
+    confidence_score: Score = 0
+    response_time_ms: int = 0
+    cached: bool = False
+    degraded_mode: bool = False
+    service_status: dict[ServiceName, ServiceStatus] = {}
+
+    @model_validator(mode="after")
+    def _fields_fit_the_status(self) -> Self:
+        if self.status == "answered" and not (self.answer and self.citations):
+            raise ValueError("an answered response needs an answer and at least one citation")
+        if self.status == "unknown" and (self.citations or self.answer != UNKNOWN_ANSWER):
+            raise ValueError("an unknown response has the exact unknown message and no citations")
+        if (self.status == "error") != bool(self.error):
+            raise ValueError("error is set when the status is error, and only then")
+        return self
+
+
+class CreateKnowledgeBaseRequest(Schema):
+    name: str
+    description: str | None = None
+
+
+class KnowledgeBase(Schema):
+    id: UUID
+    name: str
+    description: str | None
+    created_at: datetime
+
+
+class Document(Schema):
+    id: UUID
+    kb_id: UUID
+    filename: str
+    status: DocumentStatus
+    chunks_count: int
+    uploaded_at: datetime
+    error: str | None = None
+
+
+class Interaction(Schema):
+    id: UUID
+    kb_id: UUID
+    question: str
+    answer: str | None
+    status: AnswerStatus
+    citations: list[Citation]
+    created_at: datetime
+
+
+class DashboardStats(Schema):
+    total_interactions: int
+    answered_count: int
+    unknown_count: int
+    knowledge_base_count: int
+    document_count: int

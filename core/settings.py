@@ -1,0 +1,145 @@
+"""Every setting, read once from the environment. docs/configuration.md describes them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_data_path
+
+from core.errors import FootnoteError
+
+DEFAULT_CHAT_MODEL = "gpt-6-luna"
+DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+_LOG_LEVELS = ("debug", "info", "warning", "error")
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    question_chars: int
+    selected_text_chars: int
+    conversation_idle: timedelta
+    conversation_messages: int
+
+
+@dataclass(frozen=True, slots=True)
+class OpenAISettings:
+    api_key: str | None = field(repr=False)
+    base_url: str | None
+    chat_model: str | None  # None: answers are quoted
+
+
+@dataclass(frozen=True, slots=True)
+class SlackSettings:
+    bot_token: str | None = field(repr=False)
+    app_token: str | None = field(repr=False)
+    api_url: str
+
+
+@dataclass(frozen=True, slots=True)
+class DiscordSettings:
+    token: str | None = field(repr=False)
+    guild_ids: frozenset[str]
+    api_url: str | None
+    gateway_url: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    home: Path
+    model_cache: Path
+    database_url: str | None = field(repr=False)
+    redis_url: str | None = field(repr=False)
+    embedding_model: str
+    reranker_model: str
+    worker_threads: int
+    log_level: str
+    limits: Limits
+    openai: OpenAISettings
+    slack: SlackSettings
+    discord: DiscordSettings
+
+
+def read_settings(environ: Mapping[str, str]) -> Settings:
+    # A variable that is present but blank, as in a half-filled .env, counts as unset.
+    env = {name: value.strip() for name, value in environ.items() if value.strip()}
+    return Settings(
+        home=_folder(env, "FOOTNOTE_HOME", user_data_path("footnote")),
+        model_cache=_folder(env, "FOOTNOTE_MODEL_CACHE", user_cache_path("footnote") / "models"),
+        database_url=_url(env, "DATABASE_URL", "postgres", "postgresql", "sqlite"),
+        redis_url=_url(env, "REDIS_URL", "redis", "rediss", "unix"),
+        embedding_model=_model(env, "FOOTNOTE_EMBEDDING_MODEL", DEFAULT_EMBEDDING_MODEL),
+        reranker_model=_model(env, "FOOTNOTE_RERANKER_MODEL", DEFAULT_RERANKER_MODEL),
+        worker_threads=_count(env, "FOOTNOTE_WORKER_THREADS", 4),
+        log_level=_choice(env, "FOOTNOTE_LOG_LEVEL", "info", _LOG_LEVELS),
+        limits=Limits(
+            question_chars=_count(env, "FOOTNOTE_QUESTION_CHARS", 500),
+            selected_text_chars=_count(env, "FOOTNOTE_SELECTED_TEXT_CHARS", 1000),
+            conversation_idle=timedelta(minutes=_count(env, "FOOTNOTE_CONVERSATION_MINUTES", 30)),
+            conversation_messages=_count(env, "FOOTNOTE_CONVERSATION_MESSAGES", 100),
+        ),
+        openai=_openai(env),
+        slack=SlackSettings(
+            bot_token=env.get("SLACK_BOT_TOKEN"),
+            app_token=env.get("SLACK_APP_TOKEN"),
+            api_url=(_url(env, "SLACK_API_URL", "https", "http") or "https://slack.com/api").rstrip("/")
+            + "/",
+        ),
+        discord=DiscordSettings(
+            token=env.get("DISCORD_TOKEN"),
+            guild_ids=_discord_ids(env, "DISCORD_GUILD_IDS"),
+            api_url=_url(env, "DISCORD_API_URL", "https", "http"),
+            gateway_url=_url(env, "DISCORD_GATEWAY_URL", "wss", "ws"),
+        ),
+    )
+
+
+def _openai(env: Mapping[str, str]) -> OpenAISettings:
+    api_key = env.get("OPENAI_API_KEY")
+    base_url = _url(env, "OPENAI_BASE_URL", "https", "http")
+    model = env.get("FOOTNOTE_CHAT_MODEL", DEFAULT_CHAT_MODEL)
+    in_use = bool(api_key or base_url) and model.lower() != "none"
+    return OpenAISettings(api_key, base_url, model if in_use else None)
+
+
+def _folder(env: Mapping[str, str], name: str, default: Path) -> Path:
+    return Path(env.get(name, default)).expanduser().absolute()
+
+
+def _model(env: Mapping[str, str], name: str, default: str) -> str:
+    """A model's name. A folder's is made absolute, because knowledge bases record it."""
+    value = env.get(name, default)
+    folder = Path(value).expanduser()
+    return str(folder.resolve()) if value.startswith((".", "~", "/")) or folder.is_dir() else value
+
+
+def _url(env: Mapping[str, str], name: str, *schemes: str) -> str | None:
+    value = env.get(name)
+    if value and not re.match(rf"({'|'.join(schemes)})(\+\w+)?://", value):
+        # The value is not shown: it may hold a password.
+        raise FootnoteError(f"{name} must start with {' or '.join(f'{s}://' for s in schemes)}.")
+    return value
+
+
+def _count(env: Mapping[str, str], name: str, default: int) -> int:
+    value = env.get(name, str(default))
+    if not re.fullmatch("[0-9]{1,9}", value) or int(value) == 0:
+        raise FootnoteError(f"{name} must be a whole number above 0, not {value!r}.")
+    return int(value)
+
+
+def _choice(env: Mapping[str, str], name: str, default: str, choices: tuple[str, ...]) -> str:
+    value = env.get(name, default).lower()
+    if value not in choices:
+        raise FootnoteError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    return value
+
+
+def _discord_ids(env: Mapping[str, str], name: str) -> frozenset[str]:
+    ids = frozenset(re.findall(r"[^\s,;]+", env.get(name, "")))
+    if not all(value.isdecimal() for value in ids):
+        raise FootnoteError(f"{name} must be server ids (numbers) with commas between them.")
+    return ids

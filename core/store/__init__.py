@@ -1,0 +1,1 @@
+"""SQL, which is the truth: tables, and plain functions over a connection."""

@@ -1,0 +1,93 @@
+"""Chunks and their vectors."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID, uuid4
+
+from sqlalchemy import Connection, Row, Select, delete, insert, select
+
+from core import clock
+from core.passages import Chunk, Passage
+from core.store.tables import chunk_vectors, chunks, documents
+
+
+@dataclass(frozen=True, slots=True)
+class Embedded:
+    """A passage that is ready to be stored."""
+
+    passage: Passage
+    vector: list[float]
+    token_count: int
+
+
+def replace_from(
+    connection: Connection, document_id: UUID, position: int, batch: Sequence[Embedded], model: str
+) -> None:
+    """Store a document's chunks from `position` on, in place of any that an earlier attempt left."""
+    ids = [uuid4() for _ in batch]
+    in_batch = chunks.c.position.between(position, position + len(batch) - 1)
+    connection.execute(delete(chunks).where(chunks.c.document_id == document_id, in_batch))
+    connection.execute(
+        insert(chunks).values(document_id=document_id, created_at=clock.now()),
+        [
+            {
+                "id": chunk_id,
+                "position": position + offset,
+                "content": item.passage.content,
+                "chapter_id": item.passage.chapter_id,
+                "headings": item.passage.headings,
+                "section_heading": item.passage.section_heading,
+                "anchor": item.passage.anchor,
+                "page": item.passage.page,
+                "paragraph_index": item.passage.paragraph_index,
+                "token_count": item.token_count,
+            }
+            for offset, (chunk_id, item) in enumerate(zip(ids, batch, strict=True))
+        ],
+    )
+    connection.execute(
+        insert(chunk_vectors).values(model=model),
+        [{"chunk_id": chunk_id, "embedding": item.vector} for chunk_id, item in zip(ids, batch, strict=True)],
+    )
+
+
+def drop_from(connection: Connection, document_id: UUID, position: int) -> None:
+    connection.execute(
+        delete(chunks).where(chunks.c.document_id == document_id, chunks.c.position >= position)
+    )
+
+
+def live(connection: Connection, kb_id: UUID, chunk_ids: Iterable[UUID]) -> dict[UUID, Chunk]:
+    """Those of the chunks that are, at this moment, in an indexed document of this knowledge base."""
+    rows = connection.execute(
+        _with_document().where(
+            chunks.c.id.in_(list(chunk_ids)), documents.c.kb_id == kb_id, documents.c.status == "indexed"
+        )
+    )
+    return {row.id: _chunk(row) for row in rows}
+
+
+def with_vectors(
+    connection: Connection, document_id: UUID, model: str, start: int, count: int
+) -> list[tuple[Chunk, list[float]]]:
+    """Up to `count` of a document's chunks, from position `start`."""
+    rows = connection.execute(
+        _with_document()
+        .add_columns(chunk_vectors.c.embedding)
+        .join(chunk_vectors, (chunk_vectors.c.chunk_id == chunks.c.id) & (chunk_vectors.c.model == model))
+        .where(chunks.c.document_id == document_id, chunks.c.position.between(start, start + count - 1))
+        .order_by(chunks.c.position)
+    )
+    return [(_chunk(row), row.embedding) for row in rows]
+
+
+def _with_document() -> Select[*tuple[Any, ...]]:
+    return select(chunks, documents.c.filename, documents.c.url).join(documents)
+
+
+def _chunk(row: Row[*tuple[Any, ...]]) -> Chunk:
+    passage = Passage(
+        row.content, row.chapter_id, tuple(row.headings), row.page, row.paragraph_index, row.anchor
+    )
+    return Chunk(row.id, row.filename, row.url, passage)

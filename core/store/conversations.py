@@ -1,0 +1,162 @@
+"""Conversations, their messages and their citations."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal, cast
+from uuid import UUID, uuid4
+
+from sqlalchemy import Connection, case, exists, insert, select, text, update
+
+from core import clock
+from core.schemas import QueryResponse
+from core.settings import Limits
+from core.store.database import upsert
+from core.store.tables import citations, conversations, interactions, messages
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    id: UUID
+    kb_id: UUID
+    session_id: str
+    status: Literal["active", "expired", "archived"]
+    message_count: int
+    created_at: datetime
+    updated_at: datetime
+
+    def has_expired(self, idle: timedelta) -> bool:
+        return self.status == "expired" or clock.now() - self.updated_at >= idle
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """An earlier question. `answer` is None unless it was answered from documents that are still there."""
+
+    question: str
+    selected_text: str | None
+    answer: str | None
+
+
+def get(connection: Connection, kb_id: UUID, conversation_id: UUID) -> Conversation | None:
+    row = connection.execute(select(conversations).filter_by(id=conversation_id, kb_id=kb_id)).first()
+    return Conversation(**row._asdict()) if row else None
+
+
+def latest(connection: Connection, kb_id: UUID, session_id: str) -> Conversation | None:
+    row = connection.execute(
+        select(conversations)
+        .filter_by(kb_id=kb_id, session_id=session_id)
+        .order_by(conversations.c.updated_at.desc())
+        .limit(1)
+    ).first()
+    return Conversation(**row._asdict()) if row else None
+
+
+def recent_turns(connection: Connection, conversation_id: UUID, count: int) -> list[Turn]:
+    """The last turns, oldest first."""
+    asked, replied = messages.alias("asked"), messages.alias("replied")
+    source_removed = exists().where(citations.c.message_id == replied.c.id, citations.c.excerpt == "")
+    answer = case(((interactions.c.status == "answered") & ~source_removed, replied.c.content))
+    rows = connection.execute(
+        select(asked.c.content, asked.c.selected_text, answer)
+        .select_from(interactions)
+        .join(asked, (asked.c.interaction_id == interactions.c.id) & (asked.c.role == "user"))
+        .join(replied, (replied.c.interaction_id == interactions.c.id) & (replied.c.role == "assistant"))
+        .where(interactions.c.conversation_id == conversation_id, interactions.c.status != "error")
+        .order_by(interactions.c.created_at.desc())
+        .limit(count)
+    )
+    return [Turn(*row) for row in rows][::-1]
+
+
+def advance(connection: Connection, kb_id: UUID, session_id: str, limits: Limits) -> UUID:
+    """Count one more exchange in the session's conversation, starting a new one where it has ended."""
+    now = clock.now()
+    connection.execute(
+        update(conversations)
+        .filter_by(kb_id=kb_id, session_id=session_id, status="active")
+        .where(conversations.c.updated_at <= now - limits.conversation_idle)
+        .values(status="expired")
+    )
+    conversation_id, count = connection.execute(
+        upsert(connection, conversations)
+        .values(
+            id=uuid4(),
+            kb_id=kb_id,
+            session_id=session_id,
+            status="active",
+            message_count=2,
+            created_at=now,
+            updated_at=now,
+        )
+        .on_conflict_do_update(
+            index_elements=["kb_id", "session_id"],
+            index_where=text("status = 'active'"),
+            set_={"message_count": conversations.c.message_count + 2, "updated_at": now},
+        )
+        .returning(conversations.c.id, conversations.c.message_count)
+    ).one()
+    if count >= limits.conversation_messages:
+        connection.execute(update(conversations).filter_by(id=conversation_id).values(status="archived"))
+    return cast(UUID, conversation_id)
+
+
+def end(connection: Connection, kb_id: UUID, session_id: str) -> None:
+    """Make the session's next question start afresh."""
+    if conversation := latest(connection, kb_id, session_id):
+        connection.execute(update(conversations).filter_by(id=conversation.id).values(status="expired"))
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    kb_id: UUID
+    question: str
+    selected_text: str | None
+    asker: str | None
+    at: datetime
+
+
+def record(connection: Connection, asked: Asked, response: QueryResponse) -> None:
+    """Store a question and its response, under the ids that the response carries."""
+    connection.execute(
+        insert(interactions).values(
+            id=response.interaction_id,
+            kb_id=asked.kb_id,
+            conversation_id=response.conversation_id,
+            status=response.status,
+            asker=asked.asker,
+            created_at=asked.at,
+        )
+    )
+    message = insert(messages).values(
+        conversation_id=response.conversation_id, interaction_id=response.interaction_id
+    )
+    connection.execute(
+        message.values(
+            id=uuid4(),
+            role="user",
+            content=asked.question,
+            selected_text=asked.selected_text,
+            cached=False,
+            degraded_mode=False,
+            created_at=asked.at,
+        )
+    )
+    reply_id = uuid4()
+    connection.execute(
+        message.values(
+            id=reply_id,
+            role="assistant",
+            content=response.answer or response.error,
+            confidence_score=response.confidence_score,
+            response_time_ms=response.response_time_ms,
+            cached=response.cached,
+            degraded_mode=response.degraded_mode,
+            created_at=clock.now(),
+        )
+    )
+    if response.citations:
+        connection.execute(
+            insert(citations).values(message_id=reply_id),
+            [{"number": n, **citation.model_dump()} for n, citation in enumerate(response.citations, 1)],
+        )

@@ -1,0 +1,129 @@
+"""Knowledge bases, and the revision that search indexes follow."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+from uuid import UUID, uuid4
+
+from sqlalchemy import Connection, insert, select, update
+
+from core import clock
+from core.errors import FootnoteError
+from core.settings import Settings
+from core.store.database import upsert
+from core.store.tables import document_changes, knowledge_bases
+from core.text import clean, one_line
+
+OPERATOR = "operator"
+DEFAULT_NAME = "default"
+NAME_CHARS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class StoredKb:
+    id: UUID
+    owner: str
+    name: str
+    description: str | None
+    revision: int
+    embedding_model: str
+    reranker_model: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    revision: int
+    document_id: UUID
+    action: Literal["added", "removed"]
+
+
+def normal_name(name: str) -> str:
+    """Names are compared without case or extra spaces, since people type them."""
+    name = one_line(clean(name)).lower()
+    if not 0 < len(name) <= NAME_CHARS or not re.match(r"\w", name):
+        raise FootnoteError(
+            f"A knowledge base's name starts with a letter or digit and has at most {NAME_CHARS} characters."
+        )
+    return name
+
+
+def get(connection: Connection, kb_id: UUID) -> StoredKb | None:
+    row = connection.execute(select(knowledge_bases).where(knowledge_bases.c.id == kb_id)).first()
+    return StoredKb(**row._asdict()) if row else None
+
+
+def find(connection: Connection, owner: str, name: str) -> StoredKb | None:
+    row = connection.execute(select(knowledge_bases).filter_by(owner=owner, name=normal_name(name))).first()
+    return StoredKb(**row._asdict()) if row else None
+
+
+def list_all(connection: Connection) -> list[StoredKb]:
+    rows = connection.execute(select(knowledge_bases).order_by("owner", "name"))
+    return [StoredKb(**row._asdict()) for row in rows]
+
+
+def find_or_create(connection: Connection, owner: str, name: str, settings: Settings) -> StoredKb:
+    connection.execute(
+        upsert(connection, knowledge_bases)
+        .values(
+            id=uuid4(),
+            owner=owner,
+            name=normal_name(name),
+            revision=0,
+            embedding_model=settings.embedding_model,
+            reranker_model=settings.reranker_model,
+            created_at=clock.now(),
+        )
+        .on_conflict_do_nothing()
+    )
+    kb = find(connection, owner, name)
+    assert kb
+    return kb
+
+
+def set_models(connection: Connection, kb_id: UUID, embedding_model: str, reranker_model: str) -> None:
+    connection.execute(
+        update(knowledge_bases)
+        .filter_by(id=kb_id)
+        .values(embedding_model=embedding_model, reranker_model=reranker_model)
+    )
+
+
+def lock(connection: Connection, kb_id: UUID) -> StoredKb:
+    """Hold the row until the transaction ends, so that revisions commit in their order."""
+    # FOR NO KEY UPDATE: rows that merely refer to the knowledge base can still be written meanwhile.
+    row = connection.execute(
+        select(knowledge_bases).filter_by(id=kb_id).with_for_update(key_share=True)
+    ).first()
+    if row is None:
+        raise FootnoteError("That knowledge base no longer exists.")
+    return StoredKb(**row._asdict())
+
+
+def log_change(
+    connection: Connection, kb_id: UUID, document_id: UUID, action: Literal["added", "removed"]
+) -> None:
+    revision = connection.scalar(
+        update(knowledge_bases)
+        .filter_by(id=kb_id)
+        .values(revision=knowledge_bases.c.revision + 1)
+        .returning(knowledge_bases.c.revision)
+    )
+    connection.execute(
+        insert(document_changes).values(
+            kb_id=kb_id, revision=revision, document_id=document_id, action=action
+        )
+    )
+
+
+def changes_from(connection: Connection, kb_id: UUID, revision: int) -> list[Change]:
+    """The change that made `revision`, and all later ones."""
+    log = document_changes.c
+    rows = connection.execute(
+        select(log.revision, log.document_id, log.action)
+        .where(log.kb_id == kb_id, log.revision >= revision)
+        .order_by(log.revision)
+    )
+    return [Change(*row) for row in rows]

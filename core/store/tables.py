@@ -1,0 +1,235 @@
+"""The schema as the code sees it. A test checks that the migrations build exactly this."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    Uuid,
+    text,
+)
+
+from core.store.columns import UtcTime, Vector
+
+# Named constraints can be altered by later migrations, on SQLite too.
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+def _owned_by(name: str, table: str, **options: Any) -> Column[Any]:
+    return Column(name, Uuid, ForeignKey(f"{table}.id", ondelete="CASCADE"), nullable=False, **options)
+
+
+knowledge_bases = Table(
+    "knowledge_bases",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _required("owner", Text),  # "operator", or a workspace such as "slack:T0123"
+    _required("name", Text),
+    Column("description", Text),
+    _required("revision", Integer),
+    _required("embedding_model", Text),
+    _required("reranker_model", Text),
+    _required("created_at", UtcTime),
+    UniqueConstraint("owner", "name"),
+)
+
+channel_bindings = Table(
+    "channel_bindings",
+    metadata,
+    Column("workspace", Text, primary_key=True),
+    Column("channel_id", Text, primary_key=True),
+    _owned_by("kb_id", "knowledge_bases", index=True),
+)
+
+# Each upload is a row of its own, so that the version it replaces answers until it is indexed.
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _owned_by("kb_id", "knowledge_bases"),
+    _required("filename", Text),
+    _required("status", Text),
+    Column("error", Text),
+    _required("content_hash", Text),
+    Column("url", Text),
+    _required("chunks_count", Integer),
+    Column("page_count", Integer),
+    _required("uploaded_at", UtcTime),
+    Index(None, "kb_id", "filename"),
+)
+
+originals = Table(
+    "originals",
+    metadata,
+    _owned_by("document_id", "documents", primary_key=True),
+    _required("content", LargeBinary),
+)
+
+chunks = Table(
+    "chunks",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _owned_by("document_id", "documents"),
+    _required("position", Integer),
+    _required("content", Text),
+    _required("chapter_id", Text),
+    _required("headings", JSON),
+    Column("section_heading", Text),
+    Column("anchor", Text),
+    Column("page", Integer),
+    _required("paragraph_index", Integer),
+    _required("token_count", Integer),
+    _required("created_at", UtcTime),
+    UniqueConstraint("document_id", "position"),
+)
+
+chunk_vectors = Table(
+    "chunk_vectors",
+    metadata,
+    _owned_by("chunk_id", "chunks", primary_key=True),
+    Column("model", Text, primary_key=True),
+    _required("embedding", Vector),
+)
+
+# What indexes catch up from. It outlives the documents that it names.
+document_changes = Table(
+    "document_changes",
+    metadata,
+    _owned_by("kb_id", "knowledge_bases", primary_key=True),
+    Column("revision", Integer, primary_key=True, autoincrement=False),
+    _required("document_id", Uuid),
+    _required("action", Text),  # "added" or "removed"
+)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _owned_by("kb_id", "knowledge_bases"),
+    _required("session_id", Text, index=True),
+    _required("status", Text),
+    _required("message_count", Integer),
+    _required("created_at", UtcTime),
+    _required("updated_at", UtcTime, index=True),
+    Index(
+        "uq_conversations_active",
+        "kb_id",
+        "session_id",
+        unique=True,
+        sqlite_where=text("status = 'active'"),
+        postgresql_where=text("status = 'active'"),
+    ),
+)
+
+# A question and its reply. Their texts are the interaction's two messages.
+interactions = Table(
+    "interactions",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _owned_by("kb_id", "knowledge_bases"),
+    _owned_by("conversation_id", "conversations", index=True),
+    _required("status", Text),
+    Column("asker", Text, index=True),  # such as "slack:U0123"; null from the terminal
+    _required("created_at", UtcTime),
+    Index(None, "kb_id", "created_at"),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _owned_by("conversation_id", "conversations"),
+    _owned_by("interaction_id", "interactions", index=True),
+    _required("role", Text),
+    _required("content", Text),
+    Column("selected_text", Text),
+    Column("confidence_score", Float),
+    Column("response_time_ms", Integer),
+    _required("cached", Boolean),
+    _required("degraded_mode", Boolean),
+    _required("created_at", UtcTime),
+    Index(None, "conversation_id", "created_at"),
+)
+
+# Snapshots: they keep no key to the chunk, which may be gone.
+citations = Table(
+    "citations",
+    metadata,
+    _owned_by("message_id", "messages", primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    _required("chunk_id", Uuid),
+    _required("source_document", Text, index=True),
+    _required("chapter_id", Text, index=True),
+    Column("section_heading", Text),
+    Column("page", Integer),
+    _required("relevance_score", Float),
+    _required("excerpt", Text),
+    Column("url", Text),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("kind", Text),
+    _required("thread", Text),
+    _required("asked_at", UtcTime),  # by the platform's clock: it orders a thread
+    _required("state", Text),  # queued → answered → posted, or failed
+    Column("request", Text),  # JSON, as is reply. Both are cleared when the job ends.
+    Column("reply", Text),
+    Column("error", Text),
+    _required("attempts", Integer),
+    Column("lease", Uuid),
+    _required("due_at", UtcTime),  # when the lease or the pause before a retry ends
+    _required("sent_at", UtcTime),  # when it was last handed to the queue
+    _required("created_at", UtcTime, index=True),
+    Index(None, "state", "thread"),
+)
+
+response_cache = Table(
+    "response_cache",
+    metadata,
+    Column("query_hash", Text, primary_key=True),
+    _owned_by("kb_id", "knowledge_bases"),
+    _required("scope", Text),
+    _required("question", Text),
+    Column("query_embedding", Vector),
+    _required("response_content", Text),
+    _required("citations_json", JSON),
+    _required("confidence_score", Float),
+    _required("hit_count", Integer),
+    _required("created_at", UtcTime),
+    _required("expires_at", UtcTime, index=True),
+    Index(None, "kb_id", "scope"),
+)
+
+service_health = Table(
+    "service_health",
+    metadata,
+    Column("service_name", Text, primary_key=True),
+    _required("status", Text),
+    _required("last_check", UtcTime),
+    _required("failure_count", Integer),
+    _required("circuit_state", Text),
+)
