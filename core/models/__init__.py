@@ -1,0 +1,1 @@
+"""Local models on CTranslate2, and remote ones behind the OpenAI API."""

@@ -1,0 +1,39 @@
+"""Texts as vectors, by a local model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from core.models.encoder import Encoder
+
+
+@dataclass(frozen=True, slots=True)
+class Embedding:
+    vector: list[float]  # of length 1
+    token_count: int
+
+
+class Embedder(Protocol):
+    def embed_query(self, text: str) -> list[float]: ...
+
+    def embed_passages(self, texts: Sequence[str]) -> list[Embedding]: ...
+
+
+class LocalEmbedder:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+
+    def embed_query(self, text: str) -> list[float]:
+        return self._embed([self._encoder.query_prefix + text])[0].vector
+
+    def embed_passages(self, texts: Sequence[str]) -> list[Embedding]:
+        return self._embed([self._encoder.passage_prefix + text for text in texts])
+
+    def _embed(self, texts: Sequence[str]) -> list[Embedding]:
+        found = {}
+        for position, tokens in self._encoder.run(self._encoder.tokenize(texts)):
+            pooled = tokens[0] if self._encoder.pool_first_token else tokens.mean(axis=0)
+            found[position] = Embedding((pooled / np.linalg.norm(pooled)).tolist(), len(tokens))
+        return [found[position] for position in range(len(texts))]
