@@ -1,0 +1,95 @@
+"""Numbered things, such as "homework 3" or "CS-101".
+
+Embeddings and cross-encoders barely tell "homework 3" from "homework 4", so that is checked in code.
+"""
+
+import re
+from collections import defaultdict
+
+from core.keywords import fold, keyword
+
+Labels = dict[str, set[str]]  # a name's stem → the numbers that go with it
+
+# In the cross-encoder's log-odds. The penalty takes even its best score below any refusal threshold.
+MATCH_BONUS = 1.5
+MISMATCH_PENALTY = 15.0
+
+_CARDINALS = (
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+)
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_SHORT_FORMS = {"hw": "homework", "ch": "chapter", "lec": "lectur", "wk": "week", "v": "version"}
+_LONGEST_RANGE = 50
+
+_NUMBER = r"\d++(?:\.\d++)*+(?![\w%]|[,:]\d{2})"
+_LABEL = re.compile(
+    rf"(?<![^\W_])(?P<name>[^\W\d_]++)(?:[-_]|:? ?(?:#|no\. ?|number )?)(?P<number>{_NUMBER})"
+    rf"(?P<more>(?: ?(?:,|&|-|–|and|or|to|, and) ?{_NUMBER})*)"
+)
+_SPELLED = re.compile(rf"\b(?:({'|'.join(_CARDINALS)})|({'|'.join(_ORDINALS)}) ([a-z]+))\b")
+
+
+def labels(text: str) -> Labels:
+    found: Labels = defaultdict(set)
+    for match in _LABEL.finditer(re.sub(r"(?<=\d)_", " ", fold(text))):
+        if name := keyword(match["name"]):
+            found[_SHORT_FORMS.get(name, name)].update(_numbers(match["number"], match["more"]))
+    return dict(found)
+
+
+def loose_labels(text: str) -> Labels:
+    """Also those spelled in words ("homework three", "the third homework"), which are less certain."""
+
+    def in_digits(match: re.Match[str]) -> str:
+        if match[1]:
+            return str(_CARDINALS.index(match[1]) + 1)
+        return f"{match[3]} {_ORDINALS.index(match[2]) + 1}"
+
+    return labels(_SPELLED.sub(in_digits, fold(text)))
+
+
+def agreement(question: str, *texts: str) -> float:
+    """What to add to a text's score. Later texts, such as headings, count for names the earlier lack."""
+    asked = loose_labels(question)
+    if not asked:
+        return 0
+    certain = labels(question)
+    offered: Labels = {}
+    for text in reversed(texts):
+        offered |= labels(text)
+    shared = asked.keys() & offered.keys()
+    spelled = loose_labels("\n".join(texts[:1]))
+    wrong = [name for name in shared if not asked[name] & (offered[name] | spelled.get(name, set()))]
+    if any(name in certain for name in wrong):
+        return -MISMATCH_PENALTY
+    return MATCH_BONUS * (len(shared) - 2 * len(wrong))
+
+
+def _numbers(first: str, more: str) -> set[str]:
+    numbers = [_plain(first)]
+    for joiner, number in re.findall(r"([^\d.]+)([\d.]+)", more):
+        if joiner.strip() in ("-", "–", "to") and _is_small(numbers[-1]) and _is_small(number):
+            start = int(numbers[-1])
+            numbers += map(str, range(start, min(int(number), start + _LONGEST_RANGE)))
+        numbers.append(_plain(number))
+    return set(numbers)
+
+
+def _plain(number: str) -> str:
+    """Without leading zeros, and in ASCII digits whatever the script."""
+    return str(int(number)) if _is_small(number) else number
+
+
+def _is_small(number: str) -> bool:
+    return number.isdecimal() and len(number) < 10

@@ -1,0 +1,61 @@
+"""Reading from SQL what an index has missed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from uuid import UUID
+
+from core.store import chunks, knowledge_bases
+from core.store.database import Database
+from core.store.knowledge_bases import StoredKb
+from kb.index.bm25 import Sparse, passage_vector
+
+# The embedded engine holds the GIL while it writes, so batches are small.
+BATCH_POINTS = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """A place in a knowledge base's log. The document tells it from the same number in a restored backup."""
+
+    revision: int = 0
+    document_id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    added: list[UUID]
+    removed: list[UUID]
+    end: Position
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    chunk_id: UUID
+    dense: list[float]
+    sparse: Sparse
+
+
+def backlog(database: Database, kb: StoredKb, start: Position) -> Backlog | None:
+    """The net changes after `start`, or None if the log never passed through it."""
+    with database.read() as connection:
+        changes = knowledge_bases.changes_from(connection, kb.id, start.revision)
+    positions = [Position(change.revision, str(change.document_id)) for change in changes]
+    if start.revision:
+        if positions[:1] != [start]:
+            return None
+        changes = changes[1:]
+    added = {change.document_id for change in changes if change.action == "added"}
+    removed = {change.document_id for change in changes if change.action == "removed"}
+    return Backlog(sorted(added - removed), sorted(removed - added), positions[-1] if positions else start)
+
+
+def points(database: Database, kb: StoredKb, document_id: UUID) -> Iterator[list[Point]]:
+    start = 0
+    while True:
+        with database.read() as connection:
+            rows = chunks.with_vectors(connection, document_id, kb.embedding_model, start, BATCH_POINTS)
+        if rows:
+            yield [Point(c.id, vector, passage_vector(c.titled_content)) for c, vector in rows]
+        if len(rows) < BATCH_POINTS:
+            return
+        start += BATCH_POINTS
