@@ -1,0 +1,82 @@
+"""Making a follow-up stand alone, without a chat model: "How much is it worth?" → "…homework 3 worth?"."""
+
+import re
+from collections.abc import Sequence
+
+from core.keywords import keyword, keywords
+from core.labels import labels
+from core.store.conversations import Turn
+from core.text import shorten
+
+_PERSON = re.compile(r"\b(he|she|him|her|his|hers)\b", re.IGNORECASE)
+_PRONOUN = re.compile(
+    r"\b(?:(?P<owner>its|their|his|her(?= \w))|it|they|them|he|she|him|her"
+    r"|(?:this|that|these|those)(?: ones?)?(?=\s*(?:[?.!,]|$)| (?:is|are|was|were|due|mean|work|cost)\b))\b",
+    re.IGNORECASE,
+)
+_CONTINUATION = re.compile(r"^\W*(?:(?:and|ok|okay|so),? )?(?:what about|how about|and)\s+(.+?)\W*$", re.I)
+_NAME = re.compile(
+    r"(?:(?:Dr|Prof|Mr|Ms|Mrs)\.? )?[A-Z][\w'’-]+(?: [A-Z][\w'’-]+)+|(?:Dr|Prof|M[rs]s?)\.? [A-Z]\w+"
+)
+_WORD = re.compile(r"\w+(?:[-.'’]\w+)*")
+
+# A question with no more keywords than this, such as "And the deadline?", may lean on the one before.
+FEW_KEYWORDS = 2
+SELECTION_CHARS = 300
+
+
+def readings(question: str, selected_text: str | None, history: Sequence[Turn]) -> list[str]:
+    """The ways to read a question, the likeliest first. The documents decide between them."""
+    if selected_text:
+        return [f"{question} {shorten(selected_text, SELECTION_CHARS)}", question]
+    earlier = None
+    for turn in history:
+        # A refused question is no subject to come back to.
+        if turn.answer:
+            asked = readings(turn.question, turn.selected_text, [earlier] if earlier else [])[0]
+            earlier = Turn(asked, None, turn.answer)
+    if earlier is None or not (subject := _subject(earlier.question)):
+        return [question]
+    if continuation := _CONTINUATION.match(question):
+        rest = continuation[1]
+        if _replaces(rest, subject):
+            new_subject = re.sub(r"[\d.]+$", rest, subject) if rest[0].isdigit() else rest
+            return [earlier.question.replace(subject, new_subject, 1)]
+    if pronoun := _PRONOUN.search(question):
+        people = _NAME.findall(earlier.answer or "") if _PERSON.search(question) else []
+        subjects = [*[name for name in people if name not in earlier.question][:1], subject]
+        mark = "'s" if pronoun["owner"] else ""
+        filled = [
+            f"{question[: pronoun.start()]}{name}{mark}{question[pronoun.end() :]}" for name in subjects
+        ]
+        return [*filled, question] if len(keywords(question)) > FEW_KEYWORDS else filled
+    if (continuation or len(keywords(question)) <= FEW_KEYWORDS) and not labels(question):
+        return [question, f"{question.rstrip('?. ')} of {subject}?"]
+    return [question]
+
+
+def _subject(question: str) -> str | None:
+    """What a question is about: a numbered thing, else a name, else its longest run of keywords."""
+    runs: list[list[re.Match[str]]] = [[]]
+    for word in _WORD.finditer(question):
+        if keyword(word[0]):
+            runs[-1].append(word)
+        else:
+            runs.append([])
+    spans = [question[run[0].start() : run[-1].end()] for run in runs if run]
+    for span in spans:
+        for numbered in re.finditer(r"[^\W\d]+[ #-]{0,2}\d[\d.]*(?<!\.)", span):
+            if labels(numbered[0]):
+                return numbered[0]
+    for span in spans:
+        name = re.search(r"\b[A-Z][\w.-]*(?: [A-Z][\w.-]*)*", span)
+        if name and not question.startswith(name[0]):
+            return name[0]
+    return max(spans, key=lambda span: span.count(" "), default=None)
+
+
+def _replaces(rest: str, subject: str) -> bool:
+    """Whether "what about …" names another of the same kind, as "homework 4" does after "homework 3"."""
+    if rest.isdecimal():
+        return bool(labels(subject))
+    return bool(labels(rest) and labels(subject)) or bool(set(keywords(rest)) & set(keywords(subject)))

@@ -1,0 +1,42 @@
+"""The little Markdown that answers are made of: literal text, code and citation markers."""
+
+import re
+from collections.abc import Callable, Iterator
+
+# A fenced block, closed or not, or an inline span.
+_CODE = re.compile(
+    r"^[ \t>]*(?P<fence>`{3,}+)[^`\n]*$.*?(?:^[ \t>]*(?P=fence)`*[ \t]*$|\Z)"
+    r"|(?<![`\\])(?P<ticks>`++)[^\n]+?(?<!`)(?P=ticks)(?!`)",
+    re.MULTILINE | re.DOTALL,
+)
+_ADDRESS = re.compile(r"(https?://[^\s<>]*[^\s<>.,;:!?)])")
+_MARKUP = re.compile(r"[\\*`]|~(?=~)|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|\](?=[(:\[])|&(?=#?\w+;)")
+_BLOCK_START = re.compile(r"^(?=[#>|=+]|-(?! \S))", re.MULTILINE)
+# A source's own reference, such as "[12]", but not an index, such as "items[0]".
+_REFERENCE = re.compile(r"(?<![\w\]])((?:\[\d+\])+)")
+
+
+def split_code(text: str) -> Iterator[tuple[str, bool]]:
+    """The text in pieces, each with whether it is code."""
+    position = 0
+    for match in _CODE.finditer(text):
+        yield text[position : match.start()], False
+        yield match[0], True
+        position = match.end()
+    yield text[position:], False
+
+
+def map_prose(text: str, change: Callable[[str], str]) -> str:
+    return "".join(piece if is_code else change(piece) for piece, is_code in split_code(text))
+
+
+def literal(text: str) -> str:
+    """A source's words as Markdown that shows just them, and in which nothing reads as a marker."""
+
+    def escape(prose: str) -> str:
+        prose = _REFERENCE.sub(lambda match: match[0].replace("[", "［").replace("]", "］"), prose)
+        pieces = _ADDRESS.split(prose)
+        pieces[::2] = [_MARKUP.sub(r"\\\g<0>", piece) for piece in pieces[::2]]
+        return _BLOCK_START.sub(r"\\", "".join(pieces))
+
+    return map_prose(text, escape)
