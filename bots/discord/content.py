@@ -1,0 +1,56 @@
+"""Paragraphs as Discord's Markdown."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from bots.replies.paragraphs import Paragraph, Span, defused, with_links
+from bots.replies.plain import joined
+
+MESSAGE_CHARS = 2000
+
+_MARKUP = re.compile(r"[\\*_~`<]|\|(?=\|)|(?<=\|)\||(?<=\])\(|^[ \t]*+(?=[-#>+])", re.MULTILINE)
+
+
+def content(paragraphs: Sequence[Paragraph]) -> str:
+    return joined(paragraphs, _paragraph)
+
+
+def fits(paragraphs: Sequence[Paragraph]) -> bool:
+    # In UTF-16 units, the larger of the ways to count an emoji.
+    return len(content(paragraphs).encode("utf-16-le")) // 2 <= MESSAGE_CHARS
+
+
+def _paragraph(paragraph: Paragraph) -> str:
+    if paragraph.kind == "code":
+        # Discord knows no longer fence, so backticks in the code must not make one.
+        code = re.sub("`(?=``)", "`\u200b", paragraph.text)
+        return f"```{paragraph.language}\n{code}\n```"
+    text = ""
+    for span in paragraph.spans:
+        for piece in with_links(span):
+            text += _span(piece, starts_line=text[-1:] in ("", "\n"))
+    return f"-# {text}" if paragraph.kind == "note" else text
+
+
+def _span(span: Span, *, starts_line: bool) -> str:
+    core = span.text.strip()
+    if not core:
+        return span.text
+    if span.code:
+        text = f"`` {re.sub('`(?=`)', '`' + chr(0x200B), core)} ``" if "`" in core else f"`{core}`"
+    else:
+        # The stand-in first letter keeps a "-" in the middle of a line from counting as its start.
+        text = _escape(core) if starts_line else _escape(f"x{core}")[1:]
+    if span.url:
+        # Angle brackets keep Discord from showing a preview.
+        address = f"<{quote(span.url, safe='%/:=&?~#+!$,;@*[]')}>"
+        text = address if span.url == core else f"[{text.replace('[', '［').replace(']', '］')}]({address})"
+    for applies, mark in ((span.strike, "~~"), (span.italic, "*"), (span.bold, "**")):
+        text = f"{mark}{text}{mark}" if applies else text
+    # Marks don't work next to a space, so the spaces stay outside them.
+    return span.text.replace(core, text, 1)
+
+
+def _escape(text: str) -> str:
+    return _MARKUP.sub(lambda match: f"\\{match[0]}" if match[0].strip() else f"{match[0]}\\", defused(text))

@@ -1,0 +1,52 @@
+"""Formatted text, in a form that belongs to neither platform. All text in it is literal."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+_ADDRESS = re.compile(r"(https?://[^\s<>|]*[^\s<>|.,;:!?)\"”'…])")
+_MENTION = re.compile(
+    r"@(?=everyone|here|channel)|<(?=!(?:everyone|here|channel|group|subteam)|@[!&]?[A-Z\d]+[|>])"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    text: str
+    bold: bool = False
+    italic: bool = False
+    strike: bool = False
+    code: bool = False
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    spans: tuple[Span, ...]
+    kind: Literal["text", "item", "code", "note"] = "text"  # a note is a quiet line
+    quoted: bool = False
+    depth: int = 0  # of a list item
+    number: int | None = None  # of an item in a numbered list
+    language: str = ""  # of code
+    attached: bool = False  # it belongs right under the paragraph before it
+
+    @property
+    def text(self) -> str:
+        return "".join(span.text for span in self.spans)
+
+
+def defused(text: str) -> str:
+    """With a zero-width space in whatever looks like a mention, on top of each platform's own switch."""
+    return _MENTION.sub("\\g<0>\u200b", text)
+
+
+def with_links(span: Span) -> list[Span]:
+    """Bare addresses as links of their own, which escaping then leaves whole."""
+    if span.url or span.code:
+        return [span]
+    pieces = enumerate(_ADDRESS.split(span.text))
+    return [replace(span, text=text, url=text if position % 2 else None) for position, text in pieces if text]
+
+
+def note(text: str, *, attached: bool = False) -> Paragraph:
+    return Paragraph((Span(text),), "note", attached=attached)

@@ -1,0 +1,73 @@
+"""Slack's Web API client, and its failures as sentences."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPException
+
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError
+
+from core.errors import FootnoteError, UnavailableError
+from core.settings import SlackSettings
+
+TIMEOUT_SECONDS = 10
+
+BAD_TOKEN = frozenset(
+    {
+        "invalid_auth",
+        "not_authed",
+        "token_revoked",
+        "token_expired",
+        "account_inactive",
+        "not_allowed_token_type",
+    }
+)
+_PASSING = frozenset(
+    {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+)
+
+
+class SlackRefusalError(FootnoteError):
+    def __init__(self, code: str, needed_scope: str | None) -> None:
+        super().__init__(
+            f"Slack answered {code}{f' and asks for the scope {needed_scope}' if needed_scope else ''}."
+        )
+        self.code = code
+
+
+def web_client(settings: SlackSettings) -> WebClient:
+    if not settings.bot_token:
+        raise FootnoteError(
+            "SLACK_BOT_TOKEN is not set; copy it from the Slack app's OAuth & Permissions page."
+        )
+    # No retry handlers: the SDK's default resends a post after a dropped connection, which can double it.
+    return WebClient(settings.bot_token, settings.api_url, timeout=TIMEOUT_SECONDS, retry_handlers=[])
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Raises UnavailableError for what may pass, and SlackRefusalError for what won't."""
+    try:
+        yield
+    except SlackApiError as error:
+        status = getattr(error.response, "status_code", 500)
+        data = getattr(error.response, "data", None)
+        code = str(data.get("error")) if isinstance(data, dict) else ""
+        if status != 200 or code in _PASSING or not isinstance(data, dict):
+            headers = {name.lower(): value for name, value in getattr(error.response, "headers", {}).items()}
+            wait = float(headers.get("retry-after", 0))
+            raise UnavailableError(f"Slack is busy or failing (status {status}).", wait) from error
+        raise SlackRefusalError(code, data.get("needed")) from error
+    except (OSError, HTTPException) as error:
+        raise UnavailableError(f"Slack can't be reached ({error}).") from error
+
+
+@contextmanager
+def checking_token(variable: str, page: str) -> Iterator[None]:
+    try:
+        with explained():
+            yield
+    except SlackRefusalError as error:
+        raise FootnoteError(
+            f"Slack refused {variable} ({error.code}); copy it again from the app's {page} page."
+        ) from error
