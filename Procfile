@@ -1,0 +1,4 @@
+release: footnote migrate
+slack: footnote slack
+discord: footnote discord
+worker: footnote worker

@@ -1,0 +1,100 @@
+"""Asking from the terminal."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import BinaryIO
+from uuid import uuid4
+
+import click
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from core.answering.pipeline import checked_question
+from core.errors import FootnoteError
+from core.excerpts import best_excerpt
+from core.schemas import Citation, QueryRequest, QueryResponse
+from core.store import documents
+from core.text import clean
+from footnote.commands.common import tell
+from footnote.output import answer_text
+from footnote.wiring import App
+
+SEARCH_RESULTS = 10
+
+
+class _BatchLine(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    question: str
+    session_id: str | None = None
+
+
+class Asker:
+    def __init__(self, app: App, kb_name: str) -> None:
+        self._app = app
+        self._kb_name = kb_name
+
+    def ask(self, question: str, session_id: str | None) -> QueryResponse:
+        try:
+            kb = self._app.knowledge_base(self._kb_name)
+        except FootnoteError as error:
+            return QueryResponse(status="error", error=str(error))
+        session = f"terminal:{clean(session_id)}" if session_id else None
+        request = QueryRequest(knowledge_base_id=kb.id, question=clean(question), session_id=session)
+        return self._app.pipeline.ask(request)
+
+    def ask_lines(self, lines: BinaryIO, session_id: str | None) -> Iterator[QueryResponse]:
+        """One response for each line that isn't blank, so that the two files stay in step."""
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                asked = _BatchLine.model_validate_json(line.removeprefix(b"\xef\xbb\xbf"))
+            except ValidationError:
+                sentence = f'Line {number} must be UTF-8 JSON such as {{"question": "When is the exam?"}}.'
+                yield QueryResponse(status="error", error=sentence)
+            else:
+                yield self.ask(asked.question, asked.session_id or session_id)
+
+    def search(self, query: str) -> list[Citation]:
+        query = checked_question(query, self._app.settings.limits)
+        if self._is_empty():
+            return []
+        hits = self._app.retriever.search(self._app.knowledge_base(self._kb_name), query, SEARCH_RESULTS)
+        return [hit.citation(best_excerpt(hit.chunk.passage.content, query)) for hit in hits]
+
+    def hint_if_empty(self) -> None:
+        with suppress(FootnoteError):
+            if self._is_empty():
+                tell("The knowledge base has no documents yet; add some with `footnote add PATH`.")
+
+    def _is_empty(self) -> bool:
+        kb = self._app.knowledge_base(self._kb_name)
+        with self._app.database.read() as connection:
+            return not documents.any_in(connection, kb.id, "indexed")
+
+
+def show(response: QueryResponse, *, as_json: bool) -> None:
+    if as_json:
+        click.echo(response.model_dump_json())
+    elif response.error:
+        tell(f"Error: {response.error}")
+    else:
+        click.echo(answer_text(response))
+
+
+def converse(ask: Callable[[str, str], None]) -> None:
+    """Read questions until the user leaves, and pass each on with its session's id."""
+    on_terminal = sys.stdin.isatty()
+    if on_terminal:
+        with suppress(ImportError):
+            import readline  # noqa: F401  Importing it gives input() line editing and history.
+        tell('Ask about the documents. "reset" starts afresh; "quit" or Ctrl-D leaves.')
+    session_id = str(uuid4())
+    with suppress(EOFError, KeyboardInterrupt):
+        while (line := input("\nYou: " if on_terminal else "").strip()).lower() not in ("quit", "exit"):
+            if line.lower() == "reset":
+                session_id = str(uuid4())
+                tell("Starting afresh.")
+            elif line:
+                ask(line, session_id)

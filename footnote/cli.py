@@ -1,0 +1,39 @@
+"""The `footnote` command."""
+
+from typing import Any
+
+import click
+
+from core.errors import FootnoteError
+from footnote.commands import documents, processes, questions
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except FootnoteError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    commands=[
+        documents.add,
+        documents.list_documents,
+        documents.remove,
+        questions.ask,
+        questions.chat,
+        questions.search,
+        processes.serve,
+        processes.slack,
+        processes.discord,
+        processes.worker,
+        processes.migrate,
+        processes.models,
+    ],
+)
+@click.version_option(package_name="footnote-bot", prog_name="footnote")
+def main() -> None:
+    """Answers from your own documents, in Slack and Discord, with the page they came from."""

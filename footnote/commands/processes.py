@@ -1,0 +1,112 @@
+"""footnote serve, the Procfile's processes, and what prepares them."""
+
+from __future__ import annotations
+
+import logging
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+import click
+
+from core.errors import FootnoteError
+from footnote.commands.common import load_settings, open_app
+
+if TYPE_CHECKING:
+    from footnote.serving import Adapter
+    from footnote.wiring import App
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+def serve() -> None:
+    """Run everything that is configured, in one process."""
+    from footnote.serving import run_adapters, stop_on_signals
+
+    app = open_app(load_settings(timestamps=True))
+    slack, discord = app.settings.slack, app.settings.discord
+    adapters = [_slack_adapter(app)] if slack.bot_token or slack.app_token else []
+    adapters += [_discord_adapter(app)] if discord.token else []
+    if not adapters:
+        raise FootnoteError(
+            "No platform is set up; set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN."
+        )
+    app.download_models()
+    stopping = stop_on_signals()
+    app.start_workers(app.repliers)
+    run_adapters(adapters, stopping)
+
+
+@click.command()
+def slack() -> None:
+    """Turn Slack's events into jobs, as a process of its own."""
+    from footnote.serving import run_adapters, stop_on_signals
+
+    run_adapters([_slack_adapter(_split_process())], stop_on_signals())
+
+
+@click.command()
+def discord() -> None:
+    """Turn Discord's events into jobs, as a process of its own."""
+    from footnote.serving import run_adapters, stop_on_signals
+
+    run_adapters([_discord_adapter(_split_process())], stop_on_signals())
+
+
+@click.command()
+def worker() -> None:
+    """Run jobs and post their replies, as a process of its own."""
+    from footnote.serving import stop_on_signals
+
+    app = _split_process()
+    if not app.repliers:
+        raise FootnoteError("A worker posts the replies, so it needs SLACK_BOT_TOKEN or DISCORD_TOKEN.")
+    app.download_models()
+    stopping = stop_on_signals()
+    app.start_workers(app.repliers)
+    log.info("Waiting for jobs.")
+    stopping.wait()
+
+
+@click.command()
+def migrate() -> None:
+    """Create or upgrade the database's tables."""
+    from core.store import schema
+    from core.store.database import Database
+
+    with closing(Database(load_settings())) as database:
+        schema.migrate(database)
+    click.echo("The database is up to date.")
+
+
+@click.command()
+def models() -> None:
+    """Download the local models ahead of time."""
+    from core.models.install import install
+
+    settings = load_settings()
+    for name in (settings.embedding_model, settings.reranker_model):
+        click.echo(f"{name}: {install(name, settings.model_cache)}")
+
+
+def _split_process() -> App:
+    """With a queue or a file of its own, one process would never see another's jobs."""
+    settings = load_settings(timestamps=True)
+    for variable, value in (("REDIS_URL", settings.redis_url), ("DATABASE_URL", settings.database_url)):
+        if not value:
+            raise FootnoteError(
+                f"A separate process needs {variable} to share its jobs; set it, or run `footnote serve`."
+            )
+    return open_app(settings)
+
+
+def _slack_adapter(app: App) -> Adapter:
+    from bots.slack.adapter import SlackAdapter
+
+    return SlackAdapter(app.settings.slack, app.queue)
+
+
+def _discord_adapter(app: App) -> Adapter:
+    from bots.discord.adapter import DiscordAdapter
+
+    return DiscordAdapter(app.settings.discord, app.queue)

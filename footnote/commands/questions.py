@@ -1,0 +1,65 @@
+"""footnote ask, chat and search."""
+
+from typing import BinaryIO
+
+import click
+
+from core.errors import FootnoteError
+from footnote.commands.common import json_option, kb_option, open_app
+
+
+@click.command()
+@click.argument("words", metavar="QUESTION", nargs=-1)
+@kb_option
+@click.option("--session", "session_id", metavar="ID", help="The same id continues a conversation.")
+@click.option(
+    "--batch",
+    type=click.File("rb"),
+    help='Answer the questions in a JSON Lines file: {"question": …, "session_id": …}.',
+)
+@json_option("QueryResponse")
+def ask(
+    words: tuple[str, ...], kb_name: str, session_id: str | None, batch: BinaryIO | None, as_json: bool
+) -> None:
+    """Answer a question from the documents, with its sources."""
+    from footnote.asking import Asker, show
+
+    if batch and words:
+        raise FootnoteError("Give either a question or --batch, not both.")
+    asker = Asker(open_app(), kb_name)
+    responses = asker.ask_lines(batch, session_id) if batch else [asker.ask(" ".join(words), session_id)]
+    failed = False
+    for response in responses:
+        show(response, as_json=as_json)
+        failed |= response.status == "error"
+    asker.hint_if_empty()
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@kb_option
+def chat(kb_name: str) -> None:
+    """Have a conversation with the documents."""
+    from footnote.asking import Asker, converse, show
+
+    app = open_app()
+    app.knowledge_base(kb_name)
+    asker = Asker(app, kb_name)
+    asker.hint_if_empty()
+    converse(lambda question, session_id: show(asker.ask(question, session_id), as_json=False))
+
+
+@click.command()
+@click.argument("words", metavar="QUERY", nargs=-1)
+@kb_option
+@json_option("Citation")
+def search(words: tuple[str, ...], kb_name: str, as_json: bool) -> None:
+    """Show the passages that match best, without an answer."""
+    from footnote.asking import Asker
+    from footnote.output import passage_text
+
+    asker = Asker(open_app(), kb_name)
+    for rank, citation in enumerate(asker.search(" ".join(words)), 1):
+        click.echo(citation.model_dump_json() if as_json else passage_text(rank, citation))
+    asker.hint_if_empty()

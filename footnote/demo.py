@@ -1,0 +1,79 @@
+"""`make demo`: the bot's whole path, with the terminal in the place of a chat."""
+
+import os
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from queue import SimpleQueue
+from tempfile import TemporaryDirectory
+from uuid import uuid4
+
+import click
+
+from bots.replies.layout import lay_out
+from bots.replies.plain import plain_text
+from core import clock
+from core.errors import FootnoteError
+from core.jobs import Job, Place, Question, Reply
+from core.store.knowledge_bases import DEFAULT_NAME
+from core.text import clean
+from footnote.adding import add_paths
+from footnote.asking import converse
+from footnote.commands.common import load_settings
+from footnote.wiring import App
+
+SCRIPT = (
+    ("An answer cites its page", "Who invented merge sort?"),
+    ("A follow-up is read in context", "What is its running time?"),
+    ("What the documents don't say is refused", "Who won the 2018 World Cup?"),
+)
+# The demo leaves the user's own database, queue and paid model alone.
+_IGNORED_VARIABLES = ("DATABASE_URL", "REDIS_URL", "QDRANT_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL")
+
+
+@dataclass
+class _TerminalReplier:
+    replies: SimpleQueue[Reply] = field(default_factory=SimpleQueue)
+
+    def deliver(self, job: Job, reply: Reply, *, repeated: bool) -> None:
+        self.replies.put(reply)
+
+
+def run(app: App, folder: Path) -> None:
+    click.secho(f"Indexing {folder}", bold=True)
+    if not add_paths(app, [folder], DEFAULT_NAME, as_json=False):
+        raise FootnoteError("Some examples could not be indexed.")
+    terminal = _TerminalReplier()
+    app.start_workers({"terminal": terminal})
+
+    def ask(question: str, thread_id: str) -> None:
+        place = Place(
+            platform="terminal",
+            workspace_id="demo",
+            channel_id="demo",
+            user_id="you",
+            message_id=str(uuid4()),
+            thread_id=thread_id,
+            home=True,
+        )
+        app.queue.submit(Job(place=place, asked_at=clock.now(), request=Question(text=clean(question))))
+        click.echo(plain_text(lay_out(terminal.replies.get())))
+
+    click.echo("\nEach question becomes a job in the queue, and a worker posts the reply.")
+    for caption, question in SCRIPT:
+        click.secho(f"\n{caption}", bold=True)
+        click.echo(f"You: {question}")
+        ask(question, "script")
+    if sys.stdin.isatty():
+        click.secho("\nYour turn", bold=True)
+        converse(ask)
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as home:
+        os.environ.update(dict.fromkeys(_IGNORED_VARIABLES, ""), FOOTNOTE_HOME=home)
+        try:
+            with App(load_settings()) as demo_app:
+                run(demo_app, Path(sys.argv[1]))
+        except FootnoteError as error:
+            sys.exit(f"Error: {error}")

@@ -1,0 +1,21 @@
+"""Results as a person reads them in a terminal."""
+
+from bots.replies.layout import lay_out, whereabouts
+from bots.replies.plain import plain_text
+from core.jobs import Reply
+from core.schemas import Citation, Document, QueryResponse
+from core.text import counted, one_line, shorten
+
+
+def document_line(document: Document) -> str:
+    detail = counted(document.chunks_count, "passage") if document.status == "indexed" else document.error
+    return f"{document.status:<10} {document.filename}" + (f": {detail}" if detail else "")
+
+
+def answer_text(response: QueryResponse) -> str:
+    return plain_text(lay_out(Reply(response=response)))
+
+
+def passage_text(rank: int, citation: Citation) -> str:
+    heading = f"{rank}. {citation.source_document}{whereabouts(citation)} ({citation.relevance_score:.2f})"
+    return f"{heading}\n   {shorten(one_line(citation.excerpt), 240)}"

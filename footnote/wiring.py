@@ -1,0 +1,138 @@
+"""The one place that chooses the real parts. Each is built, and its libraries imported, on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from core.errors import FootnoteError
+from core.settings import Settings
+from core.store import knowledge_bases
+from core.store.database import Database
+from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, StoredKb
+from core.store.schema import ensure_current
+
+if TYPE_CHECKING:
+    from dramatiq import Broker
+
+    from core.answering.pipeline import Pipeline
+    from core.jobs import Platform
+    from core.models.shelf import Shelf
+    from core.protocols import Replier, Retriever
+    from kb.index.interface import Index
+    from kb.ingest import Ingester
+    from workers.queue import DramatiqQueue
+
+
+class App(ExitStack):
+    """Leaving its `with` block closes whatever was built, last first."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.settings = settings
+
+    @cached_property
+    def database(self) -> Database:
+        database = self.enter_context(closing(Database(self.settings)))
+        ensure_current(database)
+        return database
+
+    @cached_property
+    def shelf(self) -> Shelf:
+        from core.models.shelf import Shelf
+
+        return Shelf(self.settings)
+
+    @cached_property
+    def index(self) -> Index:
+        from kb.index.embedded import EmbeddedIndex
+
+        return self.enter_context(closing(EmbeddedIndex(self.database, self.settings.home / "index")))
+
+    @cached_property
+    def retriever(self) -> Retriever:
+        from kb.search import HybridSearch
+
+        return HybridSearch(self.database, self.index, self.shelf)
+
+    @cached_property
+    def ingester(self) -> Ingester:
+        from kb.ingest import Ingester
+        from kb.readers import read_document
+
+        return Ingester(self.database, self.shelf, read_document, self.settings)
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        from core.answering.interface import Answerer
+        from core.answering.pipeline import Pipeline
+        from core.answering.quoting import Quoter
+
+        answerer: Answerer = Quoter(self.shelf)
+        if self.settings.openai.chat_model:
+            from core.answering.writing import Writer
+            from core.models.chat import ChatModel
+
+            answerer = Writer(self.enter_context(closing(ChatModel(self.settings.openai))), answerer)
+        return Pipeline(self.database, self.retriever, answerer, self.settings.limits)
+
+    @cached_property
+    def broker(self) -> Broker:
+        from workers.broker import make_broker
+
+        return self.enter_context(closing(make_broker(self.settings.redis_url)))
+
+    @cached_property
+    def queue(self) -> DramatiqQueue:
+        from workers.queue import DramatiqQueue
+        from workers.sweeper import Sweeper
+
+        queue = DramatiqQueue(self.database, self.broker)
+        sweeper = Sweeper(self.database, queue)
+        sweeper.start()
+        self.callback(sweeper.stop)
+        return queue
+
+    @cached_property
+    def repliers(self) -> dict[Platform, Replier]:
+        repliers: dict[Platform, Replier] = {}
+        if self.settings.slack.bot_token:
+            from bots.slack.replier import SlackReplier
+
+            repliers["slack"] = SlackReplier(self.settings.slack)
+        if self.settings.discord.token:
+            from bots.discord.replier import DiscordReplier
+
+            repliers["discord"] = self.enter_context(closing(DiscordReplier(self.settings.discord)))
+        return repliers
+
+    def start_workers(self, repliers: Mapping[Platform, Replier]) -> None:
+        from workers.answer import Answering
+        from workers.pool import working
+        from workers.runner import Runner
+
+        work = {"question": Answering(self.database, self.pipeline, self.settings)}
+        runner = Runner(self.database, self.queue, work, repliers)
+        self.enter_context(working(self.broker, runner, self.settings.worker_threads))
+
+    def download_models(self) -> None:
+        """Those in the settings, and those that existing knowledge bases were indexed with."""
+        self.shelf.download(self.settings.embedding_model, self.settings.reranker_model)
+        with self.database.read() as connection:
+            in_use = [kb for kb in knowledge_bases.list_all(connection) if kb.revision]
+        for kb in in_use:
+            self.shelf.download(kb.embedding_model, kb.reranker_model)
+
+    def knowledge_base(self, name: str, *, create: bool = False) -> StoredKb:
+        """One of the operator's. The default one always exists."""
+        with self.database.read() as connection:
+            if kb := knowledge_bases.find(connection, OPERATOR, name):
+                return kb
+        if not create and knowledge_bases.normal_name(name) != DEFAULT_NAME:
+            raise FootnoteError(
+                f"There is no knowledge base named {name!r}; `footnote add PATH --kb NAME` creates one."
+            )
+        with self.database.write() as connection:
+            return knowledge_bases.find_or_create(connection, OPERATOR, name, self.settings)
