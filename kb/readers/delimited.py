@@ -13,6 +13,8 @@ from kb.readers.tables import sheet_blocks
 # When two fit equally, the one that is rarer inside values wins: "1,5;2,5" has decimal commas.
 _DELIMITERS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+# As copied out of a chat.
+_FENCED = re.compile(r"```\w*\n(.*)```", re.DOTALL)
 _SAMPLE_CHARS = 50_000
 _SAMPLE_ROWS = 200
 
@@ -21,6 +23,8 @@ csv.field_size_limit(MAX_TEXT_CHARS)
 
 
 def read_delimited(text: str) -> Reading:
+    if fenced := _FENCED.fullmatch(text.strip()):
+        text = fenced[1]
     if hint := _EXCEL_HINT.match(text):
         delimiter, text = hint[1], text[hint.end() :]
     else:

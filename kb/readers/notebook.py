@@ -7,11 +7,12 @@ from typing import Any
 
 from kb.readers.anchors import with_slugs
 from kb.readers.blocks import Block, Reading
+from kb.readers.decoding import COLOUR_CODE
 from kb.readers.markdown import markdown_blocks
 
 # A training log of thousands of lines would bury the notebook that printed it. Its ends are kept.
 _MAX_OUTPUT_LINES = 100
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+
 _OBJECT_PLACEHOLDER = re.compile(r"<[^<>\n]+(?: at 0x\w+|object| with \d+ Axes)>")
 
 
@@ -41,7 +42,7 @@ def _cell_blocks(cell: dict[str, Any]) -> Iterator[Block]:
 
 
 def _output(text: str) -> Block:
-    text = _COLOUR_CODE.sub("", text).rstrip()
+    text = COLOUR_CODE.sub("", text).rstrip()
     # A progress bar redraws its line after each carriage return.
     lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")]
     if len(lines) > _MAX_OUTPUT_LINES:

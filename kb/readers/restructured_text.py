@@ -74,7 +74,11 @@ directives.register_directive(_STAND_IN, _AnyDirective)
 
 def read_rst(text: str) -> Reading:
     text = _DIRECTIVE.sub(lambda m: m[0] if m[2] in _BUILT_IN else f"{m[1]}{_STAND_IN}:: {m[2]}", text)
-    document = publish_doctree(_ROLE.sub(r"\1", text), settings_overrides=_SETTINGS)
+    document = publish_doctree(_ROLE.sub(r"\1", text), settings_overrides={**_SETTINGS, "report_level": 2})
+    # Markup that docutils can't parse is dropped, but for a copy inside its complaint.
+    for complaint in list(document.findall(nodes.system_message)):
+        sources = [copy.astext() for copy in complaint.findall(nodes.literal_block)]
+        complaint.parent.replace(complaint, [nodes.literal_block(source, source) for source in sources])
     # The writer would open an image to embed or measure it.
     for image in list(document.findall(nodes.image)):
         image.parent.replace(image, nodes.Text(image.get("alt", "")))

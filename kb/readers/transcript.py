@@ -16,6 +16,7 @@ _SECTION_MS = 45_000
 _LONGEST_SECTION_MS = 75_000
 _VOICE = re.compile(r"<v(?:\.[\w.]+)? +([^<>]+)>")
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|\{\\[^{}]*\}")
+_SRT_TIME = re.compile(r":\d\d,\d+ *-->")
 _WORD_TIME = re.compile(r"<\d[\d:.]+>")
 
 
@@ -40,8 +41,9 @@ def read_transcript(text: str) -> Reading:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, str]]:
-    # pysubs2 takes any line with two times in it for the start of a cue. Its VTT reader reads SRT too.
-    cues = SSAFile.from_string(_WORD_TIME.sub("", text), format_="vtt", keep_html_tags=True)
+    dialect = "srt" if _SRT_TIME.search(text) else "vtt"
+    # pysubs2 takes any line with two times in it for the start of a cue.
+    cues = SSAFile.from_string(_WORD_TIME.sub("", text), format_=dialect, keep_html_tags=True)
     if not cues and not text.lstrip().startswith("WEBVTT"):
         raise corrupt("VTT or SRT")
     previous = ""

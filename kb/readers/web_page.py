@@ -21,6 +21,7 @@ _USUALLY_FURNITURE = ", ".join(
     for name in ("nav", "navbar", "navigation", "breadcrumb", "breadcrumbs", "sphinxsidebar", "cookie-banner")
 )
 _MAYBE_FURNITURE = "header, footer, aside, .sidebar, #sidebar, .menu, #menu, .toc, #toc, .footer, #footer"
+_FONT_TAG = re.compile(r"</?font\b[^<>]*>", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(a|div|iframe|p|script|span|style|textarea|title)(\s[^<>]*)?/>", re.IGNORECASE)
 
 
@@ -38,7 +39,9 @@ def read_html(text: str) -> Reading:
 
 def parse_page(text: str) -> LexborHTMLParser:
     # XHTML may close any element on the spot. To an HTML parser, <title/> swallows the rest of the page.
-    return LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", text))
+    closed = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
+    # Old pages open a <font> on each line and close none, which nests them hundreds deep.
+    return LexborHTMLParser(_FONT_TAG.sub("", closed))
 
 
 def _content_blocks(page: LexborHTMLParser) -> list[Block]:

@@ -10,13 +10,16 @@ SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*$")
 # Thai, Lao, Khmer, Chinese and Japanese wrap without a space.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uff60]")
 
+_CLOSING_MARKS = (". ", ", ", ": ")
+
 # Nobody wraps prose narrower than this, so a run of shorter lines is a list or an address.
 _NARROWEST_WRAP = 45
 
 
 def joint(before: str, after: str) -> str:
     """What stood between two lines before the text was wrapped."""
-    return "" if _UNSPACED.match(before[-1:]) and _UNSPACED.match(after) else " "
+    is_unspaced = _UNSPACED.match(before[-1:]) and _UNSPACED.match(after)
+    return "" if is_unspaced or after.startswith(_CLOSING_MARKS) else " "
 
 
 def first_word(line: str) -> str:
@@ -43,6 +46,8 @@ def unwrap(lines: list[str]) -> str:
 def _is_wrapped(line: str, following: str, width: int) -> bool:
     if not line or not following or BULLET.match(following):
         return False
+    if following.startswith(_CLOSING_MARKS):
+        return True
     ends_sentence = SENTENCE_END.search(line[-6:])
     if NUMBERED.match(following) and (ends_sentence or NUMBERED.match(line) or following.startswith("1")):
         return False

@@ -23,6 +23,8 @@ def compose_yaml(text: str) -> list[yaml.Node]:
         _check_limits(yaml.parse(text, _LOADER))
         return list(yaml.compose_all(text, _LOADER))
     except yaml.MarkedYAMLError as error:
+        if "nesting" in (error.problem or ""):  # libyaml's own limit, which its look-ahead may reach first
+            raise _too_deep() from error
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise MalformedYamlError(f"The YAML is malformed{place} ({error.problem}); correct it.") from error
     except yaml.YAMLError as error:
@@ -63,11 +65,15 @@ def _check_limits(events: Iterator[yaml.Event]) -> None:
             size, added = size + alias_size, added + alias_size
             heights[-1] = max(heights[-1], height)
         if len(parents) + heights[-1] > MAX_NESTING:
-            raise UnreadableFileError(f"The YAML is nested more than {MAX_NESTING} levels deep; flatten it.")
+            raise _too_deep()
         if added > MAX_ALIAS_CHARS:
             raise UnreadableFileError(
                 f"The YAML's aliases expand to more than {MAX_ALIAS_CHARS:,} characters; use fewer of them."
             )
+
+
+def _too_deep() -> UnreadableFileError:
+    return UnreadableFileError(f"The YAML is nested more than {MAX_NESTING} levels deep; flatten it.")
 
 
 def _plain(node: yaml.Node) -> Data:

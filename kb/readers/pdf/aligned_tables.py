@@ -6,6 +6,7 @@ from dataclasses import replace
 from statistics import median
 
 from kb.readers.pdf.layout import Line, Span, Table
+from kb.readers.pdf.spelling import CONTENTS_ENTRY
 from kb.readers.wrapping import BULLET, NUMBERED
 
 # In multiples of the type size.
@@ -44,7 +45,7 @@ def with_aligned_tables(items: list[Line | Table]) -> Iterator[Line | Table]:
             index += 1
             continue
         by_column = [_column_lines(lines, column) for column in columns]
-        if all(map(_is_prose, by_column)):
+        if _are_prose(by_column):
             yield from (line for column in by_column for line in column)
         else:
             first = lines[0]
@@ -65,6 +66,8 @@ def _aligned_run(items: list[Line | Table], start: int) -> tuple[list[Line], lis
     for index in range(start, len(items)):
         line = items[index]
         if isinstance(line, Table) or line.sideways or line.style.monospaced:
+            break
+        if CONTENTS_ENTRY.search(line.text) and len(line.spans) < 3:
             break
         if lines and not -line.style.size < line.baseline - lines[-1].baseline < _ROW_STEP * line.style.size:
             break
@@ -98,10 +101,11 @@ def _column_lines(lines: list[Line], column: _Column) -> list[Line]:
     return [replace(line, spans=spans) for line, spans in parts if spans]
 
 
-def _is_prose(lines: list[Line]) -> bool:
-    texts = [line.text for line in lines]
-    runs_on = sum(text[0].islower() for text in texts)
-    return median(text.count(" ") for text in texts) >= 3 and runs_on >= 0.4 * len(texts)
+def _are_prose(columns: list[list[Line]]) -> bool:
+    """Every column has lines of several words, and many of them start in mid-sentence."""
+    runs_on = [line.text[0].islower() for column in columns for line in column]
+    is_wordy = all(median(line.text.count(" ") for line in column) >= 3 for column in columns)
+    return is_wordy and sum(runs_on) >= 0.4 * len(runs_on)
 
 
 def _rows(lines: list[Line], columns: list[_Column]) -> list[list[str]]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from kb.readers.pdf.layout import Line, Paragraph, Span, Style, Table
-from kb.readers.pdf.spelling import repaired
+from kb.readers.pdf.spelling import CONTENTS_ENTRY, repaired
 from kb.readers.wrapping import BULLET, LABELLED
 
 _MAX_CHARS = 200
@@ -106,7 +106,11 @@ def _looks_like_heading(paragraph: Paragraph, body: Style) -> bool:
         or _CAPTION.match(text)
     ):
         return False
-    if text.endswith((",", ";")) or (text.endswith(".") and text.count(" ") > 3):
+    if (
+        CONTENTS_ENTRY.search(text)
+        or text.endswith((",", ";"))
+        or (text.endswith(".") and text.count(" ") > 3)
+    ):
         return False
     if style.size > 1.15 * body.size:
         return True

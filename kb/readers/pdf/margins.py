@@ -30,7 +30,8 @@ def running_lines(pages: list[list[Line]], body: Style) -> set[Line]:
         for level in _by_height(lines):
             numbers = {line.page for line in level}
             is_regular = len(numbers) >= 0.4 * (max(numbers) - min(numbers) + 1)
-            if is_regular and len(numbers) >= max(2, min(3, len(pages))) and _counts_pages(level):
+            is_repeated = is_regular and len(numbers) >= max(2, min(3, len(pages)))
+            if is_repeated and (_is_small_print(level[0], body) or _counts_pages(level)):
                 running.update(level)
     # Pages that are alike throughout are content, not margins.
     return running if len(running) < sum(map(len, pages)) else set()
@@ -55,6 +56,11 @@ def _could_be_running(line: Line, page: list[Line], body: Style) -> bool:
         line.style.bold and not body.bold and len(line.text) < 20
     )
     return not is_title and not line.text.endswith((".", "?", "!")) and len(page) > 1
+
+
+def _is_small_print(line: Line, body: Style) -> bool:
+    """Such as a printer's job line, in which any figure may change. A footnote ends in a full stop."""
+    return line.style.size < 0.8 * body.size and line.text.count(" ") > 5 and not line.text.endswith(".")
 
 
 def _by_height(lines: list[Line]) -> list[list[Line]]:

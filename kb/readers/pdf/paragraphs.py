@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from kb.readers.pdf.layout import Line, Paragraph, Style, same_size
+from kb.readers.pdf.spelling import CONTENTS_ENTRY
 from kb.readers.wrapping import BULLET, LABELLED, NUMBERED, SENTENCE_END, first_word, joint
 
 # In multiples of the type size. No column of prose is narrower, so shorter lines were ended on purpose.
@@ -53,7 +54,7 @@ def _continues(line: Line, following: Line, is_first: bool, edge: float, spacing
         return step < 3 * spacing
     if not same_size(line.style, following.style) or step > max(spacing, 1.2) * 1.15 + 0.1:
         return False
-    if BULLET.match(next_text):
+    if BULLET.match(next_text) or CONTENTS_ENTRY.search(text[-20:]):
         return False
     ends_sentence = SENTENCE_END.search(text[-6:])
     is_full = _is_full(line, first_word(next_text), edge)

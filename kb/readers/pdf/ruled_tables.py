@@ -21,7 +21,7 @@ def with_ruled_tables(lines: list[Line], horizontal: list[Rule], vertical: list[
     items: list[Line | Table] = list(lines)
     if len(horizontal) + len(vertical) <= _MAX_RULES:
         for across, down in _grids(horizontal, vertical):
-            items = _with_table(items, across, down)
+            items = _with_table(items, across + _undrawn_rules(lines, across, down), down)
     return items
 
 
@@ -47,6 +47,21 @@ def _with_borders(rules: set[Rule], crossing: set[Rule]) -> list[Rule]:
     first, last = min(rule.start for rule in crossing), max(rule.end for rule in crossing)
     edges = [edge for edge in (first, last) if all(abs(edge - other) > 2 * TOLERANCE for other in positions)]
     return [*rules, *(Rule(edge, float("-inf"), float("inf")) for edge in edges)]
+
+
+def _undrawn_rules(lines: list[Line], across: list[Rule], down: list[Rule]) -> list[Rule]:
+    """Where only the header is ruled off, a row begins at each line that starts anew in every column."""
+    ys, xs = sorted({rule.position for rule in across}), sorted({rule.position for rule in down})
+    if len(ys) != 3:
+        return []
+    rules = []
+    for line in lines:
+        spans = [span for span in line.spans if xs[0] < (span.left + span.right) / 2 < xs[-1]]
+        columns = {bisect(xs, (span.left + span.right) / 2) for span in spans}
+        is_whole_row = bool(spans) and len(columns) == len(xs) - 1 and not spans[0].text[:1].islower()
+        if is_whole_row and ys[1] < line.baseline - line.style.size and line.baseline < ys[2]:
+            rules.append(Rule(line.baseline - line.style.size, xs[0], xs[-1]))
+    return rules
 
 
 def _with_table(items: list[Line | Table], across: list[Rule], down: list[Rule]) -> list[Line | Table]:

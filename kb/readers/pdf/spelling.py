@@ -8,6 +8,10 @@ from itertools import pairwise
 
 from kb.readers.wrapping import joint
 
+# The dots that lead the eye across a table, or from a title to its page number.
+_LEADER = re.compile(r"(?: ?\.){5,}")
+CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}\s*\w{1,5}$")
+
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # Thai fonts keep shifted copies of their marks at these private code points.
 _THAI_VARIANTS = dict(zip(range(0xF700, 0xF71B), "ฐิีึื่้๊๋์่้๊๋์ญัํ็่้๊๋์ฺุู", strict=True))
@@ -53,7 +57,8 @@ class Joiner:
         parts = []
         for line, following in pairwise(lines):
             parts.append(self._ending(line, following))
-        return repaired("".join([*parts, *lines[-1:]])).replace("\xad", "")
+        text = repaired("".join([*parts, *lines[-1:]])).replace("\xad", "")
+        return _LEADER.sub(" …", text).removesuffix(" …")
 
     def _ending(self, line: str, following: str) -> str:
         if line.endswith("\xad"):

@@ -1,0 +1,82 @@
+import subprocess
+import sys
+
+import pytest
+
+from kb.readers import is_supported, limits
+from tests.kb.readers.helpers import refusal, texts
+from tests.samples import make_epub, make_pdf, make_zip
+
+OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(100)
+
+
+def test_support_is_judged_by_name():
+    assert all(map(is_supported, ["a/b.PDF", "a.docx", "a.zip", "main.rs", "docs/README"]))
+    assert not any(map(is_supported, ["a.png", "a.exe", "~$open.docx", "._a.pdf", ".env"]))
+
+
+def test_content_counts_for_more_than_the_extension():
+    assert texts("a.docx", make_pdf(["Hello."])) == texts("a.bin", make_pdf(["Hello."])) == ["Hello."]
+    assert (
+        texts("a.doc", "<!DOCTYPE html><p>Hello.</p>") == texts("a.zip", make_epub(["Hello."])) == ["Hello."]
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("It’s “fine” – really, £5 in São Paulo.", "cp1252"),
+        ("การบ้านต้องส่งภายในวันศุกร์", "cp874"),
+        ("Привет, как дела у студентов", "cp1251"),
+        ("The café opens at nine.", "utf-16"),
+        ('Write charset="iso-8859-1" in the café.', "utf-8"),
+    ],
+)
+def test_encodings_are_recognised(text, encoding):
+    assert texts("a.txt", text.encode(encoding)) == [text]
+
+
+def test_one_stray_byte_does_not_garble_the_rest():
+    assert texts("a.txt", "การบ้านต้องส่งวันศุกร์ ".encode() + b"\xe0") == ["การบ้านต้องส่งวันศุกร์ \ufffd"]
+
+
+def test_nothing_unstorable_gets_through():
+    assert texts("a.json", r'{"a": "x\u0000y\ud800z"}') == ["a: xyz"]
+    assert texts("a.log", "The build \x1b[32mpassed\x1b[0m.") == ["The build passed."]
+
+
+@pytest.mark.parametrize(
+    ("filename", "content", "cause"),
+    [
+        ("a.md", b"", "empty"),
+        ("a.md", b" \n\n", "empty"),
+        ("a.pdf", make_pdf([""]), "empty"),
+        ("a.pdf", make_pdf(["Hello."])[:300], "corrupt"),
+        ("a.pdf", b"Not found", "corrupt"),
+        ("a.docx", b"PK\x03\x04 cut short", "corrupt"),
+        ("a.docx", make_zip({"[Content_Types].xml": "", "word/document.xml": "<w"}), "corrupt"),
+        ("a.ipynb", b"{}", "corrupt"),
+        ("a.xlsx", OLD_OFFICE + "EncryptedPackage".encode("utf-16-le"), "password-protected"),
+        ("a.doc", OLD_OFFICE, "old Office format"),
+        ("a.png", b"\x89PNG\r\n", "image"),
+        ("a.exe", b"MZ", "not supported"),
+        ("a.txt", bytes(range(256)) * 4, "not text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_its_cause(filename, content, cause):
+    assert cause in refusal(filename, content)
+
+
+def test_a_file_past_a_limit_is_refused(monkeypatch):
+    assert "100 MB" in refusal("a.txt", bytes(limits.MAX_FILE_BYTES + 1))
+    monkeypatch.setattr(limits, "MAX_TABLE_CELLS", 10)
+    assert "10 cells" in refusal("a.csv", "a,b,c\n" * 10)
+    assert "10 cells" in refusal("a.html", "<table><tr><th colspan=50>a<tr><td>b</table>")
+
+
+def test_importing_the_readers_loads_no_format_library():
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", "import sys, kb.readers; print(*sys.modules)"], text=True
+    )
+    assert not {"pypdfium2", "openpyxl", "pptx", "mammoth", "docutils", "selectolax"} & set(loaded.split())

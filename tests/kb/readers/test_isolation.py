@@ -1,0 +1,68 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from core.errors import UnreadableFileError
+from kb.readers import read_document
+from kb.readers.isolation import IsolatedReader
+from tests.samples import make_pdf
+
+FAULTY = "tests.kb.readers.faulty_reader:read"
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="relies on Linux")
+
+
+def child_id(reader):
+    return int(reader.read("fine", b"x").blocks[0].text)
+
+
+def test_readings_and_refusals_are_those_of_a_direct_read():
+    files = {"a.pdf": make_pdf(["# Title\nText."]), "ก.md": "---\nid: x\n---\n# หัวข้อ".encode()}
+    with IsolatedReader() as reader:
+        with pytest.raises(UnreadableFileError, match="corrupt"):
+            reader.read("a.pdf", b"%PDF-")
+        assert all(reader.read(*file) == read_document(*file) for file in files.items())
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [("hang", "more than 2 seconds"), ("crash", "crashed"), pytest.param("eat", "memory", marks=linux_only)],
+)
+def test_a_faulty_reader_fails_one_document(fault, cause):
+    with IsolatedReader(time_limit=2 if fault == "hang" else 60, reader=FAULTY) as reader:
+        with pytest.raises(UnreadableFileError, match=cause):
+            reader.read(fault, b"x")
+        assert child_id(reader) != os.getpid()
+
+
+def test_threads_share_one_child_that_outlives_them_and_ends_on_close():
+    with IsolatedReader(reader=FAULTY) as reader:
+        with ThreadPoolExecutor(4) as pool:
+            (child,) = set(pool.map(child_id, [reader] * 40))
+        assert child_id(reader) == child
+    with pytest.raises(ProcessLookupError):
+        os.kill(child, 0)
+
+
+def test_the_child_gets_no_secrets_and_no_modules_from_the_current_directory(tmp_path, monkeypatch):
+    (tmp_path / "json.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", ["", str(tmp_path), *sys.path])
+    monkeypatch.setenv("SLACK_BOT_TOKEN", "made-up")
+    with IsolatedReader(reader=FAULTY) as reader:
+        assert "SLACK_BOT_TOKEN" not in reader.read("fine", b"x").warnings
+
+
+@linux_only
+def test_a_hung_child_dies_with_its_parent(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    program = (
+        "from kb.readers.isolation import IsolatedReader\n"
+        f"IsolatedReader(reader={FAULTY!r}).read('announce and hang', {bytes(pipe)!r})"
+    )
+    with subprocess.Popen([sys.executable, "-c", program]) as parent, pipe.open() as from_child:
+        assert from_child.readline() == "reading\n"
+        parent.kill()
+        assert from_child.read() == ""  # the pipe ends only when the child does

@@ -1,0 +1,195 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+
+import pypdfium2
+import pytest
+from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.lib.utils import ImageReader
+from reportlab.platypus import SimpleDocTemplate, Table
+
+from kb.readers.pdf.spelling import repaired
+from tests.kb.readers.helpers import outline, read, refusal, texts
+from tests.samples import draw_pdf, make_pdf
+
+LEFT = [
+    "The first column begins here and it",
+    "goes on for some lines until it has",
+    "no room left, so that this sentence",
+]
+RIGHT = [
+    "carries on in the second column of",
+    "the page and comes to a close near",
+    "the foot of that second column.",
+]
+
+
+def column(canvas, lines, x=72, y=700):
+    for index, line in enumerate(lines):
+        canvas.drawString(x, y - 13 * index, line)
+
+
+def by_page(pdf):
+    return [(block.page, block.text) for block in read("a.pdf", pdf).blocks]
+
+
+def scan_of(text):
+    with pypdfium2.PdfDocument(make_pdf([text])) as document:
+        image = document[0].render(scale=2, grayscale=True, crop=(0, 700, 0, 0)).to_pil().copy()
+    return lambda canvas: canvas.drawImage(ImageReader(image), 0, 600, 595, 142)
+
+
+def test_paragraphs_and_headings_keep_their_page():
+    paragraph = " ".join(["Homework is due on Fridays at noon."] * 8)
+    pdf = make_pdf([f"# Syllabus\n{paragraph}\nAsk early.", "## Exams\nThe exam is in June."])
+    assert by_page(pdf) == [
+        (1, "Syllabus"),
+        (1, paragraph),
+        (1, "Ask early."),
+        (2, "Exams"),
+        (2, "The exam is in June."),
+    ]
+    assert outline("a.pdf", pdf) == [(1, "Syllabus"), (2, "Exams")]
+
+
+def test_the_outline_gives_sections_that_type_does_not():
+    def draw(canvas):
+        column(canvas, ["Grading", "Work counts for half."])
+        canvas.bookmarkPage("start")
+        canvas.addOutlineEntry("Rules", "start", level=0)
+        canvas.bookmarkPage("grading")
+        canvas.addOutlineEntry("2.1 Grading", "grading", level=1)
+
+    assert texts("a.pdf", draw_pdf(draw)) == ["Rules", "Grading", "Work counts for half."]
+    assert outline("a.pdf", draw_pdf(draw)) == [(1, "Rules"), (2, "Grading")]
+
+
+@pytest.mark.parametrize("order", ["left first", "right first", "line by line"])
+def test_columns_are_read_in_order_however_they_were_drawn(order):
+    placed = [
+        (x, 700 - 13 * n, line) for x, lines in ((72, LEFT), (300, RIGHT)) for n, line in enumerate(lines)
+    ]
+    key = {
+        "left first": lambda at: at[0],
+        "right first": lambda at: -at[0],
+        "line by line": lambda at: -at[1],
+    }[order]
+    pdf = draw_pdf(lambda canvas: [canvas.drawString(*at) for at in sorted(placed, key=key)])
+    assert texts("a.pdf", pdf) == [" ".join(LEFT + RIGHT)]
+
+
+def test_a_page_turned_sideways_is_read_upright():
+    def draw(canvas):
+        canvas.rotate(90)
+        column(canvas, LEFT + RIGHT, y=-100)
+
+    assert texts("a.pdf", draw_pdf(draw)) == [" ".join(LEFT + RIGHT)]
+
+
+def test_a_sentence_over_a_page_break_goes_whole_to_the_page_with_most_of_it():
+    pdf = make_pdf(["Labs start in May. The final", "exam takes place in the main hall. Bring a pen."])
+    assert by_page(pdf) == [
+        (1, "Labs start in May."),
+        (2, "The final exam takes place in the main hall. Bring a pen."),
+    ]
+
+
+def test_hyphenation_is_undone_but_real_hyphens_stay():
+    lines = [
+        "A well-known rule says that each assign-",
+        "ment has to be handed in at the well-",
+        "known desk.",
+    ]
+    assert texts("a.pdf", draw_pdf(lambda canvas: column(canvas, lines))) == [
+        "A well-known rule says that each assignment has to be handed in at the well-known desk."
+    ]
+
+
+def test_running_headers_and_page_numbers_go_but_similar_content_stays():
+    def page(number):
+        def draw(canvas):
+            canvas.drawString(72, 800, f"Course reader, sheet {number + 40}")
+            canvas.drawString(72, 700, f"Homework {number} is due soon.")
+            canvas.drawString(290, 40, f"- {number} -")
+
+        return draw
+
+    assert by_page(draw_pdf(*map(page, (1, 2, 3)))) == [(n, f"Homework {n} is due soon.") for n in (1, 2, 3)]
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+def test_table_rows_carry_their_headers_over_wrapped_cells_and_pages(ruled):
+    rows = [
+        ["Homework", "Topic", "Due"],
+        *([str(n), "Lists and\nother things", f"{n} May"] for n in range(1, 31)),
+    ]
+    style = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("FONT", (0, 0), (-1, 0), "Helvetica-Bold")]
+    style += [("GRID", (0, 0), (-1, -1), 0.5, "black")] * ruled
+    output = BytesIO()
+    SimpleDocTemplate(output).build([Table(rows, style=style)])
+    blocks = read("a.pdf", output.getvalue()).blocks
+    assert [b.text for b in blocks] == [
+        f"Homework: {n} | Topic: Lists and other things | Due: {n} May" for n in range(1, 31)
+    ]
+    assert (blocks[0].page, blocks[-1].page) == (1, 2)
+
+
+def test_rows_are_told_apart_when_only_the_header_is_ruled_off():
+    def draw(canvas):
+        canvas.grid([70, 170, 270], [735, 715, 670])
+        for x, header, cells in ((75, "Exam", ["Midterm", "Final"]), (175, "Room", ["12", "34"])):
+            canvas.drawString(x, 720, header)
+            column(canvas, cells, x)
+
+    assert texts("a.pdf", draw_pdf(draw)) == ["Exam: Midterm | Room: 12", "Exam: Final | Room: 34"]
+
+
+@pytest.mark.parametrize(
+    ("extracted", "word"),
+    [
+        ("oﬃce", "office"),
+        ("ก าหนด", "กำหนด"),
+        ("น้ า", "น้ำ"),
+        ("น\u0e4d\u0e49า", "น้ำ"),
+        ("ท ี่", "ที่"),
+        ("ป\uf701", "ปิ"),
+        ("มา ทำงาน", "มา ทำงาน"),
+    ],
+)
+def test_ligatures_and_split_thai_vowels_are_repaired(extracted, word):
+    assert repaired(extracted) == word
+
+
+def test_only_a_password_to_open_stops_reading():
+    assert "password-protected" in refusal("a.pdf", make_pdf(["Hello."], encrypt="secret"))
+    assert texts("a.pdf", make_pdf(["Hello."], encrypt=StandardEncryption("", "owner", canCopy=0))) == [
+        "Hello."
+    ]
+
+
+def test_without_tesseract_the_scanned_pages_are_named(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    scan = scan_of("Hello.")
+    (warning,) = read(
+        "a.pdf", draw_pdf(lambda canvas: column(canvas, ["Typed."]), scan, scan, lambda _: None)
+    ).warnings
+    assert "pages 2–3;" in warning
+    assert "install Tesseract" in warning
+    assert "no text layer on page 1;" in refusal("a.pdf", draw_pdf(scan))
+
+
+@pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not installed")
+def test_tesseract_reads_the_scanned_pages():
+    pdf = draw_pdf(scan_of("The exam is in June."), lambda canvas: column(canvas, ["Typed."]))
+    assert by_page(pdf) == [(1, "The exam is in June."), (2, "Typed.")]
+
+
+def test_too_many_pages_are_refused():
+    assert "5,000 pages" in refusal("a.pdf", make_pdf([""] * 5001))
+
+
+def test_threads_can_read_at_once():
+    sentences = [f"This is document {n}." for n in range(20)]
+    pdfs = [make_pdf([sentence]) for sentence in sentences]
+    with ThreadPoolExecutor(4) as pool:
+        assert [found for (found,) in pool.map(lambda pdf: texts("a.pdf", pdf), pdfs)] == sentences
