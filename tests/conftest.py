@@ -1,0 +1,125 @@
+import os
+import socket
+from contextlib import ExitStack
+
+import pytest
+from click.testing import CliRunner
+
+from core.settings import read_settings
+from core.store.database import Database
+from core.store.schema import migrate
+from footnote.cli import main
+from footnote.wiring import App
+from tests.helpers import EXAMPLES, add_file
+
+PRODUCT_VARIABLES = (
+    "FOOTNOTE_",
+    "SLACK_",
+    "DISCORD_",
+    "OPENAI_",
+    "QDRANT_",
+    "DATABASE_URL",
+    "REDIS_URL",
+    "PORT",
+)
+
+
+@pytest.fixture(scope="session")
+def closed_port():
+    """A port of our own on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(closed_port, tmp_path_factory):
+    """Keep the developer's settings and .env out, and point every default host at a closed port."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(PRODUCT_VARIABLES) and name != "FOOTNOTE_MODEL_CACHE":
+                patch.delenv(name)
+        for name in ("HF_ENDPOINT", "SLACK_API_URL", "DISCORD_API_URL"):
+            patch.setenv(name, f"http://127.0.0.1:{closed_port}")
+        patch.setenv("DISCORD_GATEWAY_URL", f"ws://127.0.0.1:{closed_port}")
+        patch.setenv("NO_PROXY", "127.0.0.1,localhost")
+        patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture
+def env(tmp_path):
+    """The variables of this test's Footnote. Fixtures and tests add to it before they start anything."""
+    return {**os.environ, "FOOTNOTE_HOME": str(tmp_path / "home")}
+
+
+@pytest.fixture
+def make_app(env):
+    with ExitStack() as apps:
+        yield lambda **variables: apps.enter_context(App(read_settings(env | variables)))
+
+
+@pytest.fixture
+def app(make_app):
+    return make_app()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.servers import Postgres
+
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    from tests.servers import Redis
+
+    with Redis() as server:
+        yield server
+
+
+@pytest.fixture
+def on_postgres(env, postgres):
+    env["DATABASE_URL"] = postgres.create_database()
+    database = Database(read_settings(env))
+    migrate(database)
+    database.close()
+
+
+@pytest.fixture
+def on_redis(env, redis_server):
+    redis_server.flush()
+    env["REDIS_URL"] = redis_server.url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def on_each_database(request):
+    if request.param == "postgres":
+        request.getfixturevalue("on_postgres")
+
+
+@pytest.fixture
+def course(app):
+    """The app, with the example course pack in its default knowledge base."""
+    for file in sorted(EXAMPLES.iterdir()):
+        add_file(app, file.name, file.read_bytes())
+    return app
+
+
+@pytest.fixture
+def footnote(env):
+    """Runs a command in this process. An exception that would be a traceback fails the test."""
+
+    def run(*arguments, stdin=None, **variables):
+        before = dict(os.environ)
+        try:
+            return CliRunner().invoke(
+                main, [str(a) for a in arguments], stdin, env | variables, catch_exceptions=False
+            )
+        finally:  # A command loads .env into the environment.
+            os.environ.clear()
+            os.environ.update(before)
+
+    return run

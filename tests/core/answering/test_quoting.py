@@ -1,0 +1,81 @@
+import pytest
+
+from bots.replies.markdown import paragraphs
+from core.answering.markdown import literal
+from core.schemas import UNKNOWN_ANSWER
+from core.store import tables
+from tests.helpers import add_file, ask, rows
+
+
+def test_an_answer_is_a_quotation_with_its_page_and_section(course):
+    response = ask(course, "How many nested calls does Python allow?")
+    [citation] = response.citations
+    assert (citation.source_document, citation.page) == ("lecture-notes.pdf", 2)
+    assert (citation.chapter_id, citation.section_heading) == ("Lecture 2: Recursion", "The call stack")
+    assert "about 1,000 nested calls" in citation.excerpt
+    assert response.answer == f"> {citation.excerpt} [1]"
+
+
+@pytest.mark.parametrize(
+    "question", ["Who won the 2018 World Cup?", "When is homework 7 due?", "asdf qwerty"]
+)
+def test_what_the_documents_do_not_say_is_unknown(course, question):
+    response = ask(course, question)
+    assert (response.status, response.answer, response.citations) == ("unknown", UNKNOWN_ANSWER, [])
+
+
+def test_the_right_row_of_a_table_is_quoted(app):
+    lines = "".join(f"| {number} | {day} March |\n" for number, day in enumerate((4, 3, 17, 24), 1))
+    add_file(app, "dates.md", f"| Homework | Due |\n|---|---|\n{lines}")
+    assert ask(app, "When is homework 3 due?").answer == "> Homework: 3 | Due: 17 March [1]"
+
+
+def test_a_list_comes_with_the_sentence_that_introduces_it(app):
+    add_file(
+        app, "trip.md", "Bring these things on the field trip:\n\n- boots\n- a hammer\n\nThe bus is red."
+    )
+    assert "\n> - boots\n> - a hammer" in ask(app, "What should I bring on the field trip?").answer
+
+
+def test_code_is_quoted_whole_and_the_marker_stays_outside_it(app):
+    add_file(app, "setup.md", "# Setup\n\nTo install the grader, run:\n\n```\npip install grader[1]\n```\n")
+    assert ask(app, "How do I install the grader?").answer.endswith(
+        "> ```\n> pip install grader[1]\n> ```\n> [1]"
+    )
+
+
+def test_a_sources_own_references_do_not_read_as_markers(app):
+    add_file(app, "paper.txt", "The Eiffel Tower was finished in 1889 [7].")
+    response = ask(app, "When was the Eiffel Tower finished?")
+    assert response.answer == "> The Eiffel Tower was finished in 1889 ［7］. [1]"
+    assert response.citations[0].excerpt == "The Eiffel Tower was finished in 1889 [7]."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2*3*4 and __init__",
+        "# not a heading",
+        "<b>bold</b> &amp;",
+        "[a](b)",
+        "a\\b ~~c~~",
+        "https://x.test/_a_",
+    ],
+)
+def test_quoted_text_renders_as_it_was_written(text):
+    [paragraph] = paragraphs(literal(text))
+    assert paragraph.text == text
+    assert not any(span.bold or span.italic or span.strike for span in paragraph.spans)
+
+
+@pytest.mark.parametrize(("question", "cause"), [(" \n", "empty"), ("why " * 200, "799 characters")])
+def test_an_empty_or_overlong_question_is_an_error_and_is_not_stored(course, question, cause):
+    response = ask(course, question)
+    assert response.status == "error"
+    assert cause in response.error
+    assert rows(course, tables.messages) == []
+
+
+def test_selected_text_says_what_a_question_is_about(course):
+    response = ask(course, "What does this mean?", selected_text="write failed: ERR_QUOTA_17")
+    assert "over its 2 GB limit" in response.answer

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from core.errors import FootnoteError
+
+
+def test_the_embedder_gives_the_similarities_that_its_makers_publish(app):
+    texts = ["The weather is lovely today.", "It's so sunny outside!", "He drove to the stadium."]
+    embeddings = app.shelf.embedder(app.settings.embedding_model).embed_passages(texts)
+    vectors = np.array([embedding.vector for embedding in embeddings])
+    assert (vectors @ vectors[0]).tolist() == pytest.approx([1, 0.666, 0.105], abs=0.02)
+
+
+def test_the_reranker_gives_the_scores_that_its_makers_publish(app):
+    passages = [
+        "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.",
+        "Berlin is well known for its museums.",
+    ]
+    scores = app.shelf.reranker(app.settings.reranker_model).score(
+        "How many people live in Berlin?", passages
+    )
+    assert scores == pytest.approx([8.61, -4.32], abs=0.2)
+
+
+def test_texts_of_any_length_come_back_in_their_order(app):
+    embedder = app.shelf.embedder(app.settings.embedding_model)
+    texts = ["cats " * 2000, "", "a short one", "dogs " * 150]
+    for text, embedding in zip(texts, embedder.embed_passages(texts), strict=True):
+        assert np.dot(embedding.vector, embedder.embed_query(text)) > 0.995
+
+
+def test_an_embedding_model_is_refused_as_a_reranker(app):
+    with pytest.raises(FootnoteError, match="not a cross-encoder"):
+        app.shelf.reranker(app.settings.embedding_model)

@@ -1,0 +1,141 @@
+import json
+import re
+from uuid import UUID
+
+import pytest
+
+from core.schemas import UNKNOWN_ANSWER
+from tests.helpers import EXAMPLES
+from tests.samples import make_pdf
+
+
+def json_lines(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def test_add_list_and_remove_name_a_file_by_its_path_in_the_folder(footnote, tmp_path):
+    write(tmp_path / "docs/week 1/notes.md", "Loops repeat things.")
+    write(tmp_path / "docs/.git/notes.md", "Hidden.")
+    write(tmp_path / "docs/tune.mp3", b"ID3")
+    added = footnote("add", tmp_path / "docs", "--json")
+    [document] = json_lines(added)
+    assert added.exit_code == 0
+    assert "tune.mp3" in added.stderr
+    assert (document["filename"], document["status"], document["chunks_count"]) == (
+        "week 1/notes.md",
+        "indexed",
+        1,
+    )
+    assert UUID(document["id"]).version == 4
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", document["uploaded_at"])
+    assert json_lines(footnote("list", "--json")) == [document]
+    assert footnote("remove", "week 1/notes.md").exit_code == 0
+    assert footnote("list").stdout == ""
+
+
+def test_a_bad_file_fails_alone(footnote, tmp_path):
+    broken = write(tmp_path / "broken.pdf", b"%PDF-1.4 and then nothing")
+    good = write(tmp_path / "good.pdf", make_pdf(["Loops repeat things."]))
+    result = footnote("add", broken, tmp_path / "missing.md", good, "--json")
+    assert result.exit_code == 1
+    outcomes = json_lines(result)
+    assert [document["status"] for document in outcomes] == ["error", "error", "indexed"]
+    assert "corrupt" in outcomes[0]["error"]
+    assert "No such file" in outcomes[1]["error"]
+
+
+def test_two_files_of_one_name_do_not_silently_replace_each_other(footnote, tmp_path):
+    first, second = (
+        write(tmp_path / folder / "notes.md", f"Notes on {folder}.") for folder in ("cats", "dogs")
+    )
+    result = footnote("add", first, first, second, "--json")
+    assert [document["status"] for document in json_lines(result)] == ["indexed", "error"]
+    assert json_lines(footnote("search", "notes", "--json"))[0]["excerpt"] == "Notes on cats."
+
+
+def test_ask_prints_the_answer_and_its_source(footnote, course):
+    result = footnote("ask", "Who", "invented", "merge", "sort?")
+    assert result.exit_code == 0
+    assert "John von Neumann in 1945. [1]" in result.stdout
+    assert "[1] lecture-notes.pdf › Merge sort, page 3" in result.stdout
+
+
+def test_a_session_goes_on_across_commands(footnote, course):
+    footnote("ask", "When is homework 2 due?", "--session", "mine")
+    assert "7%" in footnote("ask", "How much is it worth?", "--session", "mine").stdout
+
+
+def test_a_batch_has_one_response_for_each_line_even_a_bad_one(footnote, course, tmp_path):
+    lines = [
+        '\ufeff{"question": "When is homework 2 due?", "session_id": 7}',
+        "not json",
+        "",
+        '{"question": "How much is it worth?", "session_id": 7}',
+        '{"question": "Who won the World Cup?"}',
+    ]
+    result = footnote("ask", "--batch", write(tmp_path / "batch.jsonl", "\r\n".join(lines)), "--json")
+    responses = json_lines(result)
+    assert [response["status"] for response in responses] == ["answered", "error", "answered", "unknown"]
+    assert "Line 2" in responses[1]["error"]
+    assert "7%" in responses[2]["answer"]
+    assert result.exit_code == 1
+
+
+def test_chat_is_one_conversation_that_survives_a_bad_question(footnote, course):
+    result = footnote(
+        "chat", stdin=f"When is homework 4 due?\n{'x' * 501}\nHow much is it worth?\nquit\nunasked\n"
+    )
+    assert "10% of the final grade" in result.stdout
+    assert "501 characters" in result.stderr
+    assert UNKNOWN_ANSWER not in result.stdout
+
+
+def test_search_prints_ranked_citations(footnote, course):
+    citations = json_lines(footnote("search", "homework 3", "--json"))
+    assert citations[0]["section_heading"] == "Homework 3: Recursion"
+    scores = [citation["relevance_score"] for citation in citations]
+    assert scores == sorted(scores, reverse=True)
+
+
+def test_knowledge_bases_are_separate(footnote):
+    footnote("add", EXAMPLES, "--kb", "CS101")
+    assert "1945" in footnote("ask", "Who invented merge sort?", "--kb", "cs101").stdout
+    elsewhere = footnote("ask", "Who invented merge sort?")
+    assert (elsewhere.exit_code, elsewhere.stdout) == (0, f"{UNKNOWN_ANSWER}\n")
+    assert "footnote add" in elsewhere.stderr
+
+
+def test_a_dotenv_file_is_read_and_the_environment_wins(footnote, course, tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path / ".env", "\ufeffFOOTNOTE_QUESTION_CHARS=5\r\n").parent)
+    assert "shorten it to 5" in footnote("ask", "What is a tuple?").stderr
+    assert footnote("ask", "What is a tuple?", FOOTNOTE_QUESTION_CHARS="50").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "cause"),
+    [
+        (["ask", ""], {}, "question is empty"),
+        (["ask", "x" * 501], {}, "501 characters"),
+        (["ask", "Why?", "--kb", "nope"], {}, "no knowledge base named 'nope'"),
+        (["search", " "], {}, "empty"),
+        (["remove", "nope.md"], {}, "no document named 'nope.md'"),
+        (["serve"], {}, "DISCORD_TOKEN"),
+        (["serve"], {"SLACK_BOT_TOKEN": "xoxb-1"}, "SLACK_APP_TOKEN"),
+        (["serve"], {"SLACK_APP_TOKEN": "xapp-1"}, "SLACK_BOT_TOKEN"),
+        (["worker"], {"DATABASE_URL": "sqlite:///x.db"}, "REDIS_URL"),
+        (["slack"], {"REDIS_URL": "redis://127.0.0.1:1"}, "DATABASE_URL"),
+        (["discord"], {}, "REDIS_URL"),
+        (["models"], {"FOOTNOTE_EMBEDDING_MODEL": "./nowhere"}, "no model.safetensors"),
+    ],
+)
+def test_a_mistake_gets_one_sentence(footnote, course, arguments, variables, cause):
+    result = footnote(*arguments, **variables)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert cause in result.stderr
+    assert result.stderr.count("\n") == 1
