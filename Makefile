@@ -9,7 +9,8 @@ demo: $(VENV)/.installed
 
 # The models are fetched first, because no test may reach the network.
 test: $(VENV)/.installed-dev
-	FOOTNOTE_EMBEDDING_MODEL= FOOTNOTE_RERANKER_MODEL= $(BIN)/footnote models
+	FOOTNOTE_HOME=$(VENV)/none DATABASE_URL= FOOTNOTE_EMBEDDING_MODEL= FOOTNOTE_RERANKER_MODEL= \
+		$(BIN)/footnote models --multilingual
 	$(BIN)/pytest $(ARGS)
 
 lint: $(VENV)/.installed-dev

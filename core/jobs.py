@@ -10,7 +10,7 @@ from typing import Literal
 from core.schemas import QueryResponse, Schema
 
 Platform = Literal["slack", "discord", "terminal"]
-Hint = Literal["empty", "afresh"]
+Hint = Literal["empty", "afresh", "language", "budget"]
 
 
 class Place(Schema):

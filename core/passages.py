@@ -73,6 +73,18 @@ class Hit:
         )
 
 
+@dataclass(frozen=True, slots=True)
+class Consultation:
+    """What a knowledge base's glossary has on a question.
+
+    Each entry is a hit on the term's own chunk, with the entry in the asker's language as its content.
+    """
+
+    entries: tuple[Hit, ...] = ()
+    defined: tuple[Hit, ...] = ()  # set when the question asks for no more than what these terms mean
+    rewordings: tuple[str, ...] = ()  # the question with an acronym or a translated name in its other form
+
+
 def title(filename: str, passage: Passage) -> str:
     """Where a passage stands. "Due on Friday" means little without "Homework 3" above it."""
     stem = re.sub(r"[-_\s]+", " ", PurePosixPath(filename).stem)

@@ -1,9 +1,9 @@
-"""The three seams between the layers."""
+"""The seams between the layers."""
 
 from typing import Protocol
 
 from core.jobs import Job, Reply
-from core.passages import Hit
+from core.passages import Consultation, Hit
 from core.store.knowledge_bases import StoredKb
 
 
@@ -15,6 +15,10 @@ class JobQueue(Protocol):
 class Retriever(Protocol):
     def search(self, kb: StoredKb, query: str, limit: int) -> list[Hit]:
         """The best passages of this knowledge base's current documents, best first."""
+
+
+class Glossary(Protocol):
+    def consult(self, kb: StoredKb, question: str) -> Consultation: ...
 
 
 class Replier(Protocol):

@@ -30,6 +30,15 @@ class OpenAISettings:
     api_key: str | None = field(repr=False)
     base_url: str | None
     chat_model: str | None  # None: answers are quoted
+    context_tokens: int  # the most that a prompt and its reply may take
+    daily_tokens: int | None  # for each workspace
+
+
+@dataclass(frozen=True, slots=True)
+class SourceSettings:
+    page_limit: int
+    sync_interval: timedelta | None
+    allowed_hosts: frozenset[str]  # names, addresses or networks that chat may reach although private
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +66,9 @@ class Settings:
     reranker_model: str
     worker_threads: int
     log_level: str
+    cache_lifetime: timedelta | None
     limits: Limits
+    sources: SourceSettings
     openai: OpenAISettings
     slack: SlackSettings
     discord: DiscordSettings
@@ -81,6 +92,12 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
             conversation_idle=timedelta(minutes=_count(env, "FOOTNOTE_CONVERSATION_MINUTES", 30)),
             conversation_messages=_count(env, "FOOTNOTE_CONVERSATION_MESSAGES", 100),
         ),
+        cache_lifetime=_hours(env, "FOOTNOTE_CACHE_HOURS", 24),
+        sources=SourceSettings(
+            page_limit=_count(env, "FOOTNOTE_CRAWL_PAGES", 500),
+            sync_interval=_hours(env, "FOOTNOTE_SYNC_HOURS", 24),
+            allowed_hosts=_items(env, "FOOTNOTE_ALLOWED_HOSTS"),
+        ),
         openai=_openai(env),
         slack=SlackSettings(
             bot_token=env.get("SLACK_BOT_TOKEN"),
@@ -102,7 +119,13 @@ def _openai(env: Mapping[str, str]) -> OpenAISettings:
     base_url = _url(env, "OPENAI_BASE_URL", "https", "http")
     model = env.get("FOOTNOTE_CHAT_MODEL", DEFAULT_CHAT_MODEL)
     in_use = bool(api_key or base_url) and model.lower() != "none"
-    return OpenAISettings(api_key, base_url, model if in_use else None)
+    return OpenAISettings(
+        api_key,
+        base_url,
+        model if in_use else None,
+        context_tokens=_count(env, "FOOTNOTE_CHAT_CONTEXT_TOKENS", 4096),
+        daily_tokens=_count(env, "FOOTNOTE_DAILY_TOKENS", 0, least=0) or None,
+    )
 
 
 def _folder(env: Mapping[str, str], name: str, default: Path) -> Path:
@@ -124,11 +147,20 @@ def _url(env: Mapping[str, str], name: str, *schemes: str) -> str | None:
     return value
 
 
-def _count(env: Mapping[str, str], name: str, default: int) -> int:
+def _count(env: Mapping[str, str], name: str, default: int, least: int = 1) -> int:
     value = env.get(name, str(default))
-    if not re.fullmatch("[0-9]{1,9}", value) or int(value) == 0:
-        raise FootnoteError(f"{name} must be a whole number above 0, not {value!r}.")
+    if not re.fullmatch("[0-9]{1,9}", value) or int(value) < least:
+        raise FootnoteError(f"{name} must be a whole number from {least} up, not {value!r}.")
     return int(value)
+
+
+def _hours(env: Mapping[str, str], name: str, default: int) -> timedelta | None:
+    """0 switches the thing off."""
+    return timedelta(hours=_count(env, name, default, least=0)) or None
+
+
+def _items(env: Mapping[str, str], name: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\s,;]+", env.get(name, "")))
 
 
 def _choice(env: Mapping[str, str], name: str, default: str, choices: tuple[str, ...]) -> str:
@@ -139,7 +171,7 @@ def _choice(env: Mapping[str, str], name: str, default: str, choices: tuple[str,
 
 
 def _discord_ids(env: Mapping[str, str], name: str) -> frozenset[str]:
-    ids = frozenset(re.findall(r"[^\s,;]+", env.get(name, "")))
+    ids = _items(env, name)
     if not all(value.isdecimal() for value in ids):
         raise FootnoteError(f"{name} must be server ids (numbers) with commas between them.")
     return ids

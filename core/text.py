@@ -16,6 +16,7 @@ _LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 
 # Titles and initials that ICU's list lacks. A sentence practically never ends in one.
 _FALSE_ENDING = re.compile(r"(?:\b(?:Dr|St|Fig|Eq|No|Vol|vs|approx|e\.g|i\.e)|(?<![\w.])[A-Z])\. $")
+_LAST_LATIN = "\u024f"
 
 
 def clean(text: str) -> str:
@@ -67,3 +68,9 @@ def sentences(text: str) -> Iterator[str]:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def non_latin_share(text: str) -> float:
+    """The share of the text's letters that the English models can't read, such as Thai ones."""
+    letters = [char for char in text if char.isalpha()]
+    return sum(char > _LAST_LATIN for char in letters) / len(letters) if letters else 0

@@ -9,10 +9,12 @@ from uuid import uuid4
 import click
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from bots.replies.layout import HINTS
 from core.answering.pipeline import checked_question
 from core.errors import FootnoteError
 from core.excerpts import best_excerpt
-from core.schemas import Citation, QueryRequest, QueryResponse
+from core.jobs import Hint, Reply, error_reply
+from core.schemas import Citation, QueryRequest
 from core.store import documents
 from core.text import clean
 from footnote.commands.common import tell
@@ -20,6 +22,10 @@ from footnote.output import answer_text
 from footnote.wiring import App
 
 SEARCH_RESULTS = 10
+TERMINAL_HINTS: dict[Hint, str] = {
+    "empty": "The knowledge base has no documents yet; add some with `footnote add PATH`.",
+    "language": "This knowledge base is searched in English; `footnote kb language multi` changes that.",
+}
 
 
 class _BatchLine(BaseModel):
@@ -34,16 +40,16 @@ class Asker:
         self._app = app
         self._kb_name = kb_name
 
-    def ask(self, question: str, session_id: str | None) -> QueryResponse:
+    def ask(self, question: str, session_id: str | None) -> Reply:
         try:
             kb = self._app.knowledge_base(self._kb_name)
         except FootnoteError as error:
-            return QueryResponse(status="error", error=str(error))
+            return error_reply(str(error))
         session = f"terminal:{clean(session_id)}" if session_id else None
         request = QueryRequest(knowledge_base_id=kb.id, question=clean(question), session_id=session)
         return self._app.pipeline.ask(request)
 
-    def ask_lines(self, lines: BinaryIO, session_id: str | None) -> Iterator[QueryResponse]:
+    def ask_lines(self, lines: BinaryIO, session_id: str | None) -> Iterator[Reply]:
         """One response for each line that isn't blank, so that the two files stay in step."""
         for number, line in enumerate(lines, 1):
             if not line.strip():
@@ -52,35 +58,31 @@ class Asker:
                 asked = _BatchLine.model_validate_json(line.removeprefix(b"\xef\xbb\xbf"))
             except ValidationError:
                 sentence = f'Line {number} must be UTF-8 JSON such as {{"question": "When is the exam?"}}.'
-                yield QueryResponse(status="error", error=sentence)
+                yield error_reply(sentence)
             else:
                 yield self.ask(asked.question, asked.session_id or session_id)
 
     def search(self, query: str) -> list[Citation]:
         query = checked_question(query, self._app.settings.limits)
-        if self._is_empty():
-            return []
-        hits = self._app.retriever.search(self._app.knowledge_base(self._kb_name), query, SEARCH_RESULTS)
-        return [hit.citation(best_excerpt(hit.chunk.passage.content, query)) for hit in hits]
-
-    def hint_if_empty(self) -> None:
-        with suppress(FootnoteError):
-            if self._is_empty():
-                tell("The knowledge base has no documents yet; add some with `footnote add PATH`.")
-
-    def _is_empty(self) -> bool:
         kb = self._app.knowledge_base(self._kb_name)
         with self._app.database.read() as connection:
-            return not documents.any_in(connection, kb.id, "indexed")
+            if not documents.any_in(connection, kb.id, "indexed"):
+                tell(TERMINAL_HINTS["empty"])
+                return []
+        hits = self._app.retriever.search(kb, query, SEARCH_RESULTS)
+        return [hit.citation(best_excerpt(hit.chunk.passage.content, query)) for hit in hits]
 
 
-def show(response: QueryResponse, *, as_json: bool) -> None:
+def show(reply: Reply, *, as_json: bool) -> None:
+    response = reply.response
     if as_json:
         click.echo(response.model_dump_json())
     elif response.error:
         tell(f"Error: {response.error}")
     else:
         click.echo(answer_text(response))
+    for hint in reply.hints:
+        tell(TERMINAL_HINTS.get(hint, HINTS[hint]))
 
 
 def converse(ask: Callable[[str, str], None]) -> None:

@@ -5,7 +5,9 @@ from typing import Any
 import click
 
 from core.errors import FootnoteError
-from footnote.commands import documents, processes, questions
+from footnote.commands import documents, evaluation, glossary, processes, questions
+
+_MODULES = (documents, questions, glossary, evaluation, processes)
 
 
 class _Commands(click.Group):
@@ -19,20 +21,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    commands=[
-        documents.add,
-        documents.list_documents,
-        documents.remove,
-        questions.ask,
-        questions.chat,
-        questions.search,
-        processes.serve,
-        processes.slack,
-        processes.discord,
-        processes.worker,
-        processes.migrate,
-        processes.models,
-    ],
+    commands=[command for module in _MODULES for command in module.COMMANDS],
 )
 @click.version_option(package_name="footnote-bot", prog_name="footnote")
 def main() -> None:

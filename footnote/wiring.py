@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from core.jobs import Platform
     from core.models.shelf import Shelf
     from core.protocols import Replier, Retriever
+    from kb.glossary.library import Glossaries
     from kb.index.interface import Index
     from kb.ingest import Ingester
     from workers.queue import DramatiqQueue
@@ -43,7 +44,7 @@ class App(ExitStack):
     def shelf(self) -> Shelf:
         from core.models.shelf import Shelf
 
-        return Shelf(self.settings)
+        return self.enter_context(Shelf(self.settings))
 
     @cached_property
     def index(self) -> Index:
@@ -60,9 +61,14 @@ class App(ExitStack):
     @cached_property
     def ingester(self) -> Ingester:
         from kb.ingest import Ingester
-        from kb.readers import read_document
 
-        return Ingester(self.database, self.shelf, read_document, self.settings)
+        return self.enter_context(closing(Ingester(self.database, self.shelf, self.settings)))
+
+    @cached_property
+    def glossaries(self) -> Glossaries:
+        from kb.glossary.library import Glossaries
+
+        return Glossaries(self.database)
 
     @cached_property
     def pipeline(self) -> Pipeline:
@@ -75,8 +81,9 @@ class App(ExitStack):
             from core.answering.writing import Writer
             from core.models.chat import ChatModel
 
-            answerer = Writer(self.enter_context(closing(ChatModel(self.settings.openai))), answerer)
-        return Pipeline(self.database, self.retriever, answerer, self.settings.limits)
+            chat = self.enter_context(closing(ChatModel(self.settings.openai)))
+            answerer = Writer(chat, self.shelf, answerer)
+        return Pipeline(self.database, self.shelf, self.retriever, self.glossaries, answerer, self.settings)
 
     @cached_property
     def broker(self) -> Broker:
@@ -118,12 +125,15 @@ class App(ExitStack):
         self.enter_context(working(self.broker, runner, self.settings.worker_threads))
 
     def download_models(self) -> None:
-        """Those in the settings, and those that existing knowledge bases were indexed with."""
-        self.shelf.download(self.settings.embedding_model, self.settings.reranker_model)
+        self.shelf.download(
+            self.settings.embedding_model, self.settings.reranker_model, *self.models_in_use()
+        )
+
+    def models_in_use(self) -> set[str]:
+        """Those that existing knowledge bases were indexed with."""
         with self.database.read() as connection:
             in_use = [kb for kb in knowledge_bases.list_all(connection) if kb.revision]
-        for kb in in_use:
-            self.shelf.download(kb.embedding_model, kb.reranker_model)
+        return {name for kb in in_use for name in (kb.embedding_model, kb.reranker_model)}
 
     def knowledge_base(self, name: str, *, create: bool = False) -> StoredKb:
         """One of the operator's. The default one always exists."""

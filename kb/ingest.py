@@ -12,13 +12,12 @@ from core.settings import Settings
 from core.store import chunks, documents, knowledge_bases
 from core.store.database import Database
 from kb.chunking import chunk_reading
-from kb.readers.blocks import Reading
+from kb.readers import read_document
 
 # Chunks are written as they are embedded, so that no transaction is long and memory stays flat.
 # Nothing finds them until the document is published.
 BATCH_CHUNKS = 64
 
-Reader = Callable[[str, bytes], Reading]
 Progress = Callable[[float], None]
 
 
@@ -30,10 +29,9 @@ class Ingested:
 
 
 class Ingester:
-    def __init__(self, database: Database, shelf: Shelf, read: Reader, settings: Settings) -> None:
+    def __init__(self, database: Database, shelf: Shelf, settings: Settings) -> None:
         self._database = database
         self._shelf = shelf
-        self._read = read
         self._settings = settings
 
     def receive(self, kb_id: UUID, filename: str, content: bytes) -> Document:
@@ -53,7 +51,7 @@ class Ingester:
         if content is None:
             return Ingested(self._outcome(document))
         try:
-            reading = self._read(document.filename, content)
+            reading = read_document(document.filename, content)
             passages = chunk_reading(reading, document.filename)
             if not passages:
                 raise UnreadableFileError("The file holds no text.")
@@ -65,6 +63,9 @@ class Ingester:
             with self._database.write() as connection:
                 documents.publish(connection, document, len(passages), reading.page_count)
         return Ingested(self._outcome(document), reading.page_count, reading.warnings)
+
+    def close(self) -> None:
+        pass
 
     def _store_chunks(self, document: Document, passages: list[Passage], progress: Progress) -> bool:
         """False if the document was removed, overtaken or finished by another process meanwhile."""

@@ -1,11 +1,12 @@
 """The work of a question's job."""
 
 from core.answering.pipeline import Pipeline
-from core.jobs import Hint, Reply
+from core.jobs import Reply
 from core.schemas import QueryRequest
 from core.scope import knowledge_base_for
 from core.settings import Settings
 from core.store import jobs
+from core.store.conversations import Asker
 from core.store.database import Database
 
 
@@ -24,11 +25,9 @@ class Answering:
             selected_text=question.selected_text,
             session_id=place.session_id,
         )
-        draft = self._pipeline.draft(request, asker=place.user)
-        hints: dict[Hint, bool] = {"empty": draft.kb_is_empty, "afresh": draft.started_afresh}
+        draft = self._pipeline.draft(request, Asker(place.user, place.workspace))
         # One transaction, so that a repeated job never adds a second exchange to the conversation.
         with self._database.write() as connection:
-            response = self._pipeline.store(connection, draft)
-            reply = Reply(response=response, hints=tuple(hint for hint, applies in hints.items() if applies))
+            reply = self._pipeline.store(connection, draft)
             jobs.save_reply(connection, lease, reply)
         return reply

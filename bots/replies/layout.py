@@ -12,6 +12,8 @@ NAME_CHARS = 120
 HINTS: dict[Hint, str] = {
     "empty": "This knowledge base has no documents yet. Its operator can add some with: footnote add FOLDER",
     "afresh": "The earlier conversation had expired, so I took this as a new question.",
+    "language": "This knowledge base is searched in English; an admin can run /kb language multi.",
+    "budget": "Today's budget for written answers is used up, so this is quoted from the sources.",
 }
 DEGRADED = "The chat model is unavailable, so this is quoted from the sources."
 

@@ -3,6 +3,7 @@
 from core.answering.followups import readings
 from core.answering.interface import Evidence, Inquiry
 from core.keywords import keywords
+from core.models.shelf import Shelf
 from core.passages import Hit
 from core.protocols import Retriever
 
@@ -15,7 +16,7 @@ _THRESHOLDS = {"ms-marco-MiniLM-L6-v2": -1.0}
 _EVEN_ODDS = 0.0
 
 
-def gather(retriever: Retriever, inquiry: Inquiry) -> Evidence | None:
+def gather(retriever: Retriever, shelf: Shelf, inquiry: Inquiry) -> Evidence | None:
     threshold = _THRESHOLDS.get(inquiry.kb.reranker_model.rpartition("/")[2], _EVEN_ODDS)
     best = None
     for query in readings(inquiry.question, inquiry.selected_text, inquiry.history):
@@ -23,7 +24,7 @@ def gather(retriever: Retriever, inquiry: Inquiry) -> Evidence | None:
         if query != inquiry.question and not inquiry.selected_text:
             hits = [hit for hit in hits if _touches(inquiry.question, hit)]
         if hits and (best is None or hits[0].score > best.hits[0].score + READING_MARGIN):
-            best = Evidence(query, hits)
+            best = Evidence(query, hits, hits[0].relevance)
     return best
 
 

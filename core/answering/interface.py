@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from core.passages import Hit
+from core.passages import Consultation, Hit
 from core.schemas import Citation
 from core.store.conversations import Turn
 from core.store.knowledge_bases import StoredKb
@@ -16,12 +16,14 @@ class Inquiry:
     question: str
     selected_text: str | None
     history: Sequence[Turn]
+    glossary: Consultation
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
     query: str  # the question, made to stand without its conversation
     hits: Sequence[Hit]  # best first, never empty
+    confidence: float  # the chance that the hits answer the question
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,6 @@ _CODE = re.compile(
     r"|(?<![`\\])(?P<ticks>`++)[^\n]+?(?<!`)(?P=ticks)(?!`)",
     re.MULTILINE | re.DOTALL,
 )
-_ADDRESS = re.compile(r"(https?://[^\s<>]*[^\s<>.,;:!?)])")
 _MARKUP = re.compile(r"[\\*`]|~(?=~)|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|\](?=[(:\[])|&(?=#?\w+;)")
 _BLOCK_START = re.compile(r"^(?=[#>|=+]|-(?! \S))", re.MULTILINE)
 # A source's own reference, such as "[12]", but not an index, such as "items[0]".
@@ -35,8 +34,6 @@ def literal(text: str) -> str:
 
     def escape(prose: str) -> str:
         prose = _REFERENCE.sub(lambda match: match[0].replace("[", "［").replace("]", "］"), prose)
-        pieces = _ADDRESS.split(prose)
-        pieces[::2] = [_MARKUP.sub(r"\\\g<0>", piece) for piece in pieces[::2]]
-        return _BLOCK_START.sub(r"\\", "".join(pieces))
+        return _BLOCK_START.sub(r"\\", _MARKUP.sub(r"\\\g<0>", prose))
 
     return map_prose(text, escape)

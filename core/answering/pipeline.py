@@ -9,10 +9,13 @@ from core import clock
 from core.answering.evidence import gather
 from core.answering.interface import Answerer, Inquiry
 from core.errors import FootnoteError
-from core.protocols import Retriever
+from core.jobs import Hint, Reply, error_reply
+from core.models.shelf import Shelf
+from core.protocols import Glossary, Retriever
 from core.schemas import UNKNOWN_ANSWER, QueryRequest, QueryResponse
-from core.settings import Limits
+from core.settings import Limits, Settings
 from core.store import conversations, documents, knowledge_bases
+from core.store.conversations import Asker
 from core.store.database import Database
 from core.text import clean, shorten
 
@@ -27,27 +30,36 @@ class Draft:
     asked: conversations.Asked
     session_id: str
     response: QueryResponse
-    kb_is_empty: bool
-    started_afresh: bool  # the session's earlier conversation had expired
+    hints: tuple[Hint, ...]
 
 
 class Pipeline:
-    def __init__(self, database: Database, retriever: Retriever, answerer: Answerer, limits: Limits) -> None:
+    def __init__(
+        self,
+        database: Database,
+        shelf: Shelf,
+        retriever: Retriever,
+        glossary: Glossary,
+        answerer: Answerer,
+        settings: Settings,
+    ) -> None:
         self._database = database
         self._retriever = retriever
         self._answerer = answerer
-        self._limits = limits
+        self._shelf = shelf
+        self._glossary = glossary
+        self._limits = settings.limits
 
-    def ask(self, request: QueryRequest) -> QueryResponse:
+    def ask(self, request: QueryRequest) -> Reply:
         """Answer and store. A failure comes back as a response with the status `error`."""
         try:
-            draft = self.draft(request)
+            draft = self.draft(request, Asker())
             with self._database.write() as connection:
                 return self.store(connection, draft)
         except FootnoteError as error:
-            return QueryResponse(status="error", error=str(error))
+            return error_reply(str(error))
 
-    def draft(self, request: QueryRequest, asker: str | None = None) -> Draft:
+    def draft(self, request: QueryRequest, asker: Asker) -> Draft:
         """Work out the response. This writes nothing, so a job can repeat it."""
         started = clock.now()
         question = checked_question(request.question, self._limits)
@@ -64,28 +76,29 @@ class Pipeline:
                 history = conversations.recent_turns(connection, earlier.id, HISTORY_TURNS)
             kb_is_empty = not documents.any_in(connection, kb.id, "indexed")
 
-        inquiry = Inquiry(kb, question, selected or None, history)
-        evidence = None if kb_is_empty else gather(self._retriever, inquiry)
+        inquiry = Inquiry(kb, question, selected or None, history, self._glossary.consult(kb, question))
+        evidence = None if kb_is_empty else gather(self._retriever, self._shelf, inquiry)
         answer = evidence and self._answerer.answer(inquiry, evidence)
         response = QueryResponse(
             status="answered" if answer else "unknown",
             answer=answer.text if answer else UNKNOWN_ANSWER,
             citations=answer.citations if answer else [],
             interaction_id=uuid4(),
-            confidence_score=max(c.relevance_score for c in answer.citations) if answer else 0,
+            confidence_score=round(evidence.confidence, 4) if evidence and answer else 0,
             response_time_ms=max(0, round((clock.now() - started).total_seconds() * 1000)),
             degraded_mode=bool(answer and answer.degraded),
             service_status={"openai": "down"} if answer and answer.degraded else {},
         )
         asked = conversations.Asked(kb.id, question, inquiry.selected_text, asker, started)
-        return Draft(asked, session_id, response, kb_is_empty, expired)
+        hints: dict[Hint, bool] = {"empty": kb_is_empty, "afresh": expired}
+        return Draft(asked, session_id, response, tuple(hint for hint in hints if hints[hint]))
 
-    def store(self, connection: Connection, draft: Draft) -> QueryResponse:
+    def store(self, connection: Connection, draft: Draft) -> Reply:
         """Add the exchange to its conversation, in the caller's transaction."""
         conversation_id = conversations.advance(connection, draft.asked.kb_id, draft.session_id, self._limits)
         response = draft.response.model_copy(update={"conversation_id": conversation_id})
         conversations.record(connection, draft.asked, response)
-        return response
+        return Reply(response=response, hints=draft.hints)
 
 
 def checked_question(text: str, limits: Limits) -> str:

@@ -11,6 +11,7 @@ from core.answering.markdown import map_prose
 from core.errors import UnavailableError
 from core.excerpts import best_excerpt
 from core.models.chat import ChatModel
+from core.models.shelf import Shelf
 from core.passages import Hit
 from core.schemas import MESSAGE_CHARS, UNKNOWN_ANSWER, Citation
 from core.text import clean, shorten
@@ -28,7 +29,8 @@ _MARKERS = re.compile(r"( ?)\[(\d{1,3}(?:, ?\d{1,3})*)\](?!\()")
 
 
 class Writer:
-    def __init__(self, chat: ChatModel, fallback: Answerer) -> None:
+    def __init__(self, chat: ChatModel, shelf: Shelf, fallback: Answerer) -> None:
+        self._shelf = shelf
         self._chat = chat
         self._fallback = fallback
 

@@ -108,11 +108,20 @@ def end(connection: Connection, kb_id: UUID, session_id: str) -> None:
 
 
 @dataclass(frozen=True, slots=True)
+class Asker:
+    """Who asked. From the terminal, nobody in particular."""
+
+    user: str | None = None
+    workspace: str | None = None
+    private: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Asked:
     kb_id: UUID
     question: str
     selected_text: str | None
-    asker: str | None
+    asker: Asker
     at: datetime
 
 
@@ -124,7 +133,9 @@ def record(connection: Connection, asked: Asked, response: QueryResponse) -> Non
             kb_id=asked.kb_id,
             conversation_id=response.conversation_id,
             status=response.status,
-            asker=asked.asker,
+            asker=asked.asker.user,
+            workspace=asked.asker.workspace,
+            private=asked.asker.private,
             created_at=asked.at,
         )
     )

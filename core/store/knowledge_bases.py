@@ -19,6 +19,9 @@ OPERATOR = "operator"
 DEFAULT_NAME = "default"
 NAME_CHARS = 60
 
+Language = Literal["auto", "english", "multi"]
+Refusal = Literal["loose", "normal", "strict"]
+
 
 @dataclass(frozen=True, slots=True)
 class StoredKb:
@@ -29,6 +32,8 @@ class StoredKb:
     revision: int
     embedding_model: str
     reranker_model: str
+    language: Language
+    refusal: Refusal
     created_at: datetime
 
 
@@ -74,6 +79,8 @@ def find_or_create(connection: Connection, owner: str, name: str, settings: Sett
             revision=0,
             embedding_model=settings.embedding_model,
             reranker_model=settings.reranker_model,
+            language="auto",
+            refusal="normal",
             created_at=clock.now(),
         )
         .on_conflict_do_nothing()
@@ -89,6 +96,14 @@ def set_models(connection: Connection, kb_id: UUID, embedding_model: str, rerank
         .filter_by(id=kb_id)
         .values(embedding_model=embedding_model, reranker_model=reranker_model)
     )
+
+
+def set_language(connection: Connection, kb_id: UUID, language: Language) -> None:
+    connection.execute(update(knowledge_bases).filter_by(id=kb_id).values(language=language))
+
+
+def set_refusal(connection: Connection, kb_id: UUID, refusal: Refusal) -> None:
+    connection.execute(update(knowledge_bases).filter_by(id=kb_id).values(refusal=refusal))
 
 
 def lock(connection: Connection, kb_id: UUID) -> StoredKb:

@@ -50,6 +50,8 @@ knowledge_bases = Table(
     _required("revision", Integer),
     _required("embedding_model", Text),
     _required("reranker_model", Text),
+    _required("language", Text),  # "auto", "english" or "multi"
+    _required("refusal", Text),  # "loose", "normal" or "strict"
     _required("created_at", UtcTime),
     UniqueConstraint("owner", "name"),
 )
@@ -62,6 +64,49 @@ channel_bindings = Table(
     _owned_by("kb_id", "knowledge_bases", index=True),
 )
 
+auto_channels = Table(
+    "auto_channels",
+    metadata,
+    Column("workspace", Text, primary_key=True),
+    Column("channel_id", Text, primary_key=True),
+)
+
+# Those whom a workspace's own admins have appointed.
+admins = Table(
+    "admins",
+    metadata,
+    Column("workspace", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),  # "user" or "group" (a Slack user group or a Discord role)
+    Column("platform_id", Text, primary_key=True),
+)
+
+# Who changed what. It names things in words, so that it outlives them.
+audit_log = Table(
+    "audit_log",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _required("workspace", Text),
+    _required("user_id", Text),
+    _required("action", Text),
+    _required("created_at", UtcTime),
+    Index(None, "workspace", "created_at"),
+)
+
+# Places that documents are read from again and again.
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _owned_by("kb_id", "knowledge_bases"),
+    _required("kind", Text),  # "folder", "git" or "web"
+    _required("location", Text),
+    _required("trusted", Boolean),  # the operator gave it, so it may be a private address
+    Column("error", Text),  # of the last sync
+    Column("synced_at", UtcTime),
+    _required("created_at", UtcTime),
+    UniqueConstraint("kb_id", "location"),
+)
+
 # Each upload is a row of its own, so that the version it replaces answers until it is indexed.
 documents = Table(
     "documents",
@@ -72,6 +117,8 @@ documents = Table(
     _required("status", Text),
     Column("error", Text),
     _required("content_hash", Text),
+    _required("kind", Text, server_default="document"),  # or "glossary"
+    Column("source_id", Uuid, ForeignKey("sources.id", ondelete="SET NULL"), index=True),
     Column("url", Text),
     _required("chunks_count", Integer),
     Column("page_count", Integer),
@@ -151,8 +198,13 @@ interactions = Table(
     _owned_by("conversation_id", "conversations", index=True),
     _required("status", Text),
     Column("asker", Text, index=True),  # such as "slack:U0123"; null from the terminal
+    Column("workspace", Text),
+    _required("private", Boolean),  # asked in a DM or with a private command
+    _required("prompt_tokens", Integer, server_default="0"),
+    _required("completion_tokens", Integer, server_default="0"),
     _required("created_at", UtcTime),
     Index(None, "kb_id", "created_at"),
+    Index(None, "workspace", "created_at"),
 )
 
 messages = Table(

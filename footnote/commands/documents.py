@@ -53,3 +53,6 @@ def remove(filename: str, kb_name: str) -> None:
         if not documents.remove(connection, kb.id, name):
             raise FootnoteError(f"There is no document named {name!r}; `footnote list` shows the names.")
     click.echo(f"Removed {name}.")
+
+
+COMMANDS = [add, list_documents, remove]

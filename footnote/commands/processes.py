@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -80,13 +80,24 @@ def migrate() -> None:
 
 
 @click.command()
-def models() -> None:
+@click.option(
+    "--multilingual", is_flag=True, help="Also those for documents in other languages than English."
+)
+def models(multilingual: bool) -> None:
     """Download the local models ahead of time."""
-    from core.models.install import install
+    from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
 
-    settings = load_settings()
-    for name in (settings.embedding_model, settings.reranker_model):
-        click.echo(f"{name}: {install(name, settings.model_cache)}")
+    app = open_app()
+    app.shelf.download(app.settings.embedding_model, app.settings.reranker_model)
+    if multilingual:
+        app.shelf.download(MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL)
+    # An image is built without its database; where that can be read, it may name further models.
+    in_use: set[str] = set()
+    if app.settings.database_url or app.settings.home.is_dir():
+        with suppress(FootnoteError):
+            in_use = app.models_in_use()
+    app.shelf.download(*in_use)
+    click.echo(f"The models are ready in {app.settings.model_cache}.")
 
 
 def _split_process() -> App:
@@ -110,3 +121,6 @@ def _discord_adapter(app: App) -> Adapter:
     from bots.discord.adapter import DiscordAdapter
 
     return DiscordAdapter(app.settings.discord, app.queue)
+
+
+COMMANDS = [serve, slack, discord, worker, migrate, models]

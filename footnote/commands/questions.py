@@ -27,12 +27,11 @@ def ask(
     if batch and words:
         raise FootnoteError("Give either a question or --batch, not both.")
     asker = Asker(open_app(), kb_name)
-    responses = asker.ask_lines(batch, session_id) if batch else [asker.ask(" ".join(words), session_id)]
+    replies = asker.ask_lines(batch, session_id) if batch else [asker.ask(" ".join(words), session_id)]
     failed = False
-    for response in responses:
-        show(response, as_json=as_json)
-        failed |= response.status == "error"
-    asker.hint_if_empty()
+    for reply in replies:
+        show(reply, as_json=as_json)
+        failed |= reply.response.status == "error"
     if failed:
         raise click.exceptions.Exit(1)
 
@@ -46,7 +45,6 @@ def chat(kb_name: str) -> None:
     app = open_app()
     app.knowledge_base(kb_name)
     asker = Asker(app, kb_name)
-    asker.hint_if_empty()
     converse(lambda question, session_id: show(asker.ask(question, session_id), as_json=False))
 
 
@@ -62,4 +60,6 @@ def search(words: tuple[str, ...], kb_name: str, as_json: bool) -> None:
     asker = Asker(open_app(), kb_name)
     for rank, citation in enumerate(asker.search(" ".join(words)), 1):
         click.echo(citation.model_dump_json() if as_json else passage_text(rank, citation))
-    asker.hint_if_empty()
+
+
+COMMANDS = [ask, chat, search]

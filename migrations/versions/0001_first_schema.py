@@ -15,6 +15,29 @@ def upgrade() -> None:
     if op.get_bind().dialect.name == "postgresql":
         op.execute("CREATE EXTENSION IF NOT EXISTS vector")
     op.create_table(
+        "admins",
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("platform_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("workspace", "kind", "platform_id", name="pk_admins"),
+    )
+    op.create_table(
+        "audit_log",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("created_at", TIME, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_audit_log"),
+    )
+    op.create_index("ix_audit_log_workspace_created_at", "audit_log", ["workspace", "created_at"])
+    op.create_table(
+        "auto_channels",
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("channel_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("workspace", "channel_id", name="pk_auto_channels"),
+    )
+    op.create_table(
         "jobs",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -42,6 +65,8 @@ def upgrade() -> None:
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("embedding_model", sa.Text(), nullable=False),
         sa.Column("reranker_model", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("refusal", sa.Text(), nullable=False),
         sa.Column("created_at", TIME, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_knowledge_bases"),
         sa.UniqueConstraint("owner", "name", name="uq_knowledge_bases_owner_name"),
@@ -102,24 +127,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("kb_id", "revision", name="pk_document_changes"),
     )
     op.create_table(
-        "documents",
-        sa.Column("id", sa.Uuid(), nullable=False),
-        sa.Column("kb_id", sa.Uuid(), nullable=False),
-        sa.Column("filename", sa.Text(), nullable=False),
-        sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("error", sa.Text()),
-        sa.Column("content_hash", sa.Text(), nullable=False),
-        sa.Column("url", sa.Text()),
-        sa.Column("chunks_count", sa.Integer(), nullable=False),
-        sa.Column("page_count", sa.Integer()),
-        sa.Column("uploaded_at", TIME, nullable=False),
-        sa.ForeignKeyConstraint(
-            ["kb_id"], ["knowledge_bases.id"], name="fk_documents_kb_id", ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name="pk_documents"),
-    )
-    op.create_index("ix_documents_kb_id_filename", "documents", ["kb_id", "filename"])
-    op.create_table(
         "response_cache",
         sa.Column("query_hash", sa.Text(), nullable=False),
         sa.Column("kb_id", sa.Uuid(), nullable=False),
@@ -140,6 +147,73 @@ def upgrade() -> None:
     op.create_index("ix_response_cache_expires_at", "response_cache", ["expires_at"])
     op.create_index("ix_response_cache_kb_id_scope", "response_cache", ["kb_id", "scope"])
     op.create_table(
+        "sources",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("kb_id", sa.Uuid(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("location", sa.Text(), nullable=False),
+        sa.Column("trusted", sa.Boolean(), nullable=False),
+        sa.Column("error", sa.Text()),
+        sa.Column("synced_at", TIME),
+        sa.Column("created_at", TIME, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["kb_id"], ["knowledge_bases.id"], name="fk_sources_kb_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_sources"),
+        sa.UniqueConstraint("kb_id", "location", name="uq_sources_kb_id_location"),
+    )
+    op.create_table(
+        "documents",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("kb_id", sa.Uuid(), nullable=False),
+        sa.Column("filename", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("error", sa.Text()),
+        sa.Column("content_hash", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), server_default="document", nullable=False),
+        sa.Column("source_id", sa.Uuid()),
+        sa.Column("url", sa.Text()),
+        sa.Column("chunks_count", sa.Integer(), nullable=False),
+        sa.Column("page_count", sa.Integer()),
+        sa.Column("uploaded_at", TIME, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["kb_id"], ["knowledge_bases.id"], name="fk_documents_kb_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["sources.id"], name="fk_documents_source_id", ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_documents"),
+    )
+    op.create_index("ix_documents_kb_id_filename", "documents", ["kb_id", "filename"])
+    op.create_index("ix_documents_source_id", "documents", ["source_id"])
+    op.create_table(
+        "interactions",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("kb_id", sa.Uuid(), nullable=False),
+        sa.Column("conversation_id", sa.Uuid(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("asker", sa.Text()),
+        sa.Column("workspace", sa.Text()),
+        sa.Column("private", sa.Boolean(), nullable=False),
+        sa.Column("prompt_tokens", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("completion_tokens", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("created_at", TIME, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"],
+            ["conversations.id"],
+            name="fk_interactions_conversation_id",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["kb_id"], ["knowledge_bases.id"], name="fk_interactions_kb_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_interactions"),
+    )
+    op.create_index("ix_interactions_asker", "interactions", ["asker"])
+    op.create_index("ix_interactions_conversation_id", "interactions", ["conversation_id"])
+    op.create_index("ix_interactions_kb_id_created_at", "interactions", ["kb_id", "created_at"])
+    op.create_index("ix_interactions_workspace_created_at", "interactions", ["workspace", "created_at"])
+    op.create_table(
         "chunks",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("document_id", sa.Uuid(), nullable=False),
@@ -158,47 +232,6 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_chunks"),
         sa.UniqueConstraint("document_id", "position", name="uq_chunks_document_id_position"),
-    )
-    op.create_table(
-        "interactions",
-        sa.Column("id", sa.Uuid(), nullable=False),
-        sa.Column("kb_id", sa.Uuid(), nullable=False),
-        sa.Column("conversation_id", sa.Uuid(), nullable=False),
-        sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("asker", sa.Text()),
-        sa.Column("created_at", TIME, nullable=False),
-        sa.ForeignKeyConstraint(
-            ["conversation_id"],
-            ["conversations.id"],
-            name="fk_interactions_conversation_id",
-            ondelete="CASCADE",
-        ),
-        sa.ForeignKeyConstraint(
-            ["kb_id"], ["knowledge_bases.id"], name="fk_interactions_kb_id", ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name="pk_interactions"),
-    )
-    op.create_index("ix_interactions_asker", "interactions", ["asker"])
-    op.create_index("ix_interactions_conversation_id", "interactions", ["conversation_id"])
-    op.create_index("ix_interactions_kb_id_created_at", "interactions", ["kb_id", "created_at"])
-    op.create_table(
-        "originals",
-        sa.Column("document_id", sa.Uuid(), nullable=False),
-        sa.Column("content", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["document_id"], ["documents.id"], name="fk_originals_document_id", ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("document_id", name="pk_originals"),
-    )
-    op.create_table(
-        "chunk_vectors",
-        sa.Column("chunk_id", sa.Uuid(), nullable=False),
-        sa.Column("model", sa.Text(), nullable=False),
-        sa.Column("embedding", VECTOR, nullable=False),
-        sa.ForeignKeyConstraint(
-            ["chunk_id"], ["chunks.id"], name="fk_chunk_vectors_chunk_id", ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("chunk_id", "model", name="pk_chunk_vectors"),
     )
     op.create_table(
         "messages",
@@ -223,6 +256,25 @@ def upgrade() -> None:
     )
     op.create_index("ix_messages_conversation_id_created_at", "messages", ["conversation_id", "created_at"])
     op.create_index("ix_messages_interaction_id", "messages", ["interaction_id"])
+    op.create_table(
+        "originals",
+        sa.Column("document_id", sa.Uuid(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name="fk_originals_document_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("document_id", name="pk_originals"),
+    )
+    op.create_table(
+        "chunk_vectors",
+        sa.Column("chunk_id", sa.Uuid(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("embedding", VECTOR, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chunk_id"], ["chunks.id"], name="fk_chunk_vectors_chunk_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chunk_id", "model", name="pk_chunk_vectors"),
+    )
     op.create_table(
         "citations",
         sa.Column("message_id", sa.Uuid(), nullable=False),

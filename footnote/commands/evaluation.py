@@ -1,0 +1,5 @@
+"""footnote eval."""
+
+import click
+
+COMMANDS: list[click.Command] = []

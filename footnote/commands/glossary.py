@@ -1,0 +1,5 @@
+"""footnote define."""
+
+import click
+
+COMMANDS: list[click.Command] = []

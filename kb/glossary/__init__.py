@@ -1,0 +1,1 @@
+"""Glossaries: YAML files of terms and acronyms."""
