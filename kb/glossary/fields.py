@@ -1,0 +1,210 @@
+"""From the YAML nodes under `terms` and `acronyms` to entries."""
+
+import locale
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import yaml
+
+from core.errors import UnreadableFileError
+from core.text import clean, one_line, shorten
+from kb.glossary.entries import ALIAS, ENGLISH, Entry, Worded
+
+# Three-letter codes are left out, but for two common ones: `min`, `ref` and `url` are fields.
+_LANGUAGES = {code[:2] for code in locale.locale_alias if code[2:3] == "_"} | {"fil", "yue"}
+_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:_(?:[a-z]{2}|\d{3}|hans|hant|latn|cyrl))*")
+_NAMING_FIELDS = ("key", "term", "acronym", "name", ENGLISH)
+_NUMBER_OR_CODE = re.compile(r"[\d_]")
+
+
+class Pair(NamedTuple):
+    key: str
+    line: int
+    value: yaml.Node
+
+
+def malformed(line: int, problem: str) -> UnreadableFileError:
+    return UnreadableFileError(f"The glossary is malformed at line {line}: {problem}.")
+
+
+def line_of(node: yaml.Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def named(key: str) -> str:
+    return f"“{shorten(key, 60)}”"
+
+
+def pairs_of(node: yaml.Node, warnings: list[str]) -> list[Pair]:
+    """A mapping's items, with those merged in by `<<`. A repeated key is reported, and kept."""
+    own: list[Pair] = []
+    inherited: list[Pair] = []
+    first_lines: dict[str, int] = {}
+    for key_node, value in node.value:
+        line = line_of(key_node)
+        if not isinstance(key_node, yaml.ScalarNode) or not (key := _text(key_node)):
+            raise malformed(line, "a key must be a word or a phrase, so put quotes around this one")
+        if key == "<<" and (sources := _mappings(value)):
+            for source in sources:
+                taken = {pair.key for pair in inherited}
+                inherited += [pair for pair in pairs_of(source, []) if pair.key not in taken]
+            continue
+        if key in first_lines:
+            warnings.append(repeated(key, first_lines[key], line))
+        first_lines.setdefault(key, line)
+        own.append(Pair(key, line, value))
+    return own + [pair for pair in inherited if pair.key not in first_lines]
+
+
+def repeated(key: str, first_line: int, line: int) -> str:
+    return f"The key {named(key)} is on line {first_line} and again on line {line}; both are kept."
+
+
+def read_section(section: Pair, warnings: list[str], *, is_acronym: bool) -> Iterator[Entry]:
+    for pair in _members(section, warnings):
+        if _is_category(pair.value):
+            for entry in read_section(pair, warnings, is_acronym=is_acronym):
+                entry.extras.append(("category", pair.key))
+                yield entry
+        else:
+            yield _entry(pair, warnings, is_acronym)
+
+
+def looks_like_term(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.MappingNode) and any(key.value == "definition" for key, _ in node.value)
+
+
+def flat(node: yaml.Node) -> str:
+    """Any value on one line."""
+    if isinstance(node, yaml.ScalarNode):
+        return _text(node)
+    if isinstance(node, yaml.SequenceNode):
+        return ", ".join(filter(None, map(_nested, node.value)))
+    return "; ".join(f"{key}: {_nested(value)}".strip() for key, _, value in pairs_of(node, []))
+
+
+def _nested(node: yaml.Node) -> str:
+    return f"({flat(node)})" if isinstance(node, yaml.MappingNode) else flat(node)
+
+
+def _members(section: Pair, warnings: list[str]) -> list[Pair]:
+    """Entries are a mapping by key, or a list in which each names itself."""
+    node = section.value
+    if isinstance(node, yaml.MappingNode):
+        return pairs_of(node, warnings)
+    if isinstance(node, yaml.ScalarNode):
+        if _text(node):
+            raise malformed(line_of(node), f"write each entry of {named(section.key)} as `name: meaning`")
+        return []
+    members = [_list_member(item) for item in node.value]
+    first: dict[str, Pair] = {}
+    for member in members:
+        if (earlier := first.setdefault(member.key, member)) is not member:
+            warnings.append(repeated(member.key, earlier.line, member.line))
+    return members
+
+
+def _list_member(node: yaml.Node) -> Pair:
+    pairs = pairs_of(node, []) if isinstance(node, yaml.MappingNode) else []
+    if len(pairs) == 1 and _role(pairs[0].key)[0] == "extra":
+        return pairs[0]
+    texts = {pair.key.lower(): flat(pair.value) for pair in pairs}
+    if key := next(filter(None, map(texts.get, _NAMING_FIELDS)), None):
+        return Pair(key, line_of(node), node)
+    raise malformed(line_of(node), "write this entry as `name: meaning`, or give it an `en` name")
+
+
+def _is_category(node: yaml.Node) -> bool:
+    return (
+        isinstance(node, yaml.MappingNode)
+        and bool(node.value)
+        and all(isinstance(value, yaml.MappingNode) for _, value in node.value)
+        and not any(key.value in ("definition", "<<") for key, _ in node.value)
+    )
+
+
+def _entry(pair: Pair, warnings: list[str], is_acronym: bool) -> Entry:
+    entry = Entry(pair.key, pair.line, is_acronym, acronyms=[pair.key] if is_acronym else [])
+    if isinstance(pair.value, yaml.MappingNode):
+        for item in pairs_of(pair.value, warnings):
+            _add_field(entry, item, warnings)
+    else:
+        texts = [Worded(ENGLISH, text) for text in _texts(pair.value)]
+        (entry.names if is_acronym else entry.definitions).extend(texts)
+    if not (entry.names or entry.definitions or entry.data_columns or entry.extras or entry.related):
+        raise malformed(pair.line, f"{named(pair.key)} is empty, so give it a meaning or indent its fields")
+    return entry
+
+
+def _add_field(entry: Entry, item: Pair, warnings: list[str]) -> None:
+    role, language = _role(item.key)
+    if looks_like_term(item.value):
+        warnings.append(
+            f"{named(item.key)} on line {item.line} is read as a field of {named(entry.key)}; "
+            "if it is a term, indent it less."
+        )
+    if role == "definition":
+        entry.definitions += _definitions(item.value, language)
+    elif role == "related":
+        listed = flat(item.value).split(",") if isinstance(item.value, yaml.ScalarNode) else _texts(item.value)
+        entry.related += filter(None, map(str.strip, listed))
+    elif role == "data_column":
+        entry.data_columns += _texts(item.value)
+    elif role == "acronym":
+        entry.acronyms += [text for text in _texts(item.value) if text not in entry.acronyms]
+    elif role == "name" and _is_name(item.value, language):
+        entry.names += [Worded(language, text) for text in _texts(item.value)]
+    elif (text := flat(item.value)) and (item.key.lower(), text) != ("key", entry.key):
+        entry.extras.append((item.key, text))
+
+
+@lru_cache(maxsize=1024)
+def _role(key: str) -> tuple[str, str]:
+    """What a field is for, and its language."""
+    name = re.sub("[- ]", "_", key.lower())
+    if name in ("related", "data_column", "acronym"):
+        return name, ENGLISH
+    if name in ("aliases", "synonyms"):
+        return "name", ALIAS
+    role, _, suffix = name.partition("_")
+    if role in ("definition", "name", "term") and (language := _language(suffix or ENGLISH)):
+        return "definition" if role == "definition" else "name", language
+    return ("name", language) if (language := _language(name)) else ("extra", ENGLISH)
+
+
+def _language(tag: str) -> str | None:
+    match = _LANGUAGE_TAG.fullmatch(tag.lower().replace("-", "_"))
+    return match[0].replace("_", "-") if match and match[1] in _LANGUAGES else None
+
+
+def _is_name(node: yaml.Node, language: str) -> bool:
+    if isinstance(node, yaml.MappingNode):
+        return False
+    # These are the codes of Indonesian and Norwegian, but more often they number the entry.
+    return language not in ("id", "no") or not _NUMBER_OR_CODE.search(flat(node))
+
+
+def _definitions(node: yaml.Node, language: str) -> list[Worded]:
+    if isinstance(node, yaml.MappingNode):
+        by_language = [(_language(pair.key), flat(pair.value)) for pair in pairs_of(node, [])]
+        if all(code for code, _ in by_language):
+            return [Worded(code, text) for code, text in by_language if code and text]
+    return [Worded(language, text) for text in _texts(node)]
+
+
+def _mappings(node: yaml.Node) -> list[yaml.Node]:
+    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    return items if all(isinstance(item, yaml.MappingNode) for item in items) else []
+
+
+def _texts(node: yaml.Node) -> list[str]:
+    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    return list(filter(None, map(flat, items)))
+
+
+def _text(node: yaml.ScalarNode) -> str:
+    text: str = node.value
+    # An escape in double quotes can make a character that decoding would have dropped.
+    return one_line(text if text.isprintable() else clean(text))
