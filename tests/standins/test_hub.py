@@ -1,7 +1,8 @@
+"""The library is imported late: on import it fixes its host, which conftest has yet to redirect."""
+
 from pathlib import Path
 
 import pytest
-from huggingface_hub import errors, snapshot_download
 
 from tests.standins.hub import HubStandIn
 
@@ -16,6 +17,8 @@ def hub(tmp_path):
 
 
 def download(name, cache):
+    from huggingface_hub import snapshot_download
+
     return Path(snapshot_download(name, cache_dir=cache, token=False, allow_patterns="*.json"))
 
 
@@ -27,5 +30,7 @@ def test_a_snapshot_fetches_the_wanted_files_once(hub, tmp_path):
 
 
 def test_other_names_are_not_found(hub, tmp_path):
+    from huggingface_hub import errors
+
     with pytest.raises(errors.RepositoryNotFoundError):
         download("org/other", tmp_path / "cache")
