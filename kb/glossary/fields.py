@@ -148,7 +148,9 @@ def _add_field(entry: Entry, item: Pair, warnings: list[str]) -> None:
     if role == "definition":
         entry.definitions += _definitions(item.value, language)
     elif role == "related":
-        listed = flat(item.value).split(",") if isinstance(item.value, yaml.ScalarNode) else _texts(item.value)
+        listed = (
+            flat(item.value).split(",") if isinstance(item.value, yaml.ScalarNode) else _texts(item.value)
+        )
         entry.related += filter(None, map(str.strip, listed))
     elif role == "data_column":
         entry.data_columns += _texts(item.value)

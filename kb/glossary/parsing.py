@@ -13,7 +13,7 @@ from core.text import shorten
 from kb.chunking import MAX_HEADING_CHARS, chunk_reading
 from kb.glossary.entries import Entry, entry_text, heading
 from kb.glossary.fields import Pair, flat, looks_like_term, malformed, named, pairs_of, read_section
-from kb.glossary.spelling import compact
+from kb.glossary.spelling import compact, is_initials
 from kb.readers.blocks import Block, Reading
 from kb.readers.decoding import decode
 from kb.readers.limits import MEGABYTE
@@ -105,7 +105,8 @@ def _documents(text: str) -> list[yaml.Node]:
         start = cause.context_mark.line + 1 if cause.context_mark else line
         within = f" in what starts at line {start}" if start != line else ""
         raise malformed(
-            line, f"{cause.problem}{within}; indent with spaces, and put quotes around text that has signs in it"
+            line,
+            f"{cause.problem}{within}; indent with spaces, and put quotes around text that has signs in it",
         ) from error
 
 
@@ -126,7 +127,9 @@ def _entries(sections: list[Pair], warnings: list[str]) -> list[Entry]:
         if len(entries) > MAX_ENTRIES:
             raise _too_large()
     if not entries:
-        raise malformed(sections[0].line, f"{named(sections[0].key)} is empty, so indent its entries under it")
+        raise malformed(
+            sections[0].line, f"{named(sections[0].key)} is empty, so indent its entries under it"
+        )
     return entries
 
 
@@ -139,6 +142,9 @@ def _link(entries: list[Entry], warnings: list[str]) -> None:
         for name in acronym.names:
             if (term := by_name.get(compact(name.text))) and acronym.key not in term.acronyms:
                 term.acronyms.append(acronym.key)
+    for term in terms:
+        if not term.acronyms and is_initials(term.key, term.name()):
+            term.acronyms.append(term.key.upper() if term.key.islower() else term.key)
     targets = by_name | {compact(entry.key): entry for entry in reversed(terms + acronyms)}
     for entry in entries:
         for key in entry.related:
@@ -154,7 +160,9 @@ def _link(entries: list[Entry], warnings: list[str]) -> None:
 def _passage(entry: Entry, index: int, filename: str) -> Passage:
     text = entry_text(entry)
     if len(text) > MAX_ENTRY_CHARS:
-        raise malformed(entry.line, f"{named(entry.key)} is over {MAX_ENTRY_CHARS:,} characters, so shorten it")
+        raise malformed(
+            entry.line, f"{named(entry.key)} is over {MAX_ENTRY_CHARS:,} characters, so shorten it"
+        )
     title = shorten(entry.key if entry.is_acronym else heading(entry), MAX_HEADING_CHARS)
     return Passage(text, PurePosixPath(filename).stem, (title,), None, index)
 
@@ -172,6 +180,6 @@ def _other_passages(others: list[Pair], filename: str, warnings: list[str]) -> l
 
 def _too_large() -> UnreadableFileError:
     return UnreadableFileError(
-        f"The glossary is too large for one file (at most {MAX_BYTES // MEGABYTE} MB, {MAX_ENTRIES:,} entries "
+        f"The glossary is too large (at most {MAX_BYTES // MEGABYTE} MB, {MAX_ENTRIES:,} entries "
         f"and {MAX_SEPARATORS:,} lines, keys and list items); split it up."
     )

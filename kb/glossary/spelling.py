@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from core.keywords import fold, keyword
+from core.keywords import COMMON_WORDS, fold, keyword
 from core.text import words
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese.
@@ -39,3 +39,12 @@ def stems(text: str) -> set[str]:
     if not text.isascii():
         pieces = [word for piece in pieces for word in (words(piece) if is_unspaced(piece) else [piece])]
     return set(filter(None, map(keyword, pieces)))
+
+
+def is_initials(key: str, name: str) -> bool:
+    """Whether the key is the name's acronym, with or without its small words: `soc`, or `sla`."""
+    parts = name.lower().replace("-", " ").split()
+    if not 1 < len(key) <= len(parts):
+        return False
+    initials = "".join(part[0] for part in parts)
+    return key.lower() in (initials, "".join(part[0] for part in parts if part not in COMMON_WORDS))

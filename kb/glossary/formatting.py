@@ -1,0 +1,16 @@
+"""An entry as Markdown, in which the glossary's own text is literal."""
+
+from core.answering.markdown import literal
+from kb.glossary.entries import Entry, fields, heading
+
+
+def entry_markdown(entry: Entry, language: str | None = None) -> str:
+    """A language leads with its name and definition. Without one, every definition is shown."""
+    title = heading(entry, language) if language else heading(entry)
+    items = (f"- **{inline(label)}:** {inline(text)}" for label, text in fields(entry, language))
+    return "\n".join([f"**{inline(title)}**", *items])
+
+
+def inline(text: str) -> str:
+    """For the middle of a line, where three backticks open no block of code."""
+    return literal(f". {text}")[2:]
