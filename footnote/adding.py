@@ -15,7 +15,8 @@ from core.text import counted, shorten
 from footnote.output import document_line
 from footnote.wiring import App
 from kb.files import Found, find_files, read_file
-from kb.ingest import Ingested, Progress
+from kb.ingest import Ingested
+from kb.progress import Progress
 
 SKIPPED_NAMES_SHOWN = 5
 

@@ -2,16 +2,17 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import UnreadableFileError
-from core.text import clean, one_line
+from core.text import clean, counted, one_line
 from kb.readers import is_supported
 from kb.readers.limits import MAX_FILE_BYTES, check_size
 
 NAME_CHARS = 500
+SKIPPED_NAMES_SHOWN = 5
 _NEVER_DOCUMENTS = frozenset({"node_modules", "__pycache__", "__MACOSX"})
 
 
@@ -50,6 +51,11 @@ def read_file(path: Path) -> bytes:
     if content:
         check_size(content)
     return content
+
+
+def skipped_warning(names: Sequence[str]) -> str:
+    shown = ", ".join(names[:SKIPPED_NAMES_SHOWN]) + (", …" if names[SKIPPED_NAMES_SHOWN:] else "")
+    return f"Skipped {counted(len(names), 'file')} of an unsupported type: {shown}"
 
 
 def _is_visible(name: str) -> bool:

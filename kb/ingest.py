@@ -1,24 +1,30 @@
-"""From a stored upload to searchable chunks."""
+"""From an upload to searchable chunks."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from uuid import UUID
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from uuid import UUID, uuid4
 
-from core.errors import UnreadableFileError
+from core import clock
+from core.errors import UnavailableError, UnreadableFileError
 from core.models.shelf import Shelf
-from core.passages import Passage, for_models
+from core.passages import Passage
 from core.schemas import Document
 from core.settings import Settings
-from core.store import chunks, documents, knowledge_bases
+from core.store import documents, knowledge_bases
 from core.store.database import Database
+from core.store.documents import Kind, Origin
+from core.store.knowledge_bases import Language, StoredKb
+from kb.chunk_writing import write_chunks
 from kb.chunking import chunk_reading
-from kb.readers import read_document
-
-# Chunks are written as they are embedded, so that no transaction is long and memory stays flat.
-# Nothing finds them until the document is published.
-BATCH_CHUNKS = 64
-
-Progress = Callable[[float], None]
+from kb.files import document_name, skipped_warning
+from kb.glossary.parsing import read_glossary
+from kb.languages import Models, calls_for_multilingual
+from kb.progress import Progress, part_of, unwatched
+from kb.readers import is_supported
+from kb.readers.archives import is_archive, unpack
+from kb.readers.isolation import IsolatedReader
+from kb.readers.limits import check_size
+from kb.rebuilding import Rebuilder
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,70 +32,185 @@ class Ingested:
     document: Document
     page_count: int | None = None
     warnings: tuple[str, ...] = ()
+    unchanged: bool = False  # that name already held this very content
+
+
+@dataclass(frozen=True, slots=True)
+class _Contents:
+    kind: Kind
+    passages: Sequence[Passage]
+    page_count: int | None
+    warnings: tuple[str, ...]
+
+
+def not_received(kb_id: UUID, filename: str, error: Exception) -> Ingested:
+    """The outcome for a file that could not be had, so that nothing is stored."""
+    return Ingested(
+        Document(
+            id=uuid4(),
+            kb_id=kb_id,
+            filename=filename,
+            status="error",
+            chunks_count=0,
+            uploaded_at=clock.now(),
+            error=str(error),
+        )
+    )
 
 
 class Ingester:
+    """Every method is safe to repeat after a crash, and goes on from where that left off."""
+
     def __init__(self, database: Database, shelf: Shelf, settings: Settings) -> None:
         self._database = database
         self._shelf = shelf
         self._settings = settings
+        self._reader = IsolatedReader()
+        self._rebuilder = Rebuilder(database, shelf, settings)
 
-    def receive(self, kb_id: UUID, filename: str, content: bytes) -> Document:
+    def add(
+        self,
+        kb_id: UUID,
+        filename: str,
+        content: bytes,
+        progress: Progress = unwatched,
+        *,
+        origin: Origin | None = None,
+    ) -> list[Ingested]:
+        """Index a file, or each file of a zip. A bad one comes back with the status `error`."""
+        filename = document_name(filename)
+        if not is_archive(filename, content):
+            return [self._add_one(kb_id, filename, content, progress, origin)]
+        try:
+            return self._add_members(kb_id, filename, content, progress, origin)
+        except UnreadableFileError as error:
+            return [self._refuse(kb_id, filename, error, origin)]
+
+    def receive(self, kb_id: UUID, filename: str, content: bytes, origin: Origin | None = None) -> Document:
         """Store an upload as pending. A knowledge base's first document fixes its models."""
         with self._database.write() as connection:
-            knowledge_bases.lock(connection, kb_id)
+            kb = knowledge_bases.lock(connection, kb_id)
             if not documents.any_in(connection, kb_id, "pending", "processing", "indexed"):
-                models = (self._settings.embedding_model, self._settings.reranker_model)
-                knowledge_bases.set_models(connection, kb_id, *models)
-            return documents.receive(connection, kb_id, filename, content)
+                models = Models.of(self._settings)
+                first = models.multilingual() if kb.language == "multi" else models
+                knowledge_bases.set_models(connection, kb_id, *first)
+            return documents.receive(connection, kb_id, document_name(filename), content, origin)
 
-    def ingest(self, document: Document, progress: Progress = lambda _share: None) -> Ingested:
-        """Take a pending document to `indexed` or `error`. It is safe to repeat after a crash."""
+    def ingest(self, document: Document, progress: Progress = unwatched) -> Ingested:
+        """Take a pending document to `indexed` or `error`. A zip gives way to its members."""
         with self._database.write() as connection:
             started = documents.mark_processing(connection, document.id)
             content = documents.original(connection, document.id) if started else None
         if content is None:
-            return Ingested(self._outcome(document))
+            return replace(self._outcome(document), unchanged=document.status == "indexed")
         try:
-            reading = read_document(document.filename, content)
-            passages = chunk_reading(reading, document.filename)
-            if not passages:
-                raise UnreadableFileError("The file holds no text.")
+            if is_archive(document.filename, content):
+                members = self._add_members(document.kb_id, document.filename, content, progress, None)
+                return _summed_up(document, members)
+            contents = self._read(document.filename, content)
+            self._suit_models(document.kb_id, contents, progress)
         except UnreadableFileError as error:
+            return self._fail(document, error)
+        if write_chunks(self._database, self._shelf, document, contents.passages, progress):
             with self._database.write() as connection:
-                documents.mark_failed(connection, document, str(error))
-            return Ingested(self._outcome(document))
-        if self._store_chunks(document, passages, progress):
-            with self._database.write() as connection:
-                documents.publish(connection, document, len(passages), reading.page_count)
-        return Ingested(self._outcome(document), reading.page_count, reading.warnings)
+                count = len(contents.passages)
+                documents.publish(connection, document, count, contents.page_count, contents.kind)
+        return replace(self._outcome(document), warnings=contents.warnings)
+
+    def set_language(self, kb_id: UUID, language: Language, progress: Progress = unwatched) -> StoredKb:
+        """Returns once the knowledge base is on the models that the language calls for."""
+        return self._rebuilder.to_settings(kb_id, language, progress)
+
+    def reindex(self, kb_id: UUID, progress: Progress = unwatched) -> StoredKb:
+        """Move the knowledge base to the models now in the settings."""
+        return self._rebuilder.to_settings(kb_id, None, progress)
 
     def close(self) -> None:
-        pass
+        self._reader.close()
 
-    def _store_chunks(self, document: Document, passages: list[Passage], progress: Progress) -> bool:
-        """False if the document was removed, overtaken or finished by another process meanwhile."""
-        with self._database.read() as connection:
-            kb = knowledge_bases.get(connection, document.kb_id)
-        if kb is None:
-            return False
-        embedder = self._shelf.embedder(kb.embedding_model)
-        for start in range(0, len(passages), BATCH_CHUNKS):
-            batch = passages[start : start + BATCH_CHUNKS]
-            embeddings = embedder.embed_passages([for_models(document.filename, p) for p in batch])
-            embedded = [
-                chunks.Embedded(passage, embedding.vector, embedding.token_count)
-                for passage, embedding in zip(batch, embeddings, strict=True)
-            ]
-            with self._database.write() as connection:
-                if not documents.mark_processing(connection, document.id):
-                    return False
-                chunks.replace_from(connection, document.id, start, embedded, kb.embedding_model)
-            progress((start + len(batch)) / len(passages))
-        return True
+    def _add_one(
+        self, kb_id: UUID, filename: str, content: bytes, progress: Progress, origin: Origin | None
+    ) -> Ingested:
+        try:
+            check_size(content)
+            document = self.receive(kb_id, filename, content, origin)
+        except UnreadableFileError as error:
+            return self._refuse(kb_id, filename, error, origin)
+        return self.ingest(document, progress)
 
-    def _outcome(self, document: Document) -> Document:
+    def _add_members(
+        self, kb_id: UUID, filename: str, content: bytes, progress: Progress, origin: Origin | None
+    ) -> list[Ingested]:
+        # Unpacked twice, so that only one member is in memory at a time.
+        names = [name for name, _ in unpack(filename, content)]
+        if not (total := sum(map(is_supported, names))):
+            raise UnreadableFileError("The zip holds no file of a supported type, such as PDF or DOCX.")
+        members = ((name, data) for name, data in unpack(filename, content) if is_supported(name))
+        results = [
+            self._add_one(
+                kb_id, document_name(f"{filename}/{name}"), data, part_of(progress, n, total), origin
+            )
+            for n, (name, data) in enumerate(members)
+        ]
+        with self._database.write() as connection:
+            before = {v.filename for v in documents.versions(connection, kb_id, filename, members=True)}
+            for name in before - {result.document.filename for result in results}:
+                documents.remove_own(connection, kb_id, name, origin.source_id if origin else None)
+        if skipped := [f"{filename}/{name}" for name in names if not is_supported(name)]:
+            results[-1] = replace(results[-1], warnings=(*results[-1].warnings, skipped_warning(skipped)))
+        return results
+
+    def _read(self, filename: str, content: bytes) -> _Contents:
+        if glossary := read_glossary(filename, content):
+            return _Contents("glossary", glossary.passages, None, glossary.warnings)
+        reading = self._reader.read(filename, content)
+        if not (passages := chunk_reading(reading, filename)):
+            raise UnreadableFileError("The file holds no text.")
+        return _Contents("document", passages, reading.page_count, reading.warnings)
+
+    def _suit_models(self, kb_id: UUID, contents: _Contents, progress: Progress) -> None:
+        # A glossary's translated names are found by its own search, whatever the models.
+        if contents.kind == "glossary" or not calls_for_multilingual(p.content for p in contents.passages):
+            return
+        kb = self._rebuilder.current(kb_id)
+        if kb.language != "auto" or (wanted := Models.of(kb).multilingual()) == Models.of(kb):
+            return
+        try:
+            self._shelf.download(*wanted)
+        except UnavailableError as error:
+            # Indexed with the English models, it would be listed but hardly ever found.
+            raise UnreadableFileError(
+                "Its language needs the multilingual models, which could not be downloaded from Hugging"
+                " Face; connect to the network and add it again."
+            ) from error
+        self._rebuilder.to_multilingual(kb_id, lambda _share: progress(0))
+
+    def _refuse(self, kb_id: UUID, filename: str, error: Exception, origin: Origin | None) -> Ingested:
+        """Record the cause without storing the file, unless the name is not this source's to use."""
+        try:
+            return self._fail(self.receive(kb_id, filename, b"", origin), error)
+        except UnreadableFileError:
+            return not_received(kb_id, filename, error)
+
+    def _fail(self, document: Document, error: Exception) -> Ingested:
+        with self._database.write() as connection:
+            documents.mark_failed(connection, document, str(error))
+        return self._outcome(document)
+
+    def _outcome(self, document: Document) -> Ingested:
         with self._database.read() as connection:
-            stored = documents.get(connection, document.id)
+            if stored := documents.get(connection, document.id):
+                return Ingested(stored, documents.page_count(connection, document.id))
         gone = {"status": "error", "error": "It was removed or replaced before it was indexed."}
-        return stored or document.model_copy(update=gone)
+        return Ingested(document.model_copy(update=gone))
+
+
+def _summed_up(archive: Document, members: Sequence[Ingested]) -> Ingested:
+    failures = [f"{m.document.filename}: {m.document.error}" for m in members if m.document.error]
+    outcome = (
+        {"status": "error", "error": failures[0]}
+        if len(failures) == len(members)
+        else {"status": "indexed", "chunks_count": sum(m.document.chunks_count for m in members)}
+    )
+    warnings = (*failures, *(warning for member in members for warning in member.warnings))
+    return Ingested(archive.model_copy(update=outcome), None, warnings, all(m.unchanged for m in members))

@@ -1,14 +1,15 @@
 """Chunks and their vectors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, Row, Select, delete, insert, select
+from sqlalchemy import Connection, Row, Select, delete, exists, insert, select
 
 from core import clock
 from core.passages import Chunk, Passage
+from core.store.database import upsert
 from core.store.tables import chunk_vectors, chunks, documents
 
 
@@ -73,13 +74,73 @@ def with_vectors(
 ) -> list[tuple[Chunk, list[float]]]:
     """Up to `count` of a document's chunks, from position `start`."""
     rows = connection.execute(
-        _with_document()
-        .add_columns(chunk_vectors.c.embedding)
-        .join(chunk_vectors, (chunk_vectors.c.chunk_id == chunks.c.id) & (chunk_vectors.c.model == model))
+        _with_vector(model)
         .where(chunks.c.document_id == document_id, chunks.c.position.between(start, start + count - 1))
         .order_by(chunks.c.position)
     )
     return [(_chunk(row), row.embedding) for row in rows]
+
+
+def of(connection: Connection, document_id: UUID) -> list[Chunk]:
+    rows = connection.execute(
+        _with_document().where(chunks.c.document_id == document_id).order_by(chunks.c.position)
+    )
+    return [_chunk(row) for row in rows]
+
+
+def of_all_versions(connection: Connection, kb_id: UUID, filename: str) -> list[Chunk]:
+    rows = connection.execute(
+        _with_document().where(documents.c.kb_id == kb_id, documents.c.filename == filename)
+    )
+    return [_chunk(row) for row in rows]
+
+
+def by_id(connection: Connection, chunk_ids: Sequence[UUID]) -> list[Chunk]:
+    return [_chunk(row) for row in connection.execute(_with_document().where(chunks.c.id.in_(chunk_ids)))]
+
+
+def embedded(connection: Connection, chunk_ids: Sequence[UUID], model: str) -> dict[UUID, Embedded]:
+    """Those of the chunks that have a vector from this model."""
+    rows = connection.execute(_with_vector(model).where(chunks.c.id.in_(chunk_ids)))
+    return {row.id: Embedded(_chunk(row).passage, row.embedding, row.token_count) for row in rows}
+
+
+def lacking_vector(connection: Connection, kb_id: UUID, model: str) -> list[UUID]:
+    """Chunks of documents that are still being indexed count too."""
+    has_vector = exists().where(chunk_vectors.c.chunk_id == chunks.c.id, chunk_vectors.c.model == model)
+    return list(connection.scalars(_ids_in(kb_id).where(~has_vector)))
+
+
+def having_other_vector(connection: Connection, kb_id: UUID, model: str) -> list[UUID]:
+    has_other = exists().where(chunk_vectors.c.chunk_id == chunks.c.id, chunk_vectors.c.model != model)
+    return list(connection.scalars(_ids_in(kb_id).where(has_other)))
+
+
+def add_vectors(connection: Connection, model: str, vectors: Mapping[UUID, list[float]]) -> None:
+    """Beside those of other models. Chunks that were deleted meanwhile are passed over."""
+    if remaining := connection.scalars(select(chunks.c.id).where(chunks.c.id.in_(list(vectors)))).all():
+        connection.execute(
+            upsert(connection, chunk_vectors).values(model=model).on_conflict_do_nothing(),
+            [{"chunk_id": chunk_id, "embedding": vectors[chunk_id]} for chunk_id in remaining],
+        )
+
+
+def drop_other_vectors(connection: Connection, chunk_ids: Sequence[UUID], model: str) -> None:
+    connection.execute(
+        delete(chunk_vectors).where(chunk_vectors.c.chunk_id.in_(chunk_ids), chunk_vectors.c.model != model)
+    )
+
+
+def _ids_in(kb_id: UUID) -> Select[UUID]:
+    return select(chunks.c.id).join(documents).where(documents.c.kb_id == kb_id)
+
+
+def _with_vector(model: str) -> Select[*tuple[Any, ...]]:
+    return (
+        _with_document()
+        .add_columns(chunk_vectors.c.embedding)
+        .join(chunk_vectors, (chunk_vectors.c.chunk_id == chunks.c.id) & (chunk_vectors.c.model == model))
+    )
 
 
 def _with_document() -> Select[*tuple[Any, ...]]:

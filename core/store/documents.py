@@ -1,20 +1,61 @@
 """Documents and their original files, from upload to removal."""
 
+from dataclasses import dataclass
 from hashlib import sha256
+from typing import Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
 
 from core import clock
+from core.errors import FootnoteError, UnreadableFileError
 from core.schemas import Document, DocumentStatus
 from core.store import chunks, knowledge_bases
-from core.store.tables import citations, documents, interactions, messages, originals
+from core.store.tables import (
+    citations,
+    document_changes,
+    documents,
+    interactions,
+    messages,
+    originals,
+    sources,
+)
+
+Kind = Literal["document", "glossary"]
 
 
-def receive(connection: Connection, kb_id: UUID, filename: str, content: bytes) -> Document:
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The source that a document was read from. An upload has none."""
+
+    source_id: UUID
+    url: str | None
+    replaces_upload: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """One row under a name, and whose it is."""
+
+    filename: str
+    status: DocumentStatus
+    content_hash: str
+    source_id: UUID | None
+    url: str | None
+
+
+def hash_of(content: bytes) -> str:
+    return sha256(content).hexdigest()
+
+
+def receive(
+    connection: Connection, kb_id: UUID, filename: str, content: bytes, origin: Origin | None = None
+) -> Document:
     """Store an upload as pending. If that name already holds this content, return its document."""
-    content_hash = sha256(content).hexdigest()
+    content_hash = hash_of(content)
     knowledge_bases.lock(connection, kb_id)
+    if origin:
+        _check_claim(connection, kb_id, filename, origin)
     # What is neither live nor this very content is an attempt that this upload overtakes.
     _delete(
         connection,
@@ -23,13 +64,16 @@ def receive(connection: Connection, kb_id: UUID, filename: str, content: bytes) 
         (documents.c.status == "error")
         | ((documents.c.status != "indexed") & (documents.c.content_hash != content_hash)),
     )
+    whence = {"source_id": origin.source_id, "url": origin.url} if origin else {}
     same = select(documents).filter_by(kb_id=kb_id, filename=filename, content_hash=content_hash)
     if row := connection.execute(same).first():
+        if origin and (row.source_id, row.url) != (origin.source_id, origin.url):
+            connection.execute(update(documents).filter_by(id=row.id).values(whence))
         return Document.model_validate(row)
     document = Document(
         id=uuid4(), kb_id=kb_id, filename=filename, status="pending", chunks_count=0, uploaded_at=clock.now()
     )
-    connection.execute(insert(documents).values(**document.model_dump(), content_hash=content_hash))
+    connection.execute(insert(documents).values(**document.model_dump(), **whence, content_hash=content_hash))
     connection.execute(insert(originals).values(document_id=document.id, content=content))
     return document
 
@@ -49,6 +93,28 @@ def any_in(connection: Connection, kb_id: UUID, *statuses: DocumentStatus) -> bo
     return bool(connection.scalar(select(found)))
 
 
+def versions(connection: Connection, kb_id: UUID, filename: str, *, members: bool = False) -> list[Version]:
+    """Those under a name and, with `members`, those that came out of a zip of that name."""
+    named = documents.c.filename == filename
+    if members:
+        # Not LIKE, which ignores case on SQLite.
+        named |= func.substr(documents.c.filename, 1, len(filename) + 1) == f"{filename}/"
+    return _versions(connection, documents.c.kb_id == kb_id, named)
+
+
+def versions_from(connection: Connection, source_id: UUID) -> list[Version]:
+    return _versions(connection, documents.c.source_id == source_id)
+
+
+def ids_of_kind(connection: Connection, kb_id: UUID, kind: Kind) -> list[UUID]:
+    return list(connection.scalars(select(documents.c.id).filter_by(kb_id=kb_id, kind=kind)))
+
+
+def page_count(connection: Connection, document_id: UUID) -> int | None:
+    count: int | None = connection.scalar(select(documents.c.page_count).filter_by(id=document_id))
+    return count
+
+
 def original(connection: Connection, document_id: UUID) -> bytes | None:
     content: bytes | None = connection.scalar(select(originals.c.content).filter_by(document_id=document_id))
     return content
@@ -66,13 +132,16 @@ def mark_processing(connection: Connection, document_id: UUID) -> bool:
 
 def mark_failed(connection: Connection, document: Document, error: str) -> None:
     """Record the cause. The version that this one would have replaced stays as it is."""
+    knowledge_bases.lock(connection, document.kb_id)
     if mark_processing(connection, document.id):
         connection.execute(update(documents).filter_by(id=document.id).values(status="error", error=error))
         connection.execute(delete(originals).filter_by(document_id=document.id))
         chunks.drop_from(connection, document.id, 0)
 
 
-def publish(connection: Connection, document: Document, chunks_count: int, page_count: int | None) -> None:
+def publish(
+    connection: Connection, document: Document, chunks_count: int, page_count: int | None, kind: Kind
+) -> None:
     """Make the document searchable and retire its earlier version, in one step."""
     knowledge_bases.lock(connection, document.kb_id)
     if not mark_processing(connection, document.id):
@@ -83,15 +152,50 @@ def publish(connection: Connection, document: Document, chunks_count: int, page_
     connection.execute(
         update(documents)
         .filter_by(id=document.id)
-        .values(status="indexed", chunks_count=chunks_count, page_count=page_count)
+        .values(status="indexed", chunks_count=chunks_count, page_count=page_count, kind=kind)
     )
     knowledge_bases.log_change(connection, document.kb_id, document.id, "added")
 
 
+def restart_log(connection: Connection, kb_id: UUID) -> None:
+    """Log every live document anew. No index finds its place in the new log, so each starts afresh."""
+    connection.execute(delete(document_changes).filter_by(kb_id=kb_id))
+    for document in list_in(connection, kb_id):
+        if document.status == "indexed":
+            knowledge_bases.log_change(connection, kb_id, document.id, "added")
+
+
 def remove(connection: Connection, kb_id: UUID, filename: str) -> bool:
-    """Delete every version of a document, and blank what stored citations quote from it."""
+    """Delete every version of a document, or all of a zip's, and blank what stored citations quote."""
     knowledge_bases.lock(connection, kb_id)
-    if not _delete(connection, kb_id, filename):
+    found = versions(connection, kb_id, filename, members=filename.lower().endswith(".zip"))
+    for name in {version.filename for version in found}:
+        _remove(connection, kb_id, name)
+    return bool(found)
+
+
+def remove_own(connection: Connection, kb_id: UUID, filename: str, source_id: UUID | None) -> bool:
+    """Remove only the versions that came from this source (None: that were uploaded)."""
+    knowledge_bases.lock(connection, kb_id)
+    return _remove(connection, kb_id, filename, documents.c.source_id == source_id)
+
+
+def _check_claim(connection: Connection, kb_id: UUID, filename: str, origin: Origin) -> None:
+    if not connection.scalar(select(exists().where(sources.c.id == origin.source_id))):
+        raise FootnoteError("The source was removed while it was being read.")
+    allowed = {origin.source_id, None} if origin.replaces_upload else {origin.source_id}
+    if any(v.source_id not in allowed and v.status != "error" for v in versions(connection, kb_id, filename)):
+        raise UnreadableFileError("A document from elsewhere has this name; rename or remove one of them.")
+
+
+def _versions(connection: Connection, *conditions: ColumnElement[bool]) -> list[Version]:
+    column = documents.c
+    wanted = select(column.filename, column.status, column.content_hash, column.source_id, column.url)
+    return [Version(*row) for row in connection.execute(wanted.where(*conditions))]
+
+
+def _remove(connection: Connection, kb_id: UUID, filename: str, *conditions: ColumnElement[bool]) -> bool:
+    if not _delete(connection, kb_id, filename, *conditions):
         return False
     in_this_kb = exists().where(
         messages.c.id == citations.c.message_id,

@@ -1,7 +1,7 @@
 import pytest
 
 from core.store import documents, tables
-from kb import ingest
+from kb import chunk_writing
 from tests.helpers import add_file, rows, search
 
 pytestmark = pytest.mark.usefixtures("on_each_database")
@@ -18,7 +18,7 @@ def statuses(app):
 
 
 def test_a_document_goes_from_pending_through_processing_to_indexed(app, monkeypatch):
-    monkeypatch.setattr(ingest, "BATCH_CHUNKS", 3)
+    monkeypatch.setattr(chunk_writing, "BATCH_CHUNKS", 3)
     document = app.ingester.receive(app.knowledge_base("default").id, "long.md", LONG)
     assert statuses(app) == ["pending"]
     seen = []
@@ -59,7 +59,7 @@ def test_an_interrupted_document_is_finished_by_adding_it_again(app, monkeypatch
     def interrupt(_share):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(ingest, "BATCH_CHUNKS", 4)
+    monkeypatch.setattr(chunk_writing, "BATCH_CHUNKS", 4)
     document = app.ingester.receive(app.knowledge_base("default").id, "long.md", LONG)
     with pytest.raises(KeyboardInterrupt):
         app.ingester.ingest(document, interrupt)

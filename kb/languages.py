@@ -1,0 +1,44 @@
+"""Which models a knowledge base's language and documents call for."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
+from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, Settings
+from core.store.knowledge_bases import StoredKb
+from core.text import non_latin_share
+
+# English articles that quote foreign names stay near 1%; Thai ones full of English terms start near 30%.
+REAL_SHARE = 0.15
+# Fewer are a formula's Greek letters or a name, however short the document.
+FEWEST_LETTERS = 10
+# About a page. A long English handbook may have one chapter in Thai.
+CHAPTER_LETTERS = 2000
+
+
+class Models(NamedTuple):
+    embedding: str
+    reranker: str
+
+    @classmethod
+    def of(cls, holder: StoredKb | Settings) -> "Models":
+        return cls(holder.embedding_model, holder.reranker_model)
+
+    def multilingual(self) -> "Models":
+        """Only the English defaults give way: a model that the operator chose stays."""
+        return Models(
+            MULTILINGUAL_EMBEDDING_MODEL if self.embedding == DEFAULT_EMBEDDING_MODEL else self.embedding,
+            MULTILINGUAL_RERANKER_MODEL if self.reranker == DEFAULT_RERANKER_MODEL else self.reranker,
+        )
+
+
+def calls_for_multilingual(passages: Iterable[str]) -> bool:
+    """Whether a real part of one document is in a script that the English models can't read."""
+    letters = foreign = in_foreign_passages = 0.0
+    for text in passages:
+        count, share = sum(map(str.isalpha, text)), non_latin_share(text)
+        letters += count
+        foreign += count * share
+        if share > 0.5:
+            in_foreign_passages += count * share
+    return foreign >= max(FEWEST_LETTERS, REAL_SHARE * letters) or in_foreign_passages >= CHAPTER_LETTERS
