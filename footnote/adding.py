@@ -1,77 +1,133 @@
-"""Indexing files from the terminal, with a progress bar and a status for each."""
+"""Indexing files and sources from the terminal, with a progress bar and a status for each document."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
+from uuid import UUID
 
 from tqdm import tqdm
 
-from core import clock
 from core.errors import FootnoteError, UnreadableFileError
-from core.schemas import Document
-from core.store.knowledge_bases import StoredKb
-from core.text import counted, shorten
+from core.store.knowledge_bases import Language
 from footnote.output import document_line
 from footnote.wiring import App
-from kb.files import Found, find_files, read_file
-from kb.ingest import Ingested
-from kb.progress import Progress
+from kb.files import document_name, read_file
+from kb.ingest import Ingested, not_received
+from kb.progress import Progress, part_of
+from kb.sources.locations import is_address
+from kb.sources.syncing import Sources, SyncReport
 
-SKIPPED_NAMES_SHOWN = 5
 
-
-def add_paths(app: App, paths: Sequence[Path], kb_name: str, *, as_json: bool) -> bool:
-    """Return whether every file was indexed. One that fails doesn't stop the rest."""
-    found = [file for path in paths for file in find_files(path)]
-    files = list({(file.filename, file.path.resolve()): file for file in found if file.supported}.values())
-    if skipped := [file.filename for file in found if not file.supported]:
-        names = ", ".join(skipped[:SKIPPED_NAMES_SHOWN]) + (", …" if skipped[SKIPPED_NAMES_SHOWN:] else "")
-        print(f"Skipped {counted(len(skipped), 'file')} of an unsupported type: {names}", file=sys.stderr)
-    if not files:
-        raise FootnoteError(f"There is no document to add in {', '.join(map(str, paths))}.")
+def add_paths(
+    app: App, paths: Sequence[Path | str], kb_name: str, *, as_json: bool, language: Language | None = None
+) -> bool:
+    """Return whether everything was indexed. One file or source that fails doesn't stop the rest."""
     app.download_models()
-    kb = app.knowledge_base(kb_name, create=True)
-
-    all_indexed = True
-    first_with_name = {file.filename: file for file in reversed(files)}
-    bar_format = "{percentage:3.0f}%|{bar:25}| {elapsed}<{remaining} {desc}"
-    with tqdm(total=len(files), bar_format=bar_format, leave=False, disable=None) as bar:
-        for done, file in enumerate(files):
-
-            def progress(share: float, done: int = done) -> None:
-                bar.update(done + share - bar.n)
-
-            bar.set_description_str(shorten(file.filename, 40))
-            result = _add_file(app, kb, file, first_with_name[file.filename], progress)
-            document = result.document
-            bar.write(document.model_dump_json() if as_json else document_line(document), file=sys.stdout)
-            for warning in result.warnings:
-                bar.write(f"{document.filename}: {warning}", file=sys.stderr)
-            all_indexed &= document.status == "indexed"
-            progress(1)
+    kb_id = app.knowledge_base(kb_name, create=True).id
+    if language:
+        with progress_bar() as progress:
+            app.ingester.set_language(kb_id, language, progress)
+    places = _places(paths)
+    first_with_name: dict[str, Path] = {}
+    output = _Output(as_json=as_json)
+    with progress_bar() as progress:
+        for number, place in enumerate(places):
+            step = part_of(progress, number, len(places))
+            if isinstance(place, str) or place.is_dir():
+                _add_source(app, kb_id, str(place), step, output)
+            else:
+                namesake = first_with_name.setdefault(document_name(place.name), place)
+                for result in _add_file(app, kb_id, place, namesake, step):
+                    output.document(result)
+                    output.warn([f"{result.document.filename}: {warning}" for warning in result.warnings])
+            step(1)
     app.index.catch_up(app.knowledge_base(kb_name))
-    return all_indexed
+    return output.all_well
 
 
-def _add_file(app: App, kb: StoredKb, file: Found, namesake: Found, progress: Progress) -> Ingested:
+def sync_sources(app: App, kb_name: str) -> bool:
+    """Return whether every source was read in full."""
+    kb = app.knowledge_base(kb_name)
+    with progress_bar() as progress:
+        reports = sources_of(app).sync(kb.id, progress)
+    if not reports:
+        print("There are no sources yet; add a folder or an address with `footnote add`.", file=sys.stderr)
+    for report in reports:
+        print(report.summary)
+        for line in (*report.failures, *report.warnings):
+            print(line, file=sys.stderr)
+    app.index.catch_up(app.knowledge_base(kb_name))
+    return all(report.ok for report in reports)
+
+
+def sources_of(app: App) -> Sources:
+    return Sources(app.database, app.ingester, app.settings)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    layout = "{percentage:3.0f}%|{bar:25}| {elapsed}<{remaining}"
+    with tqdm(total=1, bar_format=layout, leave=False, disable=None) as bar:
+
+        def progress(share: float) -> None:
+            bar.update(share - bar.n)
+
+        yield progress
+
+
+class _Output:
+    def __init__(self, *, as_json: bool) -> None:
+        self._as_json = as_json
+        self._failures_shown: set[str] = set()
+        self.all_well = True
+
+    def document(self, result: Ingested) -> None:
+        document = result.document
+        tqdm.write(document.model_dump_json() if self._as_json else document_line(document), file=sys.stdout)
+        if document.status != "indexed":
+            self._failures_shown.add(f"{document.filename}: {document.error}")
+            self.all_well = False
+
+    def source(self, report: SyncReport) -> None:
+        unshown = [failure for failure in report.failures if failure not in self._failures_shown]
+        self.warn([*unshown, *report.warnings, report.summary])
+        self.all_well &= report.ok
+
+    def warn(self, lines: Sequence[str]) -> None:
+        for line in lines:
+            tqdm.write(line, file=sys.stderr)
+
+
+def _places(paths: Sequence[Path | str]) -> list[Path | str]:
+    """Addresses as text and the rest as paths, each once."""
+    places: dict[object, Path | str] = {}
+    for given in paths:
+        if isinstance(given, str) and is_address(given):
+            places[given] = given
+        else:
+            path = Path(given).expanduser()
+            places[path.name, path.resolve()] = path
+    return list(places.values())
+
+
+def _add_source(app: App, kb_id: UUID, location: str, progress: Progress, output: _Output) -> None:
     try:
-        if namesake is not file:
-            raise UnreadableFileError(
-                f"{file.path} would replace {namesake.path}; add the folder that holds both instead."
-            )
-        content = read_file(file.path)
-    except UnreadableFileError as error:
-        # Nothing was received, so nothing is stored.
-        return Ingested(
-            Document(
-                id=uuid4(),
-                kb_id=kb.id,
-                filename=file.filename,
-                status="error",
-                chunks_count=0,
-                uploaded_at=clock.now(),
-                error=str(error),
-            )
+        output.source(
+            sources_of(app).add(kb_id, location, trusted=True, progress=progress, on_document=output.document)
         )
-    return app.ingester.ingest(app.ingester.receive(kb.id, file.filename, content), progress)
+    except FootnoteError as error:
+        output.warn([str(error)])
+        output.all_well = False
+
+
+def _add_file(app: App, kb_id: UUID, path: Path, namesake: Path, progress: Progress) -> list[Ingested]:
+    try:
+        if namesake is not path:
+            raise UnreadableFileError(
+                f"{path} would replace {namesake}; add the folder that holds both instead."
+            )
+        content = read_file(path)
+    except UnreadableFileError as error:
+        return [not_received(kb_id, document_name(path.name), error)]
+    return app.ingester.add(kb_id, path.name, content, progress)

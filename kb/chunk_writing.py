@@ -9,7 +9,6 @@ from core.passages import Passage, for_models
 from core.schemas import Document
 from core.store import chunks, documents, knowledge_bases
 from core.store.database import Database
-from kb.languages import Models
 from kb.progress import Progress
 
 # Chunks are written as they are embedded, so that no transaction is long and memory stays flat.
@@ -33,7 +32,7 @@ def write_chunks(
     start = 0
     while start < len(passages):
         model = kb.embedding_model
-        shelf.download(*Models.of(kb))
+        shelf.download(model)
         batch = _embed(database, shelf, model, document, passages[start : start + BATCH_CHUNKS], earlier)
         with database.write() as connection:
             kb = knowledge_bases.lock(connection, document.kb_id)

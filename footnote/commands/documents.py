@@ -1,22 +1,35 @@
-"""footnote add, list and remove."""
+"""footnote add, list, remove, sources, sync and reindex."""
 
-from pathlib import Path
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import click
 
 from core.errors import FootnoteError
 from footnote.commands.common import json_option, kb_option, open_app, tell
 
+if TYPE_CHECKING:
+    from core.store.knowledge_bases import Language
+
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @kb_option
+@click.option(
+    "--language",
+    type=click.Choice(["auto", "english", "multi"], case_sensitive=False),
+    help="Set the knowledge base's models: by its documents (auto, at first), English or multilingual.",
+)
 @json_option("Document")
-def add(paths: tuple[str, ...], kb_name: str, as_json: bool) -> None:
-    """Index files and folders. A file replaces an earlier one of the same name."""
+def add(paths: tuple[str, ...], kb_name: str, language: Language | None, as_json: bool) -> None:
+    """Index files, folders, web pages, sitemaps and git repositories.
+
+    A file replaces an earlier one of the same name. All but single files are followed: see `sync`.
+    """
     from footnote.adding import add_paths
 
-    if not add_paths(open_app(), [Path(path).expanduser() for path in paths], kb_name, as_json=as_json):
+    if not add_paths(open_app(), paths, kb_name, as_json=as_json, language=language):
         raise click.exceptions.Exit(1)
 
 
@@ -39,20 +52,77 @@ def list_documents(kb_name: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("filename")
+@click.argument("name", metavar="FILENAME|SOURCE")
 @kb_option
-def remove(filename: str, kb_name: str) -> None:
-    """Remove a document, by the name that `footnote list` shows."""
+def remove(name: str, kb_name: str) -> None:
+    """Remove a document, or stop following a source and remove its documents."""
     from core.store import documents
+    from footnote.adding import sources_of
     from kb.files import document_name
+    from kb.sources.locations import is_address, shown
 
     app = open_app()
     kb = app.knowledge_base(kb_name)
-    name = document_name(filename)
+    filename = document_name(name)
     with app.database.write() as connection:
-        if not documents.remove(connection, kb.id, name):
-            raise FootnoteError(f"There is no document named {name!r}; `footnote list` shows the names.")
-    click.echo(f"Removed {name}.")
+        is_followed = any(version.source_id for version in documents.versions(connection, kb.id, filename))
+        is_removed = documents.remove(connection, kb.id, filename)
+    if is_removed:
+        click.echo(f"Removed {filename}.")
+        if is_followed:
+            tell("The next sync brings it back if its source still has it; see `footnote sources`.")
+    elif name.strip() and sources_of(app).forget(kb.id, name):
+        click.echo(f"Stopped following {shown(filename)} and removed its documents.")
+    elif is_address(name):
+        raise FootnoteError("No source has that address; `footnote sources` shows them.")
+    else:
+        raise FootnoteError(f"There is no document named {filename!r}; `footnote list` shows the names.")
 
 
-COMMANDS = [add, list_documents, remove]
+@click.command("sources")
+@kb_option
+def list_sources(kb_name: str) -> None:
+    """Show the folders, sites and repositories that are followed."""
+    from core.store import documents, sources
+    from core.text import counted
+    from kb.sources.locations import shown
+
+    app = open_app()
+    kb = app.knowledge_base(kb_name)
+    with app.database.read() as connection:
+        followed = sources.list_in(connection, kb.id)
+        for source in followed:
+            count = sum(v.status == "indexed" for v in documents.versions_from(connection, source.id))
+            when = f"{source.synced_at or source.created_at:%Y-%m-%d %H:%M} UTC"
+            line = (
+                f"{source.kind:<7}{shown(source.location)}: {counted(count, 'document')}, last tried {when}."
+            )
+            click.echo(f"{line} {source.error}" if source.error else line)
+    if not followed:
+        tell("There are no sources yet; add a folder or an address with `footnote add`.")
+
+
+@click.command()
+@kb_option
+def sync(kb_name: str) -> None:
+    """Read the sources again, and index what changed."""
+    from footnote.adding import sync_sources
+
+    if not sync_sources(open_app(), kb_name):
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@kb_option
+def reindex(kb_name: str) -> None:
+    """Move a knowledge base to the models now in the settings. It goes on answering meanwhile."""
+    from footnote.adding import progress_bar
+
+    app = open_app()
+    with progress_bar() as progress:
+        kb = app.ingester.reindex(app.knowledge_base(kb_name).id, progress)
+    app.index.catch_up(kb)
+    click.echo(f"{kb.name} uses {kb.embedding_model} and {kb.reranker_model}.")
+
+
+COMMANDS = [add, list_documents, remove, list_sources, sync, reindex]

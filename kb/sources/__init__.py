@@ -1,0 +1,1 @@
+"""Folders, git repositories, web pages and sitemaps that a knowledge base follows."""

@@ -1,0 +1,86 @@
+"""What kind of source an address is, and how it is shown without its credentials."""
+
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from core.errors import FootnoteError
+from core.store.sources import SourceKind
+from core.text import clean
+
+LOCATION_CHARS = 2000
+
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
+_SCP_LIKE = re.compile(r"\w[\w.-]*@\w[\w.-]*:[\w~/.]")
+_GIT_SCHEMES = ("ssh", "git", "file", "git+ssh", "git+http", "git+https")
+# A repository's front page, or a folder in it, as a browser's address bar shows it.
+FORGE_PAGE = re.compile(
+    r"(?P<repository>https://(?:[^/]*@)?(?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/[^/]+/[^/?]+)"
+    r"(?:(?:/-)?/tree/(?P<branch>[^/?]+)(?:/(?P<folder>[^?]+?))?)?/?"
+)
+_USER = re.compile(r"(?<=://)[^/?#]*@")
+_SECRET_PARAMETER = re.compile(
+    r"(?:.*(?:token|secret|password|passwd|signature|credential)s?|(?:.*[-_]|api|access)?key"
+    r"|sig|auth|pwd|jwt|x-amz-.*|x-goog-.*)=.*",
+    re.IGNORECASE,
+)
+
+
+def is_address(text: str) -> bool:
+    """As opposed to a path on this machine."""
+    return bool(_SCHEME.match(text.strip()) or _SCP_LIKE.match(text.strip()))
+
+
+def locate(text: str, *, trusted: bool) -> tuple[SourceKind, str]:
+    """The source's kind, and its location in the form that is stored."""
+    if trusted and not is_address(text):
+        return "folder", _folder(text)
+    address = text.strip()
+    match = _SCHEME.match(address)
+    scheme = match[1].lower() if match else "ssh"
+    if scheme in ("http", "https"):
+        address = web_address(address)
+        is_git = urlsplit(address).path.rstrip("/").endswith(".git")
+        if not is_git and not (trusted and FORGE_PAGE.fullmatch(address)):
+            return "web", address
+    if not trusted:
+        raise FootnoteError(
+            "Give the http:// or https:// address of a page or a sitemap; folders and git repositories"
+            " are added with `footnote add` in a terminal."
+        )
+    if scheme not in ("http", "https", *_GIT_SCHEMES):
+        raise FootnoteError(f"Footnote can't read {scheme}:// addresses; give an http(s) or a git address.")
+    address = address.removeprefix("git+").rstrip("/")
+    return "git", web_address(address) if address.startswith("http") else address
+
+
+def web_address(text: str) -> str:
+    """An http(s) address with its scheme and host in lower case, and without a fragment."""
+    try:
+        parts = urlsplit(text.strip())
+        host = (parts.hostname or "").encode("idna")
+        is_sound = parts.scheme in ("http", "https") and parts.port != 0 and re.fullmatch(rb"[\w.:-]+", host)
+    except ValueError:
+        is_sound = False
+    # The address is not shown: with a mistake in it, its password can't be told from the rest.
+    if not is_sound or len(text) > LOCATION_CHARS or clean(text) != text:
+        raise FootnoteError("The address is not valid; it should look like https://example.com/page.")
+    user, at, host_and_port = parts.netloc.rpartition("@")
+    netloc = user + at + host_and_port.lower()
+    return parts._replace(netloc=netloc, path=parts.path or "/", fragment="").geturl()
+
+
+def shown(location: str) -> str:
+    """The location without a user name, a password or a token. This also is what identifies a source."""
+    if not _SCHEME.match(location):
+        return location
+    base, _, query = _USER.sub("", location).partition("?")
+    kept = "&".join(part for part in query.split("&") if not _SECRET_PARAMETER.fullmatch(part))
+    return f"{base}?{kept}" if kept else base
+
+
+def _folder(text: str) -> str:
+    location = str(Path(text).expanduser().resolve())
+    if clean(location) != location:
+        raise FootnoteError("The folder's path has characters that can't be stored; rename the folder.")
+    return location

@@ -1,0 +1,180 @@
+"""A git repository as a source.
+
+The clone is bare and files are read from its objects. With nothing checked out, no name in the
+repository becomes a path on disk, no link is followed and no filter runs.
+"""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from urllib.parse import quote, unquote
+
+from core.errors import FootnoteError
+from core.text import clean, one_line, shorten
+from kb.files import document_name, is_wanted, skipped_warning
+from kb.readers import is_supported
+from kb.readers.limits import MAX_FILE_BYTES, MEGABYTE
+from kb.sources.listing import Entry, Listing
+from kb.sources.locations import FORGE_PAGE, shown
+
+GIT_SECONDS = 600
+MAX_CLONE_BYTES = 2048 * MEGABYTE
+_CHECK_SECONDS = 0.5
+
+_FILE_PAGES = {
+    "github.com": "blob",
+    "gitlab.com": "-/blob",
+    "codeberg.org": "src/branch",
+    "bitbucket.org": "src",
+}
+_HOST_AND_PATH = re.compile(r"(?:\w+://|[^@/]+@)([\w.-]+)(?::\d+/|:/?|/)(.+?)(?:\.git)?/?")
+_ORDINARY_FILES = ("100644", "100755")  # not links, and not submodules
+_SAFEGUARDS = {
+    "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",  # ext:: would run a command
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "LC_ALL": "C",
+}
+
+
+@contextmanager
+def list_repository(location: str) -> Iterator[Listing]:
+    page = FORGE_PAGE.fullmatch(location)
+    remote = page["repository"] if page else location
+    branch = unquote(page["branch"]) if page and page["branch"] else None
+    folder = f"{unquote(page['folder'])}/" if page and page["folder"] else ""
+    with TemporaryDirectory(prefix="footnote-git-") as scratch:
+        clone = Path(scratch)
+        _clone(remote, branch, clone)
+        branch = branch or _git(clone, "branch", "--show-current").decode(errors="replace").strip() or "HEAD"
+        listing = Listing()
+        skipped = []
+        for path, blob, size in _files(clone):
+            if not path.startswith(folder) or not all(map(is_wanted, path.removeprefix(folder).split("/"))):
+                continue
+            name = document_name(path.removeprefix(folder))
+            if is_supported(name):
+                read = partial(_read, clone, name, blob, size)
+                listing.entries.append(Entry(name, file_url(remote, branch, path), read))
+            else:
+                skipped.append(name)
+        if skipped:
+            listing.warnings.append(skipped_warning(skipped))
+        yield listing
+
+
+def file_url(remote: str, branch: str, path: str) -> str | None:
+    """The file's page, if the repository is on a forge whose addresses are known."""
+    match = _HOST_AND_PATH.fullmatch(shown(remote))
+    if not match or (host := match[1].lower()) not in _FILE_PAGES:
+        return None
+    return f"https://{host}/{match[2]}/{_FILE_PAGES[host]}/{quote(branch)}/{quote(path)}"
+
+
+def _clone(remote: str, branch: str | None, clone: Path) -> None:
+    public = shown(remote)
+    # Credentials go by the environment, because a command line is visible to the machine's other users.
+    credentials = {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": f"url.{remote}.insteadOf",
+        "GIT_CONFIG_VALUE_0": public,
+    }
+    options = ["--quiet", "--bare", "--depth=1", "--template=", *([f"--branch={branch}"] if branch else [])]
+    _git(clone, "clone", *options, "--", public, ".", variables=credentials if public != remote else None)
+
+
+def _files(clone: Path) -> Iterator[tuple[str, str, int]]:
+    """The path, object id and size of each. A repository with no commit has none."""
+    if not _git(clone, "rev-list", "--all", "--max-count=1"):
+        return
+    for line in _git(clone, "ls-tree", "-r", "-l", "-z", "HEAD").decode(errors="replace").split("\0")[:-1]:
+        details, _, path = line.partition("\t")
+        mode, _, blob, size = details.split()
+        if mode in _ORDINARY_FILES:
+            yield path, blob, int(size)
+
+
+def _read(clone: Path, name: str, blob: str, size: int) -> tuple[str, bytes]:
+    if size > MAX_FILE_BYTES:
+        raise FootnoteError(f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB; split it up.")
+    content = _git(clone, "cat-file", "blob", blob)
+    if content.startswith(b"version https://git-lfs."):
+        raise FootnoteError("The file is kept in Git LFS; clone the repository and add that folder.")
+    return name, content
+
+
+def _git(clone: Path, *arguments: str, variables: Mapping[str, str] | None = None) -> bytes:
+    # Inside a git hook, variables such as GIT_DIR point at another repository.
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(("GIT_SSH", "GIT_SSL", "GIT_CONFIG", "GIT_EXEC"))
+    }
+    place = [] if arguments[0] == "clone" else ["--git-dir=."]
+    with TemporaryFile() as errors:
+        try:
+            process = subprocess.Popen(
+                ["git", *place, *arguments],
+                cwd=clone,
+                env={**inherited, **_SAFEGUARDS, **(variables or {})},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                start_new_session=True,  # with no terminal, ssh can't ask anything either
+            )
+        except FileNotFoundError:
+            raise FootnoteError("git is not installed; install it to add a repository.") from None
+        with process:
+            try:
+                output = _output_within_limits(process, clone)
+            except BaseException:
+                _kill(process)
+                raise
+        if process.returncode:
+            errors.seek(0)
+            raise FootnoteError(
+                f"git could not read it ({_cause(errors.read(4096))}); check the address and access."
+            )
+    return output
+
+
+def _output_within_limits(process: subprocess.Popen[bytes], clone: Path) -> bytes:
+    deadline = time.monotonic() + GIT_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=_CHECK_SECONDS)[0]
+        # git renames its files as it goes.
+        with suppress(FileNotFoundError):
+            if sum(file.stat().st_size for file in clone.rglob("*")) > MAX_CLONE_BYTES:
+                raise FootnoteError(
+                    f"The repository is larger than {MAX_CLONE_BYTES // MEGABYTE} MB; clone it and add"
+                    " the folder of its documents."
+                )
+    raise FootnoteError(f"git took more than {GIT_SECONDS:g} seconds; clone it and add that folder.")
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        process.kill()
+    elif process.returncode is None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)  # the group includes ssh and git's helpers
+
+
+def _cause(errors: bytes) -> str:
+    lines = clean(errors.decode(errors="replace")).splitlines()
+    line = next(
+        (line for line in lines if line.strip() and not line.lower().startswith("warning:")), "it failed"
+    )
+    line = re.sub(r"\w+://[^\s']+", lambda address: shown(address[0]), line.removeprefix("fatal: "))
+    return shorten(one_line(line), 200).rstrip(".")

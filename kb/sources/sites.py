@@ -1,0 +1,127 @@
+"""A web page, or the pages of a sitemap, as a source."""
+
+from collections.abc import Collection
+from functools import partial
+from pathlib import PurePosixPath
+from string import punctuation
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from core.errors import FootnoteError
+from core.text import counted
+from kb.files import document_name
+from kb.readers import is_supported
+from kb.sources.crawling import Crawler, Page
+from kb.sources.listing import DeclinedError, Entry, Listing
+from kb.sources.locations import shown, web_address
+from kb.sources.sitemaps import MAX_ADDRESSES, Sitemap, read_sitemap
+
+MAX_SITEMAPS = 100
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_EXTENSIONS = {
+    "text/html": ".html",
+    "application/xhtml+xml": ".html",
+    "text/markdown": ".md",
+    "text/csv": ".csv",
+    "application/json": ".json",
+    "application/pdf": ".pdf",
+    "application/zip": ".zip",
+    "application/epub+zip": ".epub",
+    f"{_OFFICE}.wordprocessingml.document": ".docx",
+    f"{_OFFICE}.presentationml.presentation": ".pptx",
+    f"{_OFFICE}.spreadsheetml.sheet": ".xlsx",
+}
+
+
+def list_site(crawler: Crawler, location: str, known_urls: Collection[str], page_limit: int) -> Listing:
+    first = crawler.get(location)
+    if (sitemap := read_sitemap(first.body)) is None:
+        url = _cited(location)
+        # A site that is down for maintenance answers every address with the same notice.
+        if any(known != url for known in known_urls):
+            raise FootnoteError("The address no longer gives a sitemap.")
+        return Listing([Entry(_name(url), url, partial(_named_content, url, first))])
+
+    listing = Listing()
+    addresses = _pages(crawler, first.url, sitemap, listing.gaps)
+    # Pages that are already indexed go first, so that the limit holds from one sync to the next.
+    urls = sorted(addresses, key=lambda url: url not in known_urls)
+    listing.unread_urls = set(urls[page_limit:])
+    if listing.unread_urls:
+        listing.warnings.append(
+            f"Left out {counted(len(listing.unread_urls), 'page')} past the limit of {page_limit:,};"
+            " FOOTNOTE_CRAWL_PAGES raises it."
+        )
+
+    def read(url: str) -> tuple[str, bytes]:
+        page = crawler.get(addresses[url])
+        if (final := _cited(page.url)) != url and final in addresses:
+            raise DeclinedError("It redirects to another page of the sitemap.")
+        return _named_content(url, page)
+
+    listing.entries = [Entry(_name(url), url, partial(read, url)) for url in urls[:page_limit]]
+    return listing
+
+
+def _pages(crawler: Crawler, location: str, first: Sitemap, gaps: list[str]) -> dict[str, str]:
+    """The address to fetch each page from, by the address to cite."""
+    pages: dict[str, str] = {}
+    seen = {location}
+
+    def collect(base: str, sitemap: Sitemap) -> None:
+        for listed in sitemap.addresses:
+            if len(seen) > MAX_SITEMAPS or len(pages) > MAX_ADDRESSES:
+                raise _TooManyError
+            try:
+                address = web_address(urljoin(base, listed))
+            except (FootnoteError, ValueError):
+                gaps.append(f"{shown(base)}: It lists something that is not an http(s) address.")
+                continue
+            if not sitemap.is_index:
+                pages.setdefault(_cited(address), address)
+            elif address not in seen:
+                seen.add(address)
+                try:
+                    collect(address, _inner_sitemap(crawler, address))
+                except FootnoteError as error:
+                    gaps.append(f"{shown(address)}: {error}")
+
+    try:
+        collect(location, first)
+    except _TooManyError:
+        gaps.append(f"It has more than {MAX_SITEMAPS} sitemaps or {MAX_ADDRESSES:,} pages; add a part of it.")
+    return pages
+
+
+class _TooManyError(Exception):
+    pass
+
+
+def _inner_sitemap(crawler: Crawler, address: str) -> Sitemap:
+    if (sitemap := read_sitemap(crawler.get(address).body)) is None:
+        raise FootnoteError("It is not a sitemap.")
+    return sitemap
+
+
+def _cited(address: str) -> str:
+    return quote(shown(address), safe=punctuation)
+
+
+def _name(url: str) -> str:
+    """Such as "example.com/guide/install", to which `_named_content` adds an extension."""
+    parts = urlsplit(url)
+    path = parts.path.rstrip("/") or "/index"
+    return document_name(unquote(parts.netloc + path + (f"?{parts.query}" if parts.query else "")))
+
+
+def _named_content(url: str, page: Page) -> tuple[str, bytes]:
+    """The readers go by the extension, which an address may lack or have wrong, as in "/guide/node.js"."""
+    name = _name(url)
+    in_path = PurePosixPath(urlsplit(url).path).suffix
+    # Servers send most kinds of file as plain text or plain bytes.
+    guessed = in_path if is_supported(f"file{in_path}") else ".txt"
+    extension = _EXTENSIONS.get(page.content_type, guessed)
+    if page.content_type.startswith(("image/", "audio/", "video/", "font/")):
+        raise DeclinedError("This type of file is not supported.")
+    has_it = name.lower().endswith((".html", ".htm") if extension == ".html" else extension.lower())
+    return name if has_it else document_name(name + extension), page.body

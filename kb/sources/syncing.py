@@ -1,0 +1,157 @@
+"""Following sources: adding one, reading it again, and letting it go."""
+
+import logging
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from uuid import UUID
+
+from sqlalchemy import Connection
+
+from core import clock
+from core.errors import FootnoteError
+from core.settings import Settings
+from core.store import documents, knowledge_bases, sources
+from core.store.database import Database
+from core.store.sources import StoredSource
+from kb.ingest import Ingested, Ingester
+from kb.progress import Progress, part_of, unwatched
+from kb.sources.crawling import Crawler
+from kb.sources.fetching import Fetcher
+from kb.sources.folders import list_folder
+from kb.sources.listing import Listing
+from kb.sources.locations import locate, shown
+from kb.sources.mirroring import Mirror, OnDocument
+from kb.sources.reports import SyncReport
+from kb.sources.repositories import list_repository
+from kb.sources.sites import list_site
+
+__all__ = ["Sources", "SyncReport"]
+
+log = logging.getLogger(__name__)
+
+
+def _unreported(_result: Ingested) -> None:
+    pass
+
+
+class Sources:
+    def __init__(self, database: Database, ingester: Ingester, settings: Settings) -> None:
+        self._database = database
+        self._ingester = ingester
+        self._settings = settings.sources
+
+    def add(
+        self,
+        kb_id: UUID,
+        location: str,
+        *,
+        trusted: bool,
+        progress: Progress = unwatched,
+        on_document: OnDocument = _unreported,
+    ) -> SyncReport:
+        """Read a source and follow it from now on, unless nothing could be read.
+
+        `trusted` is for the operator's terminal. A location that is malformed, or of a kind that only
+        the operator may add, raises FootnoteError; whatever goes wrong later is in the report.
+        """
+        kind, location = locate(location, trusted=trusted)
+        with self._database.write() as connection:
+            knowledge_bases.lock(connection, kb_id)
+            before = _find(connection, kb_id, location)
+            stored = before or sources.create(connection, kb_id, kind, location, trusted=trusted)
+        # From chat, an address that the operator also follows lends neither its trust nor its password.
+        source = replace(stored, kind=kind, location=location, trusted=trusted)
+        is_theirs = trusted or not stored.trusted
+        if not is_theirs and kind != stored.kind:
+            raise FootnoteError("The operator already follows this repository; a sync reads it again.")
+        report = self._read(source, progress, on_document, asked=True)
+        with self._database.write() as connection:
+            if before is None and report.error and not _has_documents(connection, source):
+                sources.remove(connection, source)
+            elif is_theirs and not report.error:
+                sources.set_access(connection, source)
+            if is_theirs:
+                sources.mark_ended(connection, source.id, _trouble(report))
+        return report
+
+    def sync(
+        self, kb_id: UUID, progress: Progress = unwatched, on_document: OnDocument = _unreported
+    ) -> list[SyncReport]:
+        with self._database.read() as connection:
+            followed = sources.list_in(connection, kb_id)
+        return [
+            self._sync(source, part_of(progress, number, len(followed)), on_document)
+            for number, source in enumerate(followed)
+        ]
+
+    def sync_due(self) -> list[SyncReport]:
+        """Read the sources of all knowledge bases that are due. Each goes to only one caller."""
+        if self._settings.sync_interval is None:
+            return []
+        before = clock.now() - self._settings.sync_interval
+        with self._database.read() as connection:
+            due = sources.due(connection, before)
+        reports = []
+        for source_id in due:
+            with self._database.write() as connection:
+                source = sources.claim(connection, source_id, before)
+            if source:
+                reports.append(report := self._sync(source, unwatched, _unreported))
+                log.log(logging.INFO if report.ok else logging.WARNING, "Synced %s", report.summary)
+        return reports
+
+    def forget(self, kb_id: UUID, location: str) -> bool:
+        """Stop following a source, and remove its documents. Credentials need not be given."""
+        try:
+            _, location = locate(location, trusted=True)
+        except FootnoteError:
+            return False
+        with self._database.write() as connection:
+            if source := _find(connection, kb_id, location):
+                sources.remove(connection, source)
+        return source is not None
+
+    def _sync(self, source: StoredSource, progress: Progress, on_document: OnDocument) -> SyncReport:
+        report = self._read(source, progress, on_document, asked=False)
+        with self._database.write() as connection:
+            sources.mark_ended(connection, source.id, _trouble(report))
+        return report
+
+    def _read(
+        self, source: StoredSource, progress: Progress, on_document: OnDocument, *, asked: bool
+    ) -> SyncReport:
+        with self._database.write() as connection:
+            sources.mark_started(connection, source.id)
+        mirror = Mirror(self._database, self._ingester, source, asked=asked)
+        try:
+            with self._list(source, mirror.known_urls) as listing:
+                return mirror.apply(listing, progress, on_document)
+        except FootnoteError as error:
+            return SyncReport(shown(source.location), error=str(error))
+
+    def _list(self, source: StoredSource, known_urls: set[str]) -> AbstractContextManager[Listing]:
+        if source.kind == "folder":
+            return nullcontext(list_folder(Path(source.location)))
+        if source.kind == "git":
+            return list_repository(source.location)
+        fetcher = Fetcher(source.location, None if source.trusted else self._settings.allowed_hosts)
+        return nullcontext(
+            list_site(Crawler(fetcher), source.location, known_urls, self._settings.page_limit)
+        )
+
+
+def _find(connection: Connection, kb_id: UUID, location: str) -> StoredSource | None:
+    def identity(text: str) -> str:
+        return shown(text).rstrip("/").removesuffix(".git") if "/" not in text[:1] else text
+
+    followed = sources.list_in(connection, kb_id)
+    return next((source for source in followed if identity(source.location) == identity(location)), None)
+
+
+def _has_documents(connection: Connection, source: StoredSource) -> bool:
+    return any(version.status != "error" for version in documents.versions_from(connection, source.id))
+
+
+def _trouble(report: SyncReport) -> str | None:
+    return report.error or next(iter(report.failures), None)
