@@ -1,13 +1,22 @@
 """What the two ways of answering have in common."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from core.passages import Consultation, Hit
-from core.schemas import Citation
+from core.schemas import Citation, ServiceStatus
 from core.store.conversations import Turn
 from core.store.knowledge_bases import StoredKb
+
+
+@dataclass(slots=True)
+class Meter:
+    """What one question cost at the chat server, and how that server did. A refusal costs tokens too."""
+
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    status: ServiceStatus | None = None  # None: it was not called
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +26,8 @@ class Inquiry:
     selected_text: str | None
     history: Sequence[Turn]
     glossary: Consultation
+    over_budget: bool = False  # the chat model may not be called
+    meter: Meter = field(default_factory=Meter)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +35,10 @@ class Evidence:
     query: str  # the question, made to stand without its conversation
     hits: Sequence[Hit]  # best first, never empty
     confidence: float  # the chance that the hits answer the question
+    parts: tuple["Evidence", ...] = ()  # of a question that asks several things, each one's own
+    reworks: bool = (
+        False  # the question asks for the last answer in another form; `query` is what it answered
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,23 +1,30 @@
 """The one path from a question to its stored response. Chat, the terminal and tests all take it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import partial
 from uuid import uuid4
 
 from sqlalchemy import Connection
 
 from core import clock
 from core.answering.evidence import gather
-from core.answering.interface import Answerer, Inquiry
+from core.answering.interface import Answerer, Evidence, Inquiry, Meter
+from core.answering.parts import answer_parts, gather_parts
+from core.answering.reworking import earlier_evidence, without_reworkings
+from core.cache.responses import Outcome, ResponseCache
 from core.errors import FootnoteError
 from core.jobs import Hint, Reply, error_reply
 from core.models.shelf import Shelf
 from core.protocols import Glossary, Retriever
-from core.schemas import UNKNOWN_ANSWER, QueryRequest, QueryResponse
-from core.settings import Limits, Settings
+from core.schemas import UNKNOWN_ANSWER, QueryRequest, QueryResponse, ServiceName, ServiceStatus
+from core.settings import DEFAULT_EMBEDDING_MODEL, Limits, Settings
 from core.store import conversations, documents, knowledge_bases
-from core.store.conversations import Asker
+from core.store.cache import count_hit
+from core.store.conversations import Asker, Turn
 from core.store.database import Database
-from core.text import clean, shorten
+from core.store.knowledge_bases import StoredKb
+from core.text import clean, non_latin_share, shorten
 
 HISTORY_TURNS = 4
 SESSION_ID_CHARS = 200
@@ -31,6 +38,8 @@ class Draft:
     session_id: str
     response: QueryResponse
     hints: tuple[Hint, ...]
+    meter: Meter = field(default_factory=Meter)
+    cache_entry: str | None = None  # its hit is counted when the draft is stored
 
 
 class Pipeline:
@@ -49,6 +58,9 @@ class Pipeline:
         self._shelf = shelf
         self._glossary = glossary
         self._limits = settings.limits
+        self._chat = settings.openai
+        lifetime = settings.cache_lifetime
+        self._cache = ResponseCache(database, shelf, settings.openai, lifetime) if lifetime else None
 
     def ask(self, request: QueryRequest) -> Reply:
         """Answer and store. A failure comes back as a response with the status `error`."""
@@ -60,7 +72,7 @@ class Pipeline:
             return error_reply(str(error))
 
     def draft(self, request: QueryRequest, asker: Asker) -> Draft:
-        """Work out the response. This writes nothing, so a job can repeat it."""
+        """Work out the response. This adds nothing to a conversation, so a job can repeat or drop it."""
         started = clock.now()
         question = checked_question(request.question, self._limits)
         selected = shorten(clean(request.selected_text or "").strip(), self._limits.selected_text_chars)
@@ -69,36 +81,107 @@ class Pipeline:
             if kb is None:
                 raise FootnoteError("That knowledge base does not exist.")
             session_id = _session_id(connection, request)
-            earlier = conversations.latest(connection, kb.id, session_id)
-            expired = bool(earlier and earlier.has_expired(self._limits.conversation_idle))
-            history = []
-            if earlier and not expired:
-                history = conversations.recent_turns(connection, earlier.id, HISTORY_TURNS)
-            kb_is_empty = not documents.any_in(connection, kb.id, "indexed")
+            history, expired = self._history(connection, kb, session_id)
+            # Whether an answer leans on its context can't be told for sure, so any context rules sharing out.
+            cache = None if history or selected else self._cache
+            outcome = cache.exact(connection, kb, question) if cache else None
+            empty = not outcome and not documents.any_in(connection, kb.id, "indexed")
+            over_budget = not outcome and self._over_budget(connection, asker)
 
-        inquiry = Inquiry(kb, question, selected or None, history, self._glossary.consult(kb, question))
-        evidence = None if kb_is_empty else gather(self._retriever, self._shelf, inquiry)
-        answer = evidence and self._answerer.answer(inquiry, evidence)
-        response = QueryResponse(
-            status="answered" if answer else "unknown",
-            answer=answer.text if answer else UNKNOWN_ANSWER,
-            citations=answer.citations if answer else [],
-            interaction_id=uuid4(),
-            confidence_score=round(evidence.confidence, 4) if evidence and answer else 0,
-            response_time_ms=max(0, round((clock.now() - started).total_seconds() * 1000)),
-            degraded_mode=bool(answer and answer.degraded),
-            service_status={"openai": "down"} if answer and answer.degraded else {},
+        meter = Meter()
+
+        def work_out() -> Outcome:
+            glossary = self._glossary.consult(kb, question)
+            return self._work_out(
+                Inquiry(kb, question, selected or None, history, glossary, over_budget, meter)
+            )
+
+        if empty:
+            outcome = Outcome(None, 0)
+        elif outcome is None:
+            outcome = cache.similar_or(kb, question, work_out) if cache and not over_budget else work_out()
+
+        unknown = outcome.answer is None
+        hints: dict[Hint, bool] = {
+            "empty": empty,
+            "afresh": expired,
+            "language": unknown and not empty and _unreadable_for(kb, question),
+            "budget": over_budget and not unknown,
+        }
+        return Draft(
+            conversations.Asked(kb.id, question, selected or None, asker, started),
+            session_id or f"single:{uuid4()}",
+            _response(outcome, meter, started),
+            tuple(hint for hint in hints if hints[hint]),
+            meter,
+            outcome.entry,
         )
-        asked = conversations.Asked(kb.id, question, inquiry.selected_text, asker, started)
-        hints: dict[Hint, bool] = {"empty": kb_is_empty, "afresh": expired}
-        return Draft(asked, session_id, response, tuple(hint for hint in hints if hints[hint]))
 
     def store(self, connection: Connection, draft: Draft) -> Reply:
         """Add the exchange to its conversation, in the caller's transaction."""
         conversation_id = conversations.advance(connection, draft.asked.kb_id, draft.session_id, self._limits)
         response = draft.response.model_copy(update={"conversation_id": conversation_id})
-        conversations.record(connection, draft.asked, response)
+        meter = draft.meter
+        conversations.record(connection, draft.asked, response, meter.prompt_tokens, meter.completion_tokens)
+        if draft.cache_entry:
+            count_hit(connection, draft.cache_entry)
         return Reply(response=response, hints=draft.hints)
+
+    def _history(self, connection: Connection, kb: StoredKb, session_id: str) -> tuple[list[Turn], bool]:
+        """The session's last turns, and whether it had a conversation that has expired."""
+        earlier = conversations.latest(connection, kb.id, session_id) if session_id else None
+        if earlier is None or earlier.has_expired(self._limits.conversation_idle):
+            return [], earlier is not None
+        return conversations.recent_turns(connection, earlier.id, HISTORY_TURNS), False
+
+    def _over_budget(self, connection: Connection, asker: Asker) -> bool:
+        if not (self._chat.chat_model and self._chat.daily_tokens and asker.workspace):
+            return False
+        midnight = clock.now().replace(hour=0, minute=0, second=0, microsecond=0)
+        return conversations.tokens_used(connection, asker.workspace, midnight) >= self._chat.daily_tokens
+
+    def _work_out(self, inquiry: Inquiry) -> Outcome:
+        evidence = self._evidence(inquiry)
+        if evidence is None:
+            return Outcome(None, 0)
+        if self._chat.chat_model:
+            answer = self._answerer.answer(inquiry, evidence)
+        else:
+            answer = answer_parts(self._answerer, inquiry, evidence)
+        sound = inquiry.meter.status in (None, "healthy") and not (answer and answer.degraded)
+        return Outcome(answer, round(evidence.confidence, 4) if answer else 0, reusable=sound)
+
+    def _evidence(self, inquiry: Inquiry) -> Evidence | None:
+        if self._chat.chat_model and inquiry.history:
+            with self._database.read() as connection:
+                if evidence := earlier_evidence(connection, inquiry):
+                    return evidence
+        on_subject = replace(inquiry, history=without_reworkings(inquiry.history))
+        return gather_parts(partial(gather, self._retriever, self._shelf), on_subject)
+
+
+def _response(outcome: Outcome, meter: Meter, started: datetime) -> QueryResponse:
+    answer = outcome.answer
+    degraded = bool(answer and answer.degraded)
+    services: dict[ServiceName, ServiceStatus] = {"database": "healthy"}
+    # One who shared another's failed call has nothing on the meter.
+    if chat_status := meter.status or ("down" if degraded else None):
+        services["openai"] = chat_status
+    return QueryResponse(
+        status="answered" if answer else "unknown",
+        answer=answer.text if answer else UNKNOWN_ANSWER,
+        citations=answer.citations if answer else [],
+        interaction_id=uuid4(),
+        confidence_score=outcome.confidence,
+        response_time_ms=max(0, round((clock.now() - started).total_seconds() * 1000)),
+        cached=outcome.entry is not None,
+        degraded_mode=degraded,
+        service_status=services,
+    )
+
+
+def _unreadable_for(kb: StoredKb, question: str) -> bool:
+    return kb.embedding_model == DEFAULT_EMBEDDING_MODEL and non_latin_share(question) > 0.5
 
 
 def checked_question(text: str, limits: Limits) -> str:
@@ -113,6 +196,7 @@ def checked_question(text: str, limits: Limits) -> str:
 
 
 def _session_id(connection: Connection, request: QueryRequest) -> str:
+    """Empty for a question that stands alone."""
     if request.conversation_id:
         conversation = conversations.get(connection, request.knowledge_base_id, request.conversation_id)
         if conversation is None:
@@ -121,4 +205,4 @@ def _session_id(connection: Connection, request: QueryRequest) -> str:
     session_id = clean(request.session_id or "")
     if len(session_id) > SESSION_ID_CHARS:
         raise FootnoteError(f"The session id is too long; keep it to {SESSION_ID_CHARS} characters.")
-    return session_id or f"single:{uuid4()}"
+    return session_id

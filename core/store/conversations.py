@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from typing import Literal, cast
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, case, exists, insert, select, text, update
+from sqlalchemy import Connection, case, exists, func, insert, select, text, update
 
 from core import clock
 from core.schemas import QueryResponse
 from core.settings import Limits
 from core.store.database import upsert
-from core.store.tables import citations, conversations, interactions, messages
+from core.store.tables import citations, conversations, documents, interactions, messages
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +35,8 @@ class Turn:
     question: str
     selected_text: str | None
     answer: str | None
+    sources: tuple[tuple[UUID, float], ...] = ()  # each cited chunk's id and relevance
+    confidence: float = 0
 
 
 def get(connection: Connection, kb_id: UUID, conversation_id: UUID) -> Conversation | None:
@@ -55,18 +57,34 @@ def latest(connection: Connection, kb_id: UUID, session_id: str) -> Conversation
 def recent_turns(connection: Connection, conversation_id: UUID, count: int) -> list[Turn]:
     """The last turns, oldest first."""
     asked, replied = messages.alias("asked"), messages.alias("replied")
-    source_removed = exists().where(citations.c.message_id == replied.c.id, citations.c.excerpt == "")
+    # A removal blanks excerpts, but not those of an answer that was being written at that moment.
+    still_there = (
+        exists()
+        .where(documents.c.kb_id == interactions.c.kb_id, documents.c.filename == citations.c.source_document)
+        .correlate_except(documents)
+    )
+    source_removed = exists().where(
+        citations.c.message_id == replied.c.id, (citations.c.excerpt == "") | ~still_there
+    )
     answer = case(((interactions.c.status == "answered") & ~source_removed, replied.c.content))
     rows = connection.execute(
-        select(asked.c.content, asked.c.selected_text, answer)
+        select(asked.c.content, asked.c.selected_text, answer, replied.c.id, replied.c.confidence_score)
         .select_from(interactions)
         .join(asked, (asked.c.interaction_id == interactions.c.id) & (asked.c.role == "user"))
         .join(replied, (replied.c.interaction_id == interactions.c.id) & (replied.c.role == "assistant"))
         .where(interactions.c.conversation_id == conversation_id, interactions.c.status != "error")
         .order_by(interactions.c.created_at.desc())
         .limit(count)
-    )
-    return [Turn(*row) for row in rows][::-1]
+    ).all()
+    cited = connection.execute(
+        select(citations.c.message_id, citations.c.chunk_id, citations.c.relevance_score)
+        .where(citations.c.message_id.in_([row.id for row in rows if row[2]]))
+        .order_by(citations.c.number)
+    ).all()
+    return [
+        Turn(question, selected, text, tuple((c[1], c[2]) for c in cited if c[0] == id_), confidence or 0)
+        for question, selected, text, id_, confidence in reversed(rows)
+    ]
 
 
 def advance(connection: Connection, kb_id: UUID, session_id: str, limits: Limits) -> UUID:
@@ -125,7 +143,19 @@ class Asked:
     at: datetime
 
 
-def record(connection: Connection, asked: Asked, response: QueryResponse) -> None:
+def tokens_used(connection: Connection, workspace: str, since: datetime) -> int:
+    total = func.sum(interactions.c.prompt_tokens + interactions.c.completion_tokens)
+    used = select(total).where(interactions.c.workspace == workspace, interactions.c.created_at >= since)
+    return connection.scalar(used) or 0
+
+
+def record(
+    connection: Connection,
+    asked: Asked,
+    response: QueryResponse,
+    prompt_tokens: int = 0,
+    completion_tokens: int = 0,
+) -> None:
     """Store a question and its response, under the ids that the response carries."""
     connection.execute(
         insert(interactions).values(
@@ -136,6 +166,8 @@ def record(connection: Connection, asked: Asked, response: QueryResponse) -> Non
             asker=asked.asker.user,
             workspace=asked.asker.workspace,
             private=asked.asker.private,
+            prompt_tokens=prompt_tokens,
+            completion_tokens=completion_tokens,
             created_at=asked.at,
         )
     )

@@ -1,0 +1,28 @@
+"""Citation markers, such as "[2]", in an answer's Markdown."""
+
+import re
+from collections.abc import Callable
+
+from core.answering.markdown import map_prose
+
+# Ours stand after a space or another marker. "items[0]" is a source's own text.
+_MARKERS = re.compile(r"(?<!\S)(?:\[\d+\])+(?!\()")
+
+
+def marked(text: str, number: int) -> str:
+    """The marker goes before a closing full stop, and below a block of code or a table."""
+    if text.endswith(("```", "|")):
+        return f"{text}\n\n[{number}]"
+    body = text.rstrip(".。")
+    return f"{body} [{number}]{text[len(body) :]}"
+
+
+def renumbered(text: str, new_number: Callable[[int], int]) -> str:
+    def change(run: re.Match[str]) -> str:
+        return "".join(f"[{new_number(int(number))}]" for number in re.findall(r"\d+", run[0]))
+
+    return map_prose(text, lambda prose: _MARKERS.sub(change, prose))
+
+
+def unmarked(text: str) -> str:
+    return map_prose(text, lambda prose: re.sub(" ?" + _MARKERS.pattern, "", prose))

@@ -1,0 +1,1 @@
+"""Answering a repeated question once."""

@@ -1,0 +1,92 @@
+"""The response cache: by a question's hash, else by its vector, else worked out once for all who ask."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from hashlib import sha256
+from typing import Self
+
+from sqlalchemy import Connection
+
+from core.answering.interface import Answer
+from core.cache.flights import Flights, turn_at
+from core.cache.questions import ask_the_same, normalised
+from core.models.shelf import Shelf
+from core.schemas import UNKNOWN_ANSWER
+from core.settings import OpenAISettings
+from core.store import cache
+from core.store.database import Database
+from core.store.knowledge_bases import StoredKb
+
+SEMANTIC_COSINE = 0.95
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    answer: Answer | None  # None: unknown
+    confidence: float
+    reusable: bool = True
+    entry: str | None = None  # the hash of the cache entry that it came from
+
+    @classmethod
+    def of(cls, entry: cache.Entry) -> Self:
+        answer = Answer(entry.answer, entry.citations) if entry.citations else None
+        return cls(answer, entry.confidence, entry=entry.query_hash)
+
+
+class ResponseCache:
+    def __init__(self, database: Database, shelf: Shelf, chat: OpenAISettings, lifetime: timedelta) -> None:
+        self._database = database
+        self._shelf = shelf
+        self._chat = (chat.base_url, chat.chat_model, chat.context_tokens) if chat.chat_model else ()
+        self._lifetime = lifetime
+        self._flights: Flights[Outcome] = Flights()
+
+    def exact(self, connection: Connection, kb: StoredKb, question: str) -> Outcome | None:
+        """One statement, and no model."""
+        entry = cache.get(connection, self._key(kb, question).query_hash)
+        return Outcome.of(entry) if entry else None
+
+    def similar_or(self, kb: StoredKb, question: str, work_out: Callable[[], Outcome]) -> Outcome:
+        key = self._key(kb, question)
+        outcome, shared = self._flights.join(key.query_hash, lambda: self._fill(kb, key, work_out))
+        if shared and outcome.reusable and not outcome.entry:
+            return replace(outcome, entry=key.query_hash)
+        return outcome
+
+    def _fill(self, kb: StoredKb, key: cache.Key, work_out: Callable[[], Outcome]) -> Outcome:
+        vector = self._shelf.embedder(kb.embedding_model).embed_query(key.question)
+        # Quoting costs less than agreeing with other processes on who does it.
+        with turn_at(self._database, key) if self._chat else nullcontext():
+            if entry := self._find(key, vector):
+                return Outcome.of(entry)
+            outcome = work_out()
+            if outcome.reusable:
+                self._keep(key, outcome, vector)
+            return outcome
+
+    def _find(self, key: cache.Key, vector: list[float]) -> cache.Entry | None:
+        with self._database.read() as connection:
+            if entry := cache.get(connection, key.query_hash):
+                return entry
+            for query_hash, question in cache.near(connection, key, vector, SEMANTIC_COSINE):
+                if ask_the_same(question, key.question):
+                    return cache.get(connection, query_hash)
+        return None
+
+    def _keep(self, key: cache.Key, outcome: Outcome, vector: list[float]) -> None:
+        answer = outcome.answer or Answer(UNKNOWN_ANSWER, [])
+        entry = cache.Entry(key.query_hash, answer.text, answer.citations, outcome.confidence)
+        with self._database.write() as connection:
+            # A refusal gets no vector: someone who rewords a refused question deserves a new search.
+            cache.put(connection, key, entry, vector if outcome.answer else None, self._lifetime)
+
+    def _key(self, kb: StoredKb, question: str) -> cache.Key:
+        configuration = (kb.embedding_model, kb.reranker_model, kb.language, kb.refusal, *self._chat)
+        scope = _hash(kb.id, kb.revision, *configuration)
+        return cache.Key(kb.id, kb.revision, scope, question, _hash(scope, normalised(question)))
+
+
+def _hash(*parts: object) -> str:
+    return sha256("\n".join(map(str, parts)).encode()).hexdigest()
