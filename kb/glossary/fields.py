@@ -16,6 +16,8 @@ from kb.glossary.entries import ALIAS, ENGLISH, Entry, Worded
 _LANGUAGES = {code[:2] for code in locale.locale_alias if code[2:3] == "_"} | {"fil", "yue"}
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:_(?:[a-z]{2}|\d{3}|hans|hant|latn|cyrl))*")
 _NAMING_FIELDS = ("key", "term", "acronym", "name", ENGLISH)
+# Word processors curl the quotes, which YAML then takes for part of the text.
+_CURLY_QUOTED = re.compile("“([^“”]+)”|‘([^‘]+)’")
 _NUMBER_OR_CODE = re.compile(r"[\d_]")
 
 
@@ -55,7 +57,7 @@ def pairs_of(node: yaml.Node, warnings: list[str]) -> list[Pair]:
             warnings.append(repeated(key, first_lines[key], line))
         first_lines.setdefault(key, line)
         own.append(Pair(key, line, value))
-    return own + [pair for pair in inherited if pair.key not in first_lines]
+    return own + [pair for pair in inherited if pair.key not in first_lines] if inherited else own
 
 
 def repeated(key: str, first_line: int, line: int) -> str:
@@ -202,11 +204,16 @@ def _mappings(node: yaml.Node) -> list[yaml.Node]:
 
 
 def _texts(node: yaml.Node) -> list[str]:
-    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
-    return list(filter(None, map(flat, items)))
+    if isinstance(node, yaml.SequenceNode):
+        return list(filter(None, map(flat, node.value)))
+    return [text] if (text := flat(node)) else []
 
 
 def _text(node: yaml.ScalarNode) -> str:
     text: str = node.value
+    if not node.style and text[:1] in "“‘" and (quoted := _CURLY_QUOTED.fullmatch(text)):
+        text = quoted[1] or quoted[2]
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     # An escape in double quotes can make a character that decoding would have dropped.
-    return one_line(text if text.isprintable() else clean(text))
+    return one_line(clean(text))

@@ -1,7 +1,12 @@
 """An entry as Markdown, in which the glossary's own text is literal."""
 
+import re
+
 from core.answering.markdown import literal
 from kb.glossary.entries import Entry, fields, heading
+
+# Most text has no sign that could be markup, and escaping is the costly part of formatting.
+_HARMLESS = re.compile(r"[A-Za-z0-9 ,.:;()%'/\-\x80-\U0010ffff]*")
 
 
 def entry_markdown(entry: Entry, language: str | None = None) -> str:
@@ -13,4 +18,4 @@ def entry_markdown(entry: Entry, language: str | None = None) -> str:
 
 def inline(text: str) -> str:
     """For the middle of a line, where three backticks open no block of code."""
-    return literal(f". {text}")[2:]
+    return text if _HARMLESS.fullmatch(text) else literal(f". {text}")[2:]

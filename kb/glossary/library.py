@@ -1,11 +1,16 @@
 """Each knowledge base's glossary, held in memory. Adapters use this too, so it imports no model."""
 
+import gc
 import logging
 import math
 import threading
 from collections import OrderedDict
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from uuid import UUID
+
+import yaml
 
 from core.errors import UnreadableFileError
 from core.passages import Chunk, Consultation, Hit
@@ -15,10 +20,10 @@ from core.store.glossaries import StoredGlossary
 from core.store.knowledge_bases import StoredKb
 from kb.glossary import definitions
 from kb.glossary.definitions import Definition
-from kb.glossary.entries import Entry
+from kb.glossary.entries import Entry, entry_text
 from kb.glossary.formatting import entry_markdown
-from kb.glossary.lookup import NAME_POINTS, Lookup
-from kb.glossary.parsing import read_glossary
+from kb.glossary.lookup import NAME_POINTS, Lookup, Source
+from kb.glossary.parsing import passage_of, stored_entries
 from kb.glossary.questions import defined_by, language_of, rewordings
 
 # The least recently used is dropped, which is also how those of deleted knowledge bases go.
@@ -33,7 +38,7 @@ log = logging.getLogger(__name__)
 class _Held:
     lock: threading.Lock = field(default_factory=threading.Lock)
     revision: int | None = None
-    files: dict[StoredGlossary, dict[Entry, Chunk]] = field(default_factory=dict)
+    files: dict[StoredGlossary, dict[Entry, Source]] = field(default_factory=dict)
     lookup: Lookup = field(default_factory=lambda: Lookup({}))
 
 
@@ -45,16 +50,19 @@ class Glossaries:
 
     def consult(self, kb: StoredKb, question: str) -> Consultation:
         lookup = self._lookup(kb)
-        if not lookup.chunks:
+        if not lookup.sources:
             return Consultation()
         mentions = lookup.names.mentions(question)
         language = language_of(question, mentions)
         return Consultation(
             entries=tuple(
-                Hit(_formatted(lookup.chunks[entry], entry, language), _log_odds(score))
+                _hit(lookup, entry, entry_markdown(entry, language), _log_odds(score))
                 for entry, score in lookup.search(question, mentions)
             ),
-            defined=tuple(Hit(lookup.chunks[entry], DEFINED_SCORE) for entry in defined_by(lookup, question)),
+            defined=tuple(
+                _hit(lookup, entry, entry_text(entry), DEFINED_SCORE)
+                for entry in defined_by(lookup, question)
+            ),
             rewordings=rewordings(lookup, question, mentions),
         )
 
@@ -81,33 +89,46 @@ class Glossaries:
         with self._database.read() as connection:
             stored = glossaries.list_in(connection, kb.id)
         if stored != list(held.files):
-            files = {file: held.files.get(file) or self._load(file) for file in stored}
-            held.lookup = Lookup({entry: chunk for file in files.values() for entry, chunk in file.items()})
+            with _collector_paused():
+                files = {file: held.files.get(file) or self._load(file) for file in stored}
+                held.lookup = Lookup({entry: at for file in files.values() for entry, at in file.items()})
             held.files = files
         held.revision = kb.revision
 
-    def _load(self, file: StoredGlossary) -> dict[Entry, Chunk]:
+    def _load(self, file: StoredGlossary) -> dict[Entry, Source]:
         with self._database.read() as connection:
             content = documents.original(connection, file.document_id)
             ids = glossaries.chunk_ids(connection, file.document_id)
         if content is None or not ids:  # removed just now
             return {}
         try:
-            parsed = read_glossary(file.filename, content)
-        except UnreadableFileError:
-            parsed = None
-        if parsed is None or len(parsed.passages) != len(ids):
+            entries = stored_entries(content)
+        except (UnreadableFileError, yaml.YAMLError):
+            entries = []
+        if not 0 < len(entries) <= len(ids):
             # Another release stored it. Its passages are still searched, and questions must not fail.
             log.warning("The glossary %r no longer reads as it was stored; remove and add it.", file.filename)
             return {}
-        return {
-            entry: Chunk(chunk_id, file.filename, file.url, passage)
-            for entry, passage, chunk_id in zip(parsed.entries, parsed.passages, ids, strict=False)
-        }
+        return {entry: Source(file, position, ids[position]) for position, entry in enumerate(entries)}
 
 
-def _formatted(chunk: Chunk, entry: Entry, language: str) -> Chunk:
-    return replace(chunk, passage=replace(chunk.passage, content=entry_markdown(entry, language)))
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsing makes very many objects and no cycles. Scanning them over and over would double a load."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _hit(lookup: Lookup, entry: Entry, content: str, score: float) -> Hit:
+    file, position, chunk_id = lookup.sources[entry]
+    return Hit(
+        Chunk(chunk_id, file.filename, file.url, passage_of(entry, content, position, file.filename)), score
+    )
 
 
 def _log_odds(score: int) -> float:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from heapq import nlargest
 from typing import NamedTuple
+from uuid import UUID
 
-from core.passages import Chunk
+from core.store.glossaries import StoredGlossary
 from kb.glossary.entries import ENGLISH, Entry
 from kb.glossary.mentions import Form, Mention, Names
 from kb.glossary.spelling import compact, stems
@@ -20,6 +21,14 @@ BEST = 5
 MAX_ADDED = 5
 
 
+class Source(NamedTuple):
+    """Where an entry is stored."""
+
+    file: StoredGlossary
+    position: int
+    chunk_id: UUID
+
+
 class Match(NamedTuple):
     entry: Entry
     score: int  # 0 for a term that is only related to a match
@@ -28,11 +37,11 @@ class Match(NamedTuple):
 class Lookup:
     """It never changes, so threads share it without a lock."""
 
-    def __init__(self, chunks: Mapping[Entry, Chunk]) -> None:
-        self.chunks = chunks
-        self.names = Names(chunks)
+    def __init__(self, sources: Mapping[Entry, Source]) -> None:
+        self.sources = sources
+        self.names = Names(sources)
         self._points: dict[str, dict[Entry, int]] = {}
-        for entry in chunks:
+        for entry in sources:
             for text, points in _scored_fields(entry):
                 for stem in stems(text):
                     scores = self._points.setdefault(stem, {})
@@ -56,7 +65,7 @@ class Lookup:
     def meanings(self, forms: Iterable[Form]) -> list[Entry]:
         """The entries that the forms name, terms first. An acronym brings the term that it stands for."""
         forms = list(forms)
-        # A data column is only the last resort: several terms may share one.
+        # A data column is the last resort: several terms may share one.
         named = [form.entry for form in forms if form.kind != "data_column"] or [form.entry for form in forms]
         named += [term for entry in named for term in self.terms_for(entry)]
         return without_repeats(sorted(named, key=lambda entry: entry.is_acronym))

@@ -58,12 +58,14 @@ class Names:
     def exactly(self, name: str) -> list[Form]:
         return self._forms.get(compact(name), [])
 
-    def singular_or_exactly(self, name: str) -> list[Form]:
-        """Also for "base cases" and "APIs"."""
-        if forms := self.exactly(name):
-            return forms
-        singulars = (name.removesuffix("s"), _ENDING.sub("", name))
-        return next((forms for one in singulars if len(one) > 1 and (forms := self.exactly(one))), [])
+    def in_sentence(self, typed: str) -> list[Form]:
+        """As `exactly`, but it takes plurals, and is wary of words that only happen to spell a name."""
+        forms = self.exactly(typed)
+        for one in dict.fromkeys((typed.removesuffix("s"), _ENDING.sub("", typed))):
+            if not forms and 1 < len(one) < len(typed):
+                # "APIs" is a plural, and "https" is not.
+                forms = [f for f in self.exactly(one) if not (one.islower() and _is_acronym(f))]
+        return [form for form in forms if _could_be(form, typed)]
 
     def spelled(self, spelling: str) -> list[Form]:
         return self._forms[spelling]
@@ -88,7 +90,7 @@ class Names:
                 typed = text[start:end]
                 if is_unspaced(typed) and len(typed) < _UNMISTAKABLE_CHARS and not {start, end} <= edges:
                     continue
-                if forms := [f for f in self.singular_or_exactly(typed) if _is_meant(f, typed, shouted)]:
+                if forms := [f for f in self.in_sentence(typed) if _is_meant(f, typed, shouted)]:
                     found.append(Mention(start, end, forms))
                     break
         return found
@@ -111,19 +113,28 @@ def is_shouted(text: str) -> bool:
     return text.isupper() and len(re.findall("[A-Z]{2,}", text)) > 1
 
 
+def _could_be(form: Form, typed: str) -> bool:
+    if form.kind == "data_column":
+        return "_" in typed  # a column called "date" does not make that word a term
+    # "a PI" is not "API".
+    return not _is_acronym(form) or typed.count(" ") <= form.text.count(" ")
+
+
 def _is_meant(form: Form, typed: str, shouted: bool) -> bool:
-    if len(typed.split()) > len(re.split(r"[\s_-]+", form.text)) and form.kind != "name":
-        return False  # "a pi" is not "API"
+    """Whether the writer means the entry, and not the ordinary word that is spelled like it."""
+    everyday = _EVERYDAY_WORDS if _is_acronym(form) else COMMON_WORDS
     word = typed.lower()
-    everyday = _EVERYDAY_WORDS if form.kind == "acronym" or _is_initials(form) else COMMON_WORDS
-    if word in everyday or word.removesuffix("s") in everyday or _ENDING.sub("", word) in everyday:
-        marked = typed.removesuffix("s")
-        return len(marked) > 1 and not shouted and not marked[1:].islower() and marked.lower() != marked
-    return True
+    if everyday.isdisjoint((word, word.removesuffix("s"), _ENDING.sub("", word))):
+        return True
+    return has_inner_capital(typed) and not shouted
 
 
-def _is_initials(form: Form) -> bool:
-    return form.kind == "key" and form.text.upper() in form.entry.acronyms
+def has_inner_capital(word: str) -> bool:
+    return word[1:] != word[1:].lower()
+
+
+def _is_acronym(form: Form) -> bool:
+    return form.text.isupper() or form.text.lower() in map(str.lower, form.entry.acronyms)
 
 
 def _forms_of(entry: Entry) -> Iterator[Form]:

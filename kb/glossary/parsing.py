@@ -14,10 +14,9 @@ from kb.chunking import MAX_HEADING_CHARS, chunk_reading
 from kb.glossary.entries import Entry, entry_text, heading
 from kb.glossary.fields import Pair, flat, looks_like_term, malformed, named, pairs_of, read_section
 from kb.glossary.spelling import compact, is_initials
+from kb.glossary.syntax import compose, compose_again, source_text
 from kb.readers.blocks import Block, Reading
-from kb.readers.decoding import decode
 from kb.readers.limits import MEGABYTE
-from kb.readers.yaml_data import MalformedYamlError, compose_yaml
 
 MAX_BYTES = 10 * MEGABYTE
 MAX_ENTRIES = 20_000
@@ -36,7 +35,6 @@ _SNIFFED_BYTES = 4096
 
 @dataclass(frozen=True, slots=True)
 class GlossaryFile:
-    entries: list[Entry]
     passages: list[Passage]  # one for each entry, in order; then whatever else the file holds
     warnings: tuple[str, ...]
 
@@ -55,17 +53,25 @@ def read_glossary(filename: str, data: bytes) -> GlossaryFile | None:
     return None
 
 
+def stored_entries(data: bytes) -> list[Entry]:
+    """Those of a file that `read_glossary` has accepted, in its passages' order, without the checks."""
+    top = [pair for node in compose_again(source_text(data)) for pair in _top_pairs(node, [])]
+    entries = _entries([pair for pair in top if pair.key.lower() in _SECTIONS], [])
+    _link(entries, [])
+    return entries
+
+
 def _read(filename: str, data: bytes) -> GlossaryFile | None:
     head = data[:MAX_BYTES]
     if not re.search(_SECTION_KEY.encode(), _narrow(head).lower()):
         return None
-    text = decode(head)
+    text = source_text(head)
     if not _has_section(text):
         return None
     if len(data) > MAX_BYTES or next(islice(_SEPARATOR.finditer(text), MAX_SEPARATORS, None), None):
         raise _too_large()
     warnings: list[str] = []
-    top = [pair for node in _documents(text) for pair in _top_pairs(node, warnings)]
+    top = [pair for node in compose(text) for pair in _top_pairs(node, warnings)]
     sections = [pair for pair in top if pair.key.lower() in _SECTIONS]
     others = [pair for pair in top if pair.key.lower() not in _SECTIONS]
     # An invoice's `terms: net 30` does not make it a glossary.
@@ -73,11 +79,13 @@ def _read(filename: str, data: bytes) -> GlossaryFile | None:
         return None
     entries = _entries(sections, warnings)
     _link(entries, warnings)
-    passages = [_passage(entry, index, filename) for index, entry in enumerate(entries)]
+    passages = [
+        passage_of(entry, _checked_text(entry), index, filename) for index, entry in enumerate(entries)
+    ]
     passages += _other_passages(others, filename, warnings)
     if len(warnings) > MAX_WARNINGS:
         warnings[MAX_WARNINGS:] = [f"The glossary has {len(warnings) - MAX_WARNINGS:,} more such faults."]
-    return GlossaryFile(entries, passages, tuple(warnings))
+    return GlossaryFile(passages, tuple(warnings))
 
 
 def _narrow(data: bytes) -> bytes:
@@ -91,23 +99,6 @@ def _has_section(text: str) -> bool:
         return False
     before = "[{,]\\s*+" if first[0].endswith("{") else f"^(?:{first[1]})?"
     return bool(re.search(before + _SECTION_KEY, text, re.MULTILINE | re.IGNORECASE))
-
-
-def _documents(text: str) -> list[yaml.Node]:
-    try:
-        return compose_yaml(text)
-    except MalformedYamlError as error:
-        cause = error.__cause__
-        if not isinstance(cause, yaml.MarkedYAMLError) or cause.problem_mark is None:
-            raise
-        line = cause.problem_mark.line + 1
-        # An unclosed quote or bracket is noticed only further down.
-        start = cause.context_mark.line + 1 if cause.context_mark else line
-        within = f" in what starts at line {start}" if start != line else ""
-        raise malformed(
-            line,
-            f"{cause.problem}{within}; indent with spaces, and put quotes around text that has signs in it",
-        ) from error
 
 
 def _top_pairs(document: yaml.Node, warnings: list[str]) -> list[Pair]:
@@ -157,12 +148,16 @@ def _link(entries: list[Entry], warnings: list[str]) -> None:
                 )
 
 
-def _passage(entry: Entry, index: int, filename: str) -> Passage:
+def _checked_text(entry: Entry) -> str:
     text = entry_text(entry)
     if len(text) > MAX_ENTRY_CHARS:
         raise malformed(
             entry.line, f"{named(entry.key)} is over {MAX_ENTRY_CHARS:,} characters, so shorten it"
         )
+    return text
+
+
+def passage_of(entry: Entry, text: str, index: int, filename: str) -> Passage:
     title = shorten(entry.key if entry.is_acronym else heading(entry), MAX_HEADING_CHARS)
     return Passage(text, PurePosixPath(filename).stem, (title,), None, index)
 

@@ -7,7 +7,7 @@ from core.keywords import COMMON_WORDS
 from core.text import one_line
 from kb.glossary.entries import ENGLISH, Entry
 from kb.glossary.lookup import BEST, Lookup
-from kb.glossary.mentions import Mention, is_shouted
+from kb.glossary.mentions import Mention, has_inner_capital, is_shouted
 from kb.glossary.spelling import compact
 
 MAX_REWORDINGS = 2
@@ -81,13 +81,11 @@ def _subjects(lookup: Lookup, subject: str, question: str) -> list[Entry]:
 def _subject(lookup: Lookup, subject: str, question: str) -> list[Entry]:
     for typed in dict.fromkeys((subject, _INTRODUCTION.sub("", subject))):
         name = typed.strip(_QUOTES + " ?？!.,")
-        is_marked = typed.strip()[:1] in _QUOTES or (
-            name[1:] != name[1:].lower() and not is_shouted(question)
-        )
+        is_marked = typed.strip()[:1] in _QUOTES or (has_inner_capital(name) and not is_shouted(question))
         # "What is it?" follows up on something. "What is IT?" does not.
         if not is_marked and {name.lower(), name.lower().removesuffix("s")} & COMMON_WORDS:
             continue
-        if forms := lookup.names.singular_or_exactly(name):
+        if forms := lookup.names.in_sentence(name):
             return lookup.meanings(forms)
     return []
 

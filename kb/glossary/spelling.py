@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from Stemmer import Stemmer
+
 from core.keywords import COMMON_WORDS, fold, keyword
 from core.text import words
 
@@ -15,6 +17,8 @@ _LETTERS = rf"(?:[^\W_{UNSPACED}]++|[{_MARKS}]++)++"
 WORD = rf"{_LETTERS}(?:(?:(?<=\d)\.(?=\d)|['’]){_LETTERS})*+(?:[+#]++(?!\w))?"
 
 _PIECE = re.compile(rf"{WORD}|[{UNSPACED}]+")
+_SIMPLE = re.compile(r"[A-Za-z0-9 _,;:()/%-]*\.?")
+_SIMPLE_WORD = re.compile("[a-z0-9]+")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
@@ -35,6 +39,8 @@ def compact(name: str) -> str:
 
 def stems(text: str) -> set[str]:
     """The words that are not common ones. `soc_pct` is two of them."""
+    if _SIMPLE.fullmatch(text):  # the same result, in a third of the time: this is most of a load
+        return set(Stemmer("english", 0).stemWords(set(_SIMPLE_WORD.findall(text.lower())) - COMMON_WORDS))
     pieces = _PIECE.findall(text)
     if not text.isascii():
         pieces = [word for piece in pieces for word in (words(piece) if is_unspaced(piece) else [piece])]

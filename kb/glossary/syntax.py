@@ -1,0 +1,47 @@
+"""A glossary's text as YAML nodes, with the slips of copying and pasting put right."""
+
+import re
+
+import yaml
+
+from kb.glossary.fields import malformed
+from kb.readers.decoding import decode
+from kb.readers.yaml_data import MalformedYamlError, compose_yaml
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_OPENING_FENCE = re.compile(r"\A(\s*+)```\w* *$", re.MULTILINE)
+_SPACE_INDENT = re.compile(r"^\t* +[^\s#]", re.MULTILINE)
+_TAB_INDENT = re.compile(r"^\t+", re.MULTILINE)
+
+
+def source_text(data: bytes) -> str:
+    """Every line keeps its number."""
+    text = decode(data).replace("\xa0", " ")
+    if _OPENING_FENCE.match(text):
+        text = _OPENING_FENCE.sub(r"\1", text).rstrip().removesuffix("```")
+    # Where tabs and spaces are mixed, a tab's width would decide which term a field belongs to.
+    if "\n\t" in text and not _SPACE_INDENT.search(text):
+        text = _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), text)
+    return text
+
+
+def compose(text: str) -> list[yaml.Node]:
+    try:
+        return compose_yaml(text)
+    except MalformedYamlError as error:
+        cause = error.__cause__
+        if not isinstance(cause, yaml.MarkedYAMLError) or cause.problem_mark is None:
+            raise
+        line = cause.problem_mark.line + 1
+        if re.match(r" *\t", "".join(text.split("\n", line)[line - 1 : line])):
+            raise malformed(line, "it is indented with a tab, so use spaces as on the other lines") from error
+        # An unclosed quote or bracket is noticed only further down.
+        start = cause.context_mark.line + 1 if cause.context_mark else line
+        within = f" in what starts at line {start}" if start != line else ""
+        fix = "check the indentation, and put quotes around text that has signs in it"
+        raise malformed(line, f"{cause.problem}{within}; {fix}") from error
+
+
+def compose_again(text: str) -> list[yaml.Node]:
+    """For text that has passed `compose`, whose limits cost as much as the parsing."""
+    return list(yaml.compose_all(text, _LOADER))
