@@ -4,9 +4,11 @@ from uuid import UUID
 
 import pytest
 
+from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
 from core.schemas import UNKNOWN_ANSWER
 from tests.helpers import EXAMPLES
 from tests.samples import make_pdf
+from tests.standins.openai import OpenAIStandIn
 
 
 def json_lines(result):
@@ -134,8 +136,34 @@ def test_a_dotenv_file_is_read_and_the_environment_wins(footnote, course, tmp_pa
         (["models"], {"FOOTNOTE_EMBEDDING_MODEL": "./nowhere"}, "no model.safetensors"),
     ],
 )
-def test_a_mistake_gets_one_sentence(footnote, course, arguments, variables, cause):
+def test_a_mistake_gets_one_sentence(footnote, arguments, variables, cause):
     result = footnote(*arguments, **variables)
     assert (result.exit_code, result.stdout) == (1, "")
     assert cause in result.stderr
     assert result.stderr.count("\n") == 1
+
+
+def test_a_folder_is_listed_synced_and_let_go(footnote, tmp_path, monkeypatch):
+    assert "no sources yet" in footnote("sync").stderr
+    folder = write(tmp_path / "docs/a.md", "Apples.").parent.resolve()
+    monkeypatch.chdir(tmp_path)
+    footnote("add", "docs")
+    monkeypatch.chdir(folder)
+    assert f"{folder}: 1 document," in footnote("sources").stdout
+    write(folder / "b.md", "")
+    synced = footnote("sync")
+    assert (synced.exit_code, synced.stdout) == (1, f"{folder}: 1 unchanged, 1 failure.\n")
+    assert "b.md: The file is empty" in synced.stderr
+    assert "next sync" in footnote("remove", "b.md").stderr
+    assert footnote("remove", ".").exit_code == 0
+    assert footnote("list").stdout == footnote("sources").stdout == ""
+
+
+def test_the_language_is_kept_by_a_first_document_and_by_reindex(footnote, tmp_path):
+    footnote("add", write(tmp_path / "empty.md", ""), "--language", "multi")
+    assert MULTILINGUAL_EMBEDDING_MODEL in footnote("reindex").stdout
+    with OpenAIStandIn() as server:
+        remote = server.env | {"FOOTNOTE_EMBEDDING_MODEL": "openai:text-embedding-3-small"}
+        footnote("add", write(tmp_path / "a.md", "Apples."), **remote)
+        assert f"3-small and {MULTILINGUAL_RERANKER_MODEL}" in footnote("reindex", **remote).stdout
+        assert len(server.embedded) == 1
