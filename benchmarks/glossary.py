@@ -94,7 +94,7 @@ def measure(count: int) -> dict[str, float]:
             keyword.cache_clear()
             assert Glossaries(app.database).consult(kb, questions[0]).entries
 
-        first_load = best_ms(load, 20 if count < 1000 else 2)
+        first_load = best_ms(load, 40 if count < 1000 else 2)
         lookup = app.glossaries._lookup(kb)
 
         def search(question: str) -> list:

@@ -42,25 +42,25 @@ def named(key: str) -> str:
 def pairs_of(node: yaml.Node, warnings: list[str]) -> list[Pair]:
     """A mapping's items, with those merged in by `<<`. A repeated key is reported, and kept."""
     own: list[Pair] = []
-    inherited: list[Pair] = []
+    inherited: dict[str, Pair] = {}
     first_lines: dict[str, int] = {}
     for key_node, value in node.value:
-        line = line_of(key_node)
+        line = key_node.start_mark.line + 1
         if not isinstance(key_node, yaml.ScalarNode) or not (key := _text(key_node)):
             raise malformed(line, "a key must be a word or a phrase, so put quotes around this one")
         if key == "<<" and (sources := _mappings(value)):
-            for source in sources:
-                taken = {pair.key for pair in inherited}
-                inherited += [pair for pair in pairs_of(source, []) if pair.key not in taken]
+            for pair in (pair for source in sources for pair in pairs_of(source, [])):
+                inherited.setdefault(pair.key, pair)
             continue
         if key in first_lines:
-            warnings.append(repeated(key, first_lines[key], line))
-        first_lines.setdefault(key, line)
+            warnings.append(_repeated(key, first_lines[key], line))
+        else:
+            first_lines[key] = line
         own.append(Pair(key, line, value))
-    return own + [pair for pair in inherited if pair.key not in first_lines] if inherited else own
+    return own + [pair for key, pair in inherited.items() if key not in first_lines] if inherited else own
 
 
-def repeated(key: str, first_line: int, line: int) -> str:
+def _repeated(key: str, first_line: int, line: int) -> str:
     return f"The key {named(key)} is on line {first_line} and again on line {line}; both are kept."
 
 
@@ -104,7 +104,7 @@ def _members(section: Pair, warnings: list[str]) -> list[Pair]:
     first: dict[str, Pair] = {}
     for member in members:
         if (earlier := first.setdefault(member.key, member)) is not member:
-            warnings.append(repeated(member.key, earlier.line, member.line))
+            warnings.append(_repeated(member.key, earlier.line, member.line))
     return members
 
 
@@ -141,27 +141,29 @@ def _entry(pair: Pair, warnings: list[str], is_acronym: bool) -> Entry:
 
 
 def _add_field(entry: Entry, item: Pair, warnings: list[str]) -> None:
-    role, language = _role(item.key)
-    if looks_like_term(item.value):
+    key, line, node = item
+    role, language = _role(key)
+    is_mapping = isinstance(node, yaml.MappingNode)
+    if is_mapping and looks_like_term(node):
         warnings.append(
-            f"{named(item.key)} on line {item.line} is read as a field of {named(entry.key)}; "
+            f"{named(key)} on line {line} is read as a field of {named(entry.key)}; "
             "if it is a term, indent it less."
         )
-    if role == "definition":
-        entry.definitions += _definitions(item.value, language)
+    if role == "definition" and is_mapping and (by_language := _by_language(node)):
+        entry.definitions += by_language
+    elif role == "definition" or (role == "name" and not is_mapping and not _is_number(node, language)):
+        worded = entry.definitions if role == "definition" else entry.names
+        for text in _texts(node):
+            worded.append(Worded(language, text))
     elif role == "related":
-        listed = (
-            flat(item.value).split(",") if isinstance(item.value, yaml.ScalarNode) else _texts(item.value)
-        )
+        listed = _text(node).split(",") if isinstance(node, yaml.ScalarNode) else _texts(node)
         entry.related += filter(None, map(str.strip, listed))
     elif role == "data_column":
-        entry.data_columns += _texts(item.value)
+        entry.data_columns += _texts(node)
     elif role == "acronym":
-        entry.acronyms += [text for text in _texts(item.value) if text not in entry.acronyms]
-    elif role == "name" and _is_name(item.value, language):
-        entry.names += [Worded(language, text) for text in _texts(item.value)]
-    elif (text := flat(item.value)) and (item.key.lower(), text) != ("key", entry.key):
-        entry.extras.append((item.key, text))
+        entry.acronyms = list(dict.fromkeys(entry.acronyms + _texts(node)))
+    elif (text := flat(node)) and (key.lower(), text) != ("key", entry.key):
+        entry.extras.append((key, text))
 
 
 @lru_cache(maxsize=1024)
@@ -183,19 +185,17 @@ def _language(tag: str) -> str | None:
     return match[0].replace("_", "-") if match and match[1] in _LANGUAGES else None
 
 
-def _is_name(node: yaml.Node, language: str) -> bool:
-    if isinstance(node, yaml.MappingNode):
-        return False
-    # These are the codes of Indonesian and Norwegian, but more often they number the entry.
-    return language not in ("id", "no") or not _NUMBER_OR_CODE.search(flat(node))
+def _is_number(node: yaml.Node, language: str) -> bool:
+    """`id` and `no` are the codes of Indonesian and Norwegian, but more often they number the entry."""
+    return language in ("id", "no") and bool(_NUMBER_OR_CODE.search(flat(node)))
 
 
-def _definitions(node: yaml.Node, language: str) -> list[Worded]:
-    if isinstance(node, yaml.MappingNode):
-        by_language = [(_language(pair.key), flat(pair.value)) for pair in pairs_of(node, [])]
-        if all(code for code, _ in by_language):
-            return [Worded(code, text) for code, text in by_language if code and text]
-    return [Worded(language, text) for text in _texts(node)]
+def _by_language(node: yaml.Node) -> list[Worded]:
+    """Empty unless every key is a language."""
+    texts = [(_language(pair.key), flat(pair.value)) for pair in pairs_of(node, [])]
+    if not all(code for code, _ in texts):
+        return []
+    return [Worded(code, text) for code, text in texts if code and text]
 
 
 def _mappings(node: yaml.Node) -> list[yaml.Node]:
@@ -204,9 +204,9 @@ def _mappings(node: yaml.Node) -> list[yaml.Node]:
 
 
 def _texts(node: yaml.Node) -> list[str]:
-    if isinstance(node, yaml.SequenceNode):
-        return list(filter(None, map(flat, node.value)))
-    return [text] if (text := flat(node)) else []
+    if isinstance(node, yaml.ScalarNode):
+        return [text] if (text := _text(node)) else []
+    return list(filter(None, map(flat, node.value if isinstance(node, yaml.SequenceNode) else [node])))
 
 
 def _text(node: yaml.ScalarNode) -> str:

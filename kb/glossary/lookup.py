@@ -1,6 +1,6 @@
 """One knowledge base's entries, and the search over them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from heapq import nlargest
 from typing import NamedTuple
 from uuid import UUID
@@ -9,6 +9,7 @@ from core.store.glossaries import StoredGlossary
 from kb.glossary.entries import ENGLISH, Entry
 from kb.glossary.mentions import Form, Mention, Names
 from kb.glossary.spelling import compact, stems
+from kb.glossary.word_index import WordIndex
 
 # What one keyword of the question scores in each field.
 KEY_POINTS = 10
@@ -40,12 +41,15 @@ class Lookup:
     def __init__(self, sources: Mapping[Entry, Source]) -> None:
         self.sources = sources
         self.names = Names(sources)
-        self._points: dict[str, dict[Entry, int]] = {}
-        for entry in sources:
-            for text, points in _scored_fields(entry):
-                for stem in stems(text):
-                    scores = self._points.setdefault(stem, {})
-                    scores[entry] = scores.get(entry, 0) + points
+        terms = [entry for entry in sources if not entry.is_acronym]
+        names = [(term, *name) for term in terms for name in term.names]
+        self._fields = [
+            (KEY_POINTS, WordIndex((term, term.key) for term in terms)),
+            (NAME_POINTS, WordIndex((term, text) for term, code, text in names if code == ENGLISH)),
+            (NAME_POINTS, WordIndex((term, text) for term, code, text in names if code != ENGLISH)),
+            (DATA_COLUMN_POINTS, WordIndex((term, text) for term in terms for text in term.data_columns)),
+            (DEFINITION_POINTS, WordIndex((term, text) for term in terms for _, text in term.definitions)),
+        ]
 
     def search(self, question: str, mentions: Iterable[Mention], *, related: bool = True) -> list[Match]:
         """The best terms, then the acronyms that they don't explain, then their related terms."""
@@ -80,8 +84,9 @@ class Lookup:
         scores: dict[Entry, int] = {}
         # In a fixed order, so that ties fall the same way in every process.
         for stem in sorted(asked):
-            for entry, points in self._points.get(stem, {}).items():
-                scores[entry] = scores.get(entry, 0) + points
+            for points, field in self._fields:
+                for entry in field.having(stem):
+                    scores[entry] = scores.get(entry, 0) + points
         # Keywords miss an acronym that is not the key, "IT", and a Thai name that was cut up differently.
         named: dict[Entry, int] = {}
         for form in forms:
@@ -107,13 +112,3 @@ def without_repeats(entries: Iterable[Entry]) -> list[Entry]:
             kept.append(entry)
             explained |= says
     return kept
-
-
-def _scored_fields(entry: Entry) -> Iterator[tuple[str, int]]:
-    if entry.is_acronym:
-        return
-    yield entry.key, KEY_POINTS
-    yield " ".join(text for language, text in entry.names if language == ENGLISH), NAME_POINTS
-    yield " ".join(text for language, text in entry.names if language != ENGLISH), NAME_POINTS
-    yield " ".join(entry.data_columns), DATA_COLUMN_POINTS
-    yield " ".join(text for _, text in entry.definitions), DEFINITION_POINTS

@@ -138,11 +138,14 @@ def _is_acronym(form: Form) -> bool:
 
 
 def _forms_of(entry: Entry) -> Iterator[Form]:
-    yield from (Form(entry, "acronym", acronym) for acronym in entry.acronyms)
-    yield from (Form(entry, "name", name.text) for name in entry.names)
+    for acronym in entry.acronyms:
+        yield Form(entry, "acronym", acronym)
+    for name in entry.names:
+        yield Form(entry, "name", name.text)
     if not entry.is_acronym:
         yield Form(entry, "key", entry.key)
-    yield from (Form(entry, "data_column", column) for column in entry.data_columns)
+    for column in entry.data_columns:
+        yield Form(entry, "data_column", column)
 
 
 def _word_edges(text: str) -> set[int]:

@@ -3,8 +3,6 @@
 import re
 import unicodedata
 
-from Stemmer import Stemmer
-
 from core.keywords import COMMON_WORDS, fold, keyword
 from core.text import words
 
@@ -17,8 +15,6 @@ _LETTERS = rf"(?:[^\W_{UNSPACED}]++|[{_MARKS}]++)++"
 WORD = rf"{_LETTERS}(?:(?:(?<=\d)\.(?=\d)|['’]){_LETTERS})*+(?:[+#]++(?!\w))?"
 
 _PIECE = re.compile(rf"{WORD}|[{UNSPACED}]+")
-_SIMPLE = re.compile(r"[A-Za-z0-9 _,;:()/%-]*\.?")
-_SIMPLE_WORD = re.compile("[a-z0-9]+")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
@@ -34,13 +30,14 @@ def normal(word: str) -> str:
 
 def compact(name: str) -> str:
     """The same for "Base case", "base_case" and "base-case". A name of signs alone, such as "%", is kept."""
+    joined = name.replace(" ", "")
+    if joined.isascii() and joined.isalnum():
+        return joined.lower()
     return normal("".join(_PIECE.findall(name))) or name.strip()
 
 
 def stems(text: str) -> set[str]:
     """The words that are not common ones. `soc_pct` is two of them."""
-    if _SIMPLE.fullmatch(text):  # the same result, in a third of the time: this is most of a load
-        return set(Stemmer("english", 0).stemWords(set(_SIMPLE_WORD.findall(text.lower())) - COMMON_WORDS))
     pieces = _PIECE.findall(text)
     if not text.isascii():
         pieces = [word for piece in pieces for word in (words(piece) if is_unspaced(piece) else [piece])]

@@ -2,8 +2,6 @@ import math
 
 import pytest
 
-from core.keywords import keywords
-from kb.glossary.spelling import stems
 from tests.kb.glossary.helpers import headings, store
 
 SOC = "State of Charge (SOC)"
@@ -135,6 +133,6 @@ def test_words_that_only_happen_to_spell_a_name_are_not_it(app):
     assert headings(app.glossaries.consult(kb, "What are APIs?").defined) == ["API"]
 
 
-def test_plain_and_accented_text_give_the_same_stems():
-    text = "The batteries (all 12) were charging, slowly."
-    assert stems(text) == stems(f"{text} — ") == set(keywords(text))
+def test_a_word_scores_once_in_a_field_however_it_is_written(app):
+    kb = store(app, "terms: {one: Batteries and a battery, two: (battery's), three: lithium-batteries.}")
+    assert points(app.glossaries.consult(kb, "which battery?").entries) == {"one": 2, "two": 2, "three": 2}
