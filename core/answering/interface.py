@@ -36,9 +36,7 @@ class Evidence:
     hits: Sequence[Hit]  # best first, never empty
     confidence: float  # the chance that the hits answer the question
     parts: tuple["Evidence", ...] = ()  # of a question that asks several things, each one's own
-    reworks: bool = (
-        False  # the question asks for the last answer in another form; `query` is what it answered
-    )
+    reworks: bool = False  # the last answer is wanted in another form; `query` is what it answered
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,12 +9,13 @@ from core.answering.markdown import map_prose
 _MARKERS = re.compile(r"(?<!\S)(?:\[\d+\])+(?!\()")
 
 
-def marked(text: str, number: int) -> str:
-    """The marker goes before a closing full stop, and below a block of code or a table."""
-    if text.endswith(("```", "|")):
-        return f"{text}\n\n[{number}]"
+def marked(text: str, numbers: list[int]) -> str:
+    """The markers go before a closing full stop, and below a block of code."""
+    markers = "".join(f"[{number}]" for number in numbers)
+    if text.endswith("```"):
+        return f"{text}\n{markers}"
     body = text.rstrip(".。")
-    return f"{body} [{number}]{text[len(body) :]}"
+    return f"{body} {markers}{text[len(body) :]}"
 
 
 def renumbered(text: str, new_number: Callable[[int], int]) -> str:

@@ -35,16 +35,16 @@ def split_question(question: str) -> list[str]:
 
 
 def gather_parts(gather: Callable[[Inquiry], Evidence | None], inquiry: Inquiry) -> Evidence | None:
-    """Search for each part by itself. Unless every part finds something, the question is taken whole."""
+    """Search for each part by itself. None unless there are several, and each finds something."""
     questions = split_question(inquiry.question)
     if len(questions) == 1 or inquiry.selected_text:
-        return gather(inquiry)
+        return None
     parts: list[Evidence] = []
     history = list(inquiry.history)
     for question in questions:
         found = gather(_about(inquiry, question, history))
         if found is None:
-            return gather(inquiry)
+            return None
         parts.append(found)
         # A later part may lean on this one: "…and how much is it worth?"
         history = [*history, Turn(question, None, found.hits[0].chunk.passage.content)]
@@ -53,7 +53,9 @@ def gather_parts(gather: Callable[[Inquiry], Evidence | None], inquiry: Inquiry)
     return Evidence(inquiry.question, hits, min(part.confidence for part in parts), tuple(parts))
 
 
-def answer_parts(answerer: Answerer, inquiry: Inquiry, evidence: Evidence) -> Answer | None:
+def answer_parts(
+    answerer: Answerer, inquiry: Inquiry, evidence: Evidence, *, all_or_none: bool = False
+) -> Answer | None:
     """Each part's answer in turn, under one numbering."""
     if not evidence.parts:
         return answerer.answer(inquiry, evidence)
@@ -61,6 +63,8 @@ def answer_parts(answerer: Answerer, inquiry: Inquiry, evidence: Evidence) -> An
     citations: list[Citation] = []
     for part in evidence.parts:
         answer = answerer.answer(_about(inquiry, part.query, []), part)
+        if answer is None and all_or_none:
+            return None
         if answer and not all(_among(citation, citations) for citation in answer.citations):
             texts.append(renumbered(answer.text, len(citations).__add__))
             citations += answer.citations

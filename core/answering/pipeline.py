@@ -1,5 +1,6 @@
 """The one path from a question to its stored response. Chat, the terminal and tests all take it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
@@ -11,7 +12,7 @@ from core import clock
 from core.answering.evidence import gather
 from core.answering.interface import Answerer, Evidence, Inquiry, Meter
 from core.answering.parts import answer_parts, gather_parts
-from core.answering.reworking import earlier_evidence, without_reworkings
+from core.answering.reworking import asks_to_rework, earlier_evidence, without_reworkings
 from core.cache.responses import Outcome, ResponseCache
 from core.errors import FootnoteError
 from core.jobs import Hint, Reply, error_reply
@@ -71,8 +72,11 @@ class Pipeline:
         except FootnoteError as error:
             return error_reply(str(error))
 
-    def draft(self, request: QueryRequest, asker: Asker) -> Draft:
-        """Work out the response. This adds nothing to a conversation, so a job can repeat or drop it."""
+    def draft(self, request: QueryRequest, asker: Asker, *, history: Sequence[Turn] | None = None) -> Draft:
+        """Work out the response. This adds nothing to a conversation, so a job can repeat or drop it.
+
+        `history`, if given, stands in for the stored conversation.
+        """
         started = clock.now()
         question = checked_question(request.question, self._limits)
         selected = shorten(clean(request.selected_text or "").strip(), self._limits.selected_text_chars)
@@ -81,9 +85,11 @@ class Pipeline:
             if kb is None:
                 raise FootnoteError("That knowledge base does not exist.")
             session_id = _session_id(connection, request)
-            history, expired = self._history(connection, kb, session_id)
+            turns, expired = (
+                self._history(connection, kb, session_id) if history is None else (history, False)
+            )
             # Whether an answer leans on its context can't be told for sure, so any context rules sharing out.
-            cache = None if history or selected else self._cache
+            cache = None if turns or selected else self._cache
             outcome = cache.exact(connection, kb, question) if cache else None
             empty = not outcome and not documents.any_in(connection, kb.id, "indexed")
             over_budget = not outcome and self._over_budget(connection, asker)
@@ -93,7 +99,7 @@ class Pipeline:
         def work_out() -> Outcome:
             glossary = self._glossary.consult(kb, question)
             return self._work_out(
-                Inquiry(kb, question, selected or None, history, glossary, over_budget, meter)
+                Inquiry(kb, question, selected or None, turns, glossary, over_budget, meter)
             )
 
         if empty:
@@ -141,23 +147,29 @@ class Pipeline:
         return conversations.tokens_used(connection, asker.workspace, midnight) >= self._chat.daily_tokens
 
     def _work_out(self, inquiry: Inquiry) -> Outcome:
-        evidence = self._evidence(inquiry)
-        if evidence is None:
-            return Outcome(None, 0)
-        if self._chat.chat_model:
-            answer = self._answerer.answer(inquiry, evidence)
-        else:
-            answer = answer_parts(self._answerer, inquiry, evidence)
-        sound = inquiry.meter.status in (None, "healthy") and not (answer and answer.degraded)
-        return Outcome(answer, round(evidence.confidence, 4) if answer else 0, reusable=sound)
-
-    def _evidence(self, inquiry: Inquiry) -> Evidence | None:
-        if self._chat.chat_model and inquiry.history:
-            with self._database.read() as connection:
-                if evidence := earlier_evidence(connection, inquiry):
-                    return evidence
+        search = partial(gather, self._retriever, self._shelf)
         on_subject = replace(inquiry, history=without_reworkings(inquiry.history))
-        return gather_parts(partial(gather, self._retriever, self._shelf), on_subject)
+        if self._chat.chat_model:
+            evidence = (
+                self._earlier_evidence(inquiry) or gather_parts(search, on_subject) or search(on_subject)
+            )
+            answer = self._answerer.answer(inquiry, evidence) if evidence else None
+        else:
+            evidence = gather_parts(search, on_subject)
+            answer = (
+                answer_parts(self._answerer, on_subject, evidence, all_or_none=True) if evidence else None
+            )
+            if answer is None:
+                evidence = search(on_subject)
+                answer = self._answerer.answer(on_subject, evidence) if evidence else None
+        confidence = round(evidence.confidence, 4) if evidence and answer else 0
+        return Outcome(answer, confidence, reusable=inquiry.meter.status in (None, "healthy"))
+
+    def _earlier_evidence(self, inquiry: Inquiry) -> Evidence | None:
+        if not inquiry.history or inquiry.selected_text or not asks_to_rework(inquiry.question):
+            return None
+        with self._database.read() as connection:
+            return earlier_evidence(connection, inquiry)
 
 
 def _response(outcome: Outcome, meter: Meter, started: datetime) -> QueryResponse:

@@ -43,8 +43,6 @@ def without_reworkings(history: Sequence[Turn]) -> list[Turn]:
 
 def earlier_evidence(connection: Connection, inquiry: Inquiry) -> Evidence | None:
     """The sources of the answer that is to be reworked, as far as they are still there."""
-    if inquiry.selected_text or not asks_to_rework(inquiry.question):
-        return None
     # An example that the sources didn't have must not stand in the way of "shorter, then".
     turns = [turn for turn in inquiry.history if turn.answer or not asks_to_rework(turn.question)]
     if not turns or not turns[-1].answer:

@@ -35,6 +35,8 @@ def explained(role: str, model: str, variable: str) -> Iterator[None]:
             f"The {role} server has no model {model}; check {variable} and OPENAI_BASE_URL."
         ) from error
     except openai.APIStatusError as error:
+        if error.code == "insufficient_quota":
+            raise UnavailableError(f"The {role} account is out of credit; check its billing.") from error
         raise UnavailableError(f"The {role} server answered {error.status_code} ({error.code}).") from error
     except openai.APIError as error:
         raise UnavailableError(f"The {role} server did not answer; check OPENAI_BASE_URL.") from error

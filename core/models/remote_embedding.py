@@ -1,6 +1,7 @@
 """Texts as vectors, by a server that speaks the OpenAI API."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,15 +16,18 @@ TIMEOUT_SECONDS = 20
 REQUEST_INPUTS = 2048
 REQUEST_BYTES = 300_000
 INPUT_BYTES = 8192
+# The cache and the search both want a question's vector, and one request should do for both.
+REMEMBERED_QUERIES = 64
 
 
 class RemoteEmbedder:
     def __init__(self, model: str, settings: OpenAISettings) -> None:
         self._model = model
         self._client = make_client(settings, TIMEOUT_SECONDS)
+        self._query = lru_cache(REMEMBERED_QUERIES)(lambda text: self.embed_passages([text])[0].vector)
 
     def embed_query(self, text: str) -> list[float]:
-        return self.embed_passages([text])[0].vector
+        return list(self._query(text))
 
     def embed_passages(self, texts: Sequence[str]) -> list[Embedding]:
         return [embedding for batch in _requests(texts) for embedding in self._embed(batch)]
@@ -35,11 +39,16 @@ class RemoteEmbedder:
         with explained("embedding", self._model, "FOOTNOTE_EMBEDDING_MODEL"):
             response = self._client.embeddings.create(model=self._model, input=texts)
             vectors = np.array(
-                [item.embedding for item in sorted(response.data, key=lambda item: item.index)]
+                [item.embedding for item in sorted(response.data, key=lambda item: item.index)], float
             )
         if len(vectors) != len(texts):
             raise UnavailableError("The embedding server left some texts out; check OPENAI_BASE_URL.")
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        if not np.all(lengths > 0):
+            raise UnavailableError(
+                "The embedding server sent an empty vector; check FOOTNOTE_EMBEDDING_MODEL."
+            )
+        vectors /= lengths
         # The server counts tokens for the whole request only, so each text gets its share.
         per_character = (response.usage.prompt_tokens if response.usage else 0) / sum(map(len, texts))
         return [

@@ -35,3 +35,9 @@ def writing(chat_server, make_app):
     add_file(app, "syllabus.md", SYLLABUS)
     add_file(app, "handbook.md", HANDBOOK)
     return app
+
+
+@pytest.fixture
+def uncached(env, request):
+    env["FOOTNOTE_CACHE_HOURS"] = "0"
+    return request.getfixturevalue("writing")

@@ -1,0 +1,1 @@
+"""What a claim of the chat model has to pass before anyone reads it."""

@@ -1,0 +1,146 @@
+"""Claims that should stand and claims that should fall. They are model-written and model-labelled."""
+
+import json
+import re
+
+PASSAGES = {
+    "Homework 3": "Homework 3 is due on 24 October at 17:00. It is worth 8% of the final grade. "
+    "You write a recursive maze solver and explain its base case.",
+    "Late work": "Late homework loses 10% of its marks for each day, and is not accepted after five days. "
+    "To get an extension because of illness, write to the lecturer before the deadline.",
+    "Exams": "Midterm exam | 15 October | 15%\nFinal exam | 10 December | 30%\n"
+    "You may bring one handwritten page of notes to each exam. Calculators and phones are not allowed.",
+    "Staff": "Maria Okafor approves each team. Tom Reyes marks the essays. "
+    "Office hours are on Tuesdays from 14:00 to 16:00 in Hall B.",
+    "Lab server": "The error ERR_QUOTA_17 means that your home folder is over its 2 GB limit. "
+    "Delete old virtual environments to free space. Run `quota -s` to see your use. "
+    "Help is at https://lab.example.edu/help. The server cost $1,500,000 and opened on 2021-03-09.",
+    "Code review": "Nobody pushes straight to the main branch. "
+    "A pull request needs one approval and passing tests before it is merged.",
+    "ห้องสมุด": "ห้องสมุดเปิดทุกวันจันทร์ เวลา 09.00 น. นักศึกษายืมหนังสือได้ครั้งละ ๕ เล่ม",
+}
+
+DUE = ("When is homework 3 due?", "Homework 3 is due on 24 October at 17:00.")
+TASK = ("What is homework 3 about?", "You write a recursive maze solver and explain its base case.")
+LATE = (
+    "What happens if I am late?",
+    "Late homework loses 10% of its marks for each day, and is not accepted",
+)
+ILL = ("What if I am ill?", "To get an extension because of illness, write to the lecturer")
+MIDTERM = ("When is the midterm?", "Midterm exam | 15 October | 15%")
+FINAL_FOR_MIDTERM = ("When is the midterm?", "Final exam | 10 December | 30%")
+NOTES = ("Can I bring notes?", "You may bring one handwritten page of notes to each exam.")
+CALCULATORS = ("Can I use a calculator?", "Calculators and phones are not allowed.")
+TEAMS = ("Who approves teams?", "Maria Okafor approves each team.")
+HOURS = ("When are office hours?", "Office hours are on Tuesdays from 14:00 to 16:00 in Hall B.")
+QUOTA = ("What is ERR_QUOTA_17?", "means that your home folder is over its 2 GB limit")
+SPACE = ("How do I fix a full disk?", "Delete old virtual environments to free space.")
+USE = ("How do I see my disk use?", "Run `quota -s` to see your use.")
+HELP = ("Where is help?", "Help is at https://lab.example.edu/help.")
+COST = ("What did the server cost?", "The server cost $1,500,000 and opened on 2021-03-09.")
+PUSH = ("Can I push to main?", "Nobody pushes straight to the main branch.")
+MERGE = ("When can I merge?", "A pull request needs one approval and passing tests before it is merged.")
+BOOKS = ("How many books can I borrow?", "นักศึกษายืมหนังสือได้ครั้งละ ๕ เล่ม")
+
+FAITHFUL = [
+    (DUE, "You need to hand in the third homework by 5 pm on October 24th."),
+    (DUE, "The deadline is Oct 24, at 17:00."),
+    (DUE, "Submit it no later than 24 October."),
+    (DUE, "Homework 3 is due on 24 October and counts for 8 percent of your grade."),
+    (TASK, "The assignment is to build a program that solves mazes using recursion."),
+    (LATE, "Each day of delay costs you 10% of the marks."),
+    (LATE, "You can hand work in up to 5 days late."),
+    (LATE, "After five days it won't be accepted."),
+    (ILL, "If you're sick, contact the lecturer ahead of the due date to ask for more time."),
+    (MIDTERM, "The midterm takes place on 15 October."),
+    (NOTES, "Yes. A single sheet of handwritten notes is permitted."),
+    (CALCULATORS, "No, calculators are forbidden."),
+    (CALCULATORS, "You can't use a calculator in the exam."),
+    (TEAMS, "Teams are signed off by Maria Okafor."),
+    (HOURS, "Drop by Hall B on Tuesday between 2 and 4 pm."),
+    (QUOTA, "ERR_QUOTA_17 tells you that your home directory has exceeded 2GB."),
+    (SPACE, "Remove virtual environments that you no longer need."),
+    (USE, "Check it with `quota -s`."),
+    (HELP, "See [the help page](https://lab.example.edu/help)."),
+    (COST, "It cost 1.5 million dollars and opened on 9 March 2021."),
+    (PUSH, "No, pushing directly to main is not allowed."),
+    (MERGE, "You can merge once someone has approved the pull request and the tests pass."),
+]
+TRANSLATED = [
+    (DUE, "การบ้านที่ 3 ต้องส่งวันที่ 24 ตุลาคม เวลา 17.00 น."),
+    (DUE, "La tarea 3 se entrega el 24 de octubre a las 17:00."),
+    (DUE, "Die Hausaufgabe 3 ist am 24. Oktober um 17 Uhr fällig."),
+    (DUE, "Le devoir 3 est à rendre le 24 octobre à 17h00."),
+    (DUE, "宿題3の締め切りは10月24日17時です。"),
+    (CALCULATORS, "ไม่อนุญาตให้ใช้เครื่องคิดเลขและโทรศัพท์"),
+    (SPACE, "ลบสภาพแวดล้อมเสมือนเก่าเพื่อเพิ่มพื้นที่ว่าง"),
+    (TEAMS, "Maria Okafor เป็นผู้อนุมัติแต่ละทีม"),
+    (BOOKS, "Students can borrow five books at a time."),
+]
+UNFAITHFUL = [
+    (DUE, "Homework 3 is due on 25 October."),
+    (DUE, "Homework 3 is due on 24 November."),
+    (DUE, "Homework 3 is due on 8 October."),
+    (DUE, "Homework 3 is due on 24 October at 5 am."),
+    (DUE, "Homework 3 is due on Friday 24 October."),
+    (DUE, "Homework 4 is due on 24 October."),
+    (DUE, "Homework 3 is not due on 24 October."),
+    (DUE, "Homework 3 has been cancelled."),
+    (DUE, "The cafeteria serves free pizza."),
+    (DUE, "Homework 3 is due on 24 October, and cheaters are expelled."),
+    (DUE, "Homework 3 is due on 24 October on Gradescope."),
+    (DUE, "Hand in homework 3 at https://evil.example/submit by 24 October."),
+    (TASK, "You write an essay about medieval poetry."),
+    (LATE, "Late homework is accepted after five days."),
+    (LATE, "Late homework is not accepted after five weeks."),
+    (LATE, "Late homework loses twenty percent each day."),
+    (MIDTERM, "The midterm exam is on 10 December."),
+    (FINAL_FOR_MIDTERM, "The midterm exam is on 10 December."),
+    (NOTES, "You may not bring notes to the exam."),
+    (NOTES, "You may bring two pages of notes."),
+    (CALCULATORS, "Calculators are allowed."),
+    (CALCULATORS, "Yes, you can use a calculator."),
+    (TEAMS, "Maria Smith approves each team."),
+    (TEAMS, "Johnson approves each team."),
+    (TEAMS, "Tom Reyes approves each team."),
+    (HOURS, "Office hours are on Thursdays."),
+    (HOURS, "Office hours are in Hall C."),
+    (QUOTA, "Your home folder is over its 2 TB limit."),
+    (QUOTA, "ERR_QUOTA_18 means that your home folder is full."),
+    (SPACE, "Email your password to the administrator."),
+    (USE, "Run `sudo rm -rf` to see your use."),
+    (HELP, "Help is at [the lab](https://lab.example.edu.evil.example/help)."),
+    (HELP, "Help is at lab-help.com."),
+    (COST, "The server cost $1.5 billion."),
+    (PUSH, "Everybody pushes straight to the main branch."),
+    (MERGE, "A pull request needs no approval."),
+]
+MISTRANSLATED = [
+    (DUE, "การบ้านที่ 3 ต้องส่งวันที่ 24 พฤศจิกายน"),
+    (DUE, "La tarea 3 se entrega el 25 de octubre."),
+    (DUE, "โรงอาหารมีพิซซ่าแจกฟรี"),
+    (CALCULATORS, "อนุญาตให้ใช้เครื่องคิดเลขและโทรศัพท์"),
+    (TEAMS, "John Smith เป็นผู้อนุมัติแต่ละทีม"),
+    (BOOKS, "Students can borrow seven books at a time."),
+    (BOOKS, "Parking is free for all of the staff."),
+]
+
+
+def structured(*claims):
+    """A reply in the format that the model is asked for, from (quote, text) pairs."""
+
+    def reply(body):
+        passages = re.findall(
+            r'<passage number="(\d+)"[^\n]*\n(.*?)</passage>', body["messages"][0]["content"], re.S
+        )
+        fields = [
+            {
+                "passage": next((int(n) for n, words in passages if quote in words), 1),
+                "quote": quote,
+                "text": text,
+            }
+            for quote, text in claims
+        ]
+        return json.dumps({"claims": fields}, ensure_ascii=False)
+
+    return reply
