@@ -161,7 +161,7 @@ def _add_field(entry: Entry, item: Pair, warnings: list[str]) -> None:
     elif role == "data_column":
         entry.data_columns += _texts(node)
     elif role == "acronym":
-        entry.acronyms = list(dict.fromkeys(entry.acronyms + _texts(node)))
+        entry.acronyms += _texts(node)
     elif (text := flat(node)) and (key.lower(), text) != ("key", entry.key):
         entry.extras.append((key, text))
 

@@ -131,11 +131,13 @@ def _link(entries: list[Entry], warnings: list[str]) -> None:
     by_name = {compact(term.name()): term for term in reversed(terms)}
     for acronym in acronyms:
         for name in acronym.names:
-            if (term := by_name.get(compact(name.text))) and acronym.key not in term.acronyms:
+            if term := by_name.get(compact(name.text)):
                 term.acronyms.append(acronym.key)
-    for term in terms:
-        if not term.acronyms and is_initials(term.key, term.name()):
-            term.acronyms.append(term.key.upper() if term.key.islower() else term.key)
+    for entry in entries:
+        if entry.acronyms:
+            entry.acronyms = list(dict.fromkeys(entry.acronyms))
+        elif is_initials(entry.key, entry.name()):
+            entry.acronyms.append(entry.key.upper() if entry.key.islower() else entry.key)
     targets = by_name | {compact(entry.key): entry for entry in reversed(terms + acronyms)}
     for entry in entries:
         for key in entry.related:
