@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
-import numpy as np
 from sqlalchemy import Connection, Float, LargeBinary, delete, select, type_coerce, update
 
 from core import clock
@@ -47,6 +46,8 @@ def get(connection: Connection, query_hash: str) -> Entry | None:
 
 def near(connection: Connection, key: Key, vector: list[float], cosine: float) -> list[tuple[str, str]]:
     """The hash and question of the scope's entries that are at least this close, the closest first."""
+    import numpy as np  # Adapters import this module, and must stay small.
+
     in_scope = select(_column.query_hash, _column.question).where(
         _column.kb_id == key.kb_id,
         _column.scope == key.scope,
