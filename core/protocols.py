@@ -1,15 +1,20 @@
 """The seams between the layers."""
 
+from collections.abc import Callable
+from datetime import datetime
 from typing import Protocol
 
-from core.jobs import Job, Reply
+from core.jobs import Attachment, Job, Notice, Reply
 from core.passages import Consultation, Hit
 from core.store.knowledge_bases import StoredKb
 
 
 class JobQueue(Protocol):
-    def submit(self, job: Job) -> None:
-        """Return once the job can no longer be lost, else raise UnavailableError. A repeat does nothing."""
+    def submit(self, job: Job, show_working: Callable[[], object] | None = None) -> None:
+        """Return once the job can no longer be lost, else raise UnavailableError. A repeat does nothing.
+
+        `show_working` runs once the job is recorded but before a worker is told, so it precedes the reply.
+        """
 
 
 class Retriever(Protocol):
@@ -22,8 +27,19 @@ class Glossary(Protocol):
 
 
 class Replier(Protocol):
-    def deliver(self, job: Job, reply: Reply, *, repeated: bool) -> None:
-        """Post the reply. When `repeated`, an earlier attempt may have posted some or all of it.
+    """A worker's way to a platform.
 
-        Raises UnavailableError if a later attempt may work, and UndeliverableError if none will.
+    `since` is set when an earlier attempt may have posted, at or after that time. The methods raise
+    UnavailableError if a later attempt may work, and UndeliverableError if none will.
+    """
+
+    def begin(self, job: Job, opening: Notice, since: datetime | None) -> Job:
+        """Post the message that the reply depends on, and return the job pointing at it.
+
+        For a question it is the start of a thread; otherwise it is a status that the reply replaces.
         """
+
+    def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None: ...
+
+    def download(self, attachment: Attachment) -> tuple[str, bytes]:
+        """The file's name and content. Raises UnreadableFileError if this file can't be had."""

@@ -1,28 +1,66 @@
-"""Which knowledge base a channel may see."""
+"""Which knowledge bases a channel may see and change."""
 
 from core.errors import FootnoteError
-from core.jobs import Place
+from core.jobs import Audience, Place
 from core.settings import Settings
 from core.store import channels, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, StoredKb
 
 
-def knowledge_base_for(database: Database, place: Place, settings: Settings) -> StoredKb:
-    if not place.home:
+def check_welcome(place: Place, settings: Settings) -> None:
+    if not place.workspace_id:
+        raise FootnoteError("I answer from a server's documents, so please ask me in one of its channels.")
+    if not (place.home or settings.discord.public):
         raise FootnoteError(
             f"This bot is private; its operator can let this server in by adding {place.workspace_id}"
             " to DISCORD_GUILD_IDS."
         )
+    if place.outsider:
+        raise FootnoteError("Guests and people from other companies can ask me only in their channels.")
+
+
+def knowledge_base_for(database: Database, place: Place, settings: Settings) -> StoredKb:
+    check_welcome(place, settings)
     with database.read() as connection:
         if kb := channels.bound_kb(connection, place.workspace, place.channel_id):
             return kb
-        if place.shared:
-            raise FootnoteError(
-                "This channel is shared with another company,"
-                " so it has no knowledge base until an admin binds one."
-            )
-        if kb := knowledge_bases.find(connection, OPERATOR, DEFAULT_NAME):
+    if place.shared:
+        raise FootnoteError(
+            "This channel is shared with another company,"
+            " so it has no knowledge base until an admin binds one with /kb use."
+        )
+    return default_for(database, place, settings)
+
+
+def default_for(database: Database, place: Place, settings: Settings) -> StoredKb:
+    owner = _default_owner(place)
+    with database.read() as connection:
+        if kb := knowledge_bases.find(connection, owner, DEFAULT_NAME):
             return kb
     with database.write() as connection:
-        return knowledge_bases.find_or_create(connection, OPERATOR, DEFAULT_NAME, settings)
+        return knowledge_bases.find_or_create(connection, owner, DEFAULT_NAME, settings)
+
+
+def check_writable(kb: StoredKb, place: Place, settings: Settings) -> None:
+    if kb.owner != place.workspace and (
+        not place.home or place.workspace_id in settings.read_only_workspaces
+    ):
+        raise FootnoteError(
+            f"The operator has made “{kb.name}” read-only here; /kb create makes one of your own."
+        )
+
+
+def audience_of(database: Database, kb: StoredKb, place: Place) -> Audience:
+    with database.read() as connection:
+        bound = channels.bound_to(connection, place.workspace, kb.id)
+    return Audience(
+        kb_name=kb.name,
+        is_default=(kb.owner, kb.name) == (_default_owner(place), DEFAULT_NAME),
+        channel_ids=tuple(bound),
+        beyond_workspace=kb.owner == OPERATOR,
+    )
+
+
+def _default_owner(place: Place) -> str:
+    return OPERATOR if place.home else place.workspace

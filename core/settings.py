@@ -23,6 +23,8 @@ class Limits:
     selected_text_chars: int
     conversation_idle: timedelta
     conversation_messages: int
+    user_requests_per_minute: int
+    workspace_requests_per_minute: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,13 +47,19 @@ class SourceSettings:
 class SlackSettings:
     bot_token: str | None = field(repr=False)
     app_token: str | None = field(repr=False)
+    signing_secret: str | None = field(repr=False)
     api_url: str
+
+    @property
+    def is_set_up(self) -> bool:
+        return bool(self.bot_token or self.app_token or self.signing_secret)
 
 
 @dataclass(frozen=True, slots=True)
 class DiscordSettings:
     token: str | None = field(repr=False)
     guild_ids: frozenset[str]
+    public: bool  # any server may add the bot, and gets a knowledge base of its own
     api_url: str | None
     gateway_url: str | None
 
@@ -66,7 +74,11 @@ class Settings:
     reranker_model: str
     worker_threads: int
     log_level: str
+    host: str
+    port: int
+    read_only_workspaces: frozenset[str]
     cache_lifetime: timedelta | None
+    retention: timedelta | None
     limits: Limits
     sources: SourceSettings
     openai: OpenAISettings
@@ -86,13 +98,19 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
         reranker_model=_model(env, "FOOTNOTE_RERANKER_MODEL", DEFAULT_RERANKER_MODEL),
         worker_threads=_count(env, "FOOTNOTE_WORKER_THREADS", 4),
         log_level=_choice(env, "FOOTNOTE_LOG_LEVEL", "info", _LOG_LEVELS),
+        host=env.get("FOOTNOTE_HOST", "127.0.0.1"),
+        port=_count(env, "PORT", 8000),
+        read_only_workspaces=_items(env, "FOOTNOTE_READ_ONLY_WORKSPACES"),
         limits=Limits(
             question_chars=_count(env, "FOOTNOTE_QUESTION_CHARS", 500),
             selected_text_chars=_count(env, "FOOTNOTE_SELECTED_TEXT_CHARS", 1000),
             conversation_idle=timedelta(minutes=_count(env, "FOOTNOTE_CONVERSATION_MINUTES", 30)),
             conversation_messages=_count(env, "FOOTNOTE_CONVERSATION_MESSAGES", 100),
+            user_requests_per_minute=_count(env, "FOOTNOTE_USER_RATE", 30),
+            workspace_requests_per_minute=_count(env, "FOOTNOTE_WORKSPACE_RATE", 600),
         ),
         cache_lifetime=_hours(env, "FOOTNOTE_CACHE_HOURS", 24),
+        retention=timedelta(days=min(_count(env, "FOOTNOTE_RETENTION_DAYS", 90, least=0), 36_500)) or None,
         sources=SourceSettings(
             page_limit=_count(env, "FOOTNOTE_CRAWL_PAGES", 500),
             sync_interval=_hours(env, "FOOTNOTE_SYNC_HOURS", 24),
@@ -102,12 +120,14 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
         slack=SlackSettings(
             bot_token=env.get("SLACK_BOT_TOKEN"),
             app_token=env.get("SLACK_APP_TOKEN"),
+            signing_secret=env.get("SLACK_SIGNING_SECRET"),
             api_url=(_url(env, "SLACK_API_URL", "https", "http") or "https://slack.com/api").rstrip("/")
             + "/",
         ),
         discord=DiscordSettings(
             token=env.get("DISCORD_TOKEN"),
             guild_ids=_discord_ids(env, "DISCORD_GUILD_IDS"),
+            public=_switch(env, "FOOTNOTE_DISCORD_PUBLIC"),
             api_url=_url(env, "DISCORD_API_URL", "https", "http"),
             gateway_url=_url(env, "DISCORD_GATEWAY_URL", "wss", "ws"),
         ),
@@ -168,6 +188,11 @@ def _choice(env: Mapping[str, str], name: str, default: str, choices: tuple[str,
     if value not in choices:
         raise FootnoteError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
     return value
+
+
+def _switch(env: Mapping[str, str], name: str) -> bool:
+    on, off = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
+    return _choice(env, name, "false", on + off) in on
 
 
 def _discord_ids(env: Mapping[str, str], name: str) -> frozenset[str]:

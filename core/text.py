@@ -15,7 +15,8 @@ _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufe
 _LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 
 # Titles and initials that ICU's list lacks. A sentence practically never ends in one.
-_FALSE_ENDING = re.compile(r"(?:\b(?:Dr|St|Fig|Eq|No|Vol|vs|approx|e\.g|i\.e)|(?<![\w.])[A-Z])\. $")
+# Nor does it end at a "?" or "!" with no space after it, as in an address or in code.
+_FALSE_ENDING = re.compile(r"(?:\b(?:Dr|St|Fig|Eq|No|Vol|vs|approx|e\.g|i\.e)|(?<![\w.])[A-Z])\. $|[?!]\Z")
 _LAST_LATIN = "\u024f"
 
 

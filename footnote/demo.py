@@ -3,6 +3,7 @@
 import os
 import sys
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory
@@ -13,8 +14,8 @@ import click
 from bots.replies.layout import lay_out
 from bots.replies.plain import plain_text
 from core import clock
-from core.errors import FootnoteError
-from core.jobs import Job, Place, Question, Reply
+from core.errors import FootnoteError, UnreadableFileError
+from core.jobs import Attachment, Job, Notice, Place, Question, Reply
 from core.store.knowledge_bases import DEFAULT_NAME
 from core.text import clean
 from footnote.adding import add_paths
@@ -33,10 +34,16 @@ _IGNORED_VARIABLES = ("DATABASE_URL", "REDIS_URL", "QDRANT_URL", "OPENAI_API_KEY
 
 @dataclass
 class _TerminalReplier:
-    replies: SimpleQueue[Reply] = field(default_factory=SimpleQueue)
+    replies: SimpleQueue[Reply | Notice] = field(default_factory=SimpleQueue)
 
-    def deliver(self, job: Job, reply: Reply, *, repeated: bool) -> None:
-        self.replies.put(reply)
+    def begin(self, job: Job, opening: Notice, since: datetime | None) -> Job:
+        return job
+
+    def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
+        self.replies.put(content)
+
+    def download(self, attachment: Attachment) -> tuple[str, bytes]:
+        raise UnreadableFileError("A terminal has no attachments.")
 
 
 def run(app: App, folder: Path) -> None:
@@ -44,7 +51,7 @@ def run(app: App, folder: Path) -> None:
     if not add_paths(app, [folder], DEFAULT_NAME, as_json=False):
         raise FootnoteError("Some examples could not be indexed.")
     terminal = _TerminalReplier()
-    app.start_workers({"terminal": terminal})
+    app.start_workers({"terminal": terminal}, uploads=False)
 
     def ask(question: str, thread_id: str) -> None:
         place = Place(

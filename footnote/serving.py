@@ -8,6 +8,7 @@ from threading import Event
 from typing import Protocol
 
 from core.errors import FootnoteError, UnavailableError
+from footnote.wiring import App
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +19,24 @@ LONGEST_PAUSE_SECONDS = 120
 class Adapter(Protocol):
     def run(self, stopping: Event) -> None:
         """Block until `stopping` is set. Raises UnavailableError if connecting may work later."""
+
+
+def slack_adapter(app: App) -> Adapter:
+    from bots.slack.adapter import SlackAdapter
+
+    return SlackAdapter(app.desk, app.queue)
+
+
+def discord_adapter(app: App) -> Adapter:
+    from bots.discord.adapter import DiscordAdapter
+
+    return DiscordAdapter(app.desk, app.queue)
+
+
+def adapters_for(app: App) -> list[Adapter]:
+    """One for each platform that is set up."""
+    adapters = [slack_adapter(app)] if app.settings.slack.is_set_up else []
+    return adapters + ([discord_adapter(app)] if app.settings.discord.token else [])
 
 
 def stop_on_signals() -> Event:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from core.errors import FootnoteError
@@ -17,6 +17,7 @@ from core.store.schema import ensure_current
 if TYPE_CHECKING:
     from dramatiq import Broker
 
+    from bots.commands.calls import Desk
     from core.answering.pipeline import Pipeline
     from core.jobs import Platform
     from core.models.shelf import Shelf
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from kb.glossary.library import Glossaries
     from kb.index.interface import Index
     from kb.ingest import Ingester
+    from kb.sources.syncing import Sources
     from workers.queue import DramatiqQueue
 
 
@@ -63,6 +65,12 @@ class App(ExitStack):
         from kb.ingest import Ingester
 
         return self.enter_context(closing(Ingester(self.database, self.shelf, self.settings)))
+
+    @cached_property
+    def sources(self) -> Sources:
+        from kb.sources.syncing import Sources
+
+        return Sources(self.database, self.ingester, self.settings)
 
     @cached_property
     def glossaries(self) -> Glossaries:
@@ -115,25 +123,55 @@ class App(ExitStack):
             repliers["discord"] = self.enter_context(closing(DiscordReplier(self.settings.discord)))
         return repliers
 
-    def start_workers(self, repliers: Mapping[Platform, Replier]) -> None:
-        from workers.answer import Answering
-        from workers.pool import working
-        from workers.runner import Runner
+    @cached_property
+    def desk(self) -> Desk:
+        from bots.commands.calls import Desk
 
-        work = {"question": Answering(self.database, self.pipeline, self.settings)}
+        return Desk(self.database, self.settings, self.glossaries)
+
+    def start_workers(
+        self, repliers: Mapping[Platform, Replier], *, questions: bool = True, uploads: bool = True
+    ) -> None:
+        from workers.pool import UPLOAD_THREADS, working
+        from workers.runner import Runner, Work
+
+        work: dict[str, Work] = {}
+        threads: dict[str, int] = {}
+        if questions:
+            from workers.answer import Answering
+
+            answering = Answering(self.database, self.pipeline, self.settings)
+            work |= {"question": answering.answer, "say": answering.say}
+            threads["answer"] = self.settings.worker_threads
+        if uploads:
+            from workers.uploads import Uploading
+
+            uploading = Uploading(self.database, self.ingester, self.sources)
+            work |= {"upload": uploading.fetch, "indexing": uploading.index, "task": uploading.run_task}
+            threads |= UPLOAD_THREADS
         runner = Runner(self.database, self.queue, work, repliers)
-        self.enter_context(working(self.broker, runner, self.settings.worker_threads))
+        self.enter_context(working(self.broker, self.queue, runner, threads))
+
+    def start_upkeep(self) -> None:
+        from workers.upkeep import keeping_up, tidy
+
+        # Another worker may have moved a knowledge base to models that this machine lacks.
+        chores: list[Callable[[], object]] = [
+            partial(tidy, self.database, self.settings),
+            self.download_models,
+            self.sources.sync_due,
+        ]
+        self.enter_context(keeping_up(chores))
 
     def download_models(self) -> None:
-        self.shelf.download(
-            self.settings.embedding_model, self.settings.reranker_model, *self.models_in_use()
-        )
+        for pair in [(self.settings.embedding_model, self.settings.reranker_model), *self.models_in_use()]:
+            self.shelf.download(*pair)
 
-    def models_in_use(self) -> set[str]:
-        """Those that existing knowledge bases were indexed with."""
+    def models_in_use(self) -> set[tuple[str, str]]:
+        """The embedding model and the reranker of each knowledge base that has been indexed."""
         with self.database.read() as connection:
-            in_use = [kb for kb in knowledge_bases.list_all(connection) if kb.revision]
-        return {name for kb in in_use for name in (kb.embedding_model, kb.reranker_model)}
+            existing = knowledge_bases.list_all(connection)
+        return {(kb.embedding_model, kb.reranker_model) for kb in existing if kb.revision}
 
     def knowledge_base(self, name: str, *, create: bool = False) -> StoredKb:
         """One of the operator's. The default one always exists."""

@@ -11,6 +11,7 @@ from core.store.schema import migrate
 from footnote.cli import main
 from footnote.wiring import App
 from tests.helpers import EXAMPLES, add_file
+from tests.servers import Postgres, Redis
 
 PRODUCT_VARIABLES = (
     "FOOTNOTE_",
@@ -42,6 +43,8 @@ def isolated(closed_port, tmp_path_factory):
         for name in ("HF_ENDPOINT", "SLACK_API_URL", "DISCORD_API_URL"):
             patch.setenv(name, f"http://127.0.0.1:{closed_port}")
         patch.setenv("DISCORD_GATEWAY_URL", f"ws://127.0.0.1:{closed_port}")
+        # In case a test module has imported the hub's library already, which reads its address once.
+        patch.setattr("huggingface_hub.constants.ENDPOINT", f"http://127.0.0.1:{closed_port}")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
@@ -66,16 +69,12 @@ def app(make_app):
 
 @pytest.fixture(scope="session")
 def postgres():
-    from tests.servers import Postgres
-
     with Postgres() as server:
         yield server
 
 
 @pytest.fixture(scope="session")
 def redis_server():
-    from tests.servers import Redis
-
     with Redis() as server:
         yield server
 

@@ -1,13 +1,23 @@
-"""The work of a question's job."""
+"""The work of the jobs in a conversation."""
 
-from core.answering.pipeline import Pipeline
-from core.jobs import Reply
+from datetime import timedelta
+
+from core import clock
+from core.answering.pipeline import Pipeline, checked_question
+from core.errors import FootnoteError
+from core.jobs import Job, Notice, Outcome, Question, Say
 from core.schemas import QueryRequest
 from core.scope import knowledge_base_for
 from core.settings import Settings
-from core.store import jobs
+from core.store import activity, conversations
 from core.store.conversations import Asker
 from core.store.database import Database
+from workers.attempt import Attempt
+
+# A wrong answer that nobody asked for costs more than silence.
+UNPROMPTED_CONFIDENCE = 0.8
+# By then the asker has moved on, and an answer would only puzzle the thread.
+TOO_OLD = timedelta(hours=1)
 
 
 class Answering:
@@ -16,18 +26,49 @@ class Answering:
         self._pipeline = pipeline
         self._settings = settings
 
-    def __call__(self, lease: jobs.Lease) -> Reply:
-        place, question = lease.job.place, lease.job.request
-        kb = knowledge_base_for(self._database, place, self._settings)
+    def answer(self, attempt: Attempt) -> Outcome | None:
+        question = attempt.job.request
+        assert isinstance(question, Question)
+        if clock.now() - attempt.job.asked_at > TOO_OLD:
+            raise FootnoteError(
+                "Sorry, I was away when you asked; please ask again if you still need an answer."
+            )
+        self._check_rate(attempt.job)
+        kb = knowledge_base_for(self._database, attempt.job.place, self._settings)
+        text = checked_question(question.text, self._settings.limits)
+        if attempt.job.place.route == "command" and not attempt.job.place.thread_id:
+            attempt.begin(Notice())
+
+        place = attempt.job.place
         request = QueryRequest(
             knowledge_base_id=kb.id,
-            question=question.text,
+            question=text,
             selected_text=question.selected_text,
             session_id=place.session_id,
         )
-        draft = self._pipeline.draft(request, Asker(place.user, place.workspace))
+        draft = self._pipeline.draft(request, Asker(place.user, place.workspace, place.is_private))
+        confident = (
+            draft.response.status == "answered" and draft.response.confidence_score >= UNPROMPTED_CONFIDENCE
+        )
+        if question.unprompted and not confident:
+            return None
         # One transaction, so that a repeated job never adds a second exchange to the conversation.
         with self._database.write() as connection:
-            reply = self._pipeline.store(connection, draft)
-            jobs.save_reply(connection, lease, reply)
-        return reply
+            return attempt.conclude(self._pipeline.store(connection, draft), connection)
+
+    def say(self, attempt: Attempt) -> Outcome:
+        place, say = attempt.job.place, attempt.job.request
+        assert isinstance(say, Say)
+        if say.reset:
+            kb = knowledge_base_for(self._database, place, self._settings)
+            with self._database.write() as connection:
+                conversations.end(connection, kb.id, place.session_id)
+        return attempt.conclude(Notice(lines=tuple(say.text.split("\n"))))
+
+    def _check_rate(self, job: Job) -> None:
+        with self._database.read() as connection:
+            by_user, by_workspace = activity.minute_before(connection, job)
+        if by_user > self._settings.limits.user_requests_per_minute:
+            raise FootnoteError("You're asking faster than I can keep up with; please try again in a minute.")
+        if by_workspace > self._settings.limits.workspace_requests_per_minute:
+            raise FootnoteError("I'm getting a great many questions here; please try again in a minute.")

@@ -3,7 +3,7 @@
 from dramatiq import Broker
 from dramatiq.brokers.stub import StubBroker
 
-from core.errors import FootnoteError
+from core.errors import FootnoteError, UnavailableError
 
 NAMESPACE = "footnote"
 REDIS_TIMEOUT_SECONDS = 2
@@ -33,3 +33,14 @@ def make_broker(redis_url: str | None) -> Broker:
         heartbeat_timeout=HEARTBEAT_TIMEOUT_MS,
         maintenance_chance=MAINTENANCE_CHANCE_PER_MILLION,
     )
+
+
+def check_redis(broker: Broker) -> None:
+    from dramatiq.brokers.redis import RedisBroker
+    from redis import RedisError
+
+    assert isinstance(broker, RedisBroker)
+    try:
+        broker.client.ping()
+    except RedisError as error:
+        raise UnavailableError(f"Redis did not answer ({error}); check REDIS_URL and the server.") from error

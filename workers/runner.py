@@ -8,26 +8,31 @@ from threading import Event, Thread
 
 from core import clock
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
-from core.jobs import Job, Platform, Reply, error_reply
+from core.jobs import Job, Outcome, Platform
 from core.protocols import Replier
 from core.store import jobs
 from core.store.database import Database
-from workers.queue import DramatiqQueue
+from workers.attempt import Attempt
+from workers.queue import QUEUES, DramatiqQueue
 
 log = logging.getLogger(__name__)
 
 # A killed worker's job is taken over when its lease ends. A live worker keeps extending it...
 LEASE = timedelta(seconds=15)
 # ...but not for ever, so that a job which hangs is taken over too.
-LONGEST_RUN = {"question": timedelta(minutes=3)}
-# More attempts than this without a reply mean that the job itself is what kills its workers.
-ATTEMPTS_TO_ANSWER = 5
+LONGEST_RUN = {"answer": timedelta(minutes=3), "fetch": timedelta(minutes=30), "ingest": timedelta(hours=6)}
+# After this many, it is likely the job itself that kills its workers.
+MOST_CRASHES = 4
+# How long a job waits for a service that it needs before it ends as an error.
+PATIENCE = {"answer": timedelta(minutes=5), "fetch": timedelta(minutes=30), "ingest": timedelta(hours=6)}
+GIVE_UP_POSTING_AFTER = timedelta(hours=24)
+LEAST_ATTEMPTS = 3
 LONGEST_PAUSE_SECONDS = 60
-GIVE_UP_POSTING_AFTER = timedelta(hours=6)
 UNRECORDED_RETRY_MS = 2000
+OUR_FAULT = "Something went wrong on my side; please try again."
 
-# Works out a job's reply, and saves it in the job's row.
-Work = Callable[[jobs.Lease], Reply]
+# Returns the outcome that it stored, the job's next stage, or None when the bot should stay silent.
+Work = Callable[[Attempt], Outcome | Job | None]
 
 
 class Runner:
@@ -43,11 +48,21 @@ class Runner:
         self._work = work
         self._repliers = repliers
 
-    def run_job(self, job_id: str, unrecorded: str | None = None) -> None:
-        """The actor. A message may come twice, early or late; the row decides whether it does anything."""
+    def record(self, unrecorded: str) -> bool:
+        """Move a job that only Redis holds into SQL, or put it back in Redis."""
+        job = Job.model_validate_json(unrecorded)
+        try:
+            with self._database.write() as connection:
+                jobs.record(connection, job)
+        except UnavailableError:
+            self._queue.send(job.request.kind, job.id, job, delay_ms=UNRECORDED_RETRY_MS)
+            return False
+        return True
+
+    def run(self, job_id: str) -> bool:
+        """A message may come twice, early or late; the row decides. Return whether it did anything."""
         self._queue.activity.set()
-        if unrecorded and not self._record(Job.model_validate_json(unrecorded)):
-            return
+        lease = None
         try:
             with self._database.write() as connection:
                 lease = jobs.claim(connection, job_id, LEASE)
@@ -58,75 +73,88 @@ class Runner:
             log.warning("Job %s was taken over by another worker.", job_id)
         except UnavailableError as error:
             log.warning("Job %s waits: %s", job_id, error)
-
-    def _record(self, job: Job) -> bool:
-        try:
-            with self._database.write() as connection:
-                jobs.record(connection, job)
-        except UnavailableError:
-            self._queue.send(job.request.kind, job.id, job, delay_ms=UNRECORDED_RETRY_MS)
-            return False
-        return True
+        return lease is not None
 
     def _attempt(self, lease: jobs.Lease) -> None:
-        job = lease.job
+        platform = lease.job.place.platform
+        if platform not in self._repliers:
+            self._retry_later(lease, UnavailableError(f"This worker has no token for {platform.title()}."))
+            return
+        attempt = Attempt(self._database, self._repliers[platform], lease)
         try:
-            reply = lease.reply or self._reply(lease)
-            if job.place.platform not in self._repliers:
-                raise UnavailableError(f"This worker has no token for {job.place.platform.title()}.")
-            self._repliers[job.place.platform].deliver(job, reply, repeated=lease.reply is not None)
+            result = lease.outcome or self._worked_out(attempt)
+            if isinstance(result, Outcome):
+                since = lease.outcome.created_at if lease.outcome else None
+                attempt.replier.deliver(attempt.job, result.content, since)
         except UndeliverableError as error:
-            self._finish(lease, str(error))
+            self._finish(attempt.lease, "failed", str(error))
         except UnavailableError as error:
-            self._retry_later(lease, str(error), error.retry_after)
+            self._retry_later(attempt.lease, error)
         except jobs.LeaseLostError:
             raise
         except Exception as error:
-            log.exception("Posting the reply to job %s failed.", job.id)
-            self._retry_later(lease, type(error).__name__)
+            log.exception("Posting the reply to job %s failed.", lease.job.id)
+            self._retry_later(attempt.lease, UnavailableError(type(error).__name__))
         else:
-            self._finish(lease)
+            if isinstance(result, Job):
+                self._hand_on(attempt.lease, result)
+            else:
+                self._finish(attempt.lease, "posted" if result else "ignored")
 
-    def _reply(self, lease: jobs.Lease) -> Reply:
+    def _worked_out(self, attempt: Attempt) -> Outcome | Job | None:
         """Whatever goes wrong becomes a reply too, unless waiting may help."""
-        sentence = "Something went wrong on my side; please try again."
+        job = attempt.job
+        sentence = OUR_FAULT
         try:
-            if lease.attempt <= ATTEMPTS_TO_ANSWER:
-                return self._work[lease.job.request.kind](lease)
-            log.error("Job %s did not finish in %d attempts.", lease.job.id, ATTEMPTS_TO_ANSWER)
-        except (UnavailableError, jobs.LeaseLostError):
+            if attempt.lease.crashes < MOST_CRASHES:
+                return self._work[job.request.kind](attempt)
+            log.error("Job %s lost its worker %d times, so it is not tried again.", job.id, MOST_CRASHES)
+        except (jobs.LeaseLostError, UndeliverableError):
             raise
+        except UnavailableError as error:
+            if not _has_waited(attempt.lease, PATIENCE[QUEUES[job.request.kind]]):
+                raise
+            # The cause may name the operator's hosts, so it goes to the log and not to the chat.
+            log.error("Job %s has waited long enough: %s", job.id, error)
+            sentence = "A service that I need is down; please try again later."
         except FootnoteError as error:
             sentence = str(error)
         except Exception:
-            log.exception("Job %s failed.", lease.job.id)
-        reply = error_reply(sentence)
-        with self._database.write() as connection:
-            jobs.save_reply(connection, lease, reply)
-        return reply
+            log.exception("Job %s failed.", job.id)
+        return None if job.is_unprompted else attempt.fail(sentence)
 
-    def _retry_later(self, lease: jobs.Lease, cause: str, at_least: float = 0) -> None:
-        if lease.attempt > ATTEMPTS_TO_ANSWER and clock.now() - lease.job.asked_at > GIVE_UP_POSTING_AFTER:
-            self._finish(lease, cause)
+    def _retry_later(self, lease: jobs.Lease, cause: UnavailableError) -> None:
+        if _has_waited(lease, GIVE_UP_POSTING_AFTER):
+            self._finish(lease, "failed", str(cause))
             return
-        seconds = max(at_least, min(2 ** (lease.attempt - 1), LONGEST_PAUSE_SECONDS))
+        seconds = max(cause.retry_after, min(2 ** (lease.attempt - 1), LONGEST_PAUSE_SECONDS))
         log.warning("Job %s will be tried again in %d s: %s", lease.job.id, seconds, cause)
         with self._database.write() as connection:
-            jobs.pause(connection, lease, timedelta(seconds=seconds), cause)
+            jobs.pause(connection, lease, timedelta(seconds=seconds), str(cause))
 
-    def _finish(self, lease: jobs.Lease, error: str | None = None) -> None:
+    def _hand_on(self, lease: jobs.Lease, next_stage: Job) -> None:
+        with self._database.write() as connection:
+            jobs.hand_on(connection, lease, next_stage)
+            next_in_thread = jobs.waiting(connection, thread=lease.job.thread)
+        self._queue.send(next_stage.request.kind, next_stage.id)
+        self._send(next_in_thread)
+
+    def _finish(self, lease: jobs.Lease, ending: jobs.Ending, error: str | None = None) -> None:
         if error:
             log.error("The reply to job %s could not be posted: %s", lease.job.id, error)
         with self._database.write() as connection:
-            jobs.finish(connection, lease, error)
-            next_in_thread = jobs.waiting(connection, lease.job.place.session_id)
-        for job in next_in_thread:
+            jobs.finish(connection, lease, ending, error)
+            next_in_thread = jobs.waiting(connection, thread=lease.job.thread)
+        self._send(next_in_thread)
+
+    def _send(self, waiting: list[jobs.Waiting]) -> None:
+        for job in waiting:
             self._queue.send(job.kind, job.id)
 
     @contextmanager
     def _keeping(self, lease: jobs.Lease) -> Iterator[None]:
         done = Event()
-        deadline = clock.now() + LONGEST_RUN[lease.job.request.kind]
+        deadline = clock.now() + LONGEST_RUN[QUEUES[lease.job.request.kind]]
 
         def extend() -> None:
             while not done.wait(LEASE.total_seconds() / 3) and clock.now() < deadline:
@@ -138,3 +166,7 @@ class Runner:
             yield
         finally:
             done.set()
+
+
+def _has_waited(lease: jobs.Lease, patience: timedelta) -> bool:
+    return lease.attempt >= LEAST_ATTEMPTS and clock.now() - lease.job.asked_at > patience

@@ -1,7 +1,9 @@
 """Setting up discord.py, and its failures as sentences."""
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import aiohttp
 import discord
@@ -10,13 +12,18 @@ import yarl
 from core.errors import FootnoteError, UnavailableError
 from core.settings import DiscordSettings
 
+T = TypeVar("T")
+
+# As a status id: the response to a command.
+ORIGINAL = "@original"
+BLOCKING_SECONDS = 5
 BAD_TOKEN = "Discord refused DISCORD_TOKEN; reset it on the application's Bot page and copy it again."
 
 
 def configure(settings: DiscordSettings) -> str:
     """Point the library at the configured addresses, and return the token."""
     if not settings.token:
-        raise FootnoteError("DISCORD_TOKEN is not set; copy it from the application's Bot page.")
+        raise FootnoteError("DISCORD_TOKEN is not set; `footnote setup discord` shows how to get it.")
     # discord.py keeps these on its classes and offers no setting for them.
     if settings.api_url:
         discord.http.Route.BASE = settings.api_url.rstrip("/")
@@ -24,6 +31,26 @@ def configure(settings: DiscordSettings) -> str:
         discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(settings.gateway_url)
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     return settings.token
+
+
+def rest_client() -> discord.Client:
+    """A client that is logged in but never connected to the gateway."""
+    return discord.Client(
+        intents=discord.Intents(guilds=True), allowed_mentions=discord.AllowedMentions.none()
+    )
+
+
+def may_read_content(client: discord.Client) -> bool:
+    flags = client.application_flags
+    return flags.gateway_message_content or flags.gateway_message_content_limited
+
+
+def blocking(client: discord.Client, call: Coroutine[Any, Any, T]) -> T:
+    """Make a call on the client's loop from another thread."""
+    with explained():
+        return asyncio.run_coroutine_threadsafe(
+            asyncio.wait_for(call, BLOCKING_SECONDS), client.loop
+        ).result()
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from bots.replies.plain import joined
 
 MESSAGE_CHARS = 2000
 
+_NAME_MARKS = {"channel": "#", "user": "@", "group": "@&"}
 _MARKUP = re.compile(r"[\\*_~`<]|\|(?=\|)|(?<=\|)\||(?<=\])\(|^[ \t]*+(?=[-#>+])", re.MULTILINE)
 
 
@@ -34,6 +35,8 @@ def _paragraph(paragraph: Paragraph) -> str:
 
 
 def _span(span: Span, *, starts_line: bool) -> str:
+    if span.names:
+        return f"<{_NAME_MARKS[span.names]}{span.text}>"
     core = span.text.strip()
     if not core:
         return span.text

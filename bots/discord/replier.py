@@ -1,22 +1,25 @@
-"""Posting a job's reply in Discord, once, over REST alone."""
+"""A worker's way to Discord, over REST alone."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from datetime import datetime
 from threading import Thread
+from typing import TypeVar
 
 import discord
 
-from bots.discord import content
-from bots.discord.api import BAD_TOKEN, configure, explained
+from bots.discord.api import BAD_TOKEN, configure, explained, rest_client
+from bots.discord.posting import Posting
+from bots.downloads import fetch, origin
 from bots.replies.layout import lay_out
-from bots.replies.splitting import split
-from core.errors import UnavailableError, UndeliverableError
-from core.jobs import Job, Reply
+from core.errors import UnavailableError, UndeliverableError, UnreadableFileError
+from core.jobs import Attachment, Job, Notice, Question, Reply
 from core.settings import DiscordSettings
-from core.text import one_line, shorten
+
+T = TypeVar("T")
 
 DELIVERY_SECONDS = 60
-THREAD_NAME_CHARS = 90
-THREAD_EXISTS = 160004
+FILE_HOSTS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
 
 
 class DiscordReplier:
@@ -24,23 +27,28 @@ class DiscordReplier:
 
     def __init__(self, settings: DiscordSettings) -> None:
         self._token = configure(settings)
+        self._file_hosts = (*FILE_HOSTS, origin(settings.api_url)) if settings.api_url else FILE_HOSTS
         self._client: discord.Client | None = None
         self._logging_in = asyncio.Lock()
         self._loop = asyncio.new_event_loop()
         self._thread = Thread(target=self._loop.run_forever, name="discord-replies", daemon=True)
         self._thread.start()
 
-    def deliver(self, job: Job, reply: Reply, *, repeated: bool) -> None:
-        delivery = asyncio.wait_for(self._deliver(job, reply, repeated), DELIVERY_SECONDS)
-        try:
-            with explained():
-                asyncio.run_coroutine_threadsafe(delivery, self._loop).result()
-        except discord.LoginFailure as error:
-            raise UnavailableError(BAD_TOKEN) from error
-        except discord.HTTPException as error:
-            if error.status == 401:
-                raise UnavailableError(BAD_TOKEN) from error
-            raise UndeliverableError(f"Discord answered {error.code} ({error.text}).") from error
+    def begin(self, job: Job, opening: Notice, since: datetime | None) -> Job:
+        if isinstance(job.request, Question):
+            return self._run(job, since, Posting.start_thread)
+        return self._run(job, since, lambda posting: posting.start_status(lay_out(opening)))
+
+    def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
+        self._run(job, since, lambda posting: posting.deliver(content))
+
+    def download(self, attachment: Attachment) -> tuple[str, bytes]:
+        got = fetch(attachment, self._file_hosts, {})
+        if got.status != 200:
+            raise UnreadableFileError(
+                "Discord's link to the file has expired or was deleted; attach it again."
+            )
+        return attachment.name, got.content
 
     def close(self) -> None:
         if self._client:
@@ -49,23 +57,25 @@ class DiscordReplier:
         self._thread.join()
         self._loop.close()
 
-    async def _deliver(self, job: Job, reply: Reply, repeated: bool) -> None:
-        client = await self._logged_in()
-        place = job.place
-        if place.thread_id == place.message_id:
-            await _open_thread(client, job)
-        thread = client.get_partial_messageable(int(place.thread_id))
-        parts = [content.content(part) for part in split(lay_out(reply), content.fits)]
-        for number, text in enumerate(parts):
-            # The nonce makes Discord return the first post instead of making a second.
-            await thread.send(text, nonce=job.part_key(number), suppress_embeds=True)
+    def _run(self, job: Job, since: datetime | None, step: Callable[[Posting], Awaitable[T]]) -> T:
+        async def run() -> T:
+            async with asyncio.timeout(DELIVERY_SECONDS):
+                return await step(Posting(await self._logged_in(), job, since))
+
+        try:
+            with explained():
+                return asyncio.run_coroutine_threadsafe(run(), self._loop).result()
+        except discord.LoginFailure as error:
+            raise UnavailableError(BAD_TOKEN) from error
+        except discord.HTTPException as error:
+            if error.status == 401 and error.code == 0:
+                raise UnavailableError(BAD_TOKEN) from error
+            raise UndeliverableError(f"Discord answered {error.code} ({error.text}).") from error
 
     async def _logged_in(self) -> discord.Client:
         async with self._logging_in:
             if self._client is None:
-                client = discord.Client(
-                    intents=discord.Intents(guilds=True), allowed_mentions=discord.AllowedMentions.none()
-                )
+                client = rest_client()
                 try:
                     await client.login(self._token)
                 except BaseException:
@@ -73,14 +83,3 @@ class DiscordReplier:
                     raise
                 self._client = client
             return self._client
-
-
-async def _open_thread(client: discord.Client, job: Job) -> None:
-    name = shorten(one_line(job.request.text), THREAD_NAME_CHARS) or "Question"
-    try:
-        await client.http.start_thread_with_message(
-            job.place.channel_id, job.place.message_id, name=name, auto_archive_duration=1440
-        )
-    except discord.HTTPException as error:
-        if error.code != THREAD_EXISTS:
-            raise

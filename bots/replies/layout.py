@@ -1,34 +1,54 @@
 """The content of a reply: the answer, its numbered sources, and a quiet line where one helps."""
 
 from bots.replies.markdown import paragraphs, web_address
-from bots.replies.paragraphs import Paragraph, Span, note
-from core.jobs import Hint, Reply
+from bots.replies.paragraphs import Paragraph, Span, bold, line, note
+from bots.replies.uploads import upload_status
+from core.jobs import Hint, Job, Notice, Question, Reply
 from core.schemas import Citation
 from core.text import one_line, shorten
 
 EXCERPT_CHARS = 140
 NAME_CHARS = 120
+ECHO_CHARS = 500
 
 HINTS: dict[Hint, str] = {
-    "empty": "This knowledge base has no documents yet. Its operator can add some with: footnote add FOLDER",
-    "afresh": "The earlier conversation had expired, so I took this as a new question.",
+    "empty": "This knowledge base has no documents yet. An admin can add some with /kb upload.",
+    "afresh": "The earlier conversation had ended, so I took this as a new question.",
     "language": "This knowledge base is searched in English; an admin can run /kb language multi.",
     "budget": "Today's budget for written answers is used up, so this is quoted from the sources.",
 }
 DEGRADED = "The chat model is unavailable, so this is quoted from the sources."
 
 
-def lay_out(reply: Reply) -> list[Paragraph]:
+def lay_out(reply: Reply | Notice) -> list[Paragraph]:
+    if isinstance(reply, Notice):
+        lines = [line(text, attached=True) for text in reply.lines]
+        return lines + upload_status(reply.files, reply.audience)
     response = reply.response
     if response.error:
-        return [Paragraph((Span(f"⚠️ {response.error}"),))]
+        return [line(f"⚠️ {response.error}")]
     laid_out = paragraphs(response.answer or "")
     if response.citations:
-        laid_out.append(Paragraph((Span("Sources" if response.citations[1:] else "Source", bold=True),)))
+        laid_out.append(line(bold("Sources" if response.citations[1:] else "Source")))
     for number, citation in enumerate(response.citations, 1):
         laid_out += _source(number, citation)
     notes = [HINTS[hint] for hint in reply.hints] + [DEGRADED] * response.degraded_mode
     return laid_out + [note(text) for text in notes]
+
+
+def echo(job: Job) -> list[Paragraph]:
+    """The question of a command, which nobody can see unless the bot repeats it."""
+    if not (
+        isinstance(job.request, Question) and job.request.text and job.place.route in ("command", "private")
+    ):
+        return []
+    asker = f"{job.place.user_name} asked: " if job.place.route == "command" and job.place.user_name else ""
+    laid_out = [line(asker, bold(shorten(job.request.text, ECHO_CHARS)))]
+    if job.request.selected_text:
+        laid_out.append(
+            note(f"About: “{shorten(one_line(job.request.selected_text), EXCERPT_CHARS)}”", attached=True)
+        )
+    return laid_out
 
 
 def whereabouts(citation: Citation) -> str:
@@ -41,7 +61,7 @@ def whereabouts(citation: Citation) -> str:
 
 def _source(number: int, citation: Citation) -> list[Paragraph]:
     name = Span(shorten(citation.source_document, NAME_CHARS), url=web_address(citation.url))
-    line = Paragraph((Span(f"[{number}] "), name, Span(whereabouts(citation))), attached=True)
+    heading = line(f"[{number}] ", name, whereabouts(citation), attached=True)
     prose = " ".join(text for text in citation.excerpt.split("\n") if not text.startswith("```"))
     excerpt = shorten(one_line(prose), EXCERPT_CHARS)
-    return [line, note(f"“{excerpt}”", attached=True)] if excerpt else [line]
+    return [heading, note(f"“{excerpt}”", attached=True)] if excerpt else [heading]

@@ -18,6 +18,8 @@ class Span:
     strike: bool = False
     code: bool = False
     url: str | None = None
+    # Set by our own code alone, to show a channel or an admin by name; `text` is then the id.
+    names: Literal["channel", "user", "group"] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ def defused(text: str) -> str:
 
 def with_links(span: Span) -> list[Span]:
     """Bare addresses as links of their own, which escaping then leaves whole."""
-    if span.url or span.code:
+    if span.url or span.code or span.names:
         return [span]
     pieces = enumerate(_ADDRESS.split(span.text))
     return [replace(span, text=text, url=text if position % 2 else None) for position, text in pieces if text]
@@ -50,3 +52,17 @@ def with_links(span: Span) -> list[Span]:
 
 def note(text: str, *, attached: bool = False) -> Paragraph:
     return Paragraph((Span(text),), "note", attached=attached)
+
+
+def line(*parts: str | Span, attached: bool = False) -> Paragraph:
+    return Paragraph(
+        tuple(Span(part) if isinstance(part, str) else part for part in parts), attached=attached
+    )
+
+
+def item(*parts: str | Span) -> Paragraph:
+    return replace(line(*parts), kind="item", attached=True)
+
+
+def bold(text: str) -> Span:
+    return Span(text, bold=True)

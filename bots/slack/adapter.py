@@ -1,84 +1,111 @@
-"""Slack's events in, jobs out."""
+"""Connecting to Slack, by Socket Mode or HTTP."""
 
 import logging
-from datetime import UTC, datetime
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event
-from typing import Any
 
-from slack_bolt import App, BoltResponse
+from slack_bolt import App, BoltContext, BoltResponse
 from slack_bolt.adapter.socket_mode import SocketModeHandler
+from slack_sdk.socket_mode.client import BaseSocketModeClient
+from slack_sdk.socket_mode.request import SocketModeRequest
 
+from bots.commands.calls import Desk
 from bots.slack.api import checking_token, web_client
-from bots.slack.text import typed_text
+from bots.slack.directory import Directory
+from bots.slack.events import Events
+from bots.slack.interactions import Interactions
 from core.errors import FootnoteError
-from core.jobs import Job, Place, Question
 from core.protocols import JobQueue
-from core.settings import SlackSettings
-from core.text import clean
 
 log = logging.getLogger(__name__)
 
+LANES = 16
+# Slack wants its acknowledgement within 3 s, and the listeners' calls come before it.
+LISTENER_TIMEOUT_SECONDS = 2
+
 
 class SlackAdapter:
-    def __init__(self, settings: SlackSettings, queue: JobQueue) -> None:
-        self._client = web_client(settings)
-        if not settings.app_token:
-            raise FootnoteError(
-                "SLACK_APP_TOKEN is not set; create an app-level token with the scope connections:write."
-            )
-        self._app_token = settings.app_token
+    def __init__(self, desk: Desk, queue: JobQueue) -> None:
+        self._desk = desk
         self._queue = queue
+        self._settings = desk.settings.slack
+        self._client = web_client(self._settings)
+        if not (self._settings.app_token or self._settings.signing_secret):
+            raise FootnoteError("SLACK_APP_TOKEN is not set; `footnote setup slack` shows how to make one.")
 
     def run(self, stopping: Event) -> None:
         with checking_token("SLACK_BOT_TOKEN", "OAuth & Permissions"):
             identity = self._client.auth_test()
-        self._team_id: str = identity["team_id"]
-        self._bot_user_id: str = identity["user_id"]
-        handler = SocketModeHandler(self._app(), self._app_token)
+        app = self._app(identity["team_id"], identity["user_id"])
+        if not self._settings.app_token:
+            from bots.slack.over_http import serve
+
+            serve(app, self._desk.settings, stopping)
+            return
+        handler = _OrderedHandler(app, self._settings.app_token)
         try:
             with checking_token("SLACK_APP_TOKEN", "Basic Information"):
                 handler.connect()  # type: ignore[no-untyped-call]
-            log.info("Connected to Slack (%s).", identity.get("team", self._team_id))
+            log.info("Connected to Slack (%s).", identity.get("team", identity["team_id"]))
             stopping.wait()
         finally:
-            handler.close()  # type: ignore[no-untyped-call]
+            handler.finish()
 
-    def _app(self) -> App:
+    def _app(self, team_id: str, bot_user_id: str) -> App:
         app = App(
             client=self._client,
+            signing_secret=self._settings.signing_secret,
             # Bolt otherwise acknowledges first, and a question that then can't be recorded is lost.
             process_before_response=True,
-            token_verification_enabled=False,
-            request_verification_enabled=False,
-            raise_error_for_unhandled_request=False,
+            # With no secret there is nothing to check; Socket Mode needs no signatures.
+            request_verification_enabled=bool(self._settings.signing_secret),
+            logger=logging.getLogger("slack_bolt"),
         )
-        app.event("app_mention")(self._on_mention)
-        # An event without a listener is not acknowledged, and Slack would send it again and again.
-        app.event("message")(lambda: None)
+        quick = web_client(self._settings, LISTENER_TIMEOUT_SECONDS)
+        directory = Directory(quick, team_id, bot_user_id)
+        events = Events(quick, directory, self._desk, self._queue)
+        app.use(_only_from(team_id))
+        for name in ("app_mention", "message"):
+            app.event(name)(events.on_message)
+        Interactions(quick, directory, self._desk, self._queue).register(app)
         app.error(_on_error)
         return app
 
-    def _on_mention(self, body: dict[str, Any], event: dict[str, Any]) -> None:
-        if event.get("bot_id"):
-            return
-        place = Place(
-            platform="slack",
-            workspace_id=self._team_id,
-            channel_id=event["channel"],
-            user_id=event["user"],
-            message_id=event["ts"],
-            thread_id=event.get("thread_ts") or event["ts"],
-            home=True,
-            shared=bool(body.get("is_ext_shared_channel")),
+
+class _OrderedHandler(SocketModeHandler):
+    """Handles one thread's messages in the order they came, and different threads side by side."""
+
+    def __init__(self, app: App, app_token: str) -> None:
+        self._lanes = [ThreadPoolExecutor(1, "slack") for _ in range(LANES)]
+        super().__init__(app, app_token, concurrency=1)
+
+    def handle(self, client: BaseSocketModeClient, req: SocketModeRequest) -> None:
+        event = req.payload.get("event", {})
+        thread = event.get("thread_ts") or event.get("ts") or req.envelope_id
+        self._lanes[hash(thread) % LANES].submit(super().handle, client, req)  # type: ignore[arg-type]
+
+    def finish(self) -> None:
+        self.close()  # type: ignore[no-untyped-call]
+        for lane in self._lanes:
+            lane.shutdown()
+
+
+def _only_from(team_id: str) -> Callable[..., BoltResponse | None]:
+    """The same app may be installed in other workspaces, whose events then come here as well."""
+
+    def check(context: BoltContext, next: Callable[[], BoltResponse]) -> BoltResponse | None:
+        if context.team_id == team_id:
+            return next()
+        log.warning(
+            "Ignored a request from the workspace %s, to which the token doesn't belong.", context.team_id
         )
-        question = Question(text=clean(typed_text(event.get("text", ""), self._bot_user_id)))
-        self._queue.submit(
-            Job(place=place, asked_at=datetime.fromtimestamp(float(event["ts"]), UTC), request=question)
-        )
+        return BoltResponse(status=200, body="")
+
+    return check
 
 
 def _on_error(error: Exception) -> BoltResponse:
-    log.error(
-        "An event was left for Slack to send again: %s", error, exc_info=not isinstance(error, FootnoteError)
-    )
+    unexpected = None if isinstance(error, FootnoteError) else error
+    log.error("An event was left for Slack to send again: %s", error, exc_info=unexpected)
     return BoltResponse(status=500)

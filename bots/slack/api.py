@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.client import HTTPException
+from typing import Any
 
-from slack_sdk import WebClient
+from slack_sdk import WebClient, WebhookClient
 from slack_sdk.errors import SlackApiError
 
 from core.errors import FootnoteError, UnavailableError
 from core.settings import SlackSettings
 
 TIMEOUT_SECONDS = 10
+# As a status id: the message that was sent to the response URL.
+RESPONSE = "response"
 
 BAD_TOKEN = frozenset(
     {
@@ -35,13 +38,11 @@ class SlackRefusalError(FootnoteError):
         self.code = code
 
 
-def web_client(settings: SlackSettings) -> WebClient:
+def web_client(settings: SlackSettings, timeout: int = TIMEOUT_SECONDS) -> WebClient:
     if not settings.bot_token:
-        raise FootnoteError(
-            "SLACK_BOT_TOKEN is not set; copy it from the Slack app's OAuth & Permissions page."
-        )
+        raise FootnoteError("SLACK_BOT_TOKEN is not set; `footnote setup slack` shows how to get it.")
     # No retry handlers: the SDK's default resends a post after a dropped connection, which can double it.
-    return WebClient(settings.bot_token, settings.api_url, timeout=TIMEOUT_SECONDS, retry_handlers=[])
+    return WebClient(settings.bot_token, settings.api_url, timeout=timeout, retry_handlers=[])
 
 
 @contextmanager
@@ -71,3 +72,15 @@ def checking_token(variable: str, page: str) -> Iterator[None]:
         raise FootnoteError(
             f"Slack refused {variable} ({error.code}); copy it again from the app's {page} page."
         ) from error
+
+
+def respond(response_url: str, message: dict[str, Any], *, replace: bool = False) -> None:
+    """Reply to a command or an interaction, for its user alone. It works where the bot is no member."""
+    with explained():
+        response = WebhookClient(response_url, timeout=TIMEOUT_SECONDS, retry_handlers=[]).send_dict(
+            message | {"replace_original": replace}
+        )
+    if response.status_code == 429 or response.status_code >= 500:
+        raise UnavailableError(f"Slack is busy or failing (status {response.status_code}).")
+    if response.status_code != 200:
+        raise SlackRefusalError("expired_url", None)

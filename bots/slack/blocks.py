@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from bots.commands.calls import Button
 from bots.replies.paragraphs import Paragraph, Span, defused
 from bots.replies.plain import plain_text
 from bots.slack.text import escape
@@ -17,13 +18,20 @@ Json = dict[str, Any]
 MESSAGE_CHARS = 3000
 MESSAGE_BLOCKS = 45  # of 50: the rest is left for buttons
 DEEPEST_INDENT = 6
+ACTION_PREFIX = "footnote:"
 
 
-def message(paragraphs: Sequence[Paragraph]) -> Json:
+def message(paragraphs: Sequence[Paragraph], buttons: Sequence[Button] = ()) -> Json:
     """The arguments that posting, updating and responding share."""
     # Notifications and screen readers get `text` in place of the blocks.
     text = escape(defused(plain_text(paragraphs)))
-    return {"text": text, "blocks": _blocks(paragraphs), "unfurl_links": False, "unfurl_media": False}
+    actions = [{"type": "actions", "elements": [*map(_button, buttons)]}] if buttons else []
+    return {
+        "text": text,
+        "blocks": _blocks(paragraphs) + actions,
+        "unfurl_links": False,
+        "unfurl_media": False,
+    }
 
 
 def fits(paragraphs: Sequence[Paragraph]) -> bool:
@@ -40,6 +48,15 @@ def _blocks(paragraphs: Sequence[Paragraph]) -> list[Json]:
         else:
             blocks.append({"type": "rich_text", "elements": _elements(list(run))})
     return blocks
+
+
+def _button(button: Button) -> Json:
+    element = {"type": "button", "text": plain(button.label), "value": button.action}
+    return (
+        element
+        | {"action_id": ACTION_PREFIX + button.action}
+        | ({"style": "danger"} if button.confirms else {})
+    )
 
 
 def plain(text: str) -> Json:
@@ -74,6 +91,9 @@ def _elements(paragraphs: Sequence[Paragraph]) -> list[Json]:
 
 
 def _span(span: Span) -> Json:
+    if span.names:
+        kind = "usergroup" if span.names == "group" else span.names
+        return {"type": kind, f"{kind}_id": span.text}
     element: Json = {"type": "link", "url": span.url} if span.url else {"type": "text"}
     element["text"] = span.text if span.code else defused(span.text)
     if style := {name: True for name in ("bold", "italic", "strike", "code") if getattr(span, name)}:

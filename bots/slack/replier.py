@@ -1,57 +1,169 @@
-"""Posting a job's reply in Slack, once."""
+"""Posting a job's reply in Slack, once, by the best route that is open."""
 
 import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from typing import Any
 
-from bots.replies.layout import lay_out
+from bots.replies.layout import echo, lay_out
+from bots.replies.paragraphs import Paragraph, note
 from bots.replies.splitting import split
 from bots.slack import blocks
-from bots.slack.api import BAD_TOKEN, SlackRefusalError, explained, web_client
-from core.errors import UnavailableError, UndeliverableError
-from core.jobs import Job, Reply
+from bots.slack.api import BAD_TOKEN, RESPONSE, SlackRefusalError, explained, respond, web_client
+from bots.slack.files import download
+from bots.slack.working import clear_working, show_working
+from core.errors import FootnoteError, UnavailableError, UndeliverableError
+from core.jobs import Attachment, Job, Notice, Question, Reply
 from core.settings import SlackSettings
 
 log = logging.getLogger(__name__)
 
 # Slack ignores metadata whose type has a dot in it.
 METADATA_TYPE = "footnote_reply"
+# Allows for the difference between our clock and Slack's.
+CLOCK_MARGIN_SECONDS = 300
+NOT_A_MEMBER = "I can't post in that conversation, so only you see this. In a channel, /invite me first."
 
 
 class SlackReplier:
     def __init__(self, settings: SlackSettings) -> None:
         self._client = web_client(settings)
 
-    def deliver(self, job: Job, reply: Reply, *, repeated: bool) -> None:
+    def begin(self, job: Job, opening: Notice, since: datetime | None) -> Job:
+        is_question = isinstance(job.request, Question)
         try:
-            posted = self._posted_keys(job) if repeated else set()
-            for number, part in enumerate(split(lay_out(reply), blocks.fits)):
-                if job.part_key(number) not in posted:
-                    with explained():
-                        self._client.chat_postMessage(
-                            channel=job.place.channel_id,
-                            thread_ts=job.place.thread_id,
-                            metadata={
-                                "event_type": METADATA_TYPE,
-                                "event_payload": {"key": job.part_key(number)},
-                            },
-                            **blocks.message(part),
-                        )
+            with _token_checked():
+                ts = self._posted(job, since).get(job.part_key("opening")) or self._post(
+                    job, "opening", echo(job) if is_question else lay_out(opening)
+                )
+        except SlackRefusalError:
+            return job
+        if not is_question:
+            return job.moved(status_id=ts)
+        begun = job.moved(route="thread", thread_id=ts)
+        with suppress(FootnoteError):
+            show_working(self._client, begun.place)
+        return begun
+
+    def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
+        place, paragraphs = job.place, lay_out(content)
+        has_status = place.status_id not in (None, RESPONSE)
+        try:
+            if place.route == "private" or (place.route == "command" and isinstance(job.request, Question)):
+                # A public question gets here if it was turned down, or its thread couldn't be started.
+                is_moved = (
+                    place.route == "command" and isinstance(content, Reply) and not content.response.error
+                )
+                self._privately(job, echo(job) + paragraphs + [note(NOT_A_MEMBER)] * is_moved)
+            elif isinstance(content, Notice) and content.is_interim:
+                self._updated(job, paragraphs)
+            elif not (has_status and self._updated(job, paragraphs)):
+                self._publicly(job, paragraphs, since)
         except SlackRefusalError as error:
-            if error.code in BAD_TOKEN:
-                raise UnavailableError(f"Slack refused SLACK_BOT_TOKEN ({error.code}).") from error
             raise UndeliverableError(str(error)) from error
 
-    def _posted_keys(self, job: Job) -> set[str]:
-        """Slack has no idempotent post, so a repeat looks for the marks of the earlier attempt."""
+    def download(self, attachment: Attachment) -> tuple[str, bytes]:
+        return download(self._client, attachment)
+
+    def _updated(self, job: Job, paragraphs: Sequence[Paragraph]) -> bool:
+        """False if the status message is gone."""
+        message = blocks.message(split(paragraphs, blocks.fits)[0])
+        with suppress(SlackRefusalError), _token_checked():
+            self._client.chat_update(
+                channel=job.place.channel_id,
+                ts=job.place.status_id or "",
+                text=message["text"],
+                blocks=message["blocks"],
+            )
+            return True
+        return False
+
+    def _publicly(self, job: Job, paragraphs: list[Paragraph], since: datetime | None) -> None:
         try:
-            with explained():
-                pages = self._client.conversations_replies(
-                    channel=job.place.channel_id,
-                    ts=job.place.thread_id,
-                    oldest=job.place.message_id,
-                    include_all_metadata=True,
-                )
-                found = [message.get("metadata", {}) for page in pages for message in page["messages"]]
+            with _token_checked():
+                posted = self._posted(job, since)
+                for number, part in enumerate(split(paragraphs, blocks.fits)):
+                    if job.part_key(number) not in posted:
+                        self._post(job, number, part)
         except SlackRefusalError as error:
-            log.warning("Can't check the thread for an earlier reply, so it may get two. %s", error)
-            return set()
-        return {data["event_payload"]["key"] for data in found if data.get("event_type") == METADATA_TYPE}
+            if job.is_unprompted:
+                raise
+            absent = error.code in ("not_in_channel", "channel_not_found")
+            why = NOT_A_MEMBER if absent else f"I can't post there ({error.code}), so only you see this."
+            self._privately(job, [*paragraphs, note(why)])
+            return
+        if isinstance(job.request, Question):
+            clear_working(self._client, job.place)
+        if job.place.token and job.place.status_id == RESPONSE:
+            with suppress(SlackRefusalError):
+                respond(job.place.token, {"delete_original": True})
+
+    def _privately(self, job: Job, paragraphs: Sequence[Paragraph]) -> None:
+        """By the response URL, else as an ephemeral message, else in a DM."""
+        place = job.place
+        in_thread = {"thread_ts": place.thread_id} if place.thread_id else {}
+        for number, part in enumerate(split(paragraphs, blocks.fits)):
+            message = blocks.message(part)
+            if place.token:
+                with suppress(SlackRefusalError):
+                    respond(
+                        place.token, message | in_thread, replace=number == 0 and place.status_id == RESPONSE
+                    )
+                    continue
+            with suppress(SlackRefusalError), _token_checked():
+                content = {"text": message["text"], "blocks": message["blocks"], **in_thread}
+                self._client.chat_postEphemeral(channel=place.channel_id, user=place.user_id, **content)
+                continue
+            with _token_checked():
+                self._client.chat_postMessage(channel=place.user_id, **message)
+
+    def _post(self, job: Job, part: int | str, paragraphs: Sequence[Paragraph]) -> str:
+        response = self._client.chat_postMessage(
+            channel=job.place.channel_id,
+            thread_ts=_thread_of(job),
+            metadata={"event_type": METADATA_TYPE, "event_payload": {"key": job.part_key(part)}},
+            **blocks.message(paragraphs),
+        )
+        return str(response["ts"])
+
+    def _posted(self, job: Job, since: datetime | None) -> dict[str, str]:
+        """Slack has no idempotent post, so a repeat looks for the earlier attempt's marks: key → ts."""
+        if since is None:
+            return {}
+        where: dict[str, Any] = {
+            "channel": job.place.channel_id,
+            "oldest": f"{since.timestamp() - CLOCK_MARGIN_SECONDS:.6f}",
+            "include_all_metadata": True,
+            "limit": 200,
+        }
+        try:
+            with _token_checked():
+                if thread := _thread_of(job):
+                    pages = self._client.conversations_replies(ts=thread, **where)
+                else:
+                    pages = self._client.conversations_history(**where)
+                found = [message for page in pages for message in page["messages"]]
+        except SlackRefusalError as error:
+            log.warning("Can't look for an earlier reply, so there may be two. %s", error)
+            return {}
+        marked = [
+            message for message in found if message.get("metadata", {}).get("event_type") == METADATA_TYPE
+        ]
+        return {message["metadata"]["event_payload"]["key"]: message["ts"] for message in marked}
+
+
+def _thread_of(job: Job) -> str | None:
+    return job.place.thread_id or (job.place.message_id if job.place.route == "thread" else None)
+
+
+@contextmanager
+def _token_checked() -> Iterator[None]:
+    """A bad token is for the operator to mend, and the reply can wait for that."""
+    try:
+        with explained():
+            yield
+    except SlackRefusalError as error:
+        if error.code in BAD_TOKEN:
+            raise UnavailableError(f"Slack refused SLACK_BOT_TOKEN ({error.code}).") from error
+        raise

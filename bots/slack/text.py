@@ -1,11 +1,15 @@
-"""What someone typed, from the way Slack sends it."""
+"""What someone typed and attached, from the way Slack sends it."""
 
 import re
+from typing import Any
+
+from core.jobs import Attachment
+from core.text import clean
 
 _TAG = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 
 
-def typed_text(text: str, bot_user_id: str) -> str:
+def typed_text(text: str, bot_user_id: str, *, keep_addresses: bool = False) -> str:
     """Without the mention of the bot, and with Slack's tags and escapes undone."""
 
     def untag(match: re.Match[str]) -> str:
@@ -16,10 +20,24 @@ def typed_text(text: str, bot_user_id: str) -> str:
             return f"@{label or 'someone'}"
         if target.startswith("#"):
             return f"#{label or 'channel'}"
+        if keep_addresses and label and "://" in target and not target.endswith(f"//{label}"):
+            return target
         return label or target.replace("!", "@", target.startswith("!"))
 
     plain = _TAG.sub(untag, text)
-    return plain.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip().lstrip(":, ")
+    return clean(plain).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip().lstrip(":, ")
+
+
+def attachments_of(files: list[dict[str, Any]]) -> tuple[Attachment, ...]:
+    return tuple(
+        Attachment(
+            id=file["id"],
+            name=clean(file.get("name") or file["id"]),
+            url=file.get("url_private_download") or file.get("url_private"),
+            size=file.get("size"),
+        )
+        for file in files
+    )
 
 
 def escape(text: str) -> str:

@@ -1,18 +1,20 @@
 """Job rows. They own leases, attempts and the order within a thread; the queue only wakes a worker."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Connection, exists, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, case, exists, func, select, tuple_, update
 
 from core import clock
-from core.jobs import Job, Reply
+from core.jobs import Job, Outcome
 from core.store.database import upsert
 from core.store.tables import jobs
 
 _OPEN = ("queued", "answered")
+Ending = Literal["posted", "failed", "ignored"]
 
 
 class LeaseLostError(Exception):
@@ -23,8 +25,9 @@ class LeaseLostError(Exception):
 class Lease:
     token: UUID
     job: Job
-    attempt: int  # 1 for the first; a worker that was killed used one up too
-    reply: Reply | None  # what an earlier attempt stored
+    attempt: int  # 1 for the first
+    crashes: int  # earlier attempts that ended without a word, as when a worker is killed
+    outcome: Outcome | None  # what an earlier attempt stored
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,15 +46,16 @@ def record(connection: Connection, job: Job) -> bool:
         upsert(connection, jobs)
         .values(
             id=job.id,
-            kind=job.request.kind,
-            thread=job.place.session_id,
+            workspace=job.place.workspace,
+            asker=job.place.user,
             asked_at=job.asked_at,
             state="queued",
-            request=job.model_dump_json(),
             attempts=0,
+            crashes=0,
             due_at=now,
             sent_at=now,
             created_at=now,
+            **_columns(job),
         )
         .on_conflict_do_nothing()
         .returning(jobs.c.id)
@@ -68,46 +72,70 @@ def claim(connection: Connection, job_id: str, duration: timedelta) -> Lease | N
         # A clock that runs behind the adapter's must not hold up the first attempt.
         .where((jobs.c.attempts == 0) | (jobs.c.due_at <= now))
         .values(lease=token, due_at=now + duration, attempts=jobs.c.attempts + 1)
-        .returning(jobs.c.request, jobs.c.attempts, jobs.c.reply)
+        .values(crashes=jobs.c.crashes + case((jobs.c.lease.is_(None), 0), else_=1))
+        .returning(jobs.c.request, jobs.c.attempts, jobs.c.crashes, jobs.c.outcome)
     ).first()
     if row is None:
         return None
-    reply = Reply.model_validate_json(row.reply) if row.reply else None
-    return Lease(token, Job.model_validate_json(row.request), row.attempts, reply)
+    outcome = Outcome.model_validate_json(row.outcome) if row.outcome else None
+    return Lease(token, Job.model_validate_json(row.request), row.attempts, row.crashes, outcome)
 
 
 def extend(connection: Connection, lease: Lease, duration: timedelta) -> None:
     _update_held(connection, lease, due_at=clock.now() + duration)
 
 
-def save_reply(connection: Connection, lease: Lease, reply: Reply) -> None:
-    _update_held(connection, lease, state="answered", reply=reply.model_dump_json())
+def save_outcome(connection: Connection, lease: Lease, outcome: Outcome) -> None:
+    _update_held(connection, lease, state="answered", outcome=outcome.model_dump_json())
+
+
+def save_job(connection: Connection, lease: Lease) -> None:
+    """Keep what the attempt has changed in the job, such as the thread it opened."""
+    _update_held(connection, lease, **_columns(lease.job))
+
+
+def hand_on(connection: Connection, lease: Lease, next_stage: Job) -> None:
+    """Give the job up, to be claimed afresh as its next stage."""
+    now = clock.now()
+    _update_held(
+        connection, lease, lease=None, attempts=0, crashes=0, due_at=now, sent_at=now, **_columns(next_stage)
+    )
 
 
 def pause(connection: Connection, lease: Lease, duration: timedelta, error: str) -> None:
     _update_held(connection, lease, lease=None, due_at=clock.now() + duration, error=error)
 
 
-def finish(connection: Connection, lease: Lease, error: str | None = None) -> None:
+def finish(connection: Connection, lease: Lease, state: Ending, error: str | None = None) -> None:
     """The row stays, to recognise a repeat, but keeps none of the text."""
-    state = "failed" if error else "posted"
-    _update_held(connection, lease, state=state, error=error, lease=None, request=None, reply=None)
+    _update_held(connection, lease, state=state, error=error, lease=None, request=None, outcome=None)
 
 
-def waiting(connection: Connection, thread: str | None = None) -> list[Waiting]:
+def waiting(connection: Connection, *, thread: str | None = None, kinds: Sequence[str] = ()) -> list[Waiting]:
     """The open jobs whose turn it is, oldest first, held or not."""
     query = select(jobs.c.id, jobs.c.kind, jobs.c.created_at, jobs.c.due_at, jobs.c.sent_at).where(
         jobs.c.state.in_(_OPEN), _is_next_in_thread(clock.now())
     )
     if thread:
         query = query.where(jobs.c.thread == thread)
+    if kinds:
+        query = query.where(jobs.c.kind.in_(kinds))
     return [Waiting(*row) for row in connection.execute(query.order_by(jobs.c.asked_at))]
+
+
+def open_count(connection: Connection, workspace: str | None = None) -> int:
+    query = select(func.count()).where(jobs.c.state.in_(_OPEN))
+    return connection.scalar(query.where(jobs.c.workspace == workspace) if workspace else query) or 0
 
 
 def mark_sent(connection: Connection, job: Waiting) -> bool:
     """False if another process's sweeper got there first."""
     sent = update(jobs).filter_by(id=job.id, sent_at=job.sent_at).values(sent_at=clock.now())
     return connection.execute(sent).rowcount == 1
+
+
+def _columns(job: Job) -> dict[str, str]:
+    return {"kind": job.request.kind, "thread": job.thread, "request": job.model_dump_json()}
 
 
 def _is_next_in_thread(now: datetime) -> ColumnElement[bool]:

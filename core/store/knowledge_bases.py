@@ -6,11 +6,12 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from core import clock
 from core.errors import FootnoteError
 from core.settings import Settings
+from core.store import cache
 from core.store.database import upsert
 from core.store.tables import document_changes, knowledge_bases
 from core.text import clean, one_line
@@ -64,8 +65,9 @@ def find(connection: Connection, owner: str, name: str) -> StoredKb | None:
     return StoredKb(**row._asdict()) if row else None
 
 
-def list_all(connection: Connection) -> list[StoredKb]:
-    rows = connection.execute(select(knowledge_bases).order_by("owner", "name"))
+def list_all(connection: Connection, owner: str | None = None) -> list[StoredKb]:
+    query = select(knowledge_bases).filter_by(owner=owner) if owner else select(knowledge_bases)
+    rows = connection.execute(query.order_by("owner", "name"))
     return [StoredKb(**row._asdict()) for row in rows]
 
 
@@ -88,6 +90,11 @@ def find_or_create(connection: Connection, owner: str, name: str, settings: Sett
     kb = find(connection, owner, name)
     assert kb
     return kb
+
+
+def remove(connection: Connection, kb_id: UUID) -> None:
+    """With its documents, conversations and bindings."""
+    connection.execute(delete(knowledge_bases).filter_by(id=kb_id))
 
 
 def set_models(connection: Connection, kb_id: UUID, embedding_model: str, reranker_model: str) -> None:
@@ -126,6 +133,7 @@ def log_change(
         .values(revision=knowledge_bases.c.revision + 1)
         .returning(knowledge_bases.c.revision)
     )
+    cache.retire(connection, kb_id)
     connection.execute(
         insert(document_changes).values(
             kb_id=kb_id, revision=revision, document_id=document_id, action=action

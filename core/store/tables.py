@@ -245,18 +245,22 @@ jobs = Table(
     metadata,
     Column("id", Text, primary_key=True),
     _required("kind", Text),
-    _required("thread", Text),
+    _required("workspace", Text),
+    _required("asker", Text),
+    _required("thread", Text, index=True),
     _required("asked_at", UtcTime),  # by the platform's clock: it orders a thread
-    _required("state", Text),  # queued → answered → posted, or failed
-    Column("request", Text),  # JSON, as is reply. Both are cleared when the job ends.
-    Column("reply", Text),
+    _required("state", Text),  # queued → answered → posted; or failed, or ignored
+    Column("request", Text),  # JSON, as is outcome. Both are cleared when the job ends.
+    Column("outcome", Text),
     Column("error", Text),
     _required("attempts", Integer),
+    _required("crashes", Integer),  # attempts whose lease ran out
     Column("lease", Uuid),
     _required("due_at", UtcTime),  # when the lease or the pause before a retry ends
     _required("sent_at", UtcTime),  # when it was last handed to the queue
     _required("created_at", UtcTime, index=True),
     Index(None, "state", "thread"),
+    Index(None, "workspace", "asked_at"),
 )
 
 response_cache = Table(

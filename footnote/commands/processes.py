@@ -12,7 +12,6 @@ from core.errors import FootnoteError
 from footnote.commands.common import load_settings, open_app
 
 if TYPE_CHECKING:
-    from footnote.serving import Adapter
     from footnote.wiring import App
 
 log = logging.getLogger(__name__)
@@ -21,36 +20,35 @@ log = logging.getLogger(__name__)
 @click.command()
 def serve() -> None:
     """Run everything that is configured, in one process."""
-    from footnote.serving import run_adapters, stop_on_signals
+    from footnote.serving import adapters_for, run_adapters, stop_on_signals
 
     app = open_app(load_settings(timestamps=True))
-    slack, discord = app.settings.slack, app.settings.discord
-    adapters = [_slack_adapter(app)] if slack.bot_token or slack.app_token else []
-    adapters += [_discord_adapter(app)] if discord.token else []
+    adapters = adapters_for(app)
     if not adapters:
         raise FootnoteError(
-            "No platform is set up; set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN."
+            "No platform is set up; run `footnote setup`, or set SLACK_BOT_TOKEN or DISCORD_TOKEN."
         )
     app.download_models()
     stopping = stop_on_signals()
     app.start_workers(app.repliers)
+    app.start_upkeep()
     run_adapters(adapters, stopping)
 
 
 @click.command()
 def slack() -> None:
     """Turn Slack's events into jobs, as a process of its own."""
-    from footnote.serving import run_adapters, stop_on_signals
+    from footnote.serving import run_adapters, slack_adapter, stop_on_signals
 
-    run_adapters([_slack_adapter(_split_process())], stop_on_signals())
+    run_adapters([slack_adapter(_split_process())], stop_on_signals())
 
 
 @click.command()
 def discord() -> None:
     """Turn Discord's events into jobs, as a process of its own."""
-    from footnote.serving import run_adapters, stop_on_signals
+    from footnote.serving import discord_adapter, run_adapters, stop_on_signals
 
-    run_adapters([_discord_adapter(_split_process())], stop_on_signals())
+    run_adapters([discord_adapter(_split_process())], stop_on_signals())
 
 
 @click.command()
@@ -64,6 +62,7 @@ def worker() -> None:
     app.download_models()
     stopping = stop_on_signals()
     app.start_workers(app.repliers)
+    app.start_upkeep()
     log.info("Waiting for jobs.")
     stopping.wait()
 
@@ -92,11 +91,12 @@ def models(multilingual: bool) -> None:
     if multilingual:
         app.shelf.download(MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL)
     # An image is built without its database; where that can be read, it may name further models.
-    in_use: set[str] = set()
+    in_use: set[tuple[str, str]] = set()
     if app.settings.database_url or app.settings.home.is_dir():
         with suppress(FootnoteError):
             in_use = app.models_in_use()
-    app.shelf.download(*in_use)
+    for pair in in_use:
+        app.shelf.download(*pair)
     click.echo(f"The models are ready in {app.settings.model_cache}.")
 
 
@@ -109,18 +109,6 @@ def _split_process() -> App:
                 f"A separate process needs {variable} to share its jobs; set it, or run `footnote serve`."
             )
     return open_app(settings)
-
-
-def _slack_adapter(app: App) -> Adapter:
-    from bots.slack.adapter import SlackAdapter
-
-    return SlackAdapter(app.settings.slack, app.queue)
-
-
-def _discord_adapter(app: App) -> Adapter:
-    from bots.discord.adapter import DiscordAdapter
-
-    return DiscordAdapter(app.settings.discord, app.queue)
 
 
 COMMANDS = [serve, slack, discord, worker, migrate, models]

@@ -41,13 +41,16 @@ def upgrade() -> None:
         "jobs",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("asker", sa.Text(), nullable=False),
         sa.Column("thread", sa.Text(), nullable=False),
         sa.Column("asked_at", TIME, nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("request", sa.Text()),
-        sa.Column("reply", sa.Text()),
+        sa.Column("outcome", sa.Text()),
         sa.Column("error", sa.Text()),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("crashes", sa.Integer(), nullable=False),
         sa.Column("lease", sa.Uuid()),
         sa.Column("due_at", TIME, nullable=False),
         sa.Column("sent_at", TIME, nullable=False),
@@ -56,6 +59,8 @@ def upgrade() -> None:
     )
     op.create_index("ix_jobs_created_at", "jobs", ["created_at"])
     op.create_index("ix_jobs_state_thread", "jobs", ["state", "thread"])
+    op.create_index("ix_jobs_thread", "jobs", ["thread"])
+    op.create_index("ix_jobs_workspace_asked_at", "jobs", ["workspace", "asked_at"])
     op.create_table(
         "knowledge_bases",
         sa.Column("id", sa.Uuid(), nullable=False),

@@ -91,6 +91,8 @@ def _readable(node):
             return node["text"]
         case "link":
             return node.get("text") or node["url"]
+        case "channel" | "user" | "usergroup" as kind:
+            return ("#" if kind == "channel" else "@") + node[f"{kind}_id"]
         case "rich_text_section" | "rich_text_quote" | "rich_text_preformatted":
             return "".join(map(_readable, node["elements"]))
         case "actions" | "context_actions":

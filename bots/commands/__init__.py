@@ -1,0 +1,1 @@
+"""/kb and /define, written once for Slack, Discord and the terminal."""

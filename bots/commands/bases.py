@@ -1,0 +1,151 @@
+"""Commands on knowledge bases and the channels that use them."""
+
+from typing import cast
+
+from bots.commands.calls import (
+    CANCEL,
+    Button,
+    Caller,
+    Desk,
+    Screen,
+    kb_to_change,
+    log_change,
+    require_admin,
+    require_channel,
+    said,
+)
+from bots.replies.paragraphs import Span, bold, line, note
+from core import scope
+from core.errors import FootnoteError
+from core.jobs import Task
+from core.store import channels, knowledge_bases, stats
+from core.store.knowledge_bases import OPERATOR, Refusal, StoredKb, normal_name
+from core.text import counted, shorten
+
+MOST_PER_WORKSPACE = 200
+_REFUSALS = {
+    "loose": "answers more often, and is wrong more often",
+    "normal": "weighs a wrong answer and a needless refusal alike",
+    "strict": "answers only when it is very sure",
+}
+
+
+def create(desk: Desk, caller: Caller, name: str) -> Screen:
+    require_admin(desk, caller)
+    name = normal_name(name)
+    usable = _usable(desk, caller)
+    if any(kb.name == name for kb in usable):
+        raise FootnoteError(f"“{name}” exists already; {caller.prefix} use {name} makes a channel use it.")
+    if len(usable) >= MOST_PER_WORKSPACE and not caller.is_operator:
+        raise FootnoteError(f"A workspace can have {MOST_PER_WORKSPACE} knowledge bases; delete one first.")
+    with desk.database.write() as connection:
+        owner = OPERATOR if caller.is_operator else caller.place.workspace
+        knowledge_bases.find_or_create(connection, owner, name, desk.settings)
+        log_change(connection, caller, f"created {name}")
+    return said("Created ", bold(name), f". To make a channel use it: {caller.prefix} use {name}")
+
+
+def use(desk: Desk, caller: Caller, name: str = "") -> Screen:
+    require_admin(desk, caller)
+    if not name:
+        return said(
+            "Choose one of: ", _names(_usable(desk, caller)), f". For example: {caller.prefix} use default"
+        )
+    require_channel(caller)
+    place, kb = caller.place, _named(desk, caller, name)
+    with desk.database.write() as connection:
+        channels.bind(connection, place.workspace, place.channel_id, kb.id)
+        log_change(connection, caller, f"bound the channel {place.channel_id} to {kb.name}")
+    done = line(
+        Span(place.channel_id, names="channel"), " and its threads now answer from ", bold(kb.name), "."
+    )
+    warning = note("People from other companies are in this channel, and can now ask about those documents.")
+    return Screen([done, warning] if place.shared else [done])
+
+
+def ask_to_delete(desk: Desk, caller: Caller, name: str) -> Screen:
+    require_admin(desk, caller)
+    kb = _deletable(caller, _named(desk, caller, name))
+    with desk.database.read() as connection:
+        size = counted(stats.of_kb(connection, kb.id).documents, "document")
+    question = line(
+        "Delete ", bold(kb.name), f", with its {size} and all its conversations? This can't be undone."
+    )
+    return Screen(
+        [question, note("Channels that use it go back to the default knowledge base.")],
+        [Button("Delete", f"delete:{kb.id}", confirms=True), CANCEL],
+    )
+
+
+def delete(desk: Desk, caller: Caller, kb_id: str) -> Screen:
+    require_admin(desk, caller)
+    kb = next((kb for kb in _usable(desk, caller) if str(kb.id) == kb_id), None)
+    if kb is None:
+        raise FootnoteError("That knowledge base no longer exists.")
+    with desk.database.write() as connection:
+        knowledge_bases.remove(connection, _deletable(caller, kb).id)
+        log_change(connection, caller, f"deleted {kb.name}")
+    return said("Deleted ", bold(kb.name), ".")
+
+
+def auto(desk: Desk, caller: Caller, setting: str) -> Screen:
+    require_admin(desk, caller)
+    require_channel(caller)
+    place = caller.place
+    with desk.database.write() as connection:
+        channels.set_auto(connection, place.workspace, place.channel_id, on=setting == "on")
+        log_change(connection, caller, f"turned auto {setting} in the channel {place.channel_id}")
+    channel = Span(place.channel_id, names="channel")
+    if setting == "off":
+        return said("In ", channel, " I'll answer only when asked.")
+    needs = {"discord": "It needs the Message Content intent.", "slack": "I must be a member of the channel."}
+    done = line(
+        "In ", channel, " I'll answer new questions unprompted when I'm confident, and else stay silent."
+    )
+    return Screen([done, note(needs[place.platform])])
+
+
+def refusal(desk: Desk, caller: Caller, level: str) -> Screen:
+    kb = kb_to_change(desk, caller)
+    with desk.database.write() as connection:
+        knowledge_bases.set_refusal(connection, kb.id, cast(Refusal, level))
+        log_change(connection, caller, f"set the refusal of {kb.name} to {level}")
+    return said(bold(kb.name), f" now {_REFUSALS[level]}.")
+
+
+def language(desk: Desk, caller: Caller, setting: str) -> Task:
+    return Task(kb_id=kb_to_change(desk, caller).id, action="language", argument=setting)
+
+
+def suggest_bases(desk: Desk, caller: Caller, typed: str) -> dict[str, str]:
+    require_admin(desk, caller)
+    return {kb.name: kb.name for kb in _usable(desk, caller) if typed.lower() in kb.name}
+
+
+def _usable(desk: Desk, caller: Caller) -> list[StoredKb]:
+    """The workspace's default and its own. The operator can also hand out any of the operator's."""
+    found = [scope.default_for(desk.database, caller.place, desk.settings)]
+    with desk.database.read() as connection:
+        found += knowledge_bases.list_all(connection, caller.place.workspace)
+        if caller.is_operator:
+            found += knowledge_bases.list_all(connection, OPERATOR)
+    return list({kb.id: kb for kb in found}.values())
+
+
+def _named(desk: Desk, caller: Caller, name: str) -> StoredKb:
+    usable = _usable(desk, caller)
+    if kb := next((kb for kb in usable if kb.name == normal_name(name)), None):
+        return kb
+    raise FootnoteError(
+        f"There is no knowledge base named “{normal_name(name)}” here, only: {_names(usable)}."
+    )
+
+
+def _deletable(caller: Caller, kb: StoredKb) -> StoredKb:
+    if kb.owner == OPERATOR and not caller.is_operator:
+        raise FootnoteError(f"“{kb.name}” belongs to the bot's operator, who alone can delete it.")
+    return kb
+
+
+def _names(usable: list[StoredKb]) -> str:
+    return shorten(", ".join(kb.name for kb in usable), 800)

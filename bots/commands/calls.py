@@ -1,0 +1,109 @@
+"""What a command is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from bots.replies.paragraphs import Paragraph, Span, line
+from core import scope
+from core.errors import FootnoteError
+from core.jobs import Place, Task
+from core.settings import Settings
+from core.store import admins
+from core.store.database import Database
+from core.store.knowledge_bases import StoredKb
+from kb.glossary.library import Glossaries
+
+_WHO_MAY = {"slack": "a workspace admin", "discord": "someone with Manage Server", "terminal": "the operator"}
+
+
+@dataclass(frozen=True, slots=True)
+class Desk:
+    database: Database
+    settings: Settings
+    glossaries: Glossaries
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Made anew for each command, press and submission. The functions ask the platform, only when needed."""
+
+    place: Place
+    is_platform_admin: Callable[[], bool]
+    is_in_group: Callable[[str], bool] = lambda _group_id: False
+    is_operator: bool = False
+    chosen_kb: StoredKb | None = None  # the operator's --kb, in place of the channel's
+
+    @property
+    def prefix(self) -> str:
+        return "footnote kb" if self.is_operator else "/kb"
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str
+    action: str  # at most 90 characters; it comes back to `press`, and is trusted no more than typed text
+    confirms: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Screen:
+    """A reply that only the caller sees."""
+
+    paragraphs: Sequence[Paragraph]
+    buttons: Sequence[Button] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class AskForFiles:
+    kb: StoredKb
+
+
+Result = Screen | Task | AskForFiles
+
+CANCEL = Button("Cancel", "cancel")
+
+
+def said(*parts: str | Span) -> Screen:
+    return Screen([line(*parts)])
+
+
+def current_kb(desk: Desk, caller: Caller) -> StoredKb:
+    return caller.chosen_kb or scope.knowledge_base_for(desk.database, caller.place, desk.settings)
+
+
+def kb_to_change(desk: Desk, caller: Caller) -> StoredKb:
+    require_admin(desk, caller)
+    kb = current_kb(desk, caller)
+    if not caller.is_operator:
+        scope.check_writable(kb, caller.place, desk.settings)
+    return kb
+
+
+def is_admin(desk: Desk, caller: Caller) -> bool:
+    if caller.is_platform_admin():
+        return True
+    with desk.database.read() as connection:
+        appointed = admins.appointed(connection, caller.place.workspace)
+    return any(
+        who.platform_id == caller.place.user_id if who.kind == "user" else caller.is_in_group(who.platform_id)
+        for who in appointed
+    )
+
+
+def require_admin(desk: Desk, caller: Caller) -> None:
+    if not is_admin(desk, caller):
+        who = _WHO_MAY[caller.place.platform]
+        raise FootnoteError(
+            f"Only an admin can do that; ask {who}, who can also appoint you with /kb admins."
+        )
+
+
+def require_channel(caller: Caller) -> None:
+    if not caller.place.channel_id:
+        raise FootnoteError("Name the channel too, such as --channel slack:T0123:C0456.")
+
+
+def log_change(connection: Connection, caller: Caller, action: str) -> None:
+    admins.log_change(connection, caller.place.workspace, caller.place.user_id, action)

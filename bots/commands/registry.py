@@ -1,0 +1,157 @@
+"""The list of /kb commands, from which each platform's form of them and the help are made."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from bots.commands import appointing, bases, documents, reports
+from bots.commands.calls import Caller, Desk, Result, Screen, said
+from bots.replies.paragraphs import Span, item, line, note
+from core.errors import FootnoteError
+from core.scope import check_welcome
+from core.text import clean, shorten
+
+Suggest = Callable[[Desk, Caller, str], dict[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
+    description: str
+    required: bool = True
+    choices: tuple[str, ...] = ()
+    suggest: Suggest | None = None
+    is_person: bool = False  # or a role
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    name: str
+    summary: str
+    run: Callable[..., Result]  # takes the desk, the caller, and the parameters by name
+    parameters: tuple[Parameter, ...] = ()
+
+    @property
+    def usage(self) -> str:
+        forms = [("|".join(p.choices) or p.name.upper(), p.required) for p in self.parameters]
+        return " ".join([self.name, *(form if required else f"[{form}]" for form, required in forms)])
+
+
+def _help(_desk: Desk, caller: Caller) -> Screen:
+    entries = [
+        item(Span(f"{caller.prefix} {c.usage}", code=True), f" {c.summary}") for c in COMMANDS.values()
+    ]
+    asking = "To ask, mention me or use /ask; /define looks a term up. Changes need an admin."
+    return Screen([line("Commands:"), *entries, *([] if caller.is_operator else [note(asking)])])
+
+
+def _choice(name: str, description: str, *choices: str) -> tuple[Parameter]:
+    return (Parameter(name, description, choices=choices),)
+
+
+_ALL = (
+    Command("upload", "Add files to this channel's knowledge base", documents.ask_for_files),
+    Command(
+        "add", "Add a web page or a sitemap", documents.add_source, (Parameter("address", "Its address"),)
+    ),
+    Command("sync", "Read the added sites and folders again", documents.sync),
+    Command(
+        "list", "Show the documents", documents.list_documents, (Parameter("page", "Page number", False),)
+    ),
+    Command(
+        "remove",
+        "Remove a document",
+        documents.ask_to_remove,
+        (Parameter("name", "The document", suggest=documents.suggest_documents),),
+    ),
+    Command("create", "Make a new knowledge base", bases.create, (Parameter("name", "Its name"),)),
+    Command(
+        "use",
+        "Choose this channel's knowledge base",
+        bases.use,
+        (Parameter("name", "The knowledge base", False, suggest=bases.suggest_bases),),
+    ),
+    Command(
+        "delete",
+        "Delete a knowledge base",
+        bases.ask_to_delete,
+        (Parameter("name", "The knowledge base", suggest=bases.suggest_bases),),
+    ),
+    Command(
+        "auto",
+        "Answer new questions here unprompted",
+        bases.auto,
+        _choice("setting", "On or off", "on", "off"),
+    ),
+    Command(
+        "refusal",
+        "Set how sure an answer has to be",
+        bases.refusal,
+        _choice("level", "Strict refuses more often", "loose", "normal", "strict"),
+    ),
+    Command(
+        "language",
+        "Search in English only, or across languages",
+        bases.language,
+        _choice("setting", "Auto follows the documents", "auto", "english", "multi"),
+    ),
+    Command(
+        "admins",
+        "Show, appoint or dismiss admins",
+        appointing.manage_admins,
+        (
+            Parameter("action", "What to do", False, choices=("list", "add", "remove")),
+            Parameter("who", "A person or a role", False, is_person=True),
+        ),
+    ),
+    Command("log", "Show who changed what", appointing.show_log),
+    Command("stats", "Count documents and questions", reports.show_stats),
+    Command("status", "Show the settings and the queue", reports.show_status),
+    Command("help", "Show the commands", _help),
+)
+COMMANDS = {command.name: command for command in _ALL}
+
+_PRESSES: dict[str, Callable[[Desk, Caller, str], Screen]] = {
+    "list": documents.list_documents,
+    "remove": documents.remove,
+    "delete": bases.delete,
+    "cancel": lambda _desk, _caller, _argument: said("Nothing was changed."),
+}
+
+
+def run(desk: Desk, caller: Caller, name: str, arguments: dict[str, str]) -> Result:
+    check_welcome(caller.place, desk.settings)
+    command = _command(caller, name)
+    given = {}
+    for parameter in command.parameters:
+        value = clean(arguments.get(parameter.name, "")).strip()
+        value = value.lower() if parameter.choices else value
+        if (value and parameter.choices and value not in parameter.choices) or (
+            parameter.required and not value
+        ):
+            raise FootnoteError(f"Type it like this: {caller.prefix} {command.usage}")
+        if value:
+            given[parameter.name] = value
+    return command.run(desk, caller, **given)
+
+
+def run_words(desk: Desk, caller: Caller, words: Sequence[str]) -> Result:
+    """A command as it is typed in Slack or the terminal. Its last parameter takes all the remaining words."""
+    name, *rest = words or ["help"]
+    names = [parameter.name for parameter in _command(caller, name.lower()).parameters]
+    values = [*rest[: len(names) - 1], " ".join(rest[len(names) - 1 :])] if names else []
+    return run(desk, caller, name.lower(), dict(zip(names, values, strict=False)))
+
+
+def press(desk: Desk, caller: Caller, action: str) -> Screen:
+    """Each handler checks the caller and the scope again, since either may have changed."""
+    check_welcome(caller.place, desk.settings)
+    name, _, argument = action.partition(":")
+    if name not in _PRESSES:
+        raise FootnoteError("That button no longer works; run the command again.")
+    return _PRESSES[name](desk, caller, argument)
+
+
+def _command(caller: Caller, name: str) -> Command:
+    if name not in COMMANDS:
+        raise FootnoteError(f"There is no command “{shorten(name, 40)}”; {caller.prefix} help lists them.")
+    return COMMANDS[name]

@@ -1,0 +1,137 @@
+"""Discord's messages in, jobs out."""
+
+import asyncio
+import logging
+import re
+from contextlib import suppress
+from weakref import WeakValueDictionary
+
+import discord
+
+from bots.commands.calls import Desk
+from bots.discord.api import blocking, explained
+from bots.discord.places import attachments_of, caller_for
+from bots.listening import Earlier, Heard, understand
+from core.errors import UnavailableError
+from core.jobs import Job, Question, Request, Say
+from core.protocols import JobQueue
+from core.text import clean
+
+log = logging.getLogger(__name__)
+
+# Discord never sends a message twice, so one that can't be recorded is kept here and tried again.
+RETRY_SECONDS = 2
+LOOK_BACK = 10
+CANT_READ_ROLE_MENTIONS = (
+    "You mentioned my role, and without the Message Content intent I can't read such messages;"
+    " mention me by name, or use /ask."
+)
+
+
+class Messages:
+    def __init__(self, client: discord.Client, desk: Desk, queue: JobQueue) -> None:
+        self._client = client
+        self._desk = desk
+        self._queue = queue
+        self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+    async def on_message(self, message: discord.Message) -> None:
+        if message.author.bot or message.is_system() or not (message.content or self._is_addressed(message)):
+            return None
+        # One thread's messages are recorded in the order they came.
+        is_thread = not isinstance(message.channel, discord.TextChannel)
+        async with self._turns.setdefault(message.channel.id if is_thread else message.id, asyncio.Lock()):
+            while True:
+                try:
+                    with explained():
+                        heard = await self._heard(message)
+                    return await asyncio.to_thread(self._submit, message, heard)
+                except UnavailableError as error:
+                    if not self._is_addressed(message):
+                        return None
+                    log.warning("Message %d is not recorded yet: %s", message.id, error)
+                    await asyncio.sleep(RETRY_SECONDS)
+
+    def _submit(self, message: discord.Message, heard: Heard) -> None:
+        request: Request | None
+        if heard.addressed and not message.content and self._mentions_role(message):
+            request = Say(text=CANT_READ_ROLE_MENTIONS)
+        else:
+            request = understand(self._desk, heard)
+        if request is None:
+            return
+
+        async def show_typing() -> None:
+            await message.channel.typing()
+
+        is_asked = isinstance(request, Question) and not request.unprompted
+        job = Job(place=heard.caller.place, asked_at=heard.at, request=request)
+        self._queue.submit(job, (lambda: blocking(self._client, show_typing())) if is_asked else None)
+
+    async def _heard(self, message: discord.Message) -> Heard:
+        channel, author = message.channel, message.author
+        if message.guild and isinstance(channel, discord.PartialMessageable):
+            channel = await self._client.fetch_channel(channel.id)  # type: ignore[assignment]
+        caller = caller_for(
+            self._desk.settings.discord,
+            channel,
+            author,
+            may_manage=isinstance(author, discord.Member) and author.guild_permissions.manage_guild,
+            message_id=str(message.id),
+            route="thread" if message.guild else "direct",
+        )
+        resolved = message.reference and message.reference.resolved
+        original = (
+            resolved
+            if isinstance(resolved, discord.Message) and resolved.author != self._client.user
+            else None
+        )
+        others = [user for user in message.mentions if user != self._client.user]
+        is_post = isinstance(channel, discord.Thread) and channel.id == message.id
+        return Heard(
+            caller=caller,
+            at=message.created_at,
+            text=self._typed_text(message),
+            addressed=self._is_addressed(message),
+            to_someone_else=bool(others or message.role_mentions or message.mention_everyone or original),
+            in_thread=isinstance(channel, discord.Thread),
+            forum_title=clean(channel.name) if is_post and isinstance(channel, discord.Thread) else None,
+            replied_to=self._typed_text(original) if original else None,
+            attachments=attachments_of(
+                file.to_dict() | {"title": file.title}
+                for file in message.attachments or (original.attachments if original else [])
+            ),
+            earlier=lambda: blocking(self._client, self._earlier(message)),
+        )
+
+    def _is_addressed(self, message: discord.Message) -> bool:
+        return not message.guild or self._client.user in message.mentions or self._mentions_role(message)
+
+    def _mentions_role(self, message: discord.Message) -> bool:
+        """Autocomplete often picks the role that Discord makes for the bot, which has the same name."""
+        return bool(message.guild and message.guild.self_role in message.role_mentions)
+
+    def _typed_text(self, message: discord.Message) -> str:
+        """Without the mention of the bot, and with other mentions as names."""
+        assert self._client.user
+        own_role = message.guild and message.guild.self_role
+        names = {f"@{user.id}": f"@{user.display_name}" for user in message.mentions}
+        names |= {f"@&{role.id}": f"@{role.name}" for role in message.role_mentions}
+        names |= {f"#{channel.id}": f"#{channel.name}" for channel in message.channel_mentions}
+        names |= {f"@{self._client.user.id}": "", f"@&{own_role and own_role.id}": ""}
+        text = re.sub(r"<(@[!&]?|#)(\d+)>", lambda m: names.get(m[1].rstrip("!") + m[2], ""), message.content)
+        return clean(text).strip().lstrip(":, ")
+
+    async def _earlier(self, message: discord.Message) -> list[Earlier]:
+        channel = message.channel
+        found: list[Earlier] = []
+        with suppress(discord.HTTPException):
+            async for above in channel.history(limit=LOOK_BACK, before=message):
+                if above.author == self._client.user or self._is_addressed(above):
+                    return found
+                found.append(Earlier(self._typed_text(above), above.created_at, above.id == channel.id))
+            # The message that a thread starts from lies in the channel, not in the thread.
+            if isinstance(channel, discord.Thread) and isinstance(channel.parent, discord.TextChannel):
+                first = await channel.parent.fetch_message(channel.id)
+                found.append(Earlier(self._typed_text(first), first.created_at, starts_thread=True))
+        return found

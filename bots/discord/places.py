@@ -1,0 +1,51 @@
+"""Who and where, from discord.py's objects."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+from typing import Any
+
+import discord
+
+from bots.commands.calls import Caller
+from core.jobs import Attachment, Place
+from core.settings import DiscordSettings
+from core.text import clean
+
+
+def caller_for(
+    settings: DiscordSettings,
+    channel: discord.abc.Snowflake,
+    user: discord.User | discord.Member,
+    *,
+    may_manage: bool,
+    **fields: str | None,
+) -> Caller:
+    """`fields` are those of a Place that depend on how the request came."""
+    guild_id = str(user.guild.id) if isinstance(user, discord.Member) else ""
+    in_thread = isinstance(channel, discord.Thread)
+    place = Place.model_validate(
+        {
+            "platform": "discord",
+            "workspace_id": guild_id,
+            "channel_id": str(channel.parent_id if isinstance(channel, discord.Thread) else channel.id),
+            "thread_id": str(channel.id) if in_thread else None,
+            "user_id": str(user.id),
+            "home": guild_id in settings.guild_ids,
+            **fields,
+        }
+    )
+    roles = {str(role.id) for role in user.roles} if isinstance(user, discord.Member) else set()
+    return Caller(place, lambda: may_manage, roles.__contains__)
+
+
+def attachments_of(payloads: Iterable[Mapping[str, Any]]) -> tuple[Attachment, ...]:
+    return tuple(
+        Attachment(id=str(file["id"]), name=clean(_name(file)), url=file["url"], size=file["size"])
+        for file in payloads
+    )
+
+
+def _name(file: Mapping[str, Any]) -> str:
+    """Discord strips Thai and other scripts from `filename`, and keeps the real name in `title`."""
+    title, suffix = file.get("title"), PurePosixPath(file["filename"]).suffix
+    return str(title).removesuffix(suffix) + suffix if title else str(file["filename"])

@@ -1,0 +1,187 @@
+"""The ways a reply can reach someone in Discord, best first."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import cast
+
+import discord
+
+from bots.discord import content
+from bots.discord.api import ORIGINAL
+from bots.replies.layout import echo, lay_out
+from bots.replies.paragraphs import Paragraph, note
+from bots.replies.splitting import split
+from core import clock
+from core.errors import UnavailableError
+from core.jobs import Job, Notice, Question, Reply
+from core.text import one_line, shorten
+
+THREAD_NAME_CHARS = 90
+THREAD_EXISTS = 160004
+UNKNOWN_WEBHOOK = 10015
+# Discord remembers a nonce for "a few minutes".
+NONCE_TRUSTED = timedelta(minutes=1)
+CLOCK_MARGIN = timedelta(seconds=2)
+TOKEN_LIFE = timedelta(minutes=14)
+DEFERRAL_DEADLINE = timedelta(seconds=5)
+
+_NO_THREAD = "I can't open a thread here: that needs Create Public Threads and Send Messages in Threads."
+
+
+class Posting:
+    """One attempt at one job's reply. `since` is set when an earlier attempt may have posted."""
+
+    def __init__(self, client: discord.Client, job: Job, since: datetime | None) -> None:
+        self._client = client
+        self._job = job
+        self._place = job.place
+        self._since = since
+
+    async def start_thread(self) -> Job:
+        """Turn a command's response into the question, with a thread under it."""
+        try:
+            message = await self._respond(echo(self._job))
+            await self._open_thread(message.id)
+        except discord.HTTPException as error:
+            _unless_passing(error)
+            return self._job
+        return self._job.moved(route="thread", thread_id=str(message.id), status_id=None)
+
+    async def start_status(self, paragraphs: Sequence[Paragraph]) -> Job:
+        try:
+            if self._place.token:
+                return self._job.moved(status_id=str((await self._respond(paragraphs)).id))
+            return self._job.moved(status_id=str(await self._send(self._here, paragraphs, "opening")))
+        except discord.HTTPException as error:
+            _unless_passing(error)
+            return self._job
+
+    async def deliver(self, reply: Reply | Notice) -> None:
+        place, paragraphs = self._place, lay_out(reply)
+        is_error = isinstance(reply, Reply) and bool(reply.response.error)
+        try:
+            if place.status_id == ORIGINAL:
+                lacks_thread = place.route == "command" and not place.thread_id and not is_error
+                why = [note(_NO_THREAD)] * (lacks_thread and isinstance(self._job.request, Question))
+                await self._respond(echo(self._job) + paragraphs + why)
+            elif place.status_id:
+                await self._update_status(int(place.status_id), paragraphs)
+            elif self._wants_thread:
+                await self._open_thread(int(place.message_id))
+                await self._send(int(place.message_id), paragraphs)
+            else:
+                await self._send(self._here, paragraphs)
+        except discord.HTTPException as error:
+            _unless_passing(error)
+            if self._job.is_unprompted or (isinstance(reply, Notice) and reply.is_interim):
+                raise
+            await self._by_what_is_left(paragraphs, error)
+
+    @property
+    def _here(self) -> int:
+        return int(self._place.thread_id or self._place.channel_id)
+
+    @property
+    def _wants_thread(self) -> bool:
+        return (
+            self._place.route == "thread"
+            and not self._place.thread_id
+            and isinstance(self._job.request, Question)
+        )
+
+    async def _update_status(self, message_id: int, paragraphs: Sequence[Paragraph]) -> None:
+        """A command's token works in any channel but runs out, while the bot's needs access but lasts."""
+        if self._place.token and clock.now() - self._job.asked_at < TOKEN_LIFE:
+            await self._respond(paragraphs)
+        else:
+            status = self._client.get_partial_messageable(self._here).get_partial_message(message_id)
+            await status.edit(content=_texts(paragraphs)[0], allowed_mentions=discord.AllowedMentions.none())
+
+    async def _by_what_is_left(self, paragraphs: list[Paragraph], refusal: discord.HTTPException) -> None:
+        place = self._place
+        try:
+            if place.status_id and not place.is_private:
+                # The command's token has run out, or the status message was deleted.
+                await self._send(self._here, echo(self._job) + paragraphs)
+                return
+            # Only for a thread of our own: what is said in someone else's may not be meant for the channel.
+            if self._wants_thread or (place.token and place.route == "thread"):
+                await self._send(int(place.channel_id), [*paragraphs, note(_NO_THREAD)])
+                return
+        except discord.HTTPException as error:
+            refusal = _unless_passing(error)
+        try:
+            direct = await self._client.create_dm(discord.Object(int(place.user_id)))
+            why = note(f"I couldn't reply where you asked ({refusal.text}), so here it is.")
+            await self._send(direct.id, [*echo(self._job), *paragraphs, why])
+        except discord.HTTPException as error:
+            _unless_passing(error)
+            with suppress(discord.HTTPException):
+                await self._client.http.add_reaction(self._here, place.message_id, "⚠️")
+            raise refusal from None
+
+    async def _open_thread(self, message_id: int) -> None:
+        assert isinstance(self._job.request, Question)
+        name = shorten(one_line(self._job.request.text), THREAD_NAME_CHARS) or "Question"
+        try:
+            await self._client.http.start_thread_with_message(
+                self._place.channel_id, message_id, name=name, auto_archive_duration=1440
+            )
+        except discord.HTTPException as error:
+            if error.code != THREAD_EXISTS:
+                raise
+
+    async def _send(self, channel_id: int, paragraphs: Sequence[Paragraph], name: str = "") -> int:
+        """Returns the last message's id. With a known nonce, Discord returns the earlier post."""
+        channel = self._client.get_partial_messageable(channel_id)
+        earlier = await self._earlier_posts(channel)
+        for number, text in enumerate(_texts(paragraphs)):
+            nonce = self._job.part_key(f"{name}{channel_id}:{number}")
+            message = earlier.get(text.strip()) or await channel.send(text, nonce=nonce, suppress_embeds=True)
+        return message.id
+
+    async def _earlier_posts(self, channel: discord.PartialMessageable) -> dict[str, discord.Message]:
+        """Once a nonce may be forgotten, the same words from the bot since then count as the same post."""
+        if self._since is None or clock.now() - self._since < NONCE_TRUSTED:
+            return {}
+        try:
+            history = channel.history(limit=200, after=self._since - CLOCK_MARGIN)
+            return {
+                message.content: message async for message in history if message.author == self._client.user
+            }
+        except discord.HTTPException as error:
+            _unless_passing(error)
+            return {}
+
+    async def _respond(self, paragraphs: Sequence[Paragraph]) -> discord.WebhookMessage:
+        """Replace the deferral of a command, which fixed whether the reply is private."""
+        assert self._client.application_id
+        assert self._place.token
+        webhook = discord.Webhook.partial(self._client.application_id, self._place.token, client=self._client)
+        # Only an application's webhook may send private follow-ups, and `partial` can't make one.
+        webhook.type = discord.WebhookType.application
+        first, *rest = _texts(paragraphs)
+        silent = discord.AllowedMentions.none()
+        try:
+            message = await webhook.edit_message(cast(int, ORIGINAL), content=first, allowed_mentions=silent)
+        except discord.NotFound as error:
+            if error.code == UNKNOWN_WEBHOOK and clock.now() - self._job.asked_at < DEFERRAL_DEADLINE:
+                raise UnavailableError("The command has not been deferred yet.") from error
+            raise
+        for text in rest:
+            await webhook.send(
+                text, ephemeral=self._place.is_private, allowed_mentions=silent, suppress_embeds=True
+            )
+        return message
+
+
+def _texts(paragraphs: Sequence[Paragraph]) -> list[str]:
+    return [content.content(part) for part in split(paragraphs, content.fits)]
+
+
+def _unless_passing(error: discord.HTTPException) -> discord.HTTPException:
+    """An outage or a bad bot token is no reason to take another route: the job waits instead."""
+    if error.status >= 500 or error.status == 429 or (error.status == 401 and error.code == 0):
+        raise error
+    return error

@@ -1,0 +1,142 @@
+"""Deciding whether a message is for the bot, and what it asks. Written once for both platforms."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from bots import phrases
+from bots.commands.calls import Caller, Desk
+from bots.commands.documents import upload_request
+from core.errors import FootnoteError, UnavailableError
+from core.jobs import Attachment, Question, Request, Say
+from core.scope import check_welcome
+from core.store import activity, channels
+
+HELP = (
+    "Mention me with a question, or use /ask, and I'll answer from this channel's documents, with sources.\n"
+    "Follow up in the thread; “reset” starts afresh. /kb help shows how to manage the documents."
+)
+RESET = "Starting afresh."
+WELCOME = "You're welcome."
+NO_FILES = "There is no file in that message; attach one and say “upload”, or use /kb upload."
+# A bare mention in a channel refers to the message above it only while that is fresh.
+RECENT = timedelta(minutes=10)
+
+
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """A person's message that a bare mention stands under."""
+
+    text: str
+    at: datetime
+    starts_thread: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    caller: Caller
+    at: datetime
+    text: str  # as typed, without the mention of the bot
+    addressed: bool  # it mentions the bot, or is a direct message
+    to_someone_else: bool = False  # it mentions or replies to another person
+    in_thread: bool = False
+    forum_title: str | None = None  # of the post that this message opens
+    replied_to: str | None = None  # the text of a person's message that this one replies to
+    attachments: tuple[Attachment, ...] = ()
+    # The messages above it, nearest first, as far back as the bot's own last. Fetched only when needed.
+    earlier: Callable[[], list[Earlier]] = list
+
+
+def understand(desk: Desk, heard: Heard) -> Request | None:
+    """None when the bot should stay out of it."""
+    if heard.addressed:
+        try:
+            return _addressed(desk, heard)
+        except UnavailableError:
+            raise
+        except FootnoteError as error:
+            return Say(text=str(error))
+    if heard.to_someone_else:
+        return None
+    if heard.in_thread and heard.forum_title is None:
+        return None if phrases.is_small_talk(heard.text) else _follow_up(desk, heard)
+    return _unprompted(desk, heard)
+
+
+def typed_request(text: str, about: str | None = None) -> Question | Say:
+    """What words that are certainly meant for the bot ask of it."""
+    if phrases.is_reset(text):
+        return Say(text=RESET, reset=True)
+    if phrases.is_thanks(text):
+        return Say(text=WELCOME)
+    if phrases.is_greeting(text):
+        return phrases.question_from("", about) if about else Say(text=HELP)
+    return phrases.question_from(text, about)
+
+
+def _addressed(desk: Desk, heard: Heard) -> Request:
+    check_welcome(heard.caller.place, desk.settings)
+    if heard.attachments and phrases.says_upload(heard.text):
+        return upload_request(desk, heard.caller, heard.attachments)
+    if heard.text.strip(" .!").casefold() == "upload":
+        return Say(text=NO_FILES)
+    if heard.forum_title:
+        return _forum_question(heard, unprompted=False)
+    if not heard.text.strip(" ?^") and not heard.replied_to and (above := _message_above(heard)):
+        return phrases.question_from(above)
+    return typed_request(heard.text, heard.replied_to)
+
+
+def _message_above(heard: Heard) -> str | None:
+    earlier = heard.earlier()
+    if not heard.in_thread:
+        earlier = [message for message in earlier[:1] if heard.at - message.at <= RECENT]
+    return next(
+        (m.text for m in earlier if m.text and (m.starts_thread or phrases.looks_like_question(m.text))), None
+    )
+
+
+def _follow_up(desk: Desk, heard: Heard) -> Request | None:
+    place = heard.caller.place
+    with desk.database.read() as connection:
+        thread = activity.in_thread(connection, place.session_id)
+    if thread is None:
+        return None
+    is_asker = thread.first_asker == place.user
+    if not is_asker and heard.at - thread.last_asked_at >= desk.settings.limits.conversation_idle:
+        return None
+    if phrases.is_reset(heard.text):
+        return typed_request(heard.text)
+    question = phrases.question_from(heard.text)
+    if phrases.looks_like_question(question.text):
+        return question.model_copy(update={"unprompted": phrases.is_personal(question.text)})
+    # "late policy" may be a question or a remark, so it is answered only with confidence.
+    is_keywords = is_asker and len(question.text.split()) <= 6 and not phrases.is_remark(question.text)
+    return question.model_copy(update={"unprompted": True}) if is_keywords else None
+
+
+def _unprompted(desk: Desk, heard: Heard) -> Question | None:
+    if heard.forum_title:
+        question = _forum_question(heard, unprompted=True)
+    elif phrases.looks_like_question(heard.text) and not phrases.is_small_talk(heard.text):
+        question = phrases.question_from(heard.text, unprompted=True)
+    else:
+        return None
+    place = heard.caller.place
+    with desk.database.read() as connection:
+        return question if channels.is_auto(connection, place.workspace, place.channel_id) else None
+
+
+def _forum_question(heard: Heard, *, unprompted: bool) -> Question:
+    """A post's question may be in its title, its body or both."""
+    assert heard.forum_title
+    body = phrases.question_from(heard.text, unprompted=unprompted)
+    if (
+        phrases.looks_like_question(body.text)
+        and body.text != phrases.ABOUT_SELECTION
+        and len(body.text) < 300
+    ):
+        return body.model_copy(
+            update={"selected_text": f"{heard.forum_title}\n{body.selected_text or ''}".strip()}
+        )
+    return Question(text=heard.forum_title, selected_text=heard.text or None, unprompted=unprompted)

@@ -1,0 +1,87 @@
+"""Asking Slack who someone is and what kind of channel they are in."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from slack_sdk import WebClient
+
+from bots.commands.calls import Caller
+from bots.slack.api import SlackRefusalError, explained
+from core.errors import FootnoteError
+from core.jobs import Place
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    direct: bool  # a DM, or a conversation that the bot isn't let into and so can't vouch for
+    shared: bool
+
+
+class Directory:
+    def __init__(self, client: WebClient, team_id: str, bot_user_id: str) -> None:
+        self.team_id = team_id
+        self.bot_user_id = bot_user_id
+        self._client = client
+        self._is_direct: dict[str, bool] = {}
+
+    def channel(self, channel_id: str) -> Channel:
+        try:
+            with explained():
+                info = self._client.conversations_info(channel=channel_id)["channel"]
+        except SlackRefusalError as error:
+            if error.code not in ("channel_not_found", "missing_scope"):
+                raise
+            return Channel(direct=True, shared=False)
+        return Channel(bool(info.get("is_im") or info.get("is_mpim")), bool(info.get("is_ext_shared")))
+
+    def is_direct(self, event: dict[str, Any]) -> bool:
+        """An app_mention event doesn't say, so it is looked up, once: a channel keeps its kind."""
+        channel_id = event["channel"]
+        if "channel_type" in event:
+            self._is_direct[channel_id] = event["channel_type"] in ("im", "mpim")
+        elif channel_id not in self._is_direct:
+            self._is_direct[channel_id] = self.channel(channel_id).direct
+        return self._is_direct[channel_id]
+
+    def caller(self, channel: Channel, **fields: Any) -> Caller:
+        """`fields` are those of a Place that the event or the command supplies."""
+        user_id = fields["user_id"]
+        place = Place(
+            platform="slack",
+            workspace_id=self.team_id,
+            home=True,
+            shared=channel.shared,
+            outsider=channel.direct and not self._is_full_member(self._user(user_id)),
+            **fields,
+        )
+        return Caller(place, lambda: self._is_admin(user_id), lambda group: user_id in self._members(group))
+
+    def _is_admin(self, user_id: str) -> bool:
+        user = self._user(user_id)
+        # In a shared channel, the other company's admins carry these flags too.
+        is_admin = user.get("is_admin") or user.get("is_owner") or user.get("is_primary_owner")
+        return bool(is_admin) and self._is_full_member(user)
+
+    def _is_full_member(self, user: dict[str, Any]) -> bool:
+        teams = [user.get("team_id"), *user.get("enterprise_user", {}).get("teams", [])]
+        is_guest = user.get("is_restricted") or user.get("is_ultra_restricted") or user.get("is_stranger")
+        return self.team_id in teams and not is_guest
+
+    def _user(self, user_id: str) -> dict[str, Any]:
+        try:
+            with explained():
+                user: dict[str, Any] = self._client.users_info(user=user_id)["user"]
+        except SlackRefusalError as error:
+            if error.code in ("user_not_found", "user_not_visible"):
+                return {}
+            raise FootnoteError(f"I can't check who you are. {error}") from error
+        return user
+
+    def _members(self, group_id: str) -> list[str]:
+        try:
+            with explained():
+                return list(self._client.usergroups_users_list(usergroup=group_id)["users"])
+        except SlackRefusalError as error:
+            if error.code == "missing_scope":
+                raise FootnoteError(f"I can't check the user groups. {error}") from error
+            return []

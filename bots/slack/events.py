@@ -1,0 +1,102 @@
+"""Slack's messages in, jobs out."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import takewhile
+from typing import Any
+
+from slack_sdk import WebClient
+
+from bots.commands.calls import Caller, Desk
+from bots.listening import Earlier, Heard, understand
+from bots.slack.api import SlackRefusalError, explained
+from bots.slack.directory import Channel, Directory
+from bots.slack.text import attachments_of, typed_text
+from bots.slack.working import show_working
+from core.errors import FootnoteError, UnavailableError
+from core.jobs import Job, Place, Question, Say
+from core.protocols import JobQueue
+
+_TYPED_BY_PEOPLE = (None, "file_share", "thread_broadcast")
+_MENTION = re.compile(r"<(?:@(\w+)|!(?:here|channel|everyone|subteam))")
+
+
+class Events:
+    def __init__(self, client: WebClient, directory: Directory, desk: Desk, queue: JobQueue) -> None:
+        self._client = client
+        self._directory = directory
+        self._desk = desk
+        self._queue = queue
+
+    def on_message(self, body: dict[str, Any], event: dict[str, Any]) -> None:
+        """A mention comes twice, as app_mention and as message. Both make the same job."""
+        bot = self._directory.bot_user_id
+        if (
+            event.get("bot_id")
+            or event.get("subtype") not in _TYPED_BY_PEOPLE
+            or event.get("user") in (None, bot)
+        ):
+            return
+        mentioned = set(_MENTION.findall(event.get("text", "")))
+        in_dm = event.get("channel_type") == "im"
+        addressed = in_dm or bot in mentioned or event["type"] == "app_mention"
+        fields = {
+            "channel_id": event["channel"],
+            "user_id": event["user"],
+            "message_id": event["ts"],
+            "thread_id": event.get("thread_ts"),
+            "route": "direct" if in_dm or event["channel"].startswith("D") else "thread",
+        }
+        # An edit that adds the mention is asked now, however old its message.
+        at = _time(event.get("edited", event)["ts"])
+        try:
+            channel = Channel(self._directory.is_direct(event), bool(body.get("is_ext_shared_channel")))
+            caller = self._directory.caller(channel, **fields)
+        except UnavailableError:
+            raise
+        except FootnoteError as error:
+            if addressed:
+                place = Place(platform="slack", workspace_id=self._directory.team_id, **fields)
+                self._queue.submit(Job(place=place, asked_at=at, request=Say(text=str(error))))
+            return
+        heard = Heard(
+            caller=caller,
+            at=at,
+            text=typed_text(event.get("text", ""), bot),
+            addressed=addressed,
+            to_someone_else=bool(mentioned - {bot}),
+            in_thread="thread_ts" in event,
+            attachments=attachments_of(event.get("files", [])),
+            earlier=lambda: self._earlier(caller),
+        )
+        if request := understand(self._desk, heard):
+            job = Job(place=caller.place, asked_at=at, request=request)
+            is_asked = isinstance(request, Question) and not request.unprompted
+            self._queue.submit(job, (lambda: show_working(self._client, job.place)) if is_asked else None)
+
+    def _earlier(self, caller: Caller) -> list[Earlier]:
+        place, bot = caller.place, self._directory.bot_user_id
+        found: list[dict[str, Any]] = []
+        with suppress(SlackRefusalError), explained():
+            where: dict[str, Any] = {"channel": place.channel_id, "latest": place.message_id}
+            if place.thread_id:
+                pages = self._client.conversations_replies(ts=place.thread_id, limit=200, **where)
+                found = [message for page in pages for message in page["messages"]][::-1]
+            else:
+                found = self._client.conversations_history(limit=1, **where)["messages"]
+        above = [message for message in found if message["ts"] < place.message_id]
+        # What mentions the bot has had its reply, or will have.
+        since_bot = takewhile(lambda m: m.get("user") != bot and f"<@{bot}" not in m.get("text", ""), above)
+        return [
+            Earlier(
+                typed_text(message.get("text", ""), bot),
+                _time(message["ts"]),
+                message["ts"] == place.thread_id,
+            )
+            for message in since_bot
+        ]
+
+
+def _time(ts: str) -> datetime:
+    return datetime.fromtimestamp(float(ts), UTC)

@@ -1,0 +1,37 @@
+"""Downloading a file that someone shared in Slack."""
+
+from slack_sdk import WebClient
+
+from bots.downloads import fetch, origin
+from bots.slack.api import SlackRefusalError, explained
+from bots.slack.text import attachments_of
+from core.errors import UnreadableFileError
+from core.jobs import Attachment
+
+FILE_HOSTS = ("https://files.slack.com", "https://files.slack-gov.com")
+NO_SCOPE = (
+    "Slack sent its login page in place of the file; give the app the scope files:read and reinstall it."
+)
+
+
+def download(client: WebClient, attachment: Attachment) -> tuple[str, bytes]:
+    if not attachment.url:
+        attachment = _looked_up(client, attachment)
+    got = fetch(
+        attachment, (*FILE_HOSTS, origin(client.base_url)), {"Authorization": f"Bearer {client.token}"}
+    )
+    if got.status in (404, 410):
+        raise UnreadableFileError("Slack no longer has the file; share it again.")
+    # The login page comes with status 200. A real HTML file has the size that Slack announced.
+    if got.status != 200 or (got.content_type == "text/html" and len(got.content) != attachment.size):
+        raise UnreadableFileError(NO_SCOPE)
+    return attachment.name, got.content
+
+
+def _looked_up(client: WebClient, stub: Attachment) -> Attachment:
+    """In a channel shared with another company, an event gives only a file's id."""
+    try:
+        with explained():
+            return attachments_of([client.files_info(file=stub.id)["file"]])[0]
+    except SlackRefusalError as error:
+        raise UnreadableFileError(f"I can't get at the file. {error}") from error

@@ -1,0 +1,69 @@
+"""The Slack app's manifest, which is also the list of what `footnote doctor` checks."""
+
+import json
+from typing import Any
+from urllib.parse import quote
+
+from bots.slack.interactions import ADD_SHORTCUT, ASK_SHORTCUT
+
+# Each scope, and what stops working without it.
+SCOPES = {
+    "app_mentions:read": "mentions",
+    "chat:write": "replies",
+    "commands": "slash commands and shortcuts",
+    "files:read": "uploads",
+    "users:read": "checking who is an admin or a guest",
+    "usergroups:read": "user groups as admins",
+    "channels:history": "follow-ups in public channels",
+    "groups:history": "follow-ups in private channels",
+    "im:history": "direct messages",
+    "channels:read": "telling a shared channel from others",
+    "groups:read": "telling a shared private channel from others",
+    "im:read": "commands in direct messages",
+    "reactions:write": "showing in a direct message that a reply is coming",
+}
+EVENTS = ("app_mention", "message.channels", "message.groups", "message.im")
+
+
+def manifest(request_url: str | None = None) -> dict[str, Any]:
+    """With a URL, Slack sends its requests there; without, over Socket Mode."""
+    to_url = {"request_url": request_url} if request_url else {}
+    commands = (
+        ("/ask", "Ask the documents a question", "[private] question"),
+        ("/kb", "Manage the knowledge base", "upload | list | remove | use | help"),
+        ("/define", "Look a term up in the glossary", "term"),
+    )
+    shortcuts = (
+        (ASK_SHORTCUT, "Ask about this", "Ask the documents about this message"),
+        (ADD_SHORTCUT, "Add to knowledge base", "Index this message's files"),
+    )
+    return {
+        "display_information": {
+            "name": "Footnote",
+            "description": "Answers from your documents, with sources",
+        },
+        "features": {
+            "bot_user": {"display_name": "Footnote", "always_online": True},
+            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+            "slash_commands": [
+                {"command": name, "description": what, "usage_hint": hint, "should_escape": True}
+                | ({"url": request_url} if request_url else {})
+                for name, what, hint in commands
+            ],
+            "shortcuts": [
+                {"type": "message", "callback_id": callback_id, "name": name, "description": what}
+                for callback_id, name, what in shortcuts
+            ],
+        },
+        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "settings": {
+            "event_subscriptions": {"bot_events": list(EVENTS), **to_url},
+            "interactivity": {"is_enabled": True, **to_url},
+            "socket_mode_enabled": not request_url,
+        },
+    }
+
+
+def create_link(app_manifest: dict[str, Any]) -> str:
+    packed = quote(json.dumps(app_manifest, separators=(",", ":")), safe="")
+    return f"https://api.slack.com/apps?new_app=1&manifest_json={packed}"

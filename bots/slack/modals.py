@@ -1,0 +1,86 @@
+"""The dialogs: choosing files, and asking about a message."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from bots.phrases import ABOUT_SELECTION
+from bots.slack.blocks import Json, plain
+from core.settings import Limits
+from core.text import shorten
+
+UPLOAD = "upload"
+ASK_ABOUT = "ask_about"
+MOST_FILES = 10
+INPUT_CHARS = 3000
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    """Where a dialog was opened. Slack hands it back with the submission, which has no channel of its own."""
+
+    channel_id: str
+    response_url: str
+    thread_id: str | None = None
+    kb_id: str | None = None
+
+    @classmethod
+    def of(cls, view: Json) -> "Opened":
+        return cls(**json.loads(view["private_metadata"]))
+
+
+def upload(opened: Opened, kb_name: str) -> Json:
+    chooser = {"type": "file_input", "max_files": MOST_FILES}
+    field = _input(
+        "files", f"Files for “{kb_name}”", chooser, hint="A file replaces an earlier one of the same name."
+    )
+    return _modal(UPLOAD, "Add documents", "Upload", opened, [field])
+
+
+def ask_about(opened: Opened, message_text: str, limits: Limits) -> Json:
+    question = {
+        "type": "plain_text_input",
+        "max_length": min(limits.question_chars, INPUT_CHARS),
+        "placeholder": plain(ABOUT_SELECTION),
+    }
+    text = shorten(message_text, min(limits.selected_text_chars, INPUT_CHARS))
+    about = {"type": "plain_text_input", "multiline": True, "initial_value": text}
+    fields = [
+        _input("question", "Your question", question, hint="Only you will see the answer.")
+        | {"optional": True},
+        _input("about", "About", about),
+    ]
+    return _modal(ASK_ABOUT, "Ask about this", "Ask", opened, fields)
+
+
+def saying(title: str, text: str) -> Json:
+    """What a dialog turns into once it is submitted."""
+    blocks = [{"type": "section", "text": plain(text)}]
+    return {"type": "modal", "title": plain(title), "close": plain("Close"), "blocks": blocks}
+
+
+def entered(view: Json, name: str) -> Any:
+    field = view["state"]["values"][name][name]
+    return field.get("files") if field["type"] == "file_input" else field.get("value")
+
+
+def _input(name: str, label: str, element: Json, hint: str | None = None) -> Json:
+    block = {
+        "type": "input",
+        "block_id": name,
+        "label": plain(label),
+        "element": element | {"action_id": name},
+    }
+    return block | {"hint": plain(hint)} if hint else block
+
+
+def _modal(callback_id: str, title: str, submit: str, opened: Opened, blocks: list[Json]) -> Json:
+    return {
+        "type": "modal",
+        "callback_id": callback_id,
+        "private_metadata": json.dumps(asdict(opened)),
+        "title": plain(title),
+        "submit": plain(submit),
+        "close": plain("Cancel"),
+        "blocks": blocks,
+    }

@@ -1,0 +1,36 @@
+"""What the job rows say about who has been asking, and where."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, func, select
+
+from core.jobs import Job
+from core.store.tables import jobs
+
+
+@dataclass(frozen=True, slots=True)
+class ThreadActivity:
+    first_asker: str
+    last_asked_at: datetime
+
+
+def in_thread(connection: Connection, session_id: str) -> ThreadActivity | None:
+    """None unless the bot has spoken in the thread, or is about to."""
+    here = (jobs.c.thread == session_id, jobs.c.state != "ignored")
+    last = select(func.max(jobs.c.asked_at)).where(*here).correlate(None).scalar_subquery()
+    row = connection.execute(
+        select(jobs.c.asker, last).where(*here).order_by(jobs.c.asked_at).limit(1)
+    ).first()
+    return ThreadActivity(*row) if row else None
+
+
+def minute_before(connection: Connection, job: Job) -> tuple[int, int]:
+    """How many requests the job's user, and its whole workspace, made in the minute up to and with it."""
+    by_user, by_workspace = connection.execute(
+        select(func.count().filter(jobs.c.asker == job.place.user), func.count()).where(
+            jobs.c.workspace == job.place.workspace,
+            jobs.c.asked_at.between(job.asked_at - timedelta(minutes=1), job.asked_at),
+        )
+    ).one()
+    return by_user, by_workspace

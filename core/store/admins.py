@@ -1,0 +1,58 @@
+"""Appointed admins, and the record of who changed what."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+from uuid import uuid4
+
+from sqlalchemy import Connection, delete, insert, select
+
+from core import clock
+from core.store.database import upsert
+from core.store.tables import admins, audit_log
+
+
+@dataclass(frozen=True, slots=True)
+class Appointee:
+    kind: Literal["user", "group"]
+    platform_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedChange:
+    user_id: str
+    action: str
+    created_at: datetime
+
+
+def appointed(connection: Connection, workspace: str) -> list[Appointee]:
+    query = select(admins.c.kind, admins.c.platform_id).filter_by(workspace=workspace)
+    return [
+        Appointee(*row) for row in connection.execute(query.order_by(admins.c.kind.desc(), "platform_id"))
+    ]
+
+
+def appoint(connection: Connection, workspace: str, who: Appointee) -> None:
+    row = upsert(connection, admins).values(workspace=workspace, kind=who.kind, platform_id=who.platform_id)
+    connection.execute(row.on_conflict_do_nothing())
+
+
+def dismiss(connection: Connection, workspace: str, who: Appointee) -> bool:
+    row = delete(admins).filter_by(workspace=workspace, kind=who.kind, platform_id=who.platform_id)
+    return connection.execute(row).rowcount == 1
+
+
+def log_change(connection: Connection, workspace: str, user_id: str, action: str) -> None:
+    connection.execute(
+        insert(audit_log).values(
+            id=uuid4(), workspace=workspace, user_id=user_id, action=action, created_at=clock.now()
+        )
+    )
+
+
+def recent_changes(connection: Connection, workspace: str, count: int) -> list[LoggedChange]:
+    log = audit_log.c
+    query = select(log.user_id, log.action, log.created_at).filter_by(workspace=workspace)
+    return [
+        LoggedChange(*row) for row in connection.execute(query.order_by(log.created_at.desc()).limit(count))
+    ]

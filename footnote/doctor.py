@@ -1,0 +1,127 @@
+"""`footnote doctor`: each check returns what it found, or raises the sentence that says how to fix it."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import cache
+
+import click
+
+from core.errors import FootnoteError
+from core.store import jobs
+from core.text import counted
+from footnote.wiring import App
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    run: Callable[[], str]
+    optional: bool = False  # the bot works without it
+
+
+def examine(app: App) -> bool:
+    """Print every check's result, and return whether the bot can run."""
+    healthy = True
+    seen: set[str] = set()
+    for check in [*_services(app), *_platforms(app)]:
+        try:
+            verdict, colour, detail = "ok", "green", check.run()
+        except FootnoteError as error:
+            # One bad token fails every check that uses it.
+            if str(error) in seen:
+                continue
+            seen.add(str(error))
+            verdict, colour, detail = (
+                ("note", "yellow", str(error)) if check.optional else ("FAIL", "red", str(error))
+            )
+            healthy &= check.optional
+        click.echo(f"{click.style(f'{verdict:<4}', fg=colour)} {check.name}: {detail}")
+    return healthy
+
+
+def _services(app: App) -> Iterator[Check]:
+    yield Check("Database", lambda: _database(app))
+    yield Check("Queue", lambda: _queue(app))
+    yield Check("Search models", lambda: _search_models(app))
+    yield Check("Chat model", lambda: _chat_model(app))
+    yield Check("OCR", _ocr, optional=True)
+
+
+def _platforms(app: App) -> Iterator[Check]:
+    slack, discord = app.settings.slack, app.settings.discord
+    if slack.is_set_up:
+        from bots.slack import checks as slack_checks
+
+        yield Check("Slack token", lambda: slack_checks.check_bot_token(slack))
+        yield Check("Slack scopes", lambda: slack_checks.check_scopes(slack))
+        yield Check("Slack connection", lambda: slack_checks.check_connection(slack))
+    if discord.token:
+        from bots.discord import checks
+
+        bot = cache(lambda: checks.look_up(discord))
+        yield Check("Discord token", lambda: f"signed in as {bot().name}")
+        yield Check("Discord servers", lambda: checks.check_servers(bot(), discord))
+        yield Check("Discord message content", lambda: checks.check_intent(bot()), optional=True)
+    if not (slack.is_set_up or discord.token):
+        yield Check("Platforms", _no_platform)
+
+
+def _database(app: App) -> str:
+    with app.database.read() as connection:
+        waiting = jobs.open_count(connection)
+    kind = f"SQLite in {app.database.file}" if app.database.file else "Postgres"
+    return f"{kind}; {counted(waiting, 'job')} waiting"
+
+
+def _queue(app: App) -> str:
+    from workers.broker import check_redis
+
+    if not app.settings.redis_url:
+        return "in memory, for `footnote serve`"
+    check_redis(app.broker)
+    return "Redis"
+
+
+def _search_models(app: App) -> str:
+    pairs = {(app.settings.embedding_model, app.settings.reranker_model)}
+    with suppress(FootnoteError):
+        pairs |= app.models_in_use()
+    for embedding_model, reranker_model in pairs:
+        app.shelf.embedder(embedding_model).embed_query("check")
+        app.shelf.reranker(reranker_model).score("check", ["check"])
+    return ", ".join(sorted({name for pair in pairs for name in pair}))
+
+
+def _chat_model(app: App) -> str:
+    model = app.settings.openai.chat_model
+    if not model:
+        return "none, so answers are quoted from the sources"
+
+    from core.models.openai_client import explained, make_client
+
+    with (
+        closing(make_client(app.settings.openai, 10)) as client,
+        explained("chat", model, "FOOTNOTE_CHAT_MODEL"),
+    ):
+        offered = {entry.id.removesuffix(":latest"): entry for entry in client.models.list()}
+    # llama.cpp lists its one model, and answers to any name.
+    if not (entry := offered.get(model.removesuffix(":latest"))) and len(offered) != 1:
+        examples = ", ".join(sorted(offered)[:5])
+        raise FootnoteError(
+            f"The server has no model {model}; set FOOTNOTE_CHAT_MODEL to one such as {examples}."
+        )
+    if shutdown := getattr(entry, "shutdown_date", None):
+        raise FootnoteError(f"{model} is retired as of {shutdown}; set FOOTNOTE_CHAT_MODEL to a newer model.")
+    return model if entry else f"{model} (the server lists only {next(iter(offered))})"
+
+
+def _ocr() -> str:
+    if not shutil.which("tesseract"):
+        raise FootnoteError("Scanned pages can't be read until Tesseract is installed.")
+    return "Tesseract"
+
+
+def _no_platform() -> str:
+    raise FootnoteError("None is set up; run `footnote setup slack` or `footnote setup discord`.")

@@ -1,0 +1,52 @@
+import pytest
+
+from bots import phrases
+from bots.slack.text import typed_text
+
+
+@pytest.mark.parametrize(
+    ("typed", "question", "selected"),
+    [
+        ("Why does this fail?\n```python\nprint(x)\n```", "Why does this fail?", "print(x)"),
+        ("```rm -rf build``` is this safe?", "is this safe?", "rm -rf build"),
+        (
+            "> Late work loses 10%\n> a day\nEven on weekends?",
+            "Even on weekends?",
+            "Late work loses 10%\na day",
+        ),
+        ("Is this right?\n>>> one\ntwo", "Is this right?", "one\ntwo"),
+        ("> When is the exam?", "When is the exam?", None),
+        ("```\nKeyError: 'x'\n```", phrases.ABOUT_SELECTION, "KeyError: 'x'"),
+        ("Is 3 > 2 and `x` inline?", "Is 3 > 2 and `x` inline?", None),
+    ],
+)
+def test_quotes_and_code_are_what_a_question_is_about(typed, question, selected):
+    asked = phrases.question_from(typed)
+    assert (asked.text, asked.selected_text) == (question, selected)
+
+
+@pytest.mark.parametrize(
+    "text", ["thanks!", "Thank you so much 🙏", ":+1:", "ok cool", "really?", "ขอบคุณครับ", "lol"]
+)
+def test_small_talk_is_recognised(text):
+    assert phrases.is_small_talk(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "thanks, and when is it due?",
+        "what about hw 4",
+        "shorter, please",
+        "hi, where is the lab?",
+        "สอบเมื่อไหร่ครับ",
+    ],
+)
+def test_a_question_is_not_small_talk(text):
+    assert phrases.looks_like_question(text)
+    assert not phrases.is_small_talk(text)
+
+
+def test_slacks_tags_and_escapes_are_undone():
+    sent = "<@UBOT>: is a &lt; b &amp;amp; in <#C1|maths>, <@U2> <!here> <https://e.org|this page> <https://e.org/x>"
+    assert typed_text(sent, "UBOT") == "is a < b &amp; in #maths, @someone @here this page https://e.org/x"

@@ -1,0 +1,134 @@
+import pytest
+
+from bots.slack.files import download
+from core.errors import UnreadableFileError
+from core.jobs import Attachment
+from core.store import tables
+from tests.helpers import rows
+from tests.running import settle
+
+pytestmark = pytest.mark.parametrize("chat", ["slack"], indirect=True)
+
+MERGE_SORT = "Who invented merge sort?"
+NOTES = ("notes.md", b"The bus leaves at 8.")
+
+
+def test_the_job_is_recorded_and_the_status_set_before_the_event_is_acknowledged(bot, chat, channel):
+    with chat.faults.hold("assistant.threads.setStatus") as hold:
+        question = chat.ask(MERGE_SORT, channel=channel)
+        hold.wait_until_reached()
+        assert [job.state for job in rows(bot, tables.jobs) if channel in job.id] == ["queued"]
+        assert not any(delivery.acked for delivery in chat.deliveries_of(question))
+    chat.reply_to(question)
+    assert not chat.status(question)
+
+
+def test_an_event_that_cannot_be_recorded_is_not_acknowledged(bot, chat, channel, monkeypatch):
+    attempts = []
+    with monkeypatch.context() as patch:
+        patch.setattr("core.store.jobs.record", lambda *_: attempts.append(1) or 1 / 0)
+        question = chat.ask(MERGE_SORT, channel=channel)
+        chat.until(lambda: len(attempts) == 2, "both events")
+    # A thread's events are handled in order, so by this one's acknowledgement theirs would have come.
+    chat.wait_for_acks(chat.say("thanks", thread=question))
+    assert not any(delivery.acked for delivery in chat.deliveries_of(question))
+    chat.redeliver(question)
+    assert "1945" in chat.reply_to(question)
+    for delivery in chat.unacked():
+        chat.deliveries.remove(delivery)
+
+
+def test_a_direct_message_is_one_conversation_without_mentions(bot, chat):
+    dm = chat.dm(chat.member)
+    assert "24 October" in chat.next_words(lambda: chat.say("When is homework 3 due?", channel=dm))
+    assert "8%" in chat.next_words(lambda: chat.say("How much is it worth?", channel=dm))
+    settle(bot)
+    assert len(chat.calls("reactions.add")) >= 2
+    assert not any(chat.reactions(message) for message in chat.messages(dm))
+
+
+@pytest.mark.parametrize("who", ["guest", "stranger"])
+def test_guests_and_outsiders_can_ask_in_their_channels_but_not_in_direct_messages(chat, channel, who):
+    user = getattr(chat, who)
+    dm = chat.dm(user)
+    refusals = [
+        chat.next_words(lambda: chat.say(MERGE_SORT, channel=dm, user=user)),
+        chat.ask_privately(MERGE_SORT, channel=dm, user=user),
+        chat.kb_text("list", channel=dm, user=user),
+        chat.define("recursion", channel=dm, user=user),
+    ]
+    assert all("only in their channels" in refusal for refusal in refusals)
+    assert "1945" in chat.answer(MERGE_SORT, channel=channel, user=user)
+
+
+def test_a_shared_channel_has_no_knowledge_base_until_one_of_our_admins_binds_one(chat):
+    shared = chat.add_channel("with-partners", shared=True)
+    their_admin = chat.add_user("their-admin", admin=True, stranger=True)
+    assert "shared with another company" in chat.answer(MERGE_SORT, channel=shared)
+    assert "shared with another company" in chat.ask_privately(MERGE_SORT, channel=shared)
+    assert "Only an admin" in chat.kb_text("use", name="default", channel=shared, user=their_admin)
+    assert "other companies" in chat.kb_text("use", name="default", channel=shared, user=chat.admin)
+    assert "1945" in chat.answer(MERGE_SORT, channel=shared, user=their_admin)
+
+
+def test_a_file_stub_from_a_shared_channel_is_looked_up(bot, chat):
+    file = chat.say("notes", files=[NOTES])["files"][0]
+    stub = Attachment(id=file["id"], name=file["id"], url=None, size=None)
+    assert bot.repliers["slack"].download(stub) == NOTES
+
+
+def test_the_token_goes_to_no_other_host(bot, chat, closed_port):
+    elsewhere = Attachment(id="F1", name="a.md", url=f"http://127.0.0.1:{closed_port}/a.md", size=1)
+    with pytest.raises(UnreadableFileError, match="kept elsewhere"):
+        download(bot.repliers["slack"]._client, elsewhere)
+
+
+@pytest.mark.parametrize("file", [NOTES, ("page.html", b"<p>The bus leaves at 8.</p>", "text/html")])
+def test_the_login_page_in_place_of_a_file_names_the_missing_scope(chat, channel, own_kb, file):
+    chat.scopes.remove("files:read")
+    try:
+        status = chat.final_status(lambda: chat.ask("upload", files=[file], user=chat.admin, channel=channel))
+    finally:
+        chat.scopes.add("files:read")
+    assert "files:read" in status
+    assert "indexed" in chat.upload([file], chat.admin, channel)
+
+
+def test_the_upload_dialog_checks_its_user_again_when_it_is_submitted(chat, channel, own_kb):
+    admin = chat.new_admin()
+    chat.command("/kb", "upload", user=admin, channel=channel)
+    chat.demote(admin)
+    refusal = chat.submit(chat.modals(admin)[-1], {}, files=[NOTES])
+    assert "Only an admin" in refusal["errors"]["files"]
+
+
+def test_a_command_where_the_bot_is_absent_is_answered_privately_with_the_reason(chat):
+    reply = chat.text_of(chat.slash("/ask", MERGE_SORT, channel=chat.without_bot))
+    assert "1945" in reply
+    assert "/invite" in reply
+
+
+def test_a_reply_that_cannot_be_posted_goes_to_the_askers_direct_messages(chat, channel):
+    with chat.faults.hold("assistant.threads.setStatus") as hold:
+        chat.ask(MERGE_SORT, channel=channel, user=chat.owner)
+        hold.wait_until_reached()
+        chat.update_channel(channel, is_member=False)
+    [reply] = chat.wait_for_bot_messages(chat.dm(chat.owner), timeout=60)
+    assert "1945" in chat.text_of(reply)
+    assert "can't post" in chat.text_of(reply)
+
+
+def test_a_user_group_can_be_appointed(chat, channel):
+    helper = chat.add_user("in-a-group")
+    chat.slash("/kb", f"admins add <!subteam^{chat.add_usergroup([helper])}|@helpers>", chat.admin)
+    assert "now answer from" in chat.kb_text("use", name="default", user=helper, channel=channel)
+
+
+def test_a_mistyped_command_says_how_to_type_it(chat):
+    assert "/kb help" in chat.kb_text("uplaod")
+    assert "/kb auto on|off" in chat.kb_text("auto", setting="maybe")
+
+
+def test_the_bot_reconnects_when_slack_asks(chat, channel):
+    chat.disconnect()
+    assert "1945" in chat.answer(MERGE_SORT, channel=channel)

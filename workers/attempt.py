@@ -1,0 +1,54 @@
+"""One worker's turn at one job, as the code that does the job's work sees it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
+
+from core.errors import UnavailableError, UndeliverableError
+from core.jobs import Indexing, Job, Notice, Outcome, Reply, error_reply
+from core.protocols import Replier
+from core.store import documents, jobs
+from core.store.database import Database
+
+
+@dataclass
+class Attempt:
+    database: Database
+    replier: Replier
+    lease: jobs.Lease
+
+    @property
+    def job(self) -> Job:
+        return self.lease.job
+
+    def begin(self, opening: Notice) -> None:
+        """Post the start of the thread or the status message, and remember where it is."""
+        since = self.job.asked_at if self.lease.attempt > 1 else None
+        self.lease = replace(self.lease, job=self.replier.begin(self.job, opening, since))
+        with self.database.write() as connection:
+            jobs.save_job(connection, self.lease)
+
+    def show(self, progress: Notice) -> None:
+        """Update the status message, where there is one. The work goes on whether or not that succeeds."""
+        if self.job.place.status_id:
+            with suppress(UnavailableError, UndeliverableError):
+                self.replier.deliver(self.job, progress, None)
+
+    def fail(self, sentence: str) -> Outcome:
+        """Conclude with an error, which the documents that the job has not finished get too."""
+        request = self.job.request
+        with self.database.write() as connection:
+            for file in request.files if isinstance(request, Indexing) else ():
+                if file.document_id and (document := documents.get(connection, file.document_id)):
+                    documents.mark_failed(connection, document, sentence)
+            return self.conclude(error_reply(sentence), connection)
+
+    def conclude(self, content: Reply | Notice, connection: Connection | None = None) -> Outcome:
+        """Store the reply, in the given transaction if it must stand or fall with other writes."""
+        if connection is None:
+            with self.database.write() as own:
+                return self.conclude(content, own)
+        outcome = Outcome(content=content)
+        jobs.save_outcome(connection, self.lease, outcome)
+        return outcome

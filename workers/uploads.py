@@ -1,0 +1,112 @@
+"""The work of the jobs that change a knowledge base."""
+
+from typing import cast
+from uuid import UUID
+
+from core.errors import FootnoteError, UnreadableFileError
+from core.jobs import Attachment, FileState, Indexing, Job, Notice, Outcome, Task, Upload
+from core.scope import audience_of
+from core.store import admins, documents, knowledge_bases
+from core.store.database import Database
+from core.store.knowledge_bases import Language, StoredKb
+from kb.files import document_name
+from kb.ingest import Ingester
+from kb.sources.syncing import Sources
+from workers.attempt import Attempt
+
+
+class Uploading:
+    def __init__(self, database: Database, ingester: Ingester, sources: Sources) -> None:
+        self._database = database
+        self._ingester = ingester
+        self._sources = sources
+
+    def fetch(self, attempt: Attempt) -> Job:
+        upload = attempt.job.request
+        assert isinstance(upload, Upload)
+        kb = self._kb(upload.kb_id)
+        pending = [FileState(name=document_name(file.name), status="pending") for file in upload.attachments]
+        attempt.begin(Notice(files=tuple(pending)))
+        files: list[FileState] = []
+        for attachment, state in zip(upload.attachments, pending, strict=True):
+            taken = any(state.name == other.name and other.document_id for other in files)
+            files.append(self._receive(attempt, kb, attachment, taken=taken))
+        return attempt.job.model_copy(update={"request": Indexing(kb_id=kb.id, files=tuple(files))})
+
+    def index(self, attempt: Attempt) -> Outcome:
+        indexing = attempt.job.request
+        assert isinstance(indexing, Indexing)
+        files = list(indexing.files)
+        for position, file in enumerate(files):
+            if file.status == "pending":
+                files[position] = file.model_copy(update={"status": "processing"})
+                attempt.show(Notice(files=tuple(files)))
+                files[position] = self._ingest(file)
+        kb = self._kb(indexing.kb_id)
+        status = Notice(files=tuple(files), audience=audience_of(self._database, kb, attempt.job.place))
+        added = [file.name for file in files if file.status == "indexed" and not file.unchanged]
+        return self._conclude(attempt, status, [f"uploaded {name} to {kb.name}" for name in added])
+
+    def run_task(self, attempt: Attempt) -> Outcome:
+        task = attempt.job.request
+        assert isinstance(task, Task)
+        kb = self._kb(task.kb_id)
+        if task.action == "language":
+            self._ingester.set_language(kb.id, cast(Language, task.argument))
+            change = f"set the language of {kb.name} to {task.argument}"
+            return self._conclude(attempt, Notice(lines=(f"Done: I have {change}.",)), [change])
+        if task.action == "add":
+            reports = [self._sources.add(kb.id, task.argument, trusted=False)]
+            change = f"added {reports[0].location} to {kb.name}"
+        else:
+            reports = self._sources.sync(kb.id)
+            change = f"synced {kb.name}"
+        lines = tuple(report.summary for report in reports) or (
+            f"{kb.name} follows no site; /kb add adds one.",
+        )
+        return self._conclude(attempt, Notice(lines=lines), [change] * any(not r.error for r in reports))
+
+    def _receive(self, attempt: Attempt, kb: StoredKb, attachment: Attachment, *, taken: bool) -> FileState:
+        name = document_name(attachment.name)
+        try:
+            if taken:
+                raise UnreadableFileError("Another of these files has the same name; rename one of them.")
+            name, content = attempt.replier.download(attachment)
+            document = self._ingester.receive(kb.id, name, content)
+        except UnreadableFileError as error:
+            return FileState(name=name, status="error", remarks=(str(error),))
+        unchanged = document.status == "indexed"
+        return FileState(
+            name=document.filename, status="pending", document_id=document.id, unchanged=unchanged
+        )
+
+    def _ingest(self, file: FileState) -> FileState:
+        assert file.document_id
+        with self._database.read() as connection:
+            document = documents.get(connection, file.document_id)
+        if document is None:
+            return FileState(
+                name=file.name, status="error", remarks=("It was removed or replaced meanwhile.",)
+            )
+        result = self._ingester.ingest(document)
+        return FileState(
+            name=file.name,
+            status=result.document.status,
+            passages=result.document.chunks_count,
+            pages=result.page_count,
+            unchanged=file.unchanged,
+            remarks=(result.document.error,) if result.document.error else result.warnings,
+        )
+
+    def _conclude(self, attempt: Attempt, notice: Notice, changes: list[str]) -> Outcome:
+        place = attempt.job.place
+        with self._database.write() as connection:
+            for change in changes:
+                admins.log_change(connection, place.workspace, place.user_id, change)
+            return attempt.conclude(notice, connection)
+
+    def _kb(self, kb_id: UUID) -> StoredKb:
+        with self._database.read() as connection:
+            if kb := knowledge_bases.get(connection, kb_id):
+                return kb
+        raise FootnoteError("That knowledge base has been deleted.")
