@@ -45,7 +45,7 @@ class EmbeddedIndex:
         with self._current(kb):
             pass
 
-    def search(self, kb: StoredKb, dense: Sequence[float], sparse: Sparse, limit: int) -> list[UUID]:
+    def search(self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
         with self._current(kb) as shard:
             return shard.search(dense, sparse, limit)
 

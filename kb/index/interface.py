@@ -12,7 +12,10 @@ class Index(Protocol):
     def catch_up(self, kb: StoredKb) -> None:
         """Apply what changed in SQL, at least up to the knowledge base's revision."""
 
-    def search(self, kb: StoredKb, dense: Sequence[float], sparse: Sparse, limit: int) -> list[UUID]:
-        """Catch up, then return chunk ids by the fused rank of both vectors, best first."""
+    def search(self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
+        """Catch up, then return chunk ids by the fused rank of both vectors, best first.
+
+        Without `dense`, by keywords alone.
+        """
 
     def close(self) -> None: ...

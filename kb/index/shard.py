@@ -64,13 +64,13 @@ class Shard:
             self._stamp.write_text(json.dumps({"made_with": self._made_with, "position": astuple(position)}))
         self.position = position
 
-    def search(self, dense: Sequence[float], sparse: Sparse, limit: int) -> list[UUID]:
-        if not self._engine:
-            return []
-        depth = max(FUSION_DEPTH, limit)
-        queries = [edge.Query.Nearest(list(dense), "dense")]
+    def search(self, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
+        queries = [] if dense is None else [edge.Query.Nearest(list(dense), "dense")]
         if sparse.indices:
             queries.append(edge.Query.Nearest(_sparse(sparse), "bm25"))
+        if not (self._engine and queries):
+            return []
+        depth = max(FUSION_DEPTH, limit)
         fusion = cast(edge.Fusion, edge.Fusion.Rrf(RRF_K))  # The library's stubs miss that it is one.
         request = edge.QueryRequest(
             limit, query=fusion, prefetches=[edge.Prefetch(depth, query) for query in queries]
