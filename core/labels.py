@@ -76,6 +76,24 @@ def agreement(question: str, *texts: str) -> float:
     return MATCH_BONUS * (len(shared) - 2 * len(wrong))
 
 
+def spelled_as_in(text: str, question: str) -> str:
+    """The question with its numbered things as the text writes them: "hw3" becomes "Homework 3"."""
+
+    def respell(asked: re.Match[str]) -> str:
+        if _written(asked).casefold() in text.casefold():
+            return asked[0]
+        wanted = labels(_written(asked))
+        same = (match for match in _LABEL.finditer(text) if labels(_written(match)) == wanted)
+        match = next(same, None) if wanted else None
+        return _written(match) + asked["more"] if match else asked[0]
+
+    return _LABEL.sub(respell, question)
+
+
+def _written(label: re.Match[str]) -> str:
+    return label.string[label.start() : label.end("number")]
+
+
 def _numbers(first: str, more: str) -> set[str]:
     numbers = [_plain(first)]
     for joiner, number in re.findall(r"([^\d.]+)([\d.]+)", more):

@@ -52,6 +52,8 @@ class Hit:
 
     chunk: Chunk
     score: float  # the reranker's log-odds
+    query: str = ""  # what it was scored against: the search, with its typos mended
+    span: str = ""  # the words in it that answer the query, where the span reader found some
 
     @property
     def relevance(self) -> float:

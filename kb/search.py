@@ -1,9 +1,10 @@
 """Hybrid search: dense and BM25, fused, checked against SQL, then reranked."""
 
-from core.labels import agreement
+from core import spelling
+from core.labels import agreement, spelled_as_in
 from core.models.shelf import Shelf
-from core.passages import Hit, for_models
-from core.store import chunks
+from core.passages import Chunk, Hit, for_models
+from core.store import chunks, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from kb.index import bm25
@@ -20,15 +21,44 @@ class HybridSearch:
         self._shelf = shelf
 
     def search(self, kb: StoredKb, query: str, limit: int) -> list[Hit]:
-        dense = self._shelf.embedder(kb.embedding_model).embed_query(query)
-        ids = self._index.search(kb, dense, bm25.query_vector(query), max(limit, RERANKED))
+        if hits := self._search(kb, query, limit):
+            return hits
+        # The knowledge base may have just moved to other models, and its old vectors are then gone.
         with self._database.read() as connection:
-            live = chunks.live(connection, kb.id, ids)
-        found = [live[chunk_id] for chunk_id in ids if chunk_id in live]
-        texts = [for_models(chunk.filename, chunk.passage) for chunk in found]
-        scores = self._shelf.reranker(kb.reranker_model).score(query, texts)
+            current = knowledge_bases.get(connection, kb.id)
+        moved = current and current.embedding_model != kb.embedding_model
+        return self._search(current, query, limit) if current and moved else []
+
+    def _search(self, kb: StoredKb, query: str, limit: int) -> list[Hit]:
+        reranker = self._shelf.reranker(kb.reranker_model)
+        embed = self._shelf.embedder(kb.embedding_model).embed_query
+        count = max(limit, RERANKED)
+        dense = embed(query)
+        found = self._candidates(kb, dense, query, count)
+
+        mended = spelled_as_in(_text(found), query)
+        if typos := spelling.suspects(mended, _text(found), reranker.knows):
+            # The index holds no word list, but it can be asked for everything that a typo may stand for.
+            meanings = " ".join(slip for typo in typos for slip in spelling.slips(typo))
+            mended = spelling.corrected(
+                mended, typos, _text(found + self._candidates(kb, dense, meanings, count))
+            )
+        if mended != query:
+            found = self._candidates(kb, embed(mended), mended, count)
+
+        scores = reranker.score(mended, [for_models(chunk.filename, chunk.passage) for chunk in found])
         hits = [
-            Hit(chunk, score + agreement(query, chunk.titled_content))
+            Hit(chunk, score + agreement(mended, chunk.titled_content), mended)
             for chunk, score in zip(found, scores, strict=True)
         ]
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+    def _candidates(self, kb: StoredKb, dense: list[float], words: str, count: int) -> list[Chunk]:
+        ids = self._index.search(kb, dense, bm25.query_vector(words), count)
+        with self._database.read() as connection:
+            live = chunks.live(connection, kb.id, ids)
+        return [live[chunk_id] for chunk_id in ids if chunk_id in live]
+
+
+def _text(found: list[Chunk]) -> str:
+    return "\n".join(chunk.titled_content for chunk in found)

@@ -1,6 +1,7 @@
 """A cross-encoder: how well a text answers a question."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 
 import numpy as np
 
@@ -18,6 +19,16 @@ class Reranker:
             if len(encoder.heads.get(f"{self._output}.bias", ())) == 1:
                 return
         raise FootnoteError(f"The model {name} is not a cross-encoder; check FOOTNOTE_RERANKER_MODEL.")
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells the model by its weights, since a folder can have any name."""
+        return sha256(self._encoder.heads[f"{self._output}.weight"].tobytes()).hexdigest()[:12]
+
+    def knows(self, word: str) -> bool:
+        """Whether the word is common enough to have a token of its own."""
+        with_word, without = self._encoder.tokenize([word, ""])
+        return len(with_word) == len(without) + 1
 
     def score(self, question: str, texts: Sequence[str]) -> list[float]:
         """Log-odds, one for each text: from about -11 (unrelated) to 11."""
