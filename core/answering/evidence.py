@@ -1,34 +1,33 @@
-"""Finding the passages for a question, and refusing when they aren't good enough."""
+"""The passages for a question, or None when they aren't good enough."""
 
-from core.answering.followups import readings
+from dataclasses import replace
+
+from core.answering.confidence import BARS, assess
+from core.answering.finding import find
 from core.answering.interface import Evidence, Inquiry
-from core.keywords import keywords
 from core.models.shelf import Shelf
-from core.passages import Hit
 from core.protocols import Retriever
 
-PASSAGES = 5
-# A later, less likely reading of a question has to win by this much, in log-odds.
-READING_MARGIN = 2.0
-
-# A passage that scores below its reranker's threshold is not about the question.
-_THRESHOLDS = {"ms-marco-MiniLM-L6-v2": -1.0}
-_EVEN_ODDS = 0.0
+# Someone wrote the entry for just this question.
+DEFINED_CONFIDENCE = 0.99
+# A chat model reads several passages and can refuse by itself, so it is also given evidence
+# this far below the bar that a quotation has to reach.
+BENEFIT_OF_DOUBT = 0.2
+# In the reranker's log-odds. A further passage is kept if it is above even odds or this close to the best.
+PASSAGE_MARGIN = 4.0
 
 
 def gather(retriever: Retriever, shelf: Shelf, inquiry: Inquiry) -> Evidence | None:
-    threshold = _THRESHOLDS.get(inquiry.kb.reranker_model.rpartition("/")[2], _EVEN_ODDS)
-    best = None
-    for query in readings(inquiry.question, inquiry.selected_text, inquiry.history):
-        hits = [hit for hit in retriever.search(inquiry.kb, query, PASSAGES) if hit.score >= threshold]
-        if query != inquiry.question and not inquiry.selected_text:
-            hits = [hit for hit in hits if _touches(inquiry.question, hit)]
-        if hits and (best is None or hits[0].score > best.hits[0].score + READING_MARGIN):
-            best = Evidence(query, hits, hits[0].relevance)
-    return best
-
-
-def _touches(question: str, hit: Hit) -> bool:
-    """Whether the passage is about what is asked now. The borrowed subject alone can earn it a good score."""
-    asked = set(keywords(question))
-    return not asked or bool(asked & set(keywords(hit.chunk.titled_content)))
+    if inquiry.glossary.defined:
+        return Evidence(inquiry.question, inquiry.glossary.defined, DEFINED_CONFIDENCE)
+    finding = find(retriever, shelf, inquiry)
+    if finding is None:
+        return None
+    confidence, span = assess(shelf, inquiry.kb.reranker_model, finding)
+    if confidence < BARS[inquiry.kb.refusal] - BENEFIT_OF_DOUBT:
+        return None
+    best, *others = finding.hits
+    if span and span.margin > 0:
+        best = replace(best, span=span.text)
+    near = [hit for hit in others if hit.score >= min(best.score - PASSAGE_MARGIN, 0)]
+    return Evidence(finding.query, [best, *near], confidence)

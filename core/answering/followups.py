@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from core.answering.questions import trimmed
 from core.keywords import keyword, keywords
 from core.labels import labels
 from core.store.conversations import Turn
-from core.text import shorten
+from core.text import shorten, words
 
 _PERSON = re.compile(r"\b(he|she|him|her|his|hers)\b", re.IGNORECASE)
 _PRONOUN = re.compile(
@@ -18,41 +19,75 @@ _CONTINUATION = re.compile(r"^\W*(?:(?:and|ok|okay|so),? )?(?:what about|how abo
 _NAME = re.compile(
     r"(?:(?:Dr|Prof|Mr|Ms|Mrs)\.? )?[A-Z][\w'’-]+(?: [A-Z][\w'’-]+)+|(?:Dr|Prof|M[rs]s?)\.? [A-Z]\w+"
 )
+_IS_CLAUSE = re.compile(r"(?:what|when|where|which|who|why|how|is|are|can|do|does)\b", re.IGNORECASE)
+_ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
 _WORD = re.compile(r"\w+(?:[-.'’]\w+)*")
 
 # A question with no more keywords than this, such as "And the deadline?", may lean on the one before.
 FEW_KEYWORDS = 2
 SELECTION_CHARS = 300
+TOPIC_TURNS = 2
+TOPIC_WORDS = 10
 
 
-def readings(question: str, selected_text: str | None, history: Sequence[Turn]) -> list[str]:
-    """The ways to read a question, the likeliest first. The documents decide between them."""
-    if selected_text:
-        return [f"{question} {shorten(selected_text, SELECTION_CHARS)}", question]
+def rewrites(question: str, history: Sequence[Turn]) -> list[str]:
+    """The question with what it points back at filled in, the likeliest first; or nothing."""
     earlier = None
     for turn in history:
         # A refused question is no subject to come back to.
         if turn.answer:
-            asked = readings(turn.question, turn.selected_text, [earlier] if earlier else [])[0]
-            earlier = Turn(asked, None, turn.answer)
+            asked = trimmed(turn.question)
+            filled = [*_filled_in(asked, earlier), asked][0]
+            earlier = Turn(
+                with_selection(asked, turn.selected_text) if turn.selected_text else filled, None, turn.answer
+            )
+    return _filled_in(question, earlier)
+
+
+def with_selection(question: str, selected_text: str) -> str:
+    return f"{question} {shorten(selected_text, SELECTION_CHARS)}"
+
+
+def with_topic(question: str, history: Sequence[Turn]) -> str:
+    """The question followed by the keywords of the last ones, which works in any language."""
+    seen = set(keywords(question))
+    own_number = bool(labels(question))
+    topic = []
+    for turn in reversed(history[-TOPIC_TURNS:]):
+        for word in words(trimmed(turn.question)):
+            stem = keyword(word)
+            if stem and stem not in seen and not (own_number and re.search(r"\d", word)):
+                seen.add(stem)
+                topic.append(word)
+    return " ".join([question, *topic[:TOPIC_WORDS]])
+
+
+def is_fragment(question: str) -> bool:
+    """Whether it means too little to be searched for alone, as "How much is it worth?" does."""
+    return bool(_PRONOUN.search(question)) and len(keywords(question)) <= FEW_KEYWORDS
+
+
+def _filled_in(question: str, earlier: Turn | None) -> list[str]:
     if earlier is None or not (subject := _subject(earlier.question)):
-        return [question]
+        return []
     if continuation := _CONTINUATION.match(question):
         rest = continuation[1]
         if _replaces(rest, subject):
             new_subject = re.sub(r"[\d.]+$", rest, subject) if rest[0].isdigit() else rest
             return [earlier.question.replace(subject, new_subject, 1)]
+        if len(keywords(rest)) <= FEW_KEYWORDS and not _IS_CLAUSE.match(rest):
+            # After "When is the exam?", "And the demo?" is a new subject, but "And the room?" is not.
+            other = earlier.question.replace(subject, _ARTICLE.sub("", rest), 1)
+            return [other, f"{rest} of {subject}?"]
     if pronoun := _PRONOUN.search(question):
         people = _NAME.findall(earlier.answer or "") if _PERSON.search(question) else []
         subjects = [*[name for name in people if name not in earlier.question][:1], subject]
         mark = "'s" if pronoun["owner"] else ""
-        filled = [
-            f"{question[: pronoun.start()]}{name}{mark}{question[pronoun.end() :]}" for name in subjects
-        ]
-        return [*filled, question] if len(keywords(question)) > FEW_KEYWORDS else filled
-    if (continuation or len(keywords(question)) <= FEW_KEYWORDS) and not labels(question):
-        return [question, f"{question.rstrip('?. ')} of {subject}?"]
-    return [question]
+        return [f"{question[: pronoun.start()]}{name}{mark}{question[pronoun.end() :]}" for name in subjects]
+    if len(words(question)) <= FEW_KEYWORDS and not labels(question):
+        joint = "is" if _IS_CLAUSE.match(question) else "of"
+        return [f"{question.rstrip('?. ')} {joint} {subject}?"]
+    return []
 
 
 def _subject(question: str) -> str | None:

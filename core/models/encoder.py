@@ -41,6 +41,9 @@ class Encoder:
             for text in texts
         ]
 
+    def decode(self, ids: Sequence[int]) -> str:
+        return self._tokenizer.decode(ids)
+
     def run(self, encodings: Sequence[Encoding]) -> Iterator[tuple[int, Matrix]]:
         """Each input's position and its token vectors, in no particular order."""
         for batch in _batches([len(encoding) for encoding in encodings]):

@@ -14,6 +14,10 @@ log = logging.getLogger(__name__)
 _LAYOUT_VERSION = 1
 
 
+def is_installed(name: str, cache: Path) -> bool:
+    return _target(name, cache).is_dir()
+
+
 def installed(name: str, cache: Path) -> Path:
     """The converted model's folder. This never touches the network."""
     target = _target(name, cache)

@@ -1,13 +1,19 @@
 """The models of one process, each loaded when it is first needed."""
 
+import logging
 from contextlib import ExitStack, closing
 from threading import Lock
 
+from core.errors import FootnoteError
+from core.models.catalog import SPAN_READER_MODEL
 from core.models.embedding import Embedder, LocalEmbedder
 from core.models.encoder import Encoder
-from core.models.install import install, installed
+from core.models.install import install, installed, is_installed
 from core.models.reranker import Reranker
-from core.settings import Settings
+from core.models.span_reader import SpanReader
+from core.settings import DEFAULT_RERANKER_MODEL, Settings
+
+log = logging.getLogger(__name__)
 
 REMOTE_PREFIX = "openai:"
 
@@ -25,6 +31,15 @@ class Shelf(ExitStack):
         for name in names:
             if not name.startswith(REMOTE_PREFIX):
                 install(name, self._settings.model_cache)
+        if DEFAULT_RERANKER_MODEL in names:
+            try:
+                install(SPAN_READER_MODEL, self._settings.model_cache)
+            except FootnoteError:
+                log.warning(
+                    "Couldn't download %s, so more unanswerable questions will get an answer;"
+                    " run `footnote models` to try again.",
+                    SPAN_READER_MODEL,
+                )
 
     def embedder(self, name: str) -> Embedder:
         if not name.startswith(REMOTE_PREFIX):
@@ -39,6 +54,13 @@ class Shelf(ExitStack):
 
     def reranker(self, name: str) -> Reranker:
         return Reranker(name, self._encoder(name))
+
+    def has_span_reader(self) -> bool:
+        """It reads English only, and is downloaded with the English reranker."""
+        return is_installed(SPAN_READER_MODEL, self._settings.model_cache)
+
+    def span_reader(self) -> SpanReader:
+        return SpanReader(self._encoder(SPAN_READER_MODEL))
 
     def _encoder(self, name: str) -> Encoder:
         with self._loading:

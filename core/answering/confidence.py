@@ -1,0 +1,95 @@
+"""How likely it is that the best passage answers the question.
+
+No one signal will do. The reranker says whether a passage is on the topic, but hardly whether it holds the
+answer. The span reader says that, but only of short facts in prose: it rejects most how-to answers and
+tables. A logistic model weighs them, and benchmarks/calibration.py fits its weights.
+"""
+
+import math
+from typing import NamedTuple
+
+from core.answering.finding import CONVINCING, PASSAGES, UNRELATED, Finding
+from core.answering.questions import asks_for_a_fact, names, well_formed
+from core.answering.quotable import NOT_PROSE
+from core.keywords import keywords
+from core.models.shelf import Shelf
+from core.models.span_reader import Span
+from core.passages import for_models, title
+from core.store.knowledge_bases import Refusal
+
+
+class Signals(NamedTuple):
+    """What is measured of a finding. A model's weights have the same shape."""
+
+    constant: float
+    shortfall: float  # the reranker's score, where it is below even odds
+    surplus: float  # and where it is above, unless the reader is the better judge
+    lead: float  # over the last of the passages found
+    in_title: float  # the share of the question's keywords in the file's name and the headings
+    name_missing: float  # the question names something that none of the passages does
+    read: float = 0  # the span reader's margin
+    fact_read: float = 0  # once more, when a short fact is asked of prose: the reader is good at that
+
+
+# The least confidence at which a passage is quoted.
+BARS: dict[Refusal, float] = {"loose": 0.45, "normal": 0.67, "strict": 0.85}
+
+# Rerankers by fingerprint, so that a copy in a folder of any name is recognised.
+_ENGLISH_RERANKER = "29baaa21cefe"
+_MULTILINGUAL_RERANKER = "06beb3838354"
+
+WITH_READER = Signals(1.00, 0.32, 0.26, 0.06, 1.37, -1.68, 0.05, 0.08)
+MULTILINGUAL = Signals(-0.03, 0.50, 0.73, 0.32, 0.44, -2.23, 0.00, 0.00)
+# The English reranker's. Other cross-encoders give log-odds too, so this is the best guess for them.
+RERANKER_ALONE = Signals(0.57, 0.29, 0.28, 0.04, 1.53, -1.66, 0.00, 0.00)
+
+# In the reranker's log-odds.
+OFF_TOPIC = -7.0
+_MOST_LEAD = 8.0
+# Beyond these, the reader's margin tells nothing more.
+_LEAST_MARGIN, _MOST_MARGIN = -20.0, 15.0
+
+
+def assess(shelf: Shelf, reranker_model: str, finding: Finding) -> tuple[float, Span | None]:
+    """The confidence, and the words that answer if the span reader was asked."""
+    fingerprint = shelf.reranker(reranker_model).fingerprint
+    span = None
+    if fingerprint == _ENGLISH_RERANKER and shelf.has_span_reader():
+        weights, span = WITH_READER, read(shelf, finding)
+    else:
+        weights = MULTILINGUAL if fingerprint == _MULTILINGUAL_RERANKER else RERANKER_ALONE
+    log_odds = sum(weight * signal for weight, signal in zip(weights, signals(finding, span), strict=True))
+    return (1 + math.tanh(log_odds / 2)) / 2, span
+
+
+def read(shelf: Shelf, finding: Finding) -> Span | None:
+    """The reader is slow, so it gets one passage, and only when its opinion could matter."""
+    if finding.score < OFF_TOPIC or (finding.score >= CONVINCING and not _is_fact_in_prose(finding)):
+        return None
+    chunk = finding.chunk
+    return shelf.span_reader().read(well_formed(finding.query), for_models(chunk.filename, chunk.passage))
+
+
+def signals(finding: Finding, span: Span | None) -> Signals:
+    best = finding.hits[0]
+    last = max(finding.hits[-1].score, UNRELATED) if len(finding.hits) == PASSAGES else UNRELATED
+    asked = set(keywords(finding.query))
+    in_title = asked.intersection(keywords(title(best.chunk.filename, best.chunk.passage)))
+    found = keywords("\n".join(hit.chunk.titled_content for hit in finding.hits))
+    margin = min(max(span.margin, _LEAST_MARGIN), _MOST_MARGIN) if span else 0
+    fact = span is not None and _is_fact_in_prose(finding)
+    return Signals(
+        constant=1,
+        shortfall=min(best.score, 0),
+        surplus=0 if fact else min(max(best.score, 0), CONVINCING),
+        lead=min(max(best.score - last, 0), _MOST_LEAD),
+        in_title=len(in_title) / max(len(asked), 1),
+        name_missing=not names(finding.query).issubset(found),
+        read=margin,
+        fact_read=fact * margin,
+    )
+
+
+def _is_fact_in_prose(finding: Finding) -> bool:
+    content = finding.chunk.passage.content
+    return finding.whole and asks_for_a_fact(finding.query) and not NOT_PROSE.search(content)
