@@ -1,0 +1,1 @@
+"""Rating a knowledge base on questions whose answers are known."""
