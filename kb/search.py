@@ -1,6 +1,8 @@
 """Hybrid search: dense and BM25, fused, checked against SQL, then reranked."""
 
 from core import spelling
+from core.errors import UnavailableError
+from core.health.fallbacks import did_without
 from core.labels import agreement, spelled_as_in
 from core.models.shelf import Shelf
 from core.passages import Chunk, Hit, for_models
@@ -31,9 +33,8 @@ class HybridSearch:
 
     def _search(self, kb: StoredKb, query: str, limit: int) -> list[Hit]:
         reranker = self._shelf.reranker(kb.reranker_model)
-        embed = self._shelf.embedder(kb.embedding_model).embed_query
         count = max(limit, RERANKED)
-        dense = embed(query)
+        dense = self._embed(kb, query)
         found = self._candidates(kb, dense, query, count)
 
         mended = spelled_as_in(_text(found), query)
@@ -44,7 +45,7 @@ class HybridSearch:
                 mended, typos, _text(found + self._candidates(kb, dense, meanings, count))
             )
         if mended != query:
-            found = self._candidates(kb, embed(mended), mended, count)
+            found = self._candidates(kb, dense and self._embed(kb, mended), mended, count)
 
         scores = reranker.score(mended, [for_models(chunk.filename, chunk.passage) for chunk in found])
         hits = [
@@ -53,7 +54,15 @@ class HybridSearch:
         ]
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
-    def _candidates(self, kb: StoredKb, dense: list[float], words: str, count: int) -> list[Chunk]:
+    def _embed(self, kb: StoredKb, query: str) -> list[float] | None:
+        try:
+            return self._shelf.embedder(kb.embedding_model).embed_query(query)
+        except UnavailableError:
+            # Keywords and the reranker still find most passages.
+            did_without("openai")
+            return None
+
+    def _candidates(self, kb: StoredKb, dense: list[float] | None, words: str, count: int) -> list[Chunk]:
         ids = self._index.search(kb, dense, bm25.query_vector(words), count)
         with self._database.read() as connection:
             live = chunks.live(connection, kb.id, ids)

@@ -1,7 +1,8 @@
 """The models of one process, each loaded when it is first needed."""
 
 import logging
-from contextlib import ExitStack, closing
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from threading import Lock
 
 from core.errors import FootnoteError
@@ -19,9 +20,12 @@ REMOTE_PREFIX = "openai:"
 
 
 class Shelf(ExitStack):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(
+        self, settings: Settings, remote_guard: Callable[[], AbstractContextManager[None]] = nullcontext
+    ) -> None:
         super().__init__()
         self._settings = settings
+        self._remote_guard = remote_guard
         self._encoders: dict[str, Encoder] = {}
         self._remote: dict[str, Embedder] = {}
         self._loading = Lock()
