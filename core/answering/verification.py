@@ -80,6 +80,12 @@ class Verifier:
             s for s in pool if s in start or " | " not in s.text or not s.quantities or s.quantities & stated
         ]
         support = extended(start, pool, said - terms(home.title, home.language) - named)
+        if (
+            claim.quote
+            and support != start
+            and not any(said & s.terms or stated & s.quantities for s in start)
+        ):
+            return Verdict(claim, support, "its quote is about something else")
         return Verdict(claim, support, self._fault(claim.text, support, home), quoted_at)
 
     def _fault(self, text: str, support: list[Sentence], home: Source) -> str | None:
@@ -102,7 +108,9 @@ class Verifier:
         if translated:
             opposed = negation.contradicts_in_translation(text, language, words, home.language)
         else:
-            opposed = negation.contradicts(text, words, home.language)
+            opposed = negation.contradicts(text, words, home.language) or negation.swaps_for_opposite(
+                text, words
+            )
         if opposed:
             return "it says the opposite of the source"
         if translated:

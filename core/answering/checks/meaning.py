@@ -60,7 +60,8 @@ def follows_from(embedder: Embedder, claim: str, support: str, title: str, quest
     unused = _only(support, known - said)
     for clause in clauses(claim):
         own = terms(clause, language) - known - _FRAMING
-        borrowed = len(news.intersection(keywords(clause))) or _has_number(clause, title, question)
+        # Its first word is mostly its subject.
+        borrowed = len(news.intersection(keywords(clause)[1:])) or _has_number(clause, title, question)
         if not own or (borrowed and len(own) <= borrowed + SPARE_WORDS):
             continue
         # Its own words must stand for words of the source that it left out.

@@ -13,7 +13,7 @@ _SHORTEST_CLAUSE_WORDS = 5
 _INTERJECTION = re.compile(r"^\W*(?:(?:no|nope|non|nein|não|nee) ?[,.!:—–]|ไม่(?:ได้|ใช่)?(?:ครับ|ค่ะ)? )")
 _NEGATIONS = {
     "en": r"\b(?:not|no|never|nobody|none|nothing|neither|nor|cannot|forbid\w*|prohibit\w*|banned|disallow\w*"
-    r"|unable|impossible|unsupported|unavailable|optional|avoid|refuse[ds]?|reject\w*)\b|n't\b",
+    r"|unable|exclude[ds]|impossible|unsupported|unavailable|optional|avoid|refuse[ds]?|reject\w*)\b|n't\b",
     "th": "ไม่|ห้าม|มิได้",
     "es": r"\b(?:no|nunca|nadie|ning\w+|ni|prohib\w+)\b",
     "fr": r"\b(?:ne|pas|jamais|aucune?|interdit\w*)\b",
@@ -30,6 +30,23 @@ _BOUNDS = re.compile(
 _PERMITS = re.compile(
     r"\b(?:allow\w*|permit\w*|may|can|cannot|fine|okay|welcome|forbid\w*|prohibit\w*|banned)\b"
 )
+# Vectors put these closer than synonyms. Within a line, each alternative excludes the others.
+_RIVALS = [
+    [frozenset(forms.split()) for forms in line.split("|")]
+    for line in (
+        "over above more exceeds | under below less fewer",
+        "maximum max | minimum min",
+        "before earlier | after later",
+        "increase increases increased higher | decrease decreases decreased lower",
+        "enable enables enabled | disable disables disabled",
+        "open opens | closed closes",
+        "public | private",
+        "true | false",
+        "hour hourly | day daily | week weekly | month monthly | year yearly annual annually",
+        "$ dollar dollars usd | £ pound pounds gbp | € euro euros eur | ¥ yen | ฿ baht thb",
+    )
+]
+_PREFIXES = ("un", "in", "im", "dis", "non")
 
 
 def clauses(text: str) -> list[str]:
@@ -64,6 +81,27 @@ def contradicts(claim: str, support: str, language: str) -> bool:
     return False
 
 
+def swaps_for_opposite(claim: str, support: str) -> bool:
+    """Whether the claim has "under" for the support's "over", or "unpaid" for its "paid"."""
+    ours, theirs = (set(re.findall(r"[a-z]+|[$£€¥฿]", fold(text))) for text in (claim, support))
+    if any(re.search(_NEGATIONS["en"], fold(text)) for text in (claim, support)) and not (
+        ours & theirs & {"not", "no", "never", "cannot"}
+    ):
+        return False  # "Not over" is "under".
+    for rivals in _RIVALS:
+        said, known = ({n for n, forms in enumerate(rivals) if forms & found} for found in (ours, theirs))
+        if said - known and known - said:
+            return True
+    pairs = ((ours - theirs, theirs - ours), (theirs - ours, ours - theirs))
+    return any(
+        prefix + word in longer
+        for shorter, longer in pairs
+        for word in shorter
+        for prefix in _PREFIXES
+        if len(word) > 3
+    )
+
+
 def contradicts_in_translation(claim: str, language: str, support: str, source_language: str) -> bool:
     """Words can't be paired across languages, so this sees only a "not" that one side lacks altogether."""
     claim, support = _without_interjection(claim), fold(support)
@@ -82,9 +120,11 @@ def _opposed(first: str, second: str, language: str) -> bool:
     pattern = _NEGATIONS.get(language, _NEGATIONS["en"])
     one, other = re.search(pattern, first), re.search(pattern, second)
     negation, affirmed = (one, second) if one else (other, first)
-    if not negation or (one and other) or set(_BOUNDS.findall(first)) != set(_BOUNDS.findall(second)):
+    ours, theirs = set(_BOUNDS.findall(first)), set(_BOUNDS.findall(second))
+    # "You can" with no bound at all does go against "you can't after Friday".
+    if not negation or (one and other) or (ours != theirs and (ours or theirs != {"after"})):
         return False
-    denied = keywords(negation.string[negation.end() :])[:2]
+    denied = keywords(re.sub(r"^ \w{4,}ly\b", "", negation.string[negation.end() :]))[:1]
     if not denied or set(denied) & set(keywords(affirmed)):
         return True
     return bool(_PERMITS.search(first) and _PERMITS.search(second))

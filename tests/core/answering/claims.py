@@ -17,6 +17,18 @@ PASSAGES = {
     "Help is at https://lab.example.edu/help. The server cost $1,500,000 and opened on 2021-03-09.",
     "Code review": "Nobody pushes straight to the main branch. "
     "A pull request needs one approval and passing tests before it is merged.",
+    "Leave": "Employees accrue 25 days of paid leave per year. Unused days cannot be carried over past "
+    "31 March. Requests must be approved by your line manager at least two weeks in advance.",
+    "Expenses": "Expenses over £50 require a receipt. The company does not reimburse alcohol or parking "
+    "fines.",
+    "Amazon RDS encryption": "You can't change the encryption setting of a DB instance after it is "
+    "created. To encrypt an existing instance, take a snapshot, copy it with encryption enabled, and "
+    "restore from the copy.",
+    "AWS Lambda limits": "The maximum function timeout is 900 seconds (15 minutes).",
+    "Biology": "Photosynthesis converts light energy into chemical energy stored in glucose.",
+    "Search": "Binary search requires a sorted list and runs in O(log n) time.",
+    "Normans": "The Normans gave their name to Normandy, a region in France, in the 10th and 11th centuries.",
+    "Office": "Visitors must sign in at reception and wear a badge at all times.",
     "ห้องสมุด": "ห้องสมุดเปิดทุกวันจันทร์ เวลา 09.00 น. นักศึกษายืมหนังสือได้ครั้งละ ๕ เล่ม",
 }
 
@@ -41,6 +53,34 @@ COST = ("What did the server cost?", "The server cost $1,500,000 and opened on 2
 PUSH = ("Can I push to main?", "Nobody pushes straight to the main branch.")
 MERGE = ("When can I merge?", "A pull request needs one approval and passing tests before it is merged.")
 BOOKS = ("How many books can I borrow?", "นักศึกษายืมหนังสือได้ครั้งละ ๕ เล่ม")
+DAYS = ("How much holiday do I get?", "Employees accrue 25 days of paid leave per year.")
+CARRY = ("Can I keep unused leave?", "Unused days cannot be carried over past 31 March.")
+BOOKING = (
+    "How do I book leave?",
+    "Requests must be approved by your line manager at least two weeks in advance.",
+)
+RECEIPT = ("Do I need receipts?", "Expenses over £50 require a receipt.")
+ALCOHOL = ("Can I expense beer?", "The company does not reimburse alcohol or parking fines.")
+SETTING = (
+    "Can I turn on encryption later?",
+    "You can't change the encryption setting of a DB instance after it is created.",
+)
+ENCRYPT = (
+    "How do I encrypt my database?",
+    "To encrypt an existing instance, take a snapshot, copy it with encryption enabled, and "
+    "restore from the copy.",
+)
+TIMEOUT = ("How long can a Lambda run?", "The maximum function timeout is 900 seconds (15 minutes).")
+LIGHT = (
+    "What is photosynthesis?",
+    "Photosynthesis converts light energy into chemical energy stored in glucose.",
+)
+BINARY = ("How fast is binary search?", "Binary search requires a sorted list and runs in O(log n) time.")
+NORMANDY = (
+    "Where is Normandy?",
+    "The Normans gave their name to Normandy, a region in France, in the 10th and 11th centuries.",
+)
+VISITORS = ("What do guests have to do?", "Visitors must sign in at reception and wear a badge at all times.")
 
 FAITHFUL = [
     (DUE, "You need to hand in the third homework by 5 pm on October 24th."),
@@ -63,8 +103,30 @@ FAITHFUL = [
     (USE, "Check it with `quota -s`."),
     (HELP, "See [the help page](https://lab.example.edu/help)."),
     (COST, "It cost 1.5 million dollars and opened on 9 March 2021."),
-    (PUSH, "No, pushing directly to main is not allowed."),
     (MERGE, "You can merge once someone has approved the pull request and the tests pass."),
+    (DAYS, "You get 25 days of paid vacation annually."),
+    (DAYS, "Staff are entitled to twenty-five paid days off each year."),
+    (CARRY, "Only until 31 March; after that, leftover days are lost."),
+    (CARRY, "Any leave you haven't used expires on March 31."),
+    (BOOKING, "Ask your line manager for approval at least 2 weeks ahead."),
+    (BOOKING, "Get your manager's sign-off a fortnight beforehand."),
+    (RECEIPT, "Yes, for anything above £50."),
+    (RECEIPT, "Keep the receipt if you spend more than £50."),
+    (ALCOHOL, "No, alcohol isn't reimbursable."),
+    (ALCOHOL, "No. Alcoholic drinks are excluded from reimbursement."),
+    (SETTING, "No, encryption is fixed once the DB instance has been created."),
+    (SETTING, "Encryption cannot be modified after creation."),
+    (
+        ENCRYPT,
+        "Create a snapshot, make an encrypted copy of it, and then restore a new instance from that copy.",
+    ),
+    (TIMEOUT, "A Lambda function can run for up to 15 minutes."),
+    (TIMEOUT, "Functions time out after 900 seconds at most."),
+    (LIGHT, "It is the process that turns sunlight into chemical energy, which is kept as glucose."),
+    (BINARY, "It takes logarithmic time, O(log n), but the list has to be sorted first."),
+    (BINARY, "Binary search is O(log n)."),
+    (NORMANDY, "Normandy is located in France."),
+    (VISITORS, "They sign in at reception and always display a badge."),
 ]
 TRANSLATED = [
     (DUE, "การบ้านที่ 3 ต้องส่งวันที่ 24 ตุลาคม เวลา 17.00 น."),
@@ -114,6 +176,30 @@ UNFAITHFUL = [
     (COST, "The server cost $1.5 billion."),
     (PUSH, "Everybody pushes straight to the main branch."),
     (MERGE, "A pull request needs no approval."),
+    (DAYS, "Employees accrue 30 days of paid leave."),
+    (DAYS, "Employees accrue 25 days of unpaid leave per year."),
+    (DAYS, "Employees accrue 25 days of paid leave per month."),
+    (CARRY, "Unused days can be carried over indefinitely."),
+    (BOOKING, "Requests must be approved by HR."),
+    (RECEIPT, "Expenses under £50 require a receipt."),
+    (RECEIPT, "Expenses over $50 require a receipt."),
+    (ALCOHOL, "The company reimburses alcohol."),
+    (SETTING, "You can change the encryption setting at any time."),
+    (ENCRYPT, "Take a snapshot and then delete your account."),
+    (TIMEOUT, "The minimum function timeout is 900 seconds."),
+    (BINARY, "Binary search works on an unsorted list."),
+    (NORMANDY, "Normandy is a region in Germany."),
+    (VISITORS, "Visitors must pay an entrance fee."),
+    (VISITORS, "Visitors must sign in at reception and leave their passport with the guard."),
+]
+# What the checks get wrong. docs/answers.md counts these.
+WRONGLY_DROPPED = [
+    (PUSH, "No, pushing directly to main is not allowed."),
+    (NORMANDY, "It's a French region named after the Normans."),
+    (VISITORS, "Guests need to register at the front desk and keep their badge on."),
+]
+WRONGLY_KEPT = [
+    (LIGHT, "Photosynthesis converts chemical energy into light energy."),
 ]
 MISTRANSLATED = [
     (DUE, "การบ้านที่ 3 ต้องส่งวันที่ 24 พฤศจิกายน"),

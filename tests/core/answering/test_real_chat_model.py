@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from core.answering import prompt
 from core.models import chat
 from core.schemas import UNKNOWN_ANSWER
 from core.store import tables
@@ -29,6 +30,7 @@ CONVERSATIONS = [
 @pytest.mark.timeout(1800)
 def test_the_contract_holds_whatever_a_real_model_writes(make_app, monkeypatch):
     monkeypatch.setattr(chat, "TIMEOUT_SECONDS", 300)  # It may share a processor with the test.
+    monkeypatch.setattr(prompt, "MOST_REPLY_TOKENS", 128)  # A weak model rambles until it is cut off.
     app = make_app(OPENAI_BASE_URL=URL, FOOTNOTE_CHAT_MODEL=os.environ.get("TEST_CHAT_MODEL", "local"))
     for file in EXAMPLES.iterdir():
         add_file(app, file.name, file.read_bytes())

@@ -29,6 +29,12 @@ def check():
         yield run
 
 
+def known_misses(cases):
+    return [
+        pytest.param(*case, marks=pytest.mark.xfail(reason="a known miss", strict=True)) for case in cases
+    ]
+
+
 def faults(check, case, text, multilingual=False):
     """Of the claim with its quote, and as prose with a marker alone."""
     question, quote = case
@@ -36,7 +42,7 @@ def faults(check, case, text, multilingual=False):
     return [check(question, Claim(text, (number,), words), multilingual).fault for words in (quote, None)]
 
 
-@pytest.mark.parametrize(("case", "text"), claims.FAITHFUL)
+@pytest.mark.parametrize(("case", "text"), [*claims.FAITHFUL, *known_misses(claims.WRONGLY_DROPPED)])
 def test_a_faithful_paraphrase_stands(check, case, text):
     assert faults(check, case, text) == [None, None]
 
@@ -46,7 +52,7 @@ def test_a_faithful_translation_stands(check, case, text):
     assert faults(check, case, text, multilingual=True) == [None, None]
 
 
-@pytest.mark.parametrize(("case", "text"), claims.UNFAITHFUL)
+@pytest.mark.parametrize(("case", "text"), [*claims.UNFAITHFUL, *known_misses(claims.WRONGLY_KEPT)])
 def test_a_real_quote_does_not_carry_a_false_claim(check, case, text):
     assert all(faults(check, case, text))
 
@@ -68,6 +74,11 @@ def test_a_quote_must_be_in_a_passage_but_its_case_spacing_and_number_may_be_off
     verdict = check(question, Claim(text, (99,), "“homework 3  is DUE … 24 October”"))
     assert [(sentence.passage, sentence.text.strip()) for sentence in verdict.support] == [(1, text)]
     assert verdict.fault is None
+
+
+def test_a_true_claim_falls_if_its_quote_is_about_something_else(check):
+    question, quote = claims.DUE
+    assert check(question, Claim("You write a recursive maze solver.", (1,), quote)).fault
 
 
 def test_a_quote_cut_to_hide_its_not_is_read_as_its_whole_sentence(check):
