@@ -39,7 +39,7 @@ class EmbeddedIndex:
         self._slot, self._slot_lock = _claim_slot(folder)
         self._entries: dict[UUID, _Entry] = {}  # the most recently used last
         self._entries_lock = Lock()
-        self._drop_deleted()
+        self.drop_deleted()
 
     def catch_up(self, kb: StoredKb) -> None:
         with self._current(kb):
@@ -98,7 +98,7 @@ class EmbeddedIndex:
                         other.lock.release()
             return entry
 
-    def _drop_deleted(self) -> None:
+    def drop_deleted(self) -> None:
         with self._database.read() as connection:
             existing = {str(kb.id) for kb in knowledge_bases.list_all(connection)}
         for folder in self._slot.iterdir():

@@ -7,6 +7,10 @@ from uuid import UUID
 from core.store.knowledge_bases import StoredKb
 from kb.index.bm25 import Sparse
 
+# How far down each of the two rankings fusion looks, and how slowly a rank's weight falls.
+FUSION_DEPTH = 40
+RRF_K = 10
+
 
 class Index(Protocol):
     def catch_up(self, kb: StoredKb) -> None:
@@ -17,5 +21,8 @@ class Index(Protocol):
 
         Without `dense`, by keywords alone.
         """
+
+    def drop_deleted(self) -> None:
+        """Remove what belongs to deleted knowledge bases, and to models that they have left."""
 
     def close(self) -> None: ...

@@ -13,12 +13,9 @@ import qdrant_edge as edge
 
 from kb.index.bm25 import TOKENIZER_VERSION, Sparse
 from kb.index.changes import Point, Position
+from kb.index.interface import FUSION_DEPTH, RRF_K
 
 log = logging.getLogger(__name__)
-
-# How far down each of the two rankings fusion looks, and how slowly a rank's weight falls.
-FUSION_DEPTH = 40
-RRF_K = 10
 
 
 class Shard:

@@ -1,0 +1,67 @@
+"""The Qdrant server while it answers, and the embedded index while it doesn't."""
+
+import logging
+from collections.abc import Callable, Sequence
+from threading import Lock
+from typing import TypeVar
+from uuid import UUID
+
+from core.errors import UnavailableError
+from core.health.breaker import Breaker
+from core.health.fallbacks import did_without
+from core.store.knowledge_bases import StoredKb
+from kb.index.bm25 import Sparse
+from kb.index.client import ServerError
+from kb.index.interface import Index
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+class FallbackIndex:
+    """Nothing is queued during an outage: the server catches up from SQL at its next use."""
+
+    def __init__(self, server: Index, make_embedded: Callable[[], Index], breaker: Breaker) -> None:
+        self._server = server
+        self._make_embedded = make_embedded
+        self._breaker = breaker
+        self._embedded: Index | None = None
+        self._building = Lock()
+
+    def catch_up(self, kb: StoredKb) -> None:
+        self._unless_down(lambda: self._server.catch_up(kb))
+
+    def search(self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
+        found = self._unless_down(lambda: self._server.search(kb, dense, sparse, limit))
+        if found is not None:
+            return found
+        did_without("qdrant")
+        with self._building:
+            embedded = self._embedded = self._embedded or self._make_embedded()
+        return embedded.search(kb, dense, sparse, limit)
+
+    def drop_deleted(self) -> None:
+        self._unless_down(self._server.drop_deleted)
+        if self._embedded:
+            self._embedded.drop_deleted()
+
+    def close(self) -> None:
+        self._server.close()
+        if self._embedded:
+            self._embedded.close()
+
+    def _unless_down(self, call: Callable[[], T]) -> T | None:
+        try:
+            with self._breaker.guard():
+                try:
+                    return call()
+                except ServerError as error:
+                    log.warning("%s Until then, searches use the embedded index.", error)
+                    raise
+                except UnavailableError as error:
+                    # Raised outside the guard, which would count it against Qdrant.
+                    database_outage = error
+        except UnavailableError:
+            return None
+        raise database_outage

@@ -1,0 +1,143 @@
+"""The index on a Qdrant server, which any number of processes catch up at once, with no lock between them.
+
+A late write can't do lasting harm. A point never changes, so writing it twice is writing it once.
+Catching up deletes only documents that SQL has dropped, by their ids, which are never used again.
+A late bookmark only causes a replay. And no bookmark is believed unless the number of points agrees
+with it: when it doesn't, the server is compared with SQL document by document.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from threading import Lock
+from uuid import UUID
+
+from core.settings import QdrantSettings
+from core.store import indexing, knowledge_bases
+from core.store.database import Database
+from core.store.knowledge_bases import StoredKb
+from core.text import counted
+from kb.index import changes
+from kb.index.bm25 import Sparse
+from kb.index.changes import BATCH_POINTS, Point, Position
+from kb.index.client import WRITE_SECONDS, connect, explained
+from kb.index.collection import Bookmark, Collection, name_for
+
+
+class ServerIndex:
+    def __init__(self, database: Database, settings: QdrantSettings) -> None:
+        self._database = database
+        self._settings = settings
+        self._client = connect(settings)
+        self._writing: dict[UUID, Lock] = {}
+
+    def catch_up(self, kb: StoredKb) -> None:
+        with explained(self._settings):
+            self._caught_up(kb)
+
+    def search(self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
+        with explained(self._settings):
+            collection = self._caught_up(kb)
+            return collection.search(kb.id, dense, sparse, limit) if collection else []
+
+    def drop_deleted(self) -> None:
+        # The server is read before SQL, so that what is created meanwhile is never taken for deleted.
+        with explained(self._settings):
+            for name in self._own_collections():
+                collection = Collection(self._client, name)
+                collection.index_payloads()
+                present = collection.knowledge_bases()
+                with self._database.read() as connection:
+                    existing = knowledge_bases.list_all(connection)
+                users = {kb.id: kb for kb in existing if name_for(self._prefix, kb.embedding_model) == name}
+                if not users:
+                    self._client.delete_collection(name, timeout=WRITE_SECONDS)
+                    continue
+                for kb_id in present:
+                    if kb_id in users:
+                        self._reconcile(collection, users[kb_id])
+                    else:
+                        collection.remove_knowledge_base(kb_id)
+
+    def check(self) -> str:
+        """What `footnote doctor` shows. It changes nothing."""
+        with explained(self._settings):
+            version = self._client.info().version
+            collections = counted(len(self._own_collections()), "collection")
+        return f"Qdrant {version}; {collections} named {self._prefix}*"
+
+    def close(self) -> None:
+        self._client.close()
+
+    @cached_property
+    def _prefix(self) -> str:
+        """Other Footnote databases may use the same server, even with the same ids after an import."""
+        with self._database.read() as connection:
+            return f"footnote-{indexing.installation_id(connection).hex[:12]}-"
+
+    def _own_collections(self) -> list[str]:
+        names = [collection.name for collection in self._client.get_collections().collections]
+        return [name for name in names if name.startswith(self._prefix)]
+
+    def _caught_up(self, kb: StoredKb) -> Collection | None:
+        """None if there has never been anything to store."""
+        collection = Collection(self._client, name_for(self._prefix, kb.embedding_model))
+        if self._is_current(collection, kb):
+            return collection
+        # Only to save work: the threads that waited here find nothing left to send.
+        with self._writing.setdefault(kb.id, Lock()):
+            bookmark = collection.bookmark(kb.id)
+            if not (bookmark or self._prepare(collection, kb)):
+                return None
+            collection.set_bookmark(kb.id, self._follow_log(collection, kb, bookmark))
+        return collection
+
+    def _is_current(self, collection: Collection, kb: StoredKb) -> bool:
+        if not (bookmark := collection.bookmark(kb.id)):
+            return False
+        backlog = changes.backlog(self._database, kb, bookmark.position)
+        return bool(backlog and backlog.end == bookmark.position) and (
+            collection.count(kb.id) == bookmark.points
+        )
+
+    def _prepare(self, collection: Collection, kb: StoredKb) -> bool:
+        if not collection.exists():
+            # Only a vector tells how many dimensions the model has.
+            if not (first := next(self._points(kb, self._chunk_counts(kb)), None)):
+                return False
+            collection.create(len(first[1].dense))
+        collection.index_payloads()
+        return True
+
+    def _follow_log(self, collection: Collection, kb: StoredKb, bookmark: Bookmark | None) -> Bookmark:
+        if bookmark and (backlog := changes.backlog(self._database, kb, bookmark.position)):
+            self._add(collection, kb, backlog.added)
+            collection.remove(kb.id, backlog.removed)
+            points = sum(self._chunk_counts(kb).values())
+            if collection.count(kb.id) == points:
+                return Bookmark(backlog.end, points)
+        whole_log = changes.backlog(self._database, kb, Position())
+        assert whole_log  # Every log passes through its start.
+        return Bookmark(whole_log.end, self._reconcile(collection, kb))
+
+    def _reconcile(self, collection: Collection, kb: StoredKb) -> int:
+        """Send and delete whatever differs from SQL. Returns how many points there should be."""
+        present = collection.documents(kb.id)  # Before SQL, which then knows of every one that is live.
+        wanted = self._chunk_counts(kb)
+        collection.remove(kb.id, present.keys() - wanted.keys())
+        self._add(collection, kb, [id_ for id_, count in wanted.items() if present.get(id_, 0) != count])
+        return sum(wanted.values())
+
+    def _add(self, collection: Collection, kb: StoredKb, document_ids: Iterable[UUID]) -> None:
+        points = self._points(kb, document_ids)
+        while batch := list(islice(points, BATCH_POINTS)):
+            collection.add(kb.id, batch)
+
+    def _points(self, kb: StoredKb, document_ids: Iterable[UUID]) -> Iterator[tuple[UUID, Point]]:
+        for document_id in document_ids:
+            for batch in changes.points(self._database, kb, document_id):
+                yield from ((document_id, point) for point in batch)
+
+    def _chunk_counts(self, kb: StoredKb) -> dict[UUID, int]:
+        with self._database.read() as connection:
+            return indexing.chunk_counts(connection, kb.id)
