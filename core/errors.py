@@ -12,9 +12,10 @@ class UnreadableFileError(FootnoteError):
 class UnavailableError(FootnoteError):
     """Something Footnote depends on did not answer. The same request may work later."""
 
-    def __init__(self, message: str, retry_after: float = 0) -> None:
+    def __init__(self, message: str, retry_after: float = 0, *, is_rejection: bool = False) -> None:
         super().__init__(message)
         self.retry_after = retry_after  # seconds, where the service named a time
+        self.is_rejection = is_rejection  # the service works, but would not take this request
 
 
 class UndeliverableError(FootnoteError):

@@ -39,6 +39,7 @@ class Place(Schema):
         default=None, repr=False
     )  # Slack's response URL, or Discord's interaction token
     status_id: str | None = None  # a message of ours that the reply replaces
+    note_id: str | None = None  # our note that the reply is delayed; "" if it needs no deleting
     home: bool = False  # the operator's own workspace
     shared: bool = False  # the channel is shared with another company
     outsider: bool = False  # a guest or external user, away from the channels they were let into

@@ -41,5 +41,11 @@ class Replier(Protocol):
 
     def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None: ...
 
+    def announce(self, job: Job, note: Notice) -> str:
+        """Say something ahead of the reply, once, and return the value for the place's `note_id`."""
+
+    def retract(self, job: Job) -> None:
+        """Delete that note."""
+
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         """The file's name and content. Raises UnreadableFileError if this file can't be had."""

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic can use only this one.
 
 UNKNOWN_ANSWER = "I don't have that information in the provided knowledge base."
 EXCERPT_CHARS = 500
@@ -15,10 +16,29 @@ AnswerStatus = Literal["answered", "unknown", "error"]
 DocumentStatus = Literal["pending", "processing", "indexed", "error"]
 ServiceName = Literal["openai", "qdrant", "database"]
 ServiceStatus = Literal["healthy", "degraded", "down"]
+CircuitState = Literal["closed", "open", "half_open"]
 
 
 class Schema(BaseModel):
     model_config = ConfigDict(frozen=True, from_attributes=True)
+
+
+class ServiceHealth(Schema):
+    service_name: ServiceName
+    status: ServiceStatus
+    last_check: datetime
+    failure_count: int
+    circuit_state: CircuitState
+
+
+class ServiceReport(TypedDict, total=False):
+    """A service that is not configured is left out."""
+
+    database: ServiceStatus
+    openai: ServiceStatus
+    qdrant: ServiceStatus
+    circuits: dict[ServiceName, CircuitState]
+    queue_depth: int
 
 
 class Citation(Schema):

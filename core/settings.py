@@ -37,6 +37,12 @@ class OpenAISettings:
 
 
 @dataclass(frozen=True, slots=True)
+class QdrantSettings:
+    url: str | None = field(repr=False)
+    api_key: str | None = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class SourceSettings:
     page_limit: int
     sync_interval: timedelta | None
@@ -53,6 +59,10 @@ class SlackSettings:
     @property
     def is_set_up(self) -> bool:
         return bool(self.bot_token or self.app_token or self.signing_secret)
+
+    @property
+    def uses_http(self) -> bool:
+        return bool(self.signing_secret and not self.app_token)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +84,8 @@ class Settings:
     reranker_model: str
     worker_threads: int
     log_level: str
+    log_json: bool
+    api_key: str | None = field(repr=False)
     host: str
     port: int
     read_only_workspaces: frozenset[str]
@@ -82,6 +94,7 @@ class Settings:
     limits: Limits
     sources: SourceSettings
     openai: OpenAISettings
+    qdrant: QdrantSettings
     slack: SlackSettings
     discord: DiscordSettings
 
@@ -98,6 +111,8 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
         reranker_model=_model(env, "FOOTNOTE_RERANKER_MODEL", DEFAULT_RERANKER_MODEL),
         worker_threads=_count(env, "FOOTNOTE_WORKER_THREADS", 4),
         log_level=_choice(env, "FOOTNOTE_LOG_LEVEL", "info", _LOG_LEVELS),
+        log_json=_choice(env, "FOOTNOTE_LOG_FORMAT", "text", ("text", "json")) == "json",
+        api_key=env.get("FOOTNOTE_API_KEY"),
         host=env.get("FOOTNOTE_HOST", "127.0.0.1"),
         port=_count(env, "PORT", 8000),
         read_only_workspaces=_items(env, "FOOTNOTE_READ_ONLY_WORKSPACES"),
@@ -117,6 +132,7 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
             allowed_hosts=_items(env, "FOOTNOTE_ALLOWED_HOSTS"),
         ),
         openai=_openai(env),
+        qdrant=QdrantSettings(_url(env, "QDRANT_URL", "https", "http"), env.get("QDRANT_API_KEY")),
         slack=SlackSettings(
             bot_token=env.get("SLACK_BOT_TOKEN"),
             app_token=env.get("SLACK_APP_TOKEN"),

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from core.errors import FootnoteError
-from footnote.commands import administration, documents, evaluation, glossary, processes, questions
+from footnote.commands import administration, backups, documents, evaluation, glossary, processes, questions
 
-_MODULES = (documents, questions, glossary, evaluation, administration, processes)
+_MODULES = (documents, questions, glossary, evaluation, administration, backups, processes)
 
 
 class _Commands(click.Group):

@@ -42,6 +42,13 @@ class _TerminalReplier:
     def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
         self.replies.put(content)
 
+    def announce(self, job: Job, note: Notice) -> str:
+        click.echo(plain_text(lay_out(note)))
+        return ""
+
+    def retract(self, job: Job) -> None:
+        """What a terminal has printed stays."""
+
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         raise UnreadableFileError("A terminal has no attachments.")
 

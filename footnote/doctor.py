@@ -46,6 +46,9 @@ def _services(app: App) -> Iterator[Check]:
     yield Check("Queue", lambda: _queue(app))
     yield Check("Search models", lambda: _search_models(app))
     yield Check("Chat model", lambda: _chat_model(app))
+    if app.settings.qdrant.url:
+        yield Check("Qdrant", lambda: _qdrant(app))
+    yield Check("Circuits", lambda: app.circuits.summary())
     yield Check("OCR", _ocr, optional=True)
 
 
@@ -78,9 +81,9 @@ def _database(app: App) -> str:
 def _queue(app: App) -> str:
     from workers.broker import check_redis
 
-    if not app.settings.redis_url:
+    if not app.redis:
         return "in memory, for `footnote serve`"
-    check_redis(app.broker)
+    check_redis(app.redis)
     return "Redis"
 
 
@@ -115,6 +118,13 @@ def _chat_model(app: App) -> str:
     if shutdown := getattr(entry, "shutdown_date", None):
         raise FootnoteError(f"{model} is retired as of {shutdown}; set FOOTNOTE_CHAT_MODEL to a newer model.")
     return model if entry else f"{model} (the server lists only {next(iter(offered))})"
+
+
+def _qdrant(app: App) -> str:
+    from kb.index.server import ServerIndex
+
+    with closing(ServerIndex(app.database, app.settings.qdrant)) as server:
+        return server.check()
 
 
 def _ocr() -> str:

@@ -21,22 +21,34 @@ class Adapter(Protocol):
         """Block until `stopping` is set. Raises UnavailableError if connecting may work later."""
 
 
-def slack_adapter(app: App) -> Adapter:
-    from bots.slack.adapter import SlackAdapter
+def adapters_for(app: App, *, slack: bool = False, discord: bool = False, web: bool = False) -> list[Adapter]:
+    adapters: list[Adapter] = []
+    if slack:
+        from bots.slack.adapter import SlackAdapter
 
-    return SlackAdapter(app.desk, app.queue)
+        slack_adapter = SlackAdapter(app.desk, app.queue)
+        adapters.append(slack_adapter)
+    if discord:
+        from bots.discord.adapter import DiscordAdapter
+
+        adapters.append(DiscordAdapter(app.desk, app.queue))
+    if web:
+        from bots.web.monitoring import monitoring_routes
+        from bots.web.server import WebServer
+
+        routes = monitoring_routes(app.circuits, app.tally, app.settings.api_key)
+        if slack and app.settings.slack.uses_http:
+            from bots.slack.over_http import route
+
+            routes.append(route(lambda: slack_adapter.http_app))
+        adapters.append(WebServer(routes, app.settings))
+    return adapters
 
 
-def discord_adapter(app: App) -> Adapter:
-    from bots.discord.adapter import DiscordAdapter
-
-    return DiscordAdapter(app.desk, app.queue)
-
-
-def adapters_for(app: App) -> list[Adapter]:
-    """One for each platform that is set up."""
-    adapters = [slack_adapter(app)] if app.settings.slack.is_set_up else []
-    return adapters + ([discord_adapter(app)] if app.settings.discord.token else [])
+def configured_adapters(app: App) -> list[Adapter]:
+    settings = app.settings
+    web = bool(settings.api_key) or settings.slack.uses_http
+    return adapters_for(app, slack=settings.slack.is_set_up, discord=bool(settings.discord.token), web=web)
 
 
 def stop_on_signals() -> Event:

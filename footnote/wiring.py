@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from core.errors import FootnoteError
+from core.health.circuits import Circuits
+from core.health.tally import MemoryTally, Tally
 from core.settings import Settings
 from core.store import knowledge_bases
 from core.store.database import Database
@@ -16,6 +18,7 @@ from core.store.schema import ensure_current
 
 if TYPE_CHECKING:
     from dramatiq import Broker
+    from redis import Redis
 
     from bots.commands.calls import Desk
     from core.answering.pipeline import Pipeline
@@ -43,6 +46,10 @@ class App(ExitStack):
         return database
 
     @cached_property
+    def circuits(self) -> Circuits:
+        return Circuits(self.database, self.settings)
+
+    @cached_property
     def shelf(self) -> Shelf:
         from core.models.shelf import Shelf
 
@@ -52,7 +59,15 @@ class App(ExitStack):
     def index(self) -> Index:
         from kb.index.embedded import EmbeddedIndex
 
-        return self.enter_context(closing(EmbeddedIndex(self.database, self.settings.home / "index")))
+        embedded = partial(EmbeddedIndex, self.database, self.settings.home / "index")
+        if not self.settings.qdrant.url:
+            return self.enter_context(closing(embedded()))
+
+        from kb.index.fallback import FallbackIndex
+        from kb.index.server import ServerIndex
+
+        server = ServerIndex(self.database, self.settings.qdrant)
+        return self.enter_context(closing(FallbackIndex(server, embedded, self.circuits.qdrant)))
 
     @cached_property
     def retriever(self) -> Retriever:
@@ -94,10 +109,22 @@ class App(ExitStack):
         return Pipeline(self.database, self.shelf, self.retriever, self.glossaries, answerer, self.settings)
 
     @cached_property
+    def redis(self) -> Redis | None:
+        from workers.broker import connect
+
+        return self.enter_context(connect(self.settings.redis_url)) if self.settings.redis_url else None
+
+    @cached_property
     def broker(self) -> Broker:
         from workers.broker import make_broker
 
-        return self.enter_context(closing(make_broker(self.settings.redis_url)))
+        return self.enter_context(closing(make_broker(self.redis)))
+
+    @cached_property
+    def tally(self) -> Tally:
+        from workers.broker import RedisTally
+
+        return RedisTally(self.redis) if self.redis else MemoryTally()
 
     @cached_property
     def queue(self) -> DramatiqQueue:
@@ -127,11 +154,13 @@ class App(ExitStack):
     def desk(self) -> Desk:
         from bots.commands.calls import Desk
 
-        return Desk(self.database, self.settings, self.glossaries)
+        return Desk(self.database, self.settings, self.glossaries, self.circuits)
 
     def start_workers(
         self, repliers: Mapping[Platform, Replier], *, questions: bool = True, uploads: bool = True
     ) -> None:
+        from workers.broker import take_turn
+        from workers.outage import Outage
         from workers.pool import UPLOAD_THREADS, working
         from workers.runner import Runner, Work
 
@@ -149,19 +178,21 @@ class App(ExitStack):
             uploading = Uploading(self.database, self.ingester, self.sources)
             work |= {"upload": uploading.fetch, "indexing": uploading.index, "task": uploading.run_task}
             threads |= UPLOAD_THREADS
-        runner = Runner(self.database, self.queue, work, repliers)
-        self.enter_context(working(self.broker, self.queue, runner, threads))
+        runner = Runner(self.database, self.queue, work, repliers, self.tally)
+        # Only Redis can hold two messages for one job that SQL has not seen.
+        turns = partial(take_turn, self.redis) if self.redis else lambda _name, _seconds: True
+        outage = Outage(self.database, self.queue, repliers, turns)
+        self.enter_context(working(self.broker, self.queue, runner, outage, threads))
 
-    def start_upkeep(self) -> None:
-        from workers.upkeep import keeping_up, tidy
+    def start_upkeep(self, *, uploads: bool = True) -> None:
+        from workers.upkeep import HOURLY, SOON, repeating, tidy, when_busy
 
         # Another worker may have moved a knowledge base to models that this machine lacks.
-        chores: list[Callable[[], object]] = [
-            partial(tidy, self.database, self.settings),
-            self.download_models,
-            self.sources.sync_due,
-        ]
-        self.enter_context(keeping_up(chores))
+        self.enter_context(repeating(when_busy(self.queue, self.download_models), SOON))
+        self.enter_context(repeating(partial(tidy, self.database, self.settings), HOURLY))
+        self.enter_context(repeating(self.index.drop_deleted, HOURLY))
+        if uploads:
+            self.enter_context(repeating(self.sources.sync_due, HOURLY))
 
     def download_models(self) -> None:
         for pair in [(self.settings.embedding_model, self.settings.reranker_model), *self.models_in_use()]:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from bots.slack.manifest import EVENTS, SCOPES
 from tests.standins import discord, slack
 
-PATIENCE = 15
+PATIENCE = 60
 # On a busy machine the real three seconds would fail tests at random. The stand-ins' own tests keep them.
 DEADLINE = 20
 

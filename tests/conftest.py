@@ -1,28 +1,19 @@
 import os
 import socket
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from click.testing import CliRunner
 
+from core.models.encoder import Encoder
 from core.settings import read_settings
 from core.store.database import Database
 from core.store.schema import migrate
 from footnote.cli import main
 from footnote.wiring import App
-from tests.helpers import EXAMPLES, add_file
+from tests.helpers import EXAMPLES, PRODUCT_VARIABLES, add_file
 from tests.servers import Postgres, Redis
-
-PRODUCT_VARIABLES = (
-    "FOOTNOTE_",
-    "SLACK_",
-    "DISCORD_",
-    "OPENAI_",
-    "QDRANT_",
-    "DATABASE_URL",
-    "REDIS_URL",
-    "PORT",
-)
 
 
 @pytest.fixture(scope="session")
@@ -45,6 +36,8 @@ def isolated(closed_port, tmp_path_factory):
         patch.setenv("DISCORD_GATEWAY_URL", f"ws://127.0.0.1:{closed_port}")
         # In case a test module has imported the hub's library already, which reads its address once.
         patch.setattr("huggingface_hub.constants.ENDPOINT", f"http://127.0.0.1:{closed_port}")
+        # Loading a model takes longer than most tests, and a loaded one holds no state.
+        patch.setattr("core.models.shelf.Encoder", cache(Encoder))
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield

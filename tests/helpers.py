@@ -9,6 +9,16 @@ from core.schemas import QueryRequest
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
+PRODUCT_VARIABLES = (
+    "FOOTNOTE_",
+    "SLACK_",
+    "DISCORD_",
+    "OPENAI_",
+    "QDRANT_",
+    "DATABASE_URL",
+    "REDIS_URL",
+    "PORT",
+)
 
 
 def shared(path):

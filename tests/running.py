@@ -12,7 +12,7 @@ import pytest
 
 from core.settings import read_settings
 from core.store import jobs
-from footnote.serving import adapters_for, run_adapters
+from footnote.serving import configured_adapters, run_adapters
 from footnote.wiring import App
 from tests.helpers import ROOT
 from tests.standins.waiting import wait_until
@@ -30,7 +30,7 @@ def serving(env, *chats):
         gateway = discord.gateway.DiscordWebSocket
         patch.setattr(gateway, "DEFAULT_GATEWAY", gateway.DEFAULT_GATEWAY)
         app.start_workers(app.repliers)
-        thread = Thread(target=run_adapters, args=(adapters_for(app), stopping))
+        thread = Thread(target=run_adapters, args=(configured_adapters(app), stopping))
         thread.start()
         try:
             for chat in chats:
@@ -73,6 +73,10 @@ class Process:
     def __exit__(self, *_):
         self.kill()
         print(self.log)
+        self.close()
+
+    def close(self):
+        self.kill()
         self._log.close()
 
     @property

@@ -7,6 +7,8 @@ from threading import Semaphore
 import dramatiq
 
 from core.errors import UnavailableError
+from core.jobs import Job
+from workers.outage import Outage
 from workers.queue import ACTOR, DramatiqQueue
 from workers.runner import Runner
 
@@ -20,24 +22,33 @@ UPLOAD_THREADS = {"fetch": 2, "ingest": 1}
 
 @contextmanager
 def working(
-    broker: dramatiq.Broker, queue: DramatiqQueue, runner: Runner, threads: Mapping[str, int]
+    broker: dramatiq.Broker, queue: DramatiqQueue, runner: Runner, outage: Outage, threads: Mapping[str, int]
 ) -> Iterator[None]:
     """Run jobs until the block ends, then let those in progress finish. `threads` is by queue."""
     # Dramatiq's queues all draw on one set of threads, so the slow queues are held to their share.
     shares = {name: Semaphore(threads[name]) for name in UPLOAD_THREADS if name in threads}
 
-    def run_job(queue_name: str, job_id: str, unrecorded: str | None) -> None:
-        if unrecorded and not runner.record(unrecorded):
+    def run_job(queue_name: str, job_id: str, copy: str | None, recorded: bool) -> None:
+        job = Job.model_validate_json(copy) if copy else None
+        if job and not recorded and not outage.recorded(job):
             return
-        share = shares.get(queue_name)
-        if share is None:
-            runner.run(job_id)
-        # Without a free share the message is dropped: the row waits, and is sent when a share is free.
-        elif share.acquire(blocking=False):
+        try:
+            if queue_name in shares:
+                run_in_share(queue_name, job_id)
+            else:
+                runner.run(job_id)
+        except UnavailableError:
+            # The sweeper would send it again in any case; holding it is for the sake of the note.
+            if job:
+                outage.hold(job.moved(note_id=None))
+
+    def run_in_share(queue_name: str, job_id: str) -> None:
+        """Without a free share the message is dropped: the row waits, and is sent when a share is free."""
+        if shares[queue_name].acquire(blocking=False):
             try:
                 ran = runner.run(job_id)
             finally:
-                share.release()
+                shares[queue_name].release()
             if ran:
                 with suppress(UnavailableError):
                     queue.send_oldest(queue_name)

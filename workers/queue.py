@@ -24,10 +24,14 @@ class DramatiqQueue:
     def __init__(self, database: Database, broker: Broker) -> None:
         self._database = database
         self._broker = broker
-        # Set whenever this process meets a job. It is what wakes the sweeper.
-        self.activity = Event()
+        self.activity = Event()  # what wakes the sweeper
+        self.jobs_met = 0
         for name in set(QUEUES.values()):
             broker.declare_queue(name)
+
+    def note_activity(self) -> None:
+        self.jobs_met += 1
+        self.activity.set()
 
     def submit(self, job: Job, show_working: Callable[[], object] | None = None) -> None:
         try:
@@ -35,27 +39,20 @@ class DramatiqQueue:
                 is_new = jobs.record(connection, job)
         except UnavailableError:
             # Redis can hold the whole request until SQL is back. A queue in memory can't be trusted to.
-            if isinstance(self._broker, StubBroker) or not self.send(job.request.kind, job.id, job):
+            if isinstance(self._broker, StubBroker) or not self.send_unrecorded(job):
                 raise
             _show(show_working)
             return
         if is_new:
             _show(show_working)
-            self.send(job.request.kind, job.id)
+            self._enqueue(job.request.kind, job.id, copy=job)
 
-    def send(
-        self, kind: str, job_id: str, unrecorded: Job | None = None, delay_ms: int | None = None
-    ) -> bool:
-        """False if the broker is down. A recorded job is then left to the sweeper."""
-        self.activity.set()
-        arguments = (QUEUES[kind], job_id, unrecorded and unrecorded.model_dump_json())
-        message: Message[None] = Message(QUEUES[kind], ACTOR, args=arguments, kwargs={}, options={})
-        try:
-            self._broker.enqueue(message, delay=delay_ms)
-        except Exception as error:  # Dramatiq lets the Redis client's errors through.
-            log.warning("Redis did not take job %s (%s); check REDIS_URL.", job_id, error)
-            return False
-        return True
+    def send(self, kind: str, job_id: str) -> bool:
+        """False if the broker is down. The job is then left to the sweeper."""
+        return self._enqueue(kind, job_id)
+
+    def send_unrecorded(self, job: Job, delay_ms: int | None = None) -> bool:
+        return self._enqueue(job.request.kind, job.id, copy=job, recorded=False, delay_ms=delay_ms)
 
     def send_oldest(self, queue: str) -> None:
         """Wake a worker for the queue's oldest job that nobody holds."""
@@ -63,6 +60,26 @@ class DramatiqQueue:
             waiting = jobs.waiting(connection, kinds=[kind for kind in QUEUES if QUEUES[kind] == queue])
         if job := next((job for job in waiting if job.due_at <= clock.now()), None):
             self.send(job.kind, job.id)
+
+    def _enqueue(
+        self,
+        kind: str,
+        job_id: str,
+        copy: Job | None = None,
+        *,
+        recorded: bool = True,
+        delay_ms: int | None = None,
+    ) -> bool:
+        """The copy lets a worker tell the asker if the database is down by the time it looks."""
+        self.note_activity()
+        arguments = (QUEUES[kind], job_id, copy and copy.model_dump_json(), recorded)
+        message: Message[None] = Message(QUEUES[kind], ACTOR, args=arguments, kwargs={}, options={})
+        try:
+            self._broker.enqueue(message, delay=delay_ms)
+        except Exception as error:  # Dramatiq lets the Redis client's errors through.
+            log.warning("Redis did not take job %s (%s); check REDIS_URL.", job_id, error)
+            return False
+        return True
 
 
 def _show(show_working: Callable[[], object] | None) -> None:

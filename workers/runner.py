@@ -8,12 +8,14 @@ from threading import Event, Thread
 
 from core import clock
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
+from core.health.tally import Tally
 from core.jobs import Job, Outcome, Platform
 from core.protocols import Replier
 from core.store import jobs
 from core.store.database import Database
 from workers.attempt import Attempt
 from workers.queue import QUEUES, DramatiqQueue
+from workers.reporting import Report
 
 log = logging.getLogger(__name__)
 
@@ -24,11 +26,10 @@ LONGEST_RUN = {"answer": timedelta(minutes=3), "fetch": timedelta(minutes=30), "
 # After this many, it is likely the job itself that kills its workers.
 MOST_CRASHES = 4
 # How long a job waits for a service that it needs before it ends as an error.
-PATIENCE = {"answer": timedelta(minutes=5), "fetch": timedelta(minutes=30), "ingest": timedelta(hours=6)}
+PATIENCE = {"answer": timedelta(minutes=2), "fetch": timedelta(minutes=30), "ingest": timedelta(hours=6)}
 GIVE_UP_POSTING_AFTER = timedelta(hours=24)
 LEAST_ATTEMPTS = 3
 LONGEST_PAUSE_SECONDS = 60
-UNRECORDED_RETRY_MS = 2000
 OUR_FAULT = "Something went wrong on my side; please try again."
 
 # Returns the outcome that it stored, the job's next stage, or None when the bot should stay silent.
@@ -42,38 +43,32 @@ class Runner:
         queue: DramatiqQueue,
         work: Mapping[str, Work],
         repliers: Mapping[Platform, Replier],
+        tally: Tally,
     ) -> None:
+        self._tally = tally
         self._database = database
         self._queue = queue
         self._work = work
         self._repliers = repliers
 
-    def record(self, unrecorded: str) -> bool:
-        """Move a job that only Redis holds into SQL, or put it back in Redis."""
-        job = Job.model_validate_json(unrecorded)
-        try:
-            with self._database.write() as connection:
-                jobs.record(connection, job)
-        except UnavailableError:
-            self._queue.send(job.request.kind, job.id, job, delay_ms=UNRECORDED_RETRY_MS)
-            return False
-        return True
-
     def run(self, job_id: str) -> bool:
-        """A message may come twice, early or late; the row decides. Return whether it did anything."""
-        self._queue.activity.set()
-        lease = None
+        """A message may come twice, early or late; the row decides. Return whether it did anything.
+
+        Raises UnavailableError if the database is down before anything was done.
+        """
+        self._queue.note_activity()
+        with self._database.write() as connection:
+            lease = jobs.claim(connection, job_id, LEASE)
+        if lease is None:
+            return False
         try:
-            with self._database.write() as connection:
-                lease = jobs.claim(connection, job_id, LEASE)
-            if lease:
-                with self._keeping(lease):
-                    self._attempt(lease)
+            with self._keeping(lease):
+                self._attempt(lease)
         except jobs.LeaseLostError:
             log.warning("Job %s was taken over by another worker.", job_id)
         except UnavailableError as error:
-            log.warning("Job %s waits: %s", job_id, error)
-        return lease is not None
+            log.warning("Job %s waits for its lease to end: %s", job_id, error)
+        return True
 
     def _attempt(self, lease: jobs.Lease) -> None:
         platform = lease.job.place.platform
@@ -81,11 +76,16 @@ class Runner:
             self._retry_later(lease, UnavailableError(f"This worker has no token for {platform.title()}."))
             return
         attempt = Attempt(self._database, self._repliers[platform], lease)
+        report, queue_name = Report(self._tally), QUEUES[lease.job.request.kind]
+        if lease.attempt == 1 and queue_name == "answer":
+            report.took("wait", (clock.now() - lease.job.asked_at).total_seconds())
         try:
-            result = lease.outcome or self._worked_out(attempt)
+            with report.stage(queue_name):
+                result = lease.outcome or self._worked_out(attempt)
             if isinstance(result, Outcome):
                 since = lease.outcome.created_at if lease.outcome else None
-                attempt.replier.deliver(attempt.job, result.content, since)
+                with report.stage("post"):
+                    attempt.replier.deliver(attempt.job, result.content, since)
         except UndeliverableError as error:
             self._finish(attempt.lease, "failed", str(error))
         except UnavailableError as error:
@@ -100,6 +100,7 @@ class Runner:
                 self._hand_on(attempt.lease, result)
             else:
                 self._finish(attempt.lease, "posted" if result else "ignored")
+            report.file(attempt.job, result)
 
     def _worked_out(self, attempt: Attempt) -> Outcome | Job | None:
         """Whatever goes wrong becomes a reply too, unless waiting may help."""

@@ -1,7 +1,7 @@
 """Chores that no message asks for."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from threading import Event, Thread
@@ -11,11 +11,13 @@ from core.errors import FootnoteError
 from core.settings import Settings
 from core.store import cache, retention
 from core.store.database import Database
+from workers.queue import DramatiqQueue
 
 log = logging.getLogger(__name__)
 
 # Seldom enough for a serverless Postgres to sleep in between.
-INTERVAL = timedelta(hours=1)
+HOURLY = timedelta(hours=1)
+SOON = timedelta(seconds=15)
 
 
 def tidy(database: Database, settings: Settings) -> None:
@@ -28,21 +30,19 @@ def tidy(database: Database, settings: Settings) -> None:
 
 
 @contextmanager
-def keeping_up(chores: Sequence[Callable[[], object]]) -> Iterator[None]:
-    """Do the chores now and then every INTERVAL. Each is safe for several workers to do at once."""
+def repeating(chore: Callable[[], object], interval: timedelta) -> Iterator[None]:
+    """Do a chore now and then at intervals. It must be safe to cut short, and for several workers at once."""
     stopping = Event()
 
     def run() -> None:
         while not stopping.is_set():
-            for chore in chores:
-                try:
-                    if not stopping.is_set():
-                        chore()
-                except FootnoteError as error:
-                    log.warning("Upkeep will try again later: %s", error)
-                except Exception:
-                    log.exception("Upkeep failed; it will try again later.")
-            stopping.wait(INTERVAL.total_seconds())
+            try:
+                chore()
+            except FootnoteError as error:
+                log.warning("Upkeep will try again later: %s", error)
+            except Exception:
+                log.exception("Upkeep failed; it will try again later.")
+            stopping.wait(interval.total_seconds())
 
     thread = Thread(target=run, name="upkeep", daemon=True)
     thread.start()
@@ -50,5 +50,17 @@ def keeping_up(chores: Sequence[Callable[[], object]]) -> Iterator[None]:
         yield
     finally:
         stopping.set()
-        # A long sync is not waited for: it is safe to cut short.
         thread.join(timeout=5)
+
+
+def when_busy(queue: DramatiqQueue, chore: Callable[[], object]) -> Callable[[], None]:
+    """The chore, passed over unless there has been a job since its last run."""
+    seen = -1
+
+    def run() -> None:
+        nonlocal seen
+        if seen != (met := queue.jobs_met):
+            chore()
+            seen = met
+
+    return run

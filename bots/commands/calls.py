@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from bots.replies.paragraphs import Paragraph, Span, line
 from core import scope
 from core.errors import FootnoteError
+from core.health.circuits import Circuits
 from core.jobs import Place, Task
 from core.settings import Settings
 from core.store import admins
@@ -23,6 +24,7 @@ class Desk:
     database: Database
     settings: Settings
     glossaries: Glossaries
+    circuits: Circuits
 
 
 @dataclass(frozen=True, slots=True)

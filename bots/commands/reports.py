@@ -39,6 +39,7 @@ def show_status(desk: Desk, caller: Caller) -> Screen:
         item(f"Answers: {f'written by {chat_model}' if chat_model else 'quoted from the sources'}"),
         item(f"Refusal: {kb.refusal}"),
         item(f"Language: {kb.language}, searched with {kb.embedding_model.rpartition('/')[2]}"),
+        item(f"Services: {desk.circuits.summary()}"),
         item(f"Queue: {counted(waiting, 'job')}"),
     ]
     if place.channel_id:

@@ -9,6 +9,7 @@ import discord
 from bots.commands.calls import Desk
 from bots.discord import definitions
 from bots.discord.api import BAD_TOKEN, configure, explained, may_read_content, rest_client
+from bots.discord.catching_up import recent_messages
 from bots.discord.interactions import Interactions
 from bots.discord.messages import Messages
 from core.errors import FootnoteError, UnavailableError
@@ -66,8 +67,17 @@ class _Client(discord.AutoShardedClient):
             guild_ready_timeout=0.5,
         )
         self._settings = desk.settings.discord
-        self.on_message = Messages(self, desk, queue).on_message
+        self._messages = Messages(self, desk, queue)
+        self.on_message = self._messages.on_message
         self.on_interaction = Interactions(desk, queue).on_interaction
+
+    async def on_shard_ready(self, shard_id: int) -> None:
+        for guild in self.guilds:
+            if guild.shard_id == shard_id and (
+                self._settings.public or str(guild.id) in self._settings.guild_ids
+            ):
+                async for message in recent_messages(guild, self._messages.is_addressed):
+                    await self._messages.on_message(message)
 
     async def on_ready(self) -> None:
         log.info("Connected to Discord (%s).", self.user)

@@ -17,7 +17,7 @@ from bots.discord.api import ORIGINAL, blocking
 from bots.discord.places import attachments_of, caller_for
 from bots.listening import typed_request
 from bots.replies.splitting import split
-from core.errors import FootnoteError
+from core.errors import FootnoteError, UnavailableError
 from core.jobs import Job, Question, Request, Task
 from core.protocols import JobQueue
 from core.text import clean, shorten
@@ -83,7 +83,8 @@ class Interactions:
         caller = self._caller(interaction, route="private" if private else "command")
         if isinstance(request, Question):
             # Here a refusal can still be private; once deferred, it is as public as the answer would be.
-            current_kb(self._desk, caller)
+            with suppress(UnavailableError):
+                current_kb(self._desk, caller)
         job = Job(place=caller.place, asked_at=interaction.created_at, request=request)
         self._queue.submit(
             job,
@@ -97,6 +98,7 @@ class Interactions:
         assert interaction.channel
         return caller_for(
             self._desk.settings.discord,
+            interaction.guild_id,
             interaction.channel,
             interaction.user,
             may_manage=interaction.permissions.manage_guild or interaction.permissions.administrator,

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import re
 from contextlib import suppress
+from datetime import timedelta
 from weakref import WeakValueDictionary
 
 import discord
@@ -12,6 +13,7 @@ from bots.commands.calls import Desk
 from bots.discord.api import blocking, explained
 from bots.discord.places import attachments_of, caller_for
 from bots.listening import Earlier, Heard, understand
+from core import clock
 from core.errors import UnavailableError
 from core.jobs import Job, Question, Request, Say
 from core.protocols import JobQueue
@@ -21,6 +23,7 @@ log = logging.getLogger(__name__)
 
 # Discord never sends a message twice, so one that can't be recorded is kept here and tried again.
 RETRY_SECONDS = 2
+GIVE_UP_AFTER = timedelta(hours=24)
 LOOK_BACK = 10
 CANT_READ_ROLE_MENTIONS = (
     "You mentioned my role, and without the Message Content intent I can't read such messages;"
@@ -36,7 +39,7 @@ class Messages:
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def on_message(self, message: discord.Message) -> None:
-        if message.author.bot or message.is_system() or not (message.content or self._is_addressed(message)):
+        if message.author.bot or message.is_system() or not (message.content or self.is_addressed(message)):
             return None
         # One thread's messages are recorded in the order they came.
         is_thread = not isinstance(message.channel, discord.TextChannel)
@@ -47,7 +50,8 @@ class Messages:
                         heard = await self._heard(message)
                     return await asyncio.to_thread(self._submit, message, heard)
                 except UnavailableError as error:
-                    if not self._is_addressed(message):
+                    if clock.now() - message.created_at > GIVE_UP_AFTER:
+                        log.error("Message %d is given up: %s", message.id, error)
                         return None
                     log.warning("Message %d is not recorded yet: %s", message.id, error)
                     await asyncio.sleep(RETRY_SECONDS)
@@ -72,8 +76,13 @@ class Messages:
         channel, author = message.channel, message.author
         if message.guild and isinstance(channel, discord.PartialMessageable):
             channel = await self._client.fetch_channel(channel.id)  # type: ignore[assignment]
+        if message.guild and message.attachments and not isinstance(author, discord.Member):
+            # A message from the history comes without its author's roles, which an upload depends on.
+            with suppress(discord.NotFound):
+                author = await message.guild.fetch_member(author.id)
         caller = caller_for(
             self._desk.settings.discord,
+            message.guild.id if message.guild else None,
             channel,
             author,
             may_manage=isinstance(author, discord.Member) and author.guild_permissions.manage_guild,
@@ -92,7 +101,7 @@ class Messages:
             caller=caller,
             at=message.created_at,
             text=self._typed_text(message),
-            addressed=self._is_addressed(message),
+            addressed=self.is_addressed(message),
             to_someone_else=bool(others or message.role_mentions or message.mention_everyone or original),
             in_thread=isinstance(channel, discord.Thread),
             forum_title=clean(channel.name) if is_post and isinstance(channel, discord.Thread) else None,
@@ -104,7 +113,7 @@ class Messages:
             earlier=lambda: blocking(self._client, self._earlier(message)),
         )
 
-    def _is_addressed(self, message: discord.Message) -> bool:
+    def is_addressed(self, message: discord.Message) -> bool:
         return not message.guild or self._client.user in message.mentions or self._mentions_role(message)
 
     def _mentions_role(self, message: discord.Message) -> bool:
@@ -127,7 +136,7 @@ class Messages:
         found: list[Earlier] = []
         with suppress(discord.HTTPException):
             async for above in channel.history(limit=LOOK_BACK, before=message):
-                if above.author == self._client.user or self._is_addressed(above):
+                if above.author == self._client.user or self.is_addressed(above):
                     return found
                 found.append(Earlier(self._typed_text(above), above.created_at, above.id == channel.id))
             # The message that a thread starts from lies in the channel, not in the thread.

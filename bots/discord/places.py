@@ -14,6 +14,7 @@ from core.text import clean
 
 def caller_for(
     settings: DiscordSettings,
+    guild_id: int | None,
     channel: discord.abc.Snowflake,
     user: discord.User | discord.Member,
     *,
@@ -21,16 +22,15 @@ def caller_for(
     **fields: str | None,
 ) -> Caller:
     """`fields` are those of a Place that depend on how the request came."""
-    guild_id = str(user.guild.id) if isinstance(user, discord.Member) else ""
     in_thread = isinstance(channel, discord.Thread)
     place = Place.model_validate(
         {
             "platform": "discord",
-            "workspace_id": guild_id,
+            "workspace_id": str(guild_id or ""),
             "channel_id": str(channel.parent_id if isinstance(channel, discord.Thread) else channel.id),
             "thread_id": str(channel.id) if in_thread else None,
             "user_id": str(user.id),
-            "home": guild_id in settings.guild_ids,
+            "home": str(guild_id) in settings.guild_ids,
             **fields,
         }
     )

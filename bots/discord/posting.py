@@ -57,6 +57,15 @@ class Posting:
             _unless_passing(error)
             return self._job
 
+    async def announce(self, paragraphs: list[Paragraph]) -> str:
+        if self._place.token:
+            await self._respond(paragraphs)
+            return ""
+        return str(await self._send(self._here, paragraphs, "note"))
+
+    async def retract(self) -> None:
+        await self._client.http.delete_message(self._here, self._place.note_id or "")
+
     async def deliver(self, reply: Reply | Notice) -> None:
         place, paragraphs = self._place, lay_out(reply)
         is_error = isinstance(reply, Reply) and bool(reply.response.error)

@@ -42,6 +42,12 @@ class DiscordReplier:
     def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
         self._run(job, since, lambda posting: posting.deliver(content))
 
+    def announce(self, job: Job, note: Notice) -> str:
+        return self._run(job, job.asked_at, lambda posting: posting.announce(lay_out(note)))
+
+    def retract(self, job: Job) -> None:
+        self._run(job, None, Posting.retract)
+
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         got = fetch(attachment, self._file_hosts, {})
         if got.status != 200:

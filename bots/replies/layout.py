@@ -17,7 +17,7 @@ HINTS: dict[Hint, str] = {
     "language": "This knowledge base is searched in English; an admin can run /kb language multi.",
     "budget": "Today's budget for written answers is used up, so this is quoted from the sources.",
 }
-DEGRADED = "The chat model is unavailable, so this is quoted from the sources."
+DEGRADED = "A service that I use is down, so this answer may be rougher than usual."
 
 
 def lay_out(reply: Reply | Notice) -> list[Paragraph]:

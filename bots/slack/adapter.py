@@ -12,6 +12,7 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 
 from bots.commands.calls import Desk
 from bots.slack.api import checking_token, web_client
+from bots.slack.checks import check_connection
 from bots.slack.directory import Directory
 from bots.slack.events import Events
 from bots.slack.interactions import Interactions
@@ -19,6 +20,9 @@ from core.errors import FootnoteError
 from core.protocols import JobQueue
 
 log = logging.getLogger(__name__)
+# Bolt warns at each start that it has both a client and SLACK_BOT_TOKEN, which is as it should be.
+_bolt_log = logging.getLogger("slack_bolt")
+_bolt_log.setLevel(logging.ERROR)
 
 LANES = 16
 # Slack wants its acknowledgement within 3 s, and the listeners' calls come before it.
@@ -31,6 +35,7 @@ class SlackAdapter:
         self._queue = queue
         self._settings = desk.settings.slack
         self._client = web_client(self._settings)
+        self.http_app: App | None = None  # set once the token is known to work
         if not (self._settings.app_token or self._settings.signing_secret):
             raise FootnoteError("SLACK_APP_TOKEN is not set; `footnote setup slack` shows how to make one.")
 
@@ -39,10 +44,12 @@ class SlackAdapter:
             identity = self._client.auth_test()
         app = self._app(identity["team_id"], identity["user_id"])
         if not self._settings.app_token:
-            from bots.slack.over_http import serve
-
-            serve(app, self._desk.settings, stopping)
+            self.http_app = app
+            log.info("Ready for Slack's requests over HTTP.")
+            stopping.wait()
             return
+        # First by itself, because the Socket Mode client would log a refusal at length.
+        check_connection(self._settings)
         handler = _OrderedHandler(app, self._settings.app_token)
         try:
             with checking_token("SLACK_APP_TOKEN", "Basic Information"):
@@ -60,7 +67,7 @@ class SlackAdapter:
             process_before_response=True,
             # With no secret there is nothing to check; Socket Mode needs no signatures.
             request_verification_enabled=bool(self._settings.signing_secret),
-            logger=logging.getLogger("slack_bolt"),
+            logger=_bolt_log,
         )
         quick = web_client(self._settings, LISTENER_TIMEOUT_SECONDS)
         directory = Directory(quick, team_id, bot_user_id)

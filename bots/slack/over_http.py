@@ -1,24 +1,22 @@
 """Slack's requests over HTTP, in place of Socket Mode. Bolt checks their signatures."""
 
-from threading import Event
+from collections.abc import Callable
 
 from slack_bolt import App, BoltRequest
-from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
-
-from bots.web.server import serve_until
-from core.settings import Settings
 
 PATH = "/slack/events"
 # Far above any payload of Slack's. The body is read before its signature can be checked.
 BODY_BYTES = 2 * 1024 * 1024
 
 
-def route(app: App) -> Route:
+def route(current_app: Callable[[], App | None]) -> Route:
     async def receive(request: Request) -> Response:
+        if (app := current_app()) is None:
+            return Response(status_code=503)
         body = b""
         async for piece in request.stream():
             body += piece
@@ -32,7 +30,3 @@ def route(app: App) -> Route:
         return Response(response.body, response.status, response.first_headers_without_set_cookie())
 
     return Route(PATH, receive, methods=["POST"])
-
-
-def serve(app: App, settings: Settings, stopping: Event) -> None:
-    serve_until(stopping, Starlette(routes=[route(app)]), settings)

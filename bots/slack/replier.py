@@ -63,6 +63,21 @@ class SlackReplier:
         except SlackRefusalError as error:
             raise UndeliverableError(str(error)) from error
 
+    def announce(self, job: Job, note: Notice) -> str:
+        if job.place.route in ("private", "command"):
+            self.deliver(job, note, None)
+            return ""
+        try:
+            with _token_checked():
+                posted = self._posted(job, job.asked_at)
+                return posted.get(job.part_key("note")) or self._post(job, "note", lay_out(note))
+        except SlackRefusalError as error:
+            raise UndeliverableError(str(error)) from error
+
+    def retract(self, job: Job) -> None:
+        with suppress(SlackRefusalError), _token_checked():
+            self._client.chat_delete(channel=job.place.channel_id, ts=job.place.note_id or "")
+
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         return download(self._client, attachment)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,18 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc
 from sqlalchemy.dialects import postgresql, sqlite
 
 from core.errors import FootnoteError, UnavailableError
+from core.health.breaker import Breaker
 from core.settings import Settings
 
 CONNECT_SECONDS = 5
+# A server that vanishes without closing its connections would otherwise be waited for without end.
+_DEAD_PEER = {
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 2,
+    "tcp_user_timeout": 20_000,
+}
+REST = timedelta(seconds=1)
 # SQLite has one writer at a time. Every write here is short, so a longer wait means trouble.
 SQLITE_WAIT_SECONDS = 30
 
@@ -21,17 +31,19 @@ class Database:
         url = _parse(settings.database_url or f"sqlite:///{settings.home / 'footnote.db'}")
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         self._engine = _sqlite_engine(self.file) if self.file else _postgres_engine(url)
+        # Each process has its own view of this circuit, since the database is where views are shared.
+        self.breaker = Breaker("database", REST)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """A connection on which each statement stands alone, so that none holds a transaction open."""
-        with self._explained(), self._engine.connect() as connection:
+        with self.breaker.guard(), self._explained(), self._engine.connect() as connection:
             yield connection.execution_options(isolation_level="AUTOCOMMIT")
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that commits when the block ends without an error."""
-        with self._explained(), self._engine.begin() as connection:
+        with self.breaker.guard(), self._explained(), self._engine.begin() as connection:
             if self.file:
                 # Without the lock up front, a read that turns into a write fails instead of waiting.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -76,7 +88,7 @@ def _postgres_engine(url: URL) -> Engine:
         pool_pre_ping=True,
         hide_parameters=True,
         # Prepared statements don't survive PgBouncer's transaction pooling.
-        connect_args={"connect_timeout": CONNECT_SECONDS, "prepare_threshold": None},
+        connect_args={"connect_timeout": CONNECT_SECONDS, "prepare_threshold": None, **_DEAD_PEER},
     )
 
 

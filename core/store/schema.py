@@ -27,19 +27,22 @@ def ensure_current(database: Database) -> None:
 
 def migrate(database: Database, version: str = SCHEMA_VERSION) -> None:
     """Apply the missing migrations in one transaction. Processes that start together take turns."""
+    with alone_in(database) as connection:
+        upgrade(connection, version)
+
+
+def upgrade(connection: Connection, version: str = SCHEMA_VERSION) -> None:
     from alembic import command
     from alembic.config import Config
 
-    config = Config()
+    _version(connection)
+    config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
-    with _alone_in(database) as connection:
-        _version(connection)
-        config.attributes["connection"] = connection
-        command.upgrade(config, version)
+    command.upgrade(config, version)
 
 
 @contextmanager
-def _alone_in(database: Database) -> Iterator[Connection]:
+def alone_in(database: Database) -> Iterator[Connection]:
     if not database.file:
         try:
             with database.write() as connection:

@@ -289,3 +289,6 @@ service_health = Table(
     _required("failure_count", Integer),
     _required("circuit_state", Text),
 )
+
+# One row. It tells this database's collections from those of others on the same Qdrant server.
+installation = Table("installation", metadata, Column("id", Uuid, primary_key=True))

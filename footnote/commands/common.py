@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -16,8 +15,6 @@ if TYPE_CHECKING:
     from core.settings import Settings
     from footnote.wiring import App
 
-_OWN_PACKAGES = ("footnote", "bots", "workers", "kb", "core")
-
 kb_option = click.option("--kb", "kb_name", default="default", metavar="NAME", help="The knowledge base.")
 
 
@@ -25,11 +22,12 @@ def json_option(shape: str) -> Callable[[Callable[..., None]], Callable[..., Non
     return click.option("--json", "as_json", is_flag=True, help=f"Print one {shape} per line, as JSON.")
 
 
-def load_settings(*, timestamps: bool = False) -> Settings:
+def load_settings(*, for_server: bool = False) -> Settings:
     """Read .env and the environment, which wins, and set up logging."""
     from dotenv import load_dotenv
 
     from core.settings import read_settings
+    from footnote.logs import set_up_logging
 
     try:
         # No interpolation: a password may hold "${".
@@ -37,9 +35,7 @@ def load_settings(*, timestamps: bool = False) -> Settings:
     except (OSError, UnicodeError) as error:
         raise FootnoteError(f"Can't read .env ({error}); it must be a readable UTF-8 file.") from error
     settings = read_settings(os.environ)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s" if timestamps else "%(message)s")
-    for package in _OWN_PACKAGES:
-        logging.getLogger(package).setLevel(settings.log_level.upper())
+    set_up_logging(settings, for_server=for_server)
     return settings
 
 

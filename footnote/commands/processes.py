@@ -20,14 +20,14 @@ log = logging.getLogger(__name__)
 @click.command()
 def serve() -> None:
     """Run everything that is configured, in one process."""
-    from footnote.serving import adapters_for, run_adapters, stop_on_signals
+    from footnote.serving import configured_adapters, run_adapters, stop_on_signals
 
-    app = open_app(load_settings(timestamps=True))
-    adapters = adapters_for(app)
-    if not adapters:
+    app = open_app(load_settings(for_server=True))
+    if not (app.settings.slack.is_set_up or app.settings.discord.token):
         raise FootnoteError(
             "No platform is set up; run `footnote setup`, or set SLACK_BOT_TOKEN or DISCORD_TOKEN."
         )
+    adapters = configured_adapters(app)
     app.download_models()
     stopping = stop_on_signals()
     app.start_workers(app.repliers)
@@ -38,21 +38,34 @@ def serve() -> None:
 @click.command()
 def slack() -> None:
     """Turn Slack's events into jobs, as a process of its own."""
-    from footnote.serving import run_adapters, slack_adapter, stop_on_signals
+    from footnote.serving import adapters_for, run_adapters, stop_on_signals
 
-    run_adapters([slack_adapter(_split_process())], stop_on_signals())
+    app = _split_process()
+    run_adapters(adapters_for(app, slack=True, web=app.settings.slack.uses_http), stop_on_signals())
 
 
 @click.command()
 def discord() -> None:
     """Turn Discord's events into jobs, as a process of its own."""
-    from footnote.serving import discord_adapter, run_adapters, stop_on_signals
+    from footnote.serving import adapters_for, run_adapters, stop_on_signals
 
-    run_adapters([discord_adapter(_split_process())], stop_on_signals())
+    run_adapters(adapters_for(_split_process(), discord=True), stop_on_signals())
 
 
 @click.command()
-def worker() -> None:
+def web() -> None:
+    """Serve health and metrics, and Slack's requests if they come by HTTP, as a process of its own."""
+    from footnote.serving import adapters_for, run_adapters, stop_on_signals
+
+    app = _split_process()
+    if not app.settings.api_key:
+        raise FootnoteError("FOOTNOTE_API_KEY is not set; set it to a long random string.")
+    run_adapters(adapters_for(app, slack=app.settings.slack.uses_http, web=True), stop_on_signals())
+
+
+@click.command()
+@click.option("--only", type=click.Choice(["questions", "uploads"]), help="Take just one kind of job.")
+def worker(only: str | None) -> None:
     """Run jobs and post their replies, as a process of its own."""
     from footnote.serving import stop_on_signals
 
@@ -61,8 +74,8 @@ def worker() -> None:
         raise FootnoteError("A worker posts the replies, so it needs SLACK_BOT_TOKEN or DISCORD_TOKEN.")
     app.download_models()
     stopping = stop_on_signals()
-    app.start_workers(app.repliers)
-    app.start_upkeep()
+    app.start_workers(app.repliers, questions=only != "uploads", uploads=only != "questions")
+    app.start_upkeep(uploads=only != "questions")
     log.info("Waiting for jobs.")
     stopping.wait()
 
@@ -102,7 +115,7 @@ def models(multilingual: bool) -> None:
 
 def _split_process() -> App:
     """With a queue or a file of its own, one process would never see another's jobs."""
-    settings = load_settings(timestamps=True)
+    settings = load_settings(for_server=True)
     for variable, value in (("REDIS_URL", settings.redis_url), ("DATABASE_URL", settings.database_url)):
         if not value:
             raise FootnoteError(

@@ -1,5 +1,7 @@
 """The first schema."""
 
+from uuid import uuid4
+
 import sqlalchemy as sa
 from alembic import op
 from pgvector.sqlalchemy import VECTOR as PGVECTOR
@@ -36,6 +38,11 @@ def upgrade() -> None:
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("channel_id", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("workspace", "channel_id", name="pk_auto_channels"),
+    )
+    op.create_table(
+        "installation",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_installation"),
     )
     op.create_table(
         "jobs",
@@ -299,3 +306,5 @@ def upgrade() -> None:
     )
     op.create_index("ix_citations_chapter_id", "citations", ["chapter_id"])
     op.create_index("ix_citations_source_document", "citations", ["source_document"])
+
+    op.execute(sa.table("installation", sa.column("id", sa.Uuid())).insert().values(id=uuid4()))

@@ -43,7 +43,7 @@ def test_slack_works_over_http_and_checks_signatures(env, course, slack, caplog,
     slack.deliver_over_http(url)
     caplog.set_level(logging.INFO, "bots")
     with serving(env | slack.http_env | {"PORT": str(port)}):
-        wait_until(lambda: "Listening" in caplog.text, 60, "the server")
+        wait_until(lambda: "Listening" in caplog.text and "Ready" in caplog.text, 60, "the server")
         assert "1945" in slack.answer(MERGE_SORT)
         assert "syllabus.md" in slack.kb_text("list")
         forged = {

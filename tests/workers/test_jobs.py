@@ -68,7 +68,7 @@ def queue(app):
 def runner(app, queue, platform):
     add_file(app, "bus.md", "The bus leaves at eight.")
     work = {"question": Answering(app.database, app.pipeline, app.settings).answer}
-    return Runner(app.database, queue, work, {"terminal": platform})
+    return Runner(app.database, queue, work, {"terminal": platform}, app.tally)
 
 
 def submitted(queue, new_job):

@@ -1,12 +1,14 @@
 """These run as processes, because the hub's library reads its address and folders once."""
 
 import json
+import os
 
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
 from core.models.install import installed
+from core.settings import DEFAULT_EMBEDDING_MODEL, read_settings
 from tests.running import Process
 from tests.standins.hub import HubStandIn
 
@@ -14,11 +16,11 @@ WIDTH = 32
 
 
 @pytest.fixture
-def tiny_model(app, tmp_path):
+def tiny_model(tmp_path):
     """A one-layer BERT with random weights, which serves as an embedder and as a reranker."""
     folder = tmp_path / "tiny"
     folder.mkdir()
-    real = installed(app.settings.embedding_model, app.settings.model_cache)
+    real = installed(DEFAULT_EMBEDDING_MODEL, read_settings(os.environ).model_cache)
     (folder / "tokenizer.json").write_bytes((real / "tokenizer.json").read_bytes())
     config = {"model_type": "bert", "num_hidden_layers": 1, "num_attention_heads": 2, "hidden_act": "gelu"}
     config |= {"max_position_embeddings": 512, "layer_norm_eps": 1e-12, "type_vocab_size": 2}

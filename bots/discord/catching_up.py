@@ -1,0 +1,54 @@
+"""Finding mentions made while the bot was away, which Discord doesn't replay to a fresh connection."""
+
+import logging
+from collections.abc import AsyncIterator, Callable
+from datetime import timedelta
+
+import discord
+
+from bots.discord.api import explained
+from core import clock
+from core.errors import UnavailableError
+
+log = logging.getLogger(__name__)
+
+# Older questions would only get an apology.
+LOOK_BACK = timedelta(hours=1)
+# Bounds on the requests that one reconnection makes, for each server.
+MOST_CHANNELS = 100
+MOST_MESSAGES = 500
+TRIES = 3
+
+
+async def recent_messages(
+    guild: discord.Guild, wanted: Callable[[discord.Message], bool]
+) -> AsyncIterator[discord.Message]:
+    """Oldest first. Those that have had their reply are among them; their jobs' ids are known already."""
+    since = clock.now() - LOOK_BACK
+    oldest_id = discord.utils.time_snowflake(since)
+    channels: list[discord.TextChannel | discord.Thread] = [*guild.text_channels, *guild.threads]
+    active = [
+        channel for channel in channels if (channel.last_message_id or 0) > oldest_id and _may_read(channel)
+    ]
+    found = []
+    for channel in sorted(active, key=lambda channel: -(channel.last_message_id or 0))[:MOST_CHANNELS]:
+        for _ in range(TRIES):
+            try:
+                with explained():
+                    history = channel.history(limit=MOST_MESSAGES, after=since, oldest_first=False)
+                    found += [message async for message in history if wanted(message)]
+                break
+            except (UnavailableError, discord.HTTPException) as error:
+                log.warning("Couldn't look for missed mentions in the channel %d: %s", channel.id, error)
+                if isinstance(error, discord.HTTPException):
+                    break
+    for message in sorted(found, key=lambda message: message.id):
+        yield message
+
+
+def _may_read(channel: discord.TextChannel | discord.Thread) -> bool:
+    """Asked first, because Discord bans an address that is refused too often."""
+    try:
+        return channel.permissions_for(channel.guild.me).read_message_history
+    except discord.ClientException:  # The thread's channel is not one that the bot can see.
+        return False

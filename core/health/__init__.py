@@ -1,0 +1,1 @@
+"""Knowing which services are failing, and not waiting on those."""

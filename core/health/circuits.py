@@ -1,0 +1,53 @@
+"""This process's breakers, shared with the others through the service_health table."""
+
+from datetime import timedelta
+
+from core.errors import UnavailableError
+from core.health.breaker import Breaker, Circuit
+from core.schemas import ServiceName
+from core.settings import Settings
+from core.store import health, jobs
+from core.store.database import Database
+
+REST = timedelta(seconds=30)
+
+
+class Circuits:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._settings = settings
+        self.chat = Breaker("openai", REST, self)
+        # Apart, so that a retired chat model doesn't stop search, nor working embeddings hide it.
+        self.embeddings = Breaker("openai embeddings", REST, self)
+        self.qdrant = Breaker("qdrant", REST, self)
+
+    def load(self, name: str) -> Circuit | None:
+        with self._database.read() as connection:
+            return health.load(connection, name)
+
+    def save(self, name: str, circuit: Circuit) -> None:
+        with self._database.write() as connection:
+            health.save(connection, name, circuit)
+
+    def in_use(self) -> dict[ServiceName, Circuit]:
+        """The circuit of each service that is configured."""
+        found: dict[ServiceName, Circuit] = {"database": self._database.breaker.circuit}
+        openai = [self.chat.circuit] if self._settings.openai.chat_model else []
+        if self._settings.embedding_model.startswith("openai:"):
+            openai.append(self.embeddings.circuit)
+        if openai:
+            found["openai"] = max(openai, key=lambda circuit: circuit.failure_count)
+        if self._settings.qdrant.url:
+            found["qdrant"] = self.qdrant.circuit
+        return found
+
+    def queue_depth(self, workspace: str | None = None) -> int | None:
+        """None while the database is down."""
+        try:
+            with self._database.read() as connection:
+                return jobs.open_count(connection, workspace)
+        except UnavailableError:
+            return None
+
+    def summary(self) -> str:
+        return ", ".join(f"{name} {c.status} (circuit {c.state})" for name, c in self.in_use().items())

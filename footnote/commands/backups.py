@@ -1,0 +1,86 @@
+"""footnote export, import and forget."""
+
+from __future__ import annotations
+
+import re
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from core.errors import FootnoteError
+from footnote.commands.common import load_settings, open_app
+
+if TYPE_CHECKING:
+    from core.store.backup import Contents
+
+_file_argument = click.argument("file", type=click.Path(path_type=Path, readable=False))
+
+
+@click.command()
+@_file_argument
+def export(file: Path) -> None:
+    """Back everything up to FILE. The bot can keep running."""
+    from core.store.backup import export_to
+
+    if str(file) == "-":
+        raise FootnoteError("A backup can't go to standard output; give the name of a file.")
+    click.echo(f"Exported {_described(export_to(open_app().database, file))} to {file}.")
+
+
+@click.command("import")
+@_file_argument
+def import_(file: Path) -> None:
+    """Load a backup into an empty database, SQLite or Postgres."""
+    from core.store.backup import import_from
+    from core.store.database import Database
+
+    # Not the app's database, which insists on tables that a new Postgres lacks.
+    with closing(Database(load_settings())) as database:
+        click.echo(f"Imported {_described(import_from(database, file))}.")
+
+
+@click.command()
+@click.argument("user")
+def forget(user: str) -> None:
+    """Erase one user's questions. USER is like slack:U0123 or discord:456."""
+    from core.store import retention
+    from core.text import counted
+
+    user = _full_id(user)
+    with open_app().database.write() as connection:
+        count = retention.forget(connection, user)
+    if count is None:
+        click.echo(f"No question of {user} is stored.")
+    else:
+        click.echo(f"Erased {counted(count, 'question')} of {user}.")
+
+
+def _described(contents: Contents) -> str:
+    from core.text import counted
+
+    return (
+        f"{counted(contents.knowledge_bases, 'knowledge base')}, {counted(contents.documents, 'document')}"
+        f" and {counted(contents.questions, 'question')}"
+    )
+
+
+def _full_id(typed: str) -> str:
+    """A bare id or a pasted mention will do, since the two platforms' ids look nothing alike."""
+    platform, _, user_id = typed.rpartition(":")
+    platform, user_id = platform.strip().lower(), user_id.strip(" <@!>").partition("|")[0]
+    if platform in ("", "discord") and re.fullmatch("[0-9]+", user_id):
+        return f"discord:{user_id}"
+    # Without a digit, it is a name such as "Wendy".
+    if platform in ("", "slack") and re.fullmatch("(?=.*[0-9])[UW][A-Z0-9]+", user_id.upper()):
+        return f"slack:{user_id.upper()}"
+    if platform == "slack" and re.fullmatch("[UW][A-Z]+", user_id):
+        return f"slack:{user_id}"
+    raise FootnoteError(
+        f"{typed!r} is not a user's id; give one like slack:U0123 (“Copy member ID” in their profile)"
+        " or discord:456 (“Copy User ID”, in Developer Mode)."
+    )
+
+
+COMMANDS = [export, import_, forget]
