@@ -1,0 +1,259 @@
+"""footnote export and import."""
+
+import errno
+import gzip
+import shutil
+from importlib.resources import files
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from sqlalchemy import inspect, text, update
+
+from core import clock
+from core.health.breaker import Circuit
+from core.jobs import Job, Place, Question
+from core.models.embedding import LocalEmbedder
+from core.settings import read_settings
+from core.store import admins, backup_format, channels, health, jobs, knowledge_bases, schema, sources, tables
+from core.store.backup import TABLES
+from core.store.database import Database
+from tests.helpers import add_file, ask, execute, rows
+from tests.standins.waiting import wait_until
+
+# Written by the first release. Every later one must import it, so it is never written again.
+FIRST_RELEASE = Path(__file__).with_name("schema-0001.backup")
+BUS = "When does the bus leave?"
+ODD_TEXT = 'ภาษาไทย "quoted" \\ \r\n\u2028 😀'
+
+
+def fill(app):
+    """Put a row in every table."""
+    add_file(app, "bus.md", "# Trip\n\nThe bus leaves at eight.")
+    ask(app, BUS, "thread")
+    kb = app.knowledge_base("default")
+    place = Place(
+        platform="slack", workspace_id="T1", channel_id="C1", user_id="U1", message_id="1", home=True
+    )
+    with app.database.write() as connection:
+        channels.bind(connection, "slack:T1", "C1", kb.id)
+        channels.set_auto(connection, "slack:T1", "C1", on=True)
+        admins.appoint(connection, "slack:T1", admins.Appointee("user", "U1"))
+        admins.log_change(connection, "slack:T1", "U1", ODD_TEXT)
+        sources.create(connection, kb.id, "web", "https://docs.example/", trusted=False)
+        health.save(connection, "openai", Circuit())
+        jobs.record(connection, Job(place=place, asked_at=clock.now(), request=Question(text=BUS)))
+
+
+def contents(app):
+    def comparable(table, row):
+        # Postgres prints a vector's numbers shorter than Python does; as 32-bit floats they must be equal.
+        kinds = (backup_format.kind_of(column) for column in table.columns)
+        pack = backup_format.KINDS["vector"].encode
+        return repr([pack(v) if kind == "vector" and v else v for kind, v in zip(kinds, row, strict=True)])
+
+    return {table.name: sorted(comparable(table, row) for row in rows(app, table)) for table in TABLES}
+
+
+def table_names(env):
+    database = Database(read_settings(env))
+    with database.read() as connection:
+        names = inspect(connection).get_table_names()
+    database.close()
+    return names
+
+
+def rewritten(change):
+    return gzip.compress(change(gzip.decompress(FIRST_RELEASE.read_bytes())))
+
+
+def is_one_sentence(result, words):
+    return result.exit_code == 1 and result.stderr.count("\n") == 1 and words in result.stderr
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "backups" / "footnote.backup"
+
+
+@pytest.fixture(autouse=True)
+def folder(file):
+    file.parent.mkdir()
+
+
+@pytest.fixture
+def restored(footnote, app):
+    assert footnote("import", FIRST_RELEASE).exit_code == 0
+    return app
+
+
+def test_everything_moves_to_postgres_and_back_and_carries_on(
+    footnote, make_app, app, postgres, file, tmp_path, monkeypatch
+):
+    fill(app)
+    execute(app, update(tables.originals).values(content=bytes(range(256)) * 5000))
+    before = contents(app)
+    assert [name for name in before if not before[name]] == [], "fill() must put a row in every table"
+    there = {"DATABASE_URL": postgres.create_database(), "FOOTNOTE_HOME": str(tmp_path / "there")}
+    back = {"FOOTNOTE_HOME": str(tmp_path / "back")}
+    for source, target in (({}, there), (there, back)):
+        assert footnote("export", file, **source).exit_code == 0
+        result = footnote("import", file, **target)
+        assert result.stdout == "Imported 1 knowledge base, 1 document and 1 question.\n"
+        assert contents(make_app(**target)) == before
+        assert rows(make_app(**target), tables.installation) not in ([], rows(app, tables.installation))
+
+    monkeypatch.delattr(LocalEmbedder, "embed_passages")
+    for moved in (make_app(**there), make_app(**back)):
+        [conversation] = rows(moved, tables.conversations)
+        response = ask(moved, "What time does the bus go?", "thread")
+        assert (response.conversation_id, response.citations[0].source_document) == (
+            conversation.id,
+            "bus.md",
+        )
+        posts = []
+        replier = SimpleNamespace(deliver=lambda job, reply, since, posts=posts: posts.append(reply))
+        moved.start_workers({"slack": replier}, uploads=False)
+        wait_until(lambda posts=posts: posts, 60, "the open job's reply")
+        assert "eight" in posts[0].response.answer
+
+
+def test_every_table_has_a_shape_that_backups_can_carry():
+    for table in TABLES:
+        assert all(backup_format.kind_of(column) for column in table.columns)
+        assert table.autoincrement_column is None, "an import would have to advance its sequence"
+        assert table not in {key.column.table for key in table.foreign_keys}, "its rows would need an order"
+
+
+def test_the_first_releases_backup_still_answers(restored):
+    assert ask(restored, "What time does the bus go?").citations[0].source_document == "bus.md"
+    assert rows(restored, tables.audit_log)[0].action == ODD_TEXT
+
+
+def test_an_older_backup_is_loaded_as_it_was_and_then_migrated(
+    on_each_database, footnote, app, tmp_path, monkeypatch
+):
+    later = tmp_path / "migrations"
+    shutil.copytree(str(files("migrations")), later)
+    (later / "versions" / "9000_later.py").write_text(
+        f"from alembic import op\nrevision, down_revision = '9000', '{schema.SCHEMA_VERSION}'\n"
+        "def upgrade():\n"
+        "    op.execute('ALTER TABLE audit_log RENAME COLUMN action TO deed')\n"
+        "    op.execute(\"UPDATE audit_log SET deed = 'migrated'\")\n"
+    )
+    database = app.database
+    monkeypatch.setattr(schema, "files", lambda _: later)
+    monkeypatch.setattr(schema, "SCHEMA_VERSION", "9000")
+    schema.migrate(database, "9000")
+    assert footnote("import", FIRST_RELEASE).exit_code == 0
+    with database.read() as connection:
+        assert connection.scalars(text("SELECT deed FROM audit_log")).all() == ["migrated"]
+
+
+def test_an_export_is_one_moment_and_lets_others_write(
+    on_each_database, restored, footnote, file, monkeypatch
+):
+    write = backup_format.write
+
+    def with_a_removal_midway(sections):
+        for section in sections:
+            yield section
+            if section.table == "knowledge_bases":
+                execute(restored, tables.knowledge_bases.delete())
+
+    monkeypatch.setattr(
+        backup_format, "write", lambda to, sections: write(to, with_a_removal_midway(sections))
+    )
+    before = {name: len(found) for name, found in contents(restored).items()}
+    assert footnote("export", file).exit_code == 0
+    assert rows(restored, tables.documents) == []
+    assert {section.table: len(list(section.rows)) for section in backup_format.read(file)} == before
+
+
+def test_a_failed_export_leaves_the_last_one_which_only_its_owner_reads(
+    restored, footnote, file, monkeypatch
+):
+    footnote("export", file)
+    last = file.read_bytes()
+
+    def disk_full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", disk_full)
+    execute(restored, tables.jobs.delete())
+    assert is_one_sentence(footnote("export", file), "No space left")
+    assert (list(file.parent.iterdir()), file.read_bytes(), file.stat().st_mode & 0o777) == (
+        [file],
+        last,
+        0o600,
+    )
+
+
+def test_an_export_replaces_nothing_but_a_backup(restored, footnote, file, tmp_path):
+    file.write_text("My notes")
+    for target in (file, file.parent):
+        assert is_one_sentence(footnote("export", target), "is not a Footnote backup")
+    assert is_one_sentence(footnote("export", tmp_path / "missing" / "file"), "Can't write")
+    assert is_one_sentence(footnote("export", "-"), "name of a file")
+    assert file.read_text() == "My notes"
+
+
+def test_an_empty_database_does_not_replace_a_backup(footnote, file):
+    shutil.copy(FIRST_RELEASE, file)
+    assert is_one_sentence(footnote("export", file), "nothing to export")
+    assert file.read_bytes() == FIRST_RELEASE.read_bytes()
+
+
+def test_only_a_database_without_data_is_imported_into(on_each_database, footnote, app):
+    kb = app.knowledge_base("default")
+    with app.database.write() as connection:
+        health.save(connection, "openai", Circuit())
+        knowledge_bases.set_refusal(connection, kb.id, "strict")
+    assert is_one_sentence(footnote("import", FIRST_RELEASE), "already holds data")
+    execute(app, update(tables.knowledge_bases).values(refusal="normal"))
+    assert footnote("import", FIRST_RELEASE).exit_code == 0
+    imported = contents(app)
+    assert is_one_sentence(footnote("import", FIRST_RELEASE), "already holds data")
+    assert contents(app) == imported
+
+
+def test_a_failure_at_the_last_table_leaves_the_database_as_it_was(on_each_database, footnote, app, file):
+    app.knowledge_base("default")
+    before = contents(app)
+    file.write_bytes(rewritten(lambda data: data.replace(b'"table":"citations"', b'"table":"../citations"')))
+    assert is_one_sentence(footnote("import", file), "does not match the schema")
+    assert contents(app) == before
+
+
+def test_postgres_takes_text_with_a_character_that_it_cannot_hold(on_postgres, footnote, app, file):
+    file.write_bytes(rewritten(lambda data: data.replace(b"quoted", rb"a\u0000b")))
+    assert footnote("import", file).exit_code == 0
+    assert "a\ufffdb" in rows(app, tables.audit_log)[0].action
+
+
+BAD_FILES = {
+    "empty": (lambda good: b"", "is not a Footnote backup"),
+    "a document": (lambda good: b"%PDF-1.7", "is not a Footnote backup"),
+    "another archive": (lambda good: gzip.compress(b"-- PostgreSQL dump"), "is not a Footnote backup"),
+    "half": (lambda good: good[: len(good) // 2], "is cut short"),
+    "all but a byte": (lambda good: good[:-1], "is cut short"),
+    "a changed byte": (lambda good: good[:-5] + bytes([good[-5] ^ 1]) + good[-4:], "is damaged"),
+    "two in one": (lambda good: good + good, "is damaged"),
+    "no end": (lambda _: rewritten(lambda data: data[: data.rindex(b'{"rows"')]), "is damaged"),
+    "a lost row": (lambda _: rewritten(lambda data: data.replace(b'["slack:T1","C1"]\n', b"")), "is damaged"),
+    "a bad row": (lambda _: rewritten(lambda data: data.replace(b'"C1"]', b"null]")), "can't take"),
+    "newer schema": (lambda _: rewritten(lambda data: data.replace(b'"0001"', b'"9999"')), "newer Footnote"),
+    "newer format": (lambda _: gzip.compress(b'{"footnote_backup":2}\n'), "newer Footnote"),
+}
+
+
+@pytest.mark.parametrize("case", BAD_FILES)
+def test_a_bad_file_gets_one_sentence_and_changes_nothing(footnote, env, file, case):
+    spoil, words = BAD_FILES[case]
+    file.write_bytes(spoil(FIRST_RELEASE.read_bytes()))
+    assert is_one_sentence(footnote("import", file), words)
+    assert table_names(env) == []
+
+
+def test_a_missing_file_gets_one_sentence(footnote, file):
+    assert is_one_sentence(footnote("import", file), "Can't read")
