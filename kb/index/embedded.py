@@ -2,21 +2,19 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from threading import Lock
 from uuid import UUID
-
-from filelock import BaseFileLock, FileLock, Timeout
 
 from core.store import knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from kb.index import changes
 from kb.index.bm25 import Sparse
-from kb.index.shard import Shard
+from kb.index.shard import Shard, is_outdated
+from kb.index.slots import idle_slots, own_slot
 
 # An open shard holds files and memory maps. Beyond this, the longest unused are closed.
 OPEN_SHARDS = 32
@@ -36,10 +34,13 @@ class _Entry:
 class EmbeddedIndex:
     def __init__(self, database: Database, folder: Path) -> None:
         self._database = database
-        self._slot, self._slot_lock = _claim_slot(folder)
-        self._entries: dict[UUID, _Entry] = {}  # the most recently used last
+        self._folder = folder
+        self._entries: dict[str, _Entry] = {}  # by the folder's name, the most recently used last
         self._entries_lock = Lock()
-        self.drop_deleted()
+        with ExitStack() as held:
+            self._slot = held.enter_context(own_slot(folder))
+            self._drop_deleted_here()
+            self._held = held.pop_all()
 
     def catch_up(self, kb: StoredKb) -> None:
         with self._current(kb):
@@ -49,32 +50,38 @@ class EmbeddedIndex:
         with self._current(kb) as shard:
             return shard.search(dense, sparse, limit)
 
+    def drop_deleted(self) -> None:
+        self._drop_deleted_here()
+        for slot in idle_slots(self._folder):
+            models = self._models()
+            for folder in slot.glob("*"):
+                _drop_unless_current(folder, models.get(folder.name))
+
     def close(self) -> None:
         for entry in list(self._entries.values()):
             with entry.lock:
                 entry.close()
-        self._slot_lock.release()
+        self._held.close()
 
     @contextmanager
     def _current(self, kb: StoredKb) -> Iterator[Shard]:
-        entry = self._entry(kb.id)
+        entry = self._entry(str(kb.id))
         with entry.lock:
             shard = entry.shard
             if shard is None or shard.embedding_model != kb.embedding_model:
                 entry.close()
                 shard = entry.shard = Shard(self._slot / str(kb.id), kb.embedding_model)
-                self._apply_changes(kb, entry)
-            elif shard.position.revision != kb.revision:
-                self._apply_changes(kb, entry)
+            self._apply_changes(kb, entry)
             yield shard
 
     def _apply_changes(self, kb: StoredKb, entry: _Entry) -> None:
         shard = entry.shard
         assert shard
         try:
+            # Asked even at the same revision, which a restored backup may reach by other changes.
             while (backlog := changes.backlog(self._database, kb, shard.position)) is None:
                 shard.clear()
-            if backlog.end == shard.position:
+            if backlog.end == shard.position or shard.position.revision == kb.revision:
                 return
             shard.begin()
             shard.remove(backlog.removed)
@@ -87,9 +94,9 @@ class EmbeddedIndex:
             entry.close()
             raise
 
-    def _entry(self, kb_id: UUID) -> _Entry:
+    def _entry(self, name: str) -> _Entry:
         with self._entries_lock:
-            entry = self._entries[kb_id] = self._entries.pop(kb_id, _Entry())
+            entry = self._entries[name] = self._entries.pop(name, _Entry())
             if entry.shard is None:
                 opened = [other for other in self._entries.values() if other.shard]
                 for other in opened[: max(0, len(opened) + 1 - OPEN_SHARDS)]:
@@ -98,21 +105,24 @@ class EmbeddedIndex:
                         other.lock.release()
             return entry
 
-    def drop_deleted(self) -> None:
+    def _drop_deleted_here(self) -> None:
+        folders = list(self._slot.glob("*"))  # Before SQL is read, so that no new one is taken for deleted.
+        models = self._models()
+        for folder in folders:
+            model = models.get(folder.name)
+            with self._entries_lock:
+                entry = self._entries.setdefault(folder.name, _Entry())
+            with entry.lock:
+                if not entry.shard or entry.shard.embedding_model != model:
+                    entry.close()
+                    _drop_unless_current(folder, model)
+
+    def _models(self) -> dict[str, str]:
+        """Each knowledge base's embedding model, by the name of its folder."""
         with self._database.read() as connection:
-            existing = {str(kb.id) for kb in knowledge_bases.list_all(connection)}
-        for folder in self._slot.iterdir():
-            if folder.name not in existing:
-                shutil.rmtree(folder, ignore_errors=True)
+            return {str(kb.id): kb.embedding_model for kb in knowledge_bases.list_all(connection)}
 
 
-def _claim_slot(folder: Path) -> tuple[Path, BaseFileLock]:
-    """The first folder that no other process holds. The lock ends with the process, however it ends."""
-    for number in count():
-        slot = folder / f"slot-{number}"
-        slot.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / f"slot-{number}.lock", thread_local=False)
-        with suppress(Timeout):
-            lock.acquire(blocking=False)
-            break
-    return slot, lock
+def _drop_unless_current(folder: Path, embedding_model: str | None) -> None:
+    if embedding_model is None or is_outdated(folder, embedding_model):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,66 @@
+"""Documents written straight into SQL with made-up vectors, so that no model is needed."""
+
+from zlib import crc32
+
+from sqlalchemy import delete, update
+
+from core.passages import Passage
+from core.store import chunks, documents, knowledge_bases, tables
+from kb.index.bm25 import query_vector
+
+DIMENSIONS = 8
+
+
+def vector(text):
+    """The same for the same text, and otherwise unrelated."""
+    return [crc32(f"{n * text} {n}".encode()) / 2**31 - 1 for n in range(1, DIMENSIONS + 1)]
+
+
+class Library:
+    def __init__(self, app):
+        self.app = app
+        self.database = app.database
+        self.texts = {}  # of every chunk there has ever been, so that a stale hit shows
+
+    def kb(self, name="default"):
+        return self.app.knowledge_base(name, create=True)
+
+    def add(self, filename, *texts, kb="default"):
+        stored = self.kb(kb)
+        batch = [chunks.Embedded(Passage(text, "", (), None, 0, None), vector(text), 1) for text in texts]
+        with self.database.write() as connection:
+            document = documents.receive(connection, stored.id, filename, "".join(texts).encode())
+            chunks.replace_from(connection, document.id, 0, batch, stored.embedding_model)
+            documents.publish(connection, document, len(batch), None, "document")
+            self.texts |= {chunk.id: chunk.passage.content for chunk in chunks.of(connection, document.id)}
+
+    def remove(self, filename):
+        kb_id = self.kb().id
+        with self.database.write() as connection:
+            documents.remove(connection, kb_id, filename)
+
+    def delete_kb(self, name):
+        kb_id = self.kb(name).id
+        with self.database.write() as connection:
+            knowledge_bases.remove(connection, kb_id)
+
+    def move(self, model, embed=vector, kb="default"):
+        stored = self.kb(kb)
+        with self.database.write() as connection:
+            ids = chunks.lacking_vector(connection, stored.id, model)
+            chunks.add_vectors(connection, model, {id_: embed(self.texts[id_]) for id_ in ids})
+            knowledge_bases.set_models(connection, stored.id, model, stored.reranker_model)
+            documents.restart_log(connection, stored.id)
+            chunks.drop_other_vectors(connection, ids, model)
+
+    def restore_empty_backup(self):
+        with self.database.write() as connection:
+            connection.execute(delete(tables.documents))
+            connection.execute(delete(tables.document_changes))
+            connection.execute(update(tables.knowledge_bases).values(revision=0))
+
+    def found(self, index, words="", dense=None, kb="default", limit=1000):
+        return [self.texts[id_] for id_ in index.search(self.kb(kb), dense, query_vector(words), limit)]
+
+    def everything(self, index, kb="default"):
+        return sorted(self.found(index, dense=vector("anything"), kb=kb))
