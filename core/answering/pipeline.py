@@ -10,17 +10,20 @@ from sqlalchemy import Connection
 
 from core import clock
 from core.answering.evidence import gather
-from core.answering.interface import Answerer, Evidence, Inquiry, Meter
+from core.answering.interface import Answer, Answerer, Evidence, Inquiry, Meter
 from core.answering.parts import answer_parts, gather_parts
 from core.answering.reworking import asks_to_rework, earlier_evidence, without_reworkings
 from core.cache.responses import Outcome, ResponseCache
-from core.errors import FootnoteError
+from core.errors import FootnoteError, UnavailableError
+from core.excerpts import best_excerpt
+from core.health.fallbacks import watching
 from core.jobs import Hint, Reply, error_reply
 from core.models.shelf import Shelf
+from core.passages import Hit
 from core.protocols import Glossary, Retriever
 from core.schemas import UNKNOWN_ANSWER, QueryRequest, QueryResponse, ServiceName, ServiceStatus
 from core.settings import DEFAULT_EMBEDDING_MODEL, Limits, Settings
-from core.store import conversations, documents, knowledge_bases
+from core.store import chunks, conversations, documents, knowledge_bases
 from core.store.cache import count_hit
 from core.store.conversations import Asker, Turn
 from core.store.database import Database
@@ -147,6 +150,19 @@ class Pipeline:
         return conversations.tokens_used(connection, asker.workspace, midnight) >= self._chat.daily_tokens
 
     def _work_out(self, inquiry: Inquiry) -> Outcome:
+        with watching() as missed:
+            answer, confidence = self._answer(inquiry)
+        if answer is None and "openai" in missed:
+            # Keywords alone finding nothing doesn't show that the documents don't say.
+            raise UnavailableError(
+                "The embedding server is failing; check FOOTNOTE_EMBEDDING_MODEL and OPENAI_BASE_URL."
+            )
+        if answer and inquiry.glossary.entries:
+            answer = self._in_the_glossarys_words(inquiry, answer)
+        reusable = not missed and inquiry.meter.status in (None, "healthy")
+        return Outcome(answer, confidence, reusable, missed=frozenset(missed))
+
+    def _answer(self, inquiry: Inquiry) -> tuple[Answer | None, float]:
         search = partial(gather, self._retriever, self._shelf)
         on_subject = replace(inquiry, history=without_reworkings(inquiry.history))
         if self._chat.chat_model:
@@ -162,8 +178,23 @@ class Pipeline:
             if answer is None:
                 evidence = search(on_subject)
                 answer = self._answerer.answer(on_subject, evidence) if evidence else None
-        confidence = round(evidence.confidence, 4) if evidence and answer else 0
-        return Outcome(answer, confidence, reusable=inquiry.meter.status in (None, "healthy"))
+        return answer, round(evidence.confidence, 4) if evidence and answer else 0
+
+    def _in_the_glossarys_words(self, inquiry: Inquiry, answer: Answer) -> Answer:
+        """A chat model reads an entry as Markdown, but an excerpt is a part of the stored chunk."""
+        with self._database.read() as connection:
+            stored = chunks.live(
+                connection, inquiry.kb.id, [hit.chunk.id for hit in inquiry.glossary.entries]
+            )
+        citations = list(answer.citations)
+        for position, citation in enumerate(citations):
+            chunk = stored.get(citation.chunk_id)
+            if chunk and citation.excerpt not in chunk.passage.content:
+                excerpt = (
+                    Hit(chunk, 0).citation(best_excerpt(chunk.passage.content, citation.excerpt)).excerpt
+                )
+                citations[position] = citation.model_copy(update={"excerpt": excerpt})
+        return replace(answer, citations=citations)
 
     def _earlier_evidence(self, inquiry: Inquiry) -> Evidence | None:
         if not inquiry.history or inquiry.selected_text or not asks_to_rework(inquiry.question):
@@ -179,6 +210,7 @@ def _response(outcome: Outcome, meter: Meter, started: datetime) -> QueryRespons
     # One who shared another's failed call has nothing on the meter.
     if chat_status := meter.status or ("down" if degraded else None):
         services["openai"] = chat_status
+    services |= dict.fromkeys(outcome.missed, "down")
     return QueryResponse(
         status="answered" if answer else "unknown",
         answer=answer.text if answer else UNKNOWN_ANSWER,
@@ -187,7 +219,7 @@ def _response(outcome: Outcome, meter: Meter, started: datetime) -> QueryRespons
         confidence_score=outcome.confidence,
         response_time_ms=max(0, round((clock.now() - started).total_seconds() * 1000)),
         cached=outcome.entry is not None,
-        degraded_mode=degraded,
+        degraded_mode=degraded or bool(outcome.missed),
         service_status=services,
     )
 

@@ -1,7 +1,7 @@
 """The response cache: by a question's hash, else by its vector, else worked out once for all who ask."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from hashlib import sha256
@@ -12,8 +12,9 @@ from sqlalchemy import Connection
 from core.answering.interface import Answer
 from core.cache.flights import Flights, turn_at
 from core.cache.questions import ask_the_same, normalised
+from core.errors import UnavailableError
 from core.models.shelf import Shelf
-from core.schemas import UNKNOWN_ANSWER
+from core.schemas import UNKNOWN_ANSWER, ServiceName
 from core.settings import OpenAISettings
 from core.store import cache
 from core.store.database import Database
@@ -28,6 +29,7 @@ class Outcome:
     confidence: float
     reusable: bool = True
     entry: str | None = None  # the hash of the cache entry that it came from
+    missed: frozenset[ServiceName] = frozenset()  # what search had to do without
 
     @classmethod
     def of(cls, entry: cache.Entry) -> Self:
@@ -56,7 +58,9 @@ class ResponseCache:
         return outcome
 
     def _fill(self, kb: StoredKb, key: cache.Key, work_out: Callable[[], Outcome]) -> Outcome:
-        vector = self._shelf.embedder(kb.embedding_model).embed_query(key.question)
+        vector = None
+        with suppress(UnavailableError):  # Search can go on by keywords, and reports the outage.
+            vector = self._shelf.embedder(kb.embedding_model).embed_query(key.question)
         # Quoting costs less than agreeing with other processes on who does it.
         with turn_at(self._database, key) if self._chat else nullcontext():
             if entry := self._find(key, vector):
@@ -66,16 +70,18 @@ class ResponseCache:
                 self._keep(key, outcome, vector)
             return outcome
 
-    def _find(self, key: cache.Key, vector: list[float]) -> cache.Entry | None:
+    def _find(self, key: cache.Key, vector: list[float] | None) -> cache.Entry | None:
         with self._database.read() as connection:
             if entry := cache.get(connection, key.query_hash):
                 return entry
-            for query_hash, question in cache.near(connection, key, vector, SEMANTIC_COSINE):
+            for query_hash, question in (
+                cache.near(connection, key, vector, SEMANTIC_COSINE) if vector else ()
+            ):
                 if ask_the_same(question, key.question):
                     return cache.get(connection, query_hash)
         return None
 
-    def _keep(self, key: cache.Key, outcome: Outcome, vector: list[float]) -> None:
+    def _keep(self, key: cache.Key, outcome: Outcome, vector: list[float] | None) -> None:
         answer = outcome.answer or Answer(UNKNOWN_ANSWER, [])
         entry = cache.Entry(key.query_hash, answer.text, answer.citations, outcome.confidence)
         with self._database.write() as connection:

@@ -1,9 +1,9 @@
 from core.answering.quoting import Quoter
 from core.schemas import UNKNOWN_ANSWER, QueryRequest
-from core.store import documents
+from core.store import documents, tables
 from core.store.conversations import Asker
 from tests.core.answering.claims import structured
-from tests.helpers import add_file, ask
+from tests.helpers import add_file, ask, rows
 from tests.standins.openai import Reply
 
 DUE = "When is homework 3 due?"
@@ -172,6 +172,7 @@ def test_glossary_entries_are_in_the_system_prompt_and_cited(writing, chat_serve
     assert "State of Charge" in chat_server.chats[0]["messages"][0]["content"].partition("## Glossary")[2]
     assert response.answer == "SOC is how much of a battery's capacity is left [1]."
     assert response.citations[0].source_document == "terms.yaml"
+    assert any(response.citations[0].excerpt in chunk.content for chunk in rows(writing, tables.chunks))
 
 
 def test_a_thai_question_gets_a_thai_answer(chat_server, app):

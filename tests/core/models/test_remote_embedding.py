@@ -39,9 +39,11 @@ def test_texts_go_in_batches_within_the_limits_and_come_back_in_order(server, en
     assert np.allclose(embeddings[-1].vector, embed("last one"))
 
 
-def test_a_failing_server_is_an_error_that_names_the_fix_and_is_not_cached(server, app):
+def test_while_the_server_fails_nothing_is_cached_and_nothing_is_unknown(server, app):
     add_file(app, "plants.md", "The office plants are watered on Fridays.")
     server.retire("text-embedding-ada-002")
-    response = ask(app, QUESTION)
-    assert response.status == "error" and "FOOTNOTE_EMBEDDING_MODEL" in response.error
+    by_keywords = ask(app, QUESTION)
+    assert "Fridays" in by_keywords.answer
+    assert (by_keywords.degraded_mode, by_keywords.service_status["openai"]) == (True, "down")
+    assert "FOOTNOTE_EMBEDDING_MODEL" in ask(app, "Who looks after the greenery?").error
     assert rows(app, tables.response_cache) == []

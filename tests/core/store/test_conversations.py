@@ -5,9 +5,16 @@ from sqlalchemy import delete, update
 
 from core import clock
 from core.store import documents, tables
-from tests.helpers import add_file, ask, execute, rows
+from tests.helpers import EXAMPLES, add_file, ask, execute, rows
 
 pytestmark = pytest.mark.usefixtures("on_each_database")
+
+
+@pytest.fixture
+def course(app):
+    """The syllabus alone: reading the whole pack for each test would take most of their time."""
+    add_file(app, "syllabus.md", (EXAMPLES / "syllabus.md").read_bytes())
+    return app
 
 
 def idle_for(app, minutes):
@@ -15,21 +22,21 @@ def idle_for(app, minutes):
 
 
 def test_a_session_keeps_its_messages_and_citations(course):
-    first = ask(course, "Who invented merge sort?", "thread")
+    first = ask(course, "When is homework 3 due?", "thread")
     second = ask(course, "Who won the 2018 World Cup?", "thread")
     assert first.conversation_id == second.conversation_id
-    assert ask(course, "What is a tuple?", "other").conversation_id != first.conversation_id
+    assert ask(course, "When is homework 4 due?", "other").conversation_id != first.conversation_id
 
     stored = [m for m in rows(course, tables.messages) if m.conversation_id == first.conversation_id]
     stored.sort(key=lambda message: message.created_at)
     assert [(m.role, m.content) for m in stored] == [
-        ("user", "Who invented merge sort?"),
+        ("user", "When is homework 3 due?"),
         ("assistant", first.answer),
         ("user", "Who won the 2018 World Cup?"),
         ("assistant", second.answer),
     ]
     [citation] = [c for c in rows(course, tables.citations) if c.message_id == stored[1].id]
-    assert (citation.source_document, citation.page) == ("lecture-notes.pdf", 3)
+    assert (citation.source_document, citation.excerpt) == ("syllabus.md", first.citations[0].excerpt)
 
 
 def test_thirty_idle_minutes_expire_a_conversation_and_its_context(course):
@@ -45,7 +52,7 @@ def test_thirty_idle_minutes_expire_a_conversation_and_its_context(course):
 
 
 def test_a_hundred_messages_archive_a_conversation_and_a_new_one_goes_on(course):
-    first = ask(course, "What is a tuple?", "thread")
+    first = ask(course, "When is homework 4 due?", "thread")
     execute(course, update(tables.conversations).values(message_count=98))
     assert ask(course, "When is homework 3 due?", "thread").conversation_id == first.conversation_id
     following = ask(course, "How much is it worth?", "thread")
@@ -80,6 +87,6 @@ def test_removing_a_document_blanks_its_excerpts_in_that_knowledge_base_only(app
 
 
 def test_deleting_a_knowledge_base_leaves_nothing_behind(course):
-    ask(course, "What is a tuple?")
+    ask(course, "When is homework 4 due?")
     execute(course, delete(tables.knowledge_bases))
-    assert [table.name for table in tables.metadata.sorted_tables if rows(course, table)] == []
+    assert [table.name for table in tables.metadata.sorted_tables if rows(course, table)] == ["installation"]
