@@ -11,7 +11,7 @@ _AUXILIARY = r"is|are|was|were|do|does|did|can|could|will|would|should|may|must|
 _OPENING = re.compile(
     r"^(?:(?:hi|hey|hello|yo|ok|okay|oh|so|well|yes|no|sorry|oops|great|cool|wow|thanks|thank you|got it"
     r"|i see|no worries|by the way|btw|quick question|question)(?: all| everyone| guys| there)?[,.:!]+\s*"
-    r"|(?:hi|hey|hello|please|pls|btw) "
+    r"|(?:hi|hey|please|pls|btw) "
     r"|(?:(?:does )?(?:any|some)(?:one|body) knows?|do you know|(?:(?:can|could) you )?(?:please )?tell me"
     r"|i(?: want|'d like| would like| need) to know|i(?: was|'m| am) wondering|i meant?)"
     r"(?: (?:some )?more)?(?: about| if| whether)?,? )+",

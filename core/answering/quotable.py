@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.answering.markdown import split_code
 from core.text import cut_point, sentences
 
 # With its marks, the longest piece still fits an answer.
-PIECE_CHARS = 460
+PIECE_CHARS = 480
 # Thai ends a sentence with a space and no stop, but also sets names and numbers off with spaces.
 CLAUSE_CHARS = 150
+_SLACK = 40
 
 LIST_ITEM = re.compile(r"(- |\d+\. )")
 NOT_PROSE = re.compile(r"^(?:- |\d+\. |```)| \| ", re.MULTILINE)
@@ -25,6 +26,10 @@ class Piece:
     text: str
     clause: bool  # its ends are a guess, so it needs its neighbours
 
+    def repeats(self, other: "Piece") -> bool:
+        overlaps = self.hit == other.hit and self.start < other.end and other.start < self.end
+        return overlaps or self.text == other.text
+
 
 def split(hit: int, content: str) -> Iterator[Piece]:
     position = 0
@@ -38,6 +43,26 @@ def split(hit: int, content: str) -> Iterator[Piece]:
                 position = start + len(text)
                 yield Piece(hit, start, position, text, clause)
             whole = whole[cut:]
+
+
+def widened(clause: Piece, content: str) -> Piece:
+    """The clause with as much of its paragraph on both sides as an answer has room for."""
+    first = content.rfind("\n", 0, clause.start) + 1
+    last = clause.end + len(content[clause.end :].partition("\n")[0])
+    centred = clause.start - (PIECE_CHARS - len(clause.text)) // 2
+    start = max(first, _word_boundary(content, min(centred, last - PIECE_CHARS) + _SLACK // 2))
+    end = min(last, _word_boundary(content, start + PIECE_CHARS))
+    start, end = min(start, clause.start), max(end, clause.end)
+    text = content[start:end].strip()
+    start = content.index(text, start)
+    return replace(clause, start=start, end=start + len(text), text=text)
+
+
+def _word_boundary(content: str, place: int) -> int:
+    """At the place, or a little before it."""
+    if not _SLACK < place < len(content):
+        return place if place > _SLACK else 0
+    return place - _SLACK + cut_point(content[place - _SLACK :], _SLACK)
 
 
 def _sentences(content: str) -> Iterator[str]:

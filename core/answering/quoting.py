@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from core.answering.confidence import BARS
 from core.answering.interface import Answer, Evidence, Inquiry
 from core.answering.markdown import literal
-from core.answering.quotable import LIST_ITEM, NOT_PROSE, Piece, split
+from core.answering.quotable import LIST_ITEM, NOT_PROSE, Piece, split, widened
 from core.labels import agreement
 from core.models.shelf import Shelf
 from core.passages import Hit, for_models, title
@@ -57,7 +57,8 @@ def _choose(hits: list[Hit], candidates: list[Piece], scores: list[float]) -> li
     close = [position for position in rest if scores[position] >= scores[top] - SENTENCE_MARGIN]
     span = hits[0].span
     read = [p for p in (top, *rest) if span and candidates[p].hit == 0 and span in candidates[p].text]
-    chosen = [candidates[top]]
+    best = candidates[top]
+    chosen = [widened(best, hits[best.hit].chunk.passage.content) if best.clause else best]
     for position in [
         *read[:1],
         *_context(candidates, top),
@@ -65,7 +66,7 @@ def _choose(hits: list[Hit], candidates: list[Piece], scores: list[float]) -> li
         *([] if read else _sequel(candidates, top)),
     ]:
         sentence = candidates[position]
-        is_new = sentence.text not in [s.text for s in chosen]
+        is_new = not any(sentence.repeats(other) for other in chosen)
         if is_new and len(_quotation(hits, [*chosen, sentence]).text) <= ANSWER_CHARS:
             chosen.append(sentence)
     return chosen
@@ -73,11 +74,6 @@ def _choose(hits: list[Hit], candidates: list[Piece], scores: list[float]) -> li
 
 def _context(candidates: list[Piece], top: int) -> Iterator[int]:
     sentence = candidates[top]
-    if sentence.clause:
-        for position in (top + 1, top - 1, top + 2, top - 2):
-            if 0 <= position < len(candidates) and candidates[position].hit == sentence.hit:
-                yield position
-        return
     if top and candidates[top - 1].hit == sentence.hit and _LEANS_BACK.match(sentence.text):
         yield top - 1
     # "Bring the following:" is no answer without what follows.
