@@ -59,6 +59,8 @@ def explained(settings: QdrantSettings) -> Iterator[None]:
             raise ServerError(_NOT_QDRANT) from None
         cause = _shown(str(error.source) or type(error.source).__name__, settings)
         raise ServerError(f"Qdrant did not answer ({cause}); check QDRANT_URL and the server.") from None
+    except AssertionError:  # The client's way to say that the JSON holds no result.
+        raise ServerError(_NOT_QDRANT) from None
     except QdrantException:
         raise ServerError("The server at QDRANT_URL is limiting requests; raise its rate limit.") from None
 

@@ -64,7 +64,7 @@ class ServerIndex:
         with explained(self._settings):
             version = self._client.info().version
             collections = counted(len(self._own_collections()), "collection")
-        return f"Qdrant {version}; {collections} named {self._prefix}*"
+        return f"version {version}; {collections} named {self._prefix}*"
 
     def close(self) -> None:
         self._client.close()

@@ -1,15 +1,36 @@
+import shutil
 from contextlib import ExitStack, closing
+from functools import cache
 
+import httpx
 import pytest
 
 from core.settings import read_settings
+from footnote.wiring import App
 from kb.index.server import ServerIndex
 from tests.kb.index.library import Library
 from tests.standins.qdrant import QdrantStandIn
 
+_ssl_context = cache(httpx.create_ssl_context)
+
+
+@pytest.fixture(scope="session")
+def empty_home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    with App(read_settings({"FOOTNOTE_HOME": str(home)})) as app:
+        app.knowledge_base("default")
+    return home
+
+
+@pytest.fixture(autouse=True)
+def certificates_loaded_once(monkeypatch):
+    """Each client would load them, which takes longer than its requests."""
+    monkeypatch.setattr("httpx._transports.default.create_ssl_context", _ssl_context)
+
 
 @pytest.fixture
-def library(app):
+def library(app, empty_home):
+    shutil.copytree(empty_home, app.settings.home)  # Quicker than migrating.
     return Library(app)
 
 
