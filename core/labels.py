@@ -1,4 +1,4 @@
-"""Numbered things, such as "homework 3" or "CS-101".
+"""Numbered things, such as "homework 3" or "CS-101", and identifiers, such as "db.t2.small".
 
 Embeddings and cross-encoders barely tell "homework 3" from "homework 4", so that is checked in code.
 """
@@ -12,6 +12,7 @@ Labels = dict[str, set[str]]  # a name's stem → the numbers that go with it
 
 # In the cross-encoder's log-odds. The penalty takes even its best score below any refusal threshold.
 MATCH_BONUS = 1.5
+IDENTIFIER_BONUS = 3.0
 MISMATCH_PENALTY = 15.0
 
 _CARDINALS = (
@@ -37,6 +38,7 @@ _LABEL = re.compile(
     rf"(?<![^\W_])(?P<name>[^\W\d_]++)(?:[-_]|:? ?(?:#|no\. ?|number )?)(?P<number>{_NUMBER})"
     rf"(?P<more>(?: ?(?:,|&|-|–|and|or|to|, and) ?{_NUMBER})*)"
 )
+_JOINED = re.compile(r"(?<![a-z0-9])[a-z][a-z0-9]*+(?:[._][a-z0-9]++)++")
 _SPELLED = re.compile(rf"\b(?:({'|'.join(_CARDINALS)})|({'|'.join(_ORDINALS)}) ([a-z]+))\b")
 
 
@@ -59,8 +61,20 @@ def loose_labels(text: str) -> Labels:
     return labels(_SPELLED.sub(in_digits, fold(text)))
 
 
+def identifiers(text: str) -> set[str]:
+    """Names with dots or underscores inside. An abbreviation, such as "e.g." or "Ph.D.", is none."""
+    return {name for name in _JOINED.findall(fold(text)) if re.search(r"[\d_]|[a-z]{3}", name)}
+
+
 def agreement(question: str, *texts: str) -> float:
     """What to add to a text's score. Later texts, such as headings, count for names the earlier lack."""
+    numbers = _numbers_agreement(question, texts)
+    asked = identifiers(question)
+    exact = asked and asked <= identifiers("\n".join(texts))
+    return numbers + IDENTIFIER_BONUS if exact and numbers >= 0 else numbers
+
+
+def _numbers_agreement(question: str, texts: tuple[str, ...]) -> float:
     asked = loose_labels(question)
     if not asked:
         return 0

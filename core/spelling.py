@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from core.keywords import keyword
 
 # A shorter word is one slip away from too many others.
-_WORD = re.compile(r"(?<![\w./-])[A-Za-z][a-z]{4,24}(?![\w/-]|\.\w)")
+_WORD = re.compile(r"(?<![\w./])(?:[A-Za-z][a-z]{4,24}|[A-Z]{6,24})(?![\w/]|\.\w)")
 _LETTERS = re.compile(r"[a-z]+")
 MOST_TYPOS = 3
 
@@ -38,5 +38,6 @@ def corrected(question: str, typos: list[str], found: str) -> str:
     used = Counter(_LETTERS.findall(found.lower()))
     for typo in typos:
         if meant := sorted(slips(typo) & used.keys(), key=lambda word: (-used[word], word)):
-            question = re.sub(rf"\b{typo}\b", typo[0] + meant[0][1:], question)
+            word = meant[0].upper() if typo.isupper() else typo[0] + meant[0][1:]
+            question = re.sub(rf"\b{typo}\b", word, question)
     return question

@@ -23,7 +23,7 @@ class Signals(NamedTuple):
 
     constant: float
     shortfall: float  # the reranker's score, where it is below even odds
-    surplus: float  # and where it is above, unless the reader is the better judge
+    surplus: float  # and where it is above, unless the reader or a missing name says more
     lead: float  # over the last of the passages found
     in_title: float  # the share of the question's keywords in the file's name and the headings
     name_missing: float  # the question names something that none of the passages does
@@ -46,6 +46,7 @@ RERANKER_ALONE = Signals(0.57, 0.29, 0.28, 0.04, 1.53, -1.66, 0.00, 0.00)
 # In the reranker's log-odds.
 OFF_TOPIC = -7.0
 _MOST_LEAD = 8.0
+_SHORTEST_ROOT = 5
 # Beyond these, the reader's margin tells nothing more.
 _LEAST_MARGIN, _MOST_MARGIN = -20.0, 15.0
 
@@ -75,18 +76,28 @@ def signals(finding: Finding, span: Span | None) -> Signals:
     last = max(finding.hits[-1].score, UNRELATED) if len(finding.hits) == PASSAGES else UNRELATED
     asked = set(keywords(finding.query))
     in_title = asked.intersection(keywords(title(best.chunk.filename, best.chunk.passage)))
-    found = keywords("\n".join(hit.chunk.titled_content for hit in finding.hits))
+    found = set(keywords("\n".join(hit.chunk.titled_content for hit in finding.hits)))
+    name_missing = not all(_is_among(name, found) for name in names(finding.query))
     margin = min(max(span.margin, _LEAST_MARGIN), _MOST_MARGIN) if span else 0
     fact = span is not None and _is_fact_in_prose(finding)
     return Signals(
         constant=1,
         shortfall=min(best.score, 0),
-        surplus=0 if fact else min(max(best.score, 0), CONVINCING),
+        surplus=0 if fact or name_missing else min(max(best.score, 0), CONVINCING),
         lead=min(max(best.score - last, 0), _MOST_LEAD),
         in_title=len(in_title) / max(len(asked), 1),
-        name_missing=not names(finding.query).issubset(found),
+        name_missing=name_missing,
         read=margin,
         fact_read=fact * margin,
+    )
+
+
+def _is_among(name: str, found: set[str]) -> bool:
+    """The stemmer keeps "India" and "Indian" apart, so a long common start counts too."""
+    return name in found or any(
+        (word.startswith(name) or name.startswith(word)) and min(len(word), len(name)) >= _SHORTEST_ROOT
+        for word in found
+        if name.isalpha()
     )
 
 

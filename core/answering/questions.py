@@ -63,6 +63,6 @@ def names(question: str) -> set[str]:
         if (stem := keyword(word))
         and word.isascii()
         # "PR" or "USA" may well be written out in the documents.
-        and not (word.isupper() and word.isalpha() and len(word) <= 3)
+        and not (word.removesuffix("'s").isupper() and stem.isalpha() and len(stem) <= 3)
         and (_IDENTIFIER.search(word) or (capitals_tell and word[0].isupper() and word not in starts))
     }

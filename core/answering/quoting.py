@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from core.answering.confidence import BARS
 from core.answering.interface import Answer, Evidence, Inquiry
 from core.answering.markdown import literal
-from core.answering.quotable import LIST_ITEM, NOT_PROSE, Piece, split, widened
+from core.answering.quotable import LIST_ITEM, NOT_PROSE, PIECE_CHARS, Piece, split, widened
 from core.labels import agreement
 from core.models.shelf import Shelf
 from core.passages import Hit, for_models, title
@@ -57,6 +57,8 @@ def _choose(hits: list[Hit], candidates: list[Piece], scores: list[float]) -> li
     close = [position for position in rest if scores[position] >= scores[top] - SENTENCE_MARGIN]
     span = hits[0].span
     read = [p for p in (top, *rest) if span and candidates[p].hit == 0 and span in candidates[p].text]
+    if read and len(candidates[top].text) + len(candidates[read[0]].text) > PIECE_CHARS:
+        top = read[0]
     best = candidates[top]
     chosen = [widened(best, hits[best.hit].chunk.passage.content) if best.clause else best]
     for position in [

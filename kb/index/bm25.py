@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from zlib import crc32
 
 from core.keywords import keyword, keywords
-from core.labels import loose_labels
+from core.labels import identifiers, loose_labels
 
 # Raise it whenever a text would get other terms than before; indexes are then rebuilt.
-TOKENIZER_VERSION = 1
+TOKENIZER_VERSION = 2
 
 K1 = 1.2
 B = 0.75
@@ -43,4 +43,6 @@ def _term_ids(text: str) -> list[int]:
     ]
     # "homework 3" is one rare term, while "homework" and "3" are both everywhere.
     terms += [f"{name} {number}" for name, numbers in loose_labels(text).items() for number in numbers]
+    # Words end at some dots, which would leave "c5.large" and "m5.large" much alike.
+    terms += [name for name in identifiers(text) if "." in name]
     return [crc32(term.encode()) for term in terms]
