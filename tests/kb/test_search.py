@@ -3,6 +3,9 @@ import shutil
 import pytest
 from sqlalchemy import delete, update
 
+from core.errors import UnavailableError
+from core.health.fallbacks import watching
+from core.models.embedding import LocalEmbedder
 from core.store import documents, tables
 from kb.index import embedded
 from kb.index.bm25 import query_vector
@@ -109,3 +112,36 @@ def test_shards_that_were_closed_to_make_room_open_again(app, monkeypatch):
     for name in ("a", "b"):
         add_file(app, f"{name}.md", PLANTS, kb=name)
     assert [search(app, PLANTS, kb=name)[0].filename for name in "aba"] == ["a.md", "b.md", "a.md"]
+
+
+@pytest.fixture
+def crowded(app):
+    """More passages than search reranks, so that the right one has to be found first."""
+    sections = [
+        f"## Error {n}\n\nERR_CONN_{n} came with v2.3.{n}. Ask CS{n + 60}.\n\n" for n in range(35, 50)
+    ]
+    add_file(app, "errors.md", "".join(sections) + "## Lab\n\nThe spectrometer is booked at the desk.")
+    return app
+
+
+def test_an_identifier_finds_its_own_passage_however_it_is_typed(crowded):
+    for query, section in [("err_conn_42", "Error 42"), ("v2.3.47", "Error 47"), ("CS-101", "Error 41")]:
+        assert search(crowded, query)[0].passage.section_heading == section
+
+
+def test_a_typo_is_mended_but_a_real_word_is_left_alone(crowded):
+    kb = crowded.knowledge_base("default")
+    for typo in ("spectormeter", "spectrometr", "spectrommeter", "spectrameter"):
+        [hit] = crowded.retriever.search(kb, f"where is the {typo}?", 1)
+        assert (hit.query, hit.chunk.passage.section_heading) == ("where is the spectrometer?", "Lab")
+    assert crowded.retriever.search(kb, "is it boomed or blocked", 1)[0].query == "is it boomed or blocked"
+
+
+def test_search_goes_on_by_keywords_while_embeddings_are_down(course, monkeypatch):
+    def down(*_):
+        raise UnavailableError("The server is down.")
+
+    monkeypatch.setattr(LocalEmbedder, "embed_query", down)
+    with watching() as missed:
+        assert search(course, "who invented merge sort")[0].passage.section_heading == "Merge sort"
+    assert missed == {"openai"}

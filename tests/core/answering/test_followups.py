@@ -19,6 +19,9 @@ def converse(app, *questions):
         (["Who invented merge sort?", "Who won the World Cup?", "What is its running time?"], "O(n log n)"),
         (["When is homework 3 due?", "How long does the final demo last?"], "ten minutes"),
         (["When is homework 3 due?", "What is a tuple?"], "cannot be changed"),
+        (["when is hw2 due", "and hw4?"], "14 November"),
+        (["when are office hours", "where?"], "Room 314"),
+        (["how long is the final demo", "does everyone have to present?"], "Every member"),
     ],
 )
 def test_a_question_is_read_in_its_conversation(course, questions, expected):

@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bots.replies.markdown import paragraphs
 from core.answering.markdown import literal
+from core.answering.quotable import PIECE_CHARS, split, widened
 from core.schemas import UNKNOWN_ANSWER
 from core.store import tables
 from tests.helpers import add_file, ask, rows
@@ -79,3 +82,45 @@ def test_an_empty_or_overlong_question_is_an_error_and_is_not_stored(course, que
 def test_selected_text_says_what_a_question_is_about(course):
     response = ask(course, "What does this mean?", selected_text="write failed: ERR_QUOTA_17")
     assert "over its 2 GB limit" in response.answer
+
+
+def test_a_question_with_two_parts_cites_each_file_on_its_own_claim(course):
+    response = ask(course, "Who invented merge sort, and how long does the final demo last?")
+    first, second = response.answer.split("\n\n")
+    assert "von Neumann" in first and first.endswith("[1]")
+    assert "ten minutes" in second and second.endswith("[2]")
+    assert [c.source_document for c in response.citations] == ["lecture-notes.pdf", "team-handbook.txt"]
+
+
+def test_thai_is_quoted_around_the_answer_although_it_has_no_full_stops(app):
+    filler = "นักศึกษาควรอ่านเอกสารประกอบการเรียนก่อนเข้าห้องเรียนทุกครั้ง และทบทวนบทเรียนอย่างสม่ำเสมอ "
+    add_file(app, "course.md", f"{filler * 7}การสอบปลายภาคจัดขึ้นในวันที่ 10 ธันวาคม ที่หอประชุมใหญ่ {filler * 2}")
+    for question in ("สอบปลายภาควันที่เท่าไร", "When is the final exam?"):
+        answer = ask(app, question).answer
+        assert "10 ธันวาคม" in answer
+        assert len(answer) <= 500
+    assert ask(app, "ใครชนะฟุตบอลโลก").status == "unknown"
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(
+    st.lists(st.sampled_from(["การสอบปลายภาค" * 9, "วันที่", " ", " ", "\n", "10", "ห้องเรียน" * 3]), max_size=30)
+)
+def test_a_widened_clause_is_verbatim_holds_the_clause_and_fits(bits):
+    content = "".join(bits)
+    for clause in split(0, content):
+        if clause.clause:
+            wide = widened(clause, content)
+            assert wide.text == content[wide.start : wide.end]
+            assert wide.start <= clause.start < clause.end <= wide.end
+            assert len(wide.text) <= PIECE_CHARS
+
+
+def test_the_row_with_the_exact_identifier_is_quoted(app):
+    sizes = [f"{family}.{size}xlarge" for family in ("c5", "c5d", "m5d") for size in (2, 9, 12, 18)]
+    lines = "".join(f"| {name} | {100 + number} GB |\n" for number, name in enumerate(sizes))
+    add_file(app, "machines.md", f"| Machine | Disk |\n|---|---|\n{lines}")
+    assert (
+        ask(app, "How big is the disk of c5d.12xlarge?").answer
+        == "> Machine: c5d.12xlarge | Disk: 106 GB [1]"
+    )

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from core.errors import FootnoteError
+from core.models.catalog import MULTILINGUAL_RERANKER_MODEL, SPAN_READER_MODEL
+from core.settings import DEFAULT_RERANKER_MODEL
 
 
 def test_the_embedder_gives_the_similarities_that_its_makers_publish(app):
@@ -32,3 +34,20 @@ def test_texts_of_any_length_come_back_in_their_order(app):
 def test_an_embedding_model_is_refused_as_a_reranker(app):
     with pytest.raises(FootnoteError, match="not a cross-encoder"):
         app.shelf.reranker(app.settings.embedding_model)
+
+
+def test_the_span_reader_finds_the_words_that_answer_and_doubts_a_near_miss(app):
+    text = "The café opened in 1998. Zoë Müller has run it since 2004."
+    span = app.shelf.span_reader().read("Who runs the café?", text)
+    assert (span.text, span.margin > 0) == ("Zoë Müller", True)
+    assert app.shelf.span_reader().read("Who runs the library?", text).margin < 0
+
+
+@pytest.mark.parametrize(
+    ("name", "companions"), [(DEFAULT_RERANKER_MODEL, [SPAN_READER_MODEL]), (MULTILINGUAL_RERANKER_MODEL, [])]
+)
+def test_the_span_reader_is_downloaded_with_the_english_reranker_only(app, monkeypatch, name, companions):
+    fetched = []
+    monkeypatch.setattr("core.models.shelf.install", lambda model, _: fetched.append(model))
+    app.shelf.download(name)
+    assert fetched == [name, *companions]
