@@ -39,7 +39,7 @@ def test_vectors_and_keywords_each_find_a_passage_and_both_together_rank_first(l
     assert library.found(index, dense=vector("ripe pear"), limit=1) == ["ripe pear"]
     assert library.found(index, dense=[9 * x for x in vector("sour plum")], limit=1) == ["sour plum"]
     assert sorted(library.found(index, "apple")) == ["green apple", "red apple"]
-    assert library.found(index, "apple", vector("green apple"))[:2] == ["green apple", "red apple"]
+    assert library.found(index, "plum", vector("ripe pear"))[:2] == ["sour plum", "ripe pear"]
     assert library.found(index, "") == library.found(index, "banana") == []
 
 
