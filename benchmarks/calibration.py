@@ -61,7 +61,7 @@ def measure(source: str, docs: Path, questions: Path, models: dict[str, str]) ->
         App(read_settings({"FOOTNOTE_HOME": home, "FOOTNOTE_CACHE_HOURS": "0", **cache, **models})) as app,
     ):
         with redirect_stdout(StringIO()):
-            add_paths(app, [docs], "default", as_json=False)
+            add_paths(app, [docs], app.knowledge_base("default").id, as_json=False)
         kb = app.knowledge_base("default")
         for case in cases:
             inquiry = Inquiry(kb, case.question, None, earlier_turns(app.pipeline, kb, case), Consultation())

@@ -63,7 +63,7 @@ def _knowledge_base(folder: Path, kb_name: str | None) -> Iterator[tuple[App, St
         variables.update(dict.fromkeys(_SHARED_SERVICES, ""), FOOTNOTE_HOME=home)
         with App(read_settings(variables)) as app:
             with redirect_stdout(sys.stderr):
-                add_paths(app, [folder / "docs"], DEFAULT_NAME, as_json=False)
+                add_paths(app, [folder / "docs"], app.knowledge_base(DEFAULT_NAME).id, as_json=False)
             yield app, app.knowledge_base(DEFAULT_NAME)
 
 
