@@ -71,7 +71,7 @@ class QueryResponse(Schema):
     response_time_ms: int = 0
     cached: bool = False
     degraded_mode: bool = False
-    service_status: dict[ServiceName, ServiceStatus] = {}
+    service_status: ServiceReport = Field(default_factory=ServiceReport)
 
     @model_validator(mode="after")
     def _fields_fit_the_status(self) -> Self:

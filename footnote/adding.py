@@ -9,22 +9,22 @@ from uuid import UUID
 from tqdm import tqdm
 
 from core.errors import FootnoteError, UnreadableFileError
-from core.store.knowledge_bases import Language
+from core.store import knowledge_bases
+from core.store.knowledge_bases import Language, StoredKb
 from footnote.output import document_line
 from footnote.wiring import App
 from kb.files import document_name, read_file
 from kb.ingest import Ingested, not_received
 from kb.progress import Progress, part_of
 from kb.sources.locations import is_address
-from kb.sources.syncing import Sources, SyncReport
+from kb.sources.syncing import SyncReport
 
 
 def add_paths(
-    app: App, paths: Sequence[Path | str], kb_name: str, *, as_json: bool, language: Language | None = None
+    app: App, paths: Sequence[Path | str], kb_id: UUID, *, as_json: bool, language: Language | None = None
 ) -> bool:
     """Return whether everything was indexed. One file or source that fails doesn't stop the rest."""
     app.download_models()
-    kb_id = app.knowledge_base(kb_name, create=True).id
     if language:
         with progress_bar() as progress:
             app.ingester.set_language(kb_id, language, progress)
@@ -42,27 +42,30 @@ def add_paths(
                     output.document(result)
                     output.warn([f"{result.document.filename}: {warning}" for warning in result.warnings])
             step(1)
-    app.index.catch_up(app.knowledge_base(kb_name))
+    _catch_up(app, kb_id)
     return output.all_well
 
 
-def sync_sources(app: App, kb_name: str) -> bool:
+def sync_sources(app: App, kb: StoredKb) -> bool:
     """Return whether every source was read in full."""
-    kb = app.knowledge_base(kb_name)
     with progress_bar() as progress:
-        reports = sources_of(app).sync(kb.id, progress)
+        reports = app.sources.sync(kb.id, progress)
     if not reports:
         print("There are no sources yet; add a folder or an address with `footnote add`.", file=sys.stderr)
     for report in reports:
         print(report.summary)
         for line in (*report.failures, *report.warnings):
             print(line, file=sys.stderr)
-    app.index.catch_up(app.knowledge_base(kb_name))
+    _catch_up(app, kb.id)
     return all(report.ok for report in reports)
 
 
-def sources_of(app: App) -> Sources:
-    return Sources(app.database, app.ingester, app.settings)
+def _catch_up(app: App, kb_id: UUID) -> None:
+    """So that the first question doesn't have to."""
+    with app.database.read() as connection:
+        kb = knowledge_bases.get(connection, kb_id)
+    if kb:
+        app.index.catch_up(kb)
 
 
 @contextmanager
@@ -114,7 +117,7 @@ def _places(paths: Sequence[Path | str]) -> list[Path | str]:
 def _add_source(app: App, kb_id: UUID, location: str, progress: Progress, output: _Output) -> None:
     try:
         output.source(
-            sources_of(app).add(kb_id, location, trusted=True, progress=progress, on_document=output.document)
+            app.sources.add(kb_id, location, trusted=True, progress=progress, on_document=output.document)
         )
     except FootnoteError as error:
         output.warn([str(error)])

@@ -55,7 +55,7 @@ class _TerminalReplier:
 
 def run(app: App, folder: Path) -> None:
     click.secho(f"Indexing {folder}", bold=True)
-    if not add_paths(app, [folder], DEFAULT_NAME, as_json=False):
+    if not add_paths(app, [folder], app.knowledge_base(DEFAULT_NAME).id, as_json=False):
         raise FootnoteError("Some examples could not be indexed.")
     terminal = _TerminalReplier()
     app.start_workers({"terminal": terminal}, uploads=False)

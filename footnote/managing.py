@@ -13,7 +13,7 @@ from bots.commands.calls import Caller, Screen, current_kb, log_change
 from bots.replies.plain import plain_text
 from core.errors import FootnoteError
 from core.jobs import Place, Task
-from core.store.knowledge_bases import OPERATOR, Language, StoredKb
+from core.store.knowledge_bases import OPERATOR, Language
 from footnote.wiring import App
 
 
@@ -74,24 +74,23 @@ def _add(app: App, caller: Caller, locations: Sequence[str]) -> bool:
     if not locations:
         raise FootnoteError("Name what to add, as in: footnote kb upload notes.pdf")
     kb = current_kb(app.desk, caller)
-    if kb.owner != OPERATOR:
-        raise FootnoteError(f"“{kb.name}” is that workspace's own; its admins can add to it with /kb upload.")
-    all_indexed = add_paths(app, locations, kb.name, as_json=False)
+    all_indexed = add_paths(app, locations, kb.id, as_json=False)
     _log(app, caller, f"added documents to {kb.name}")
     return all_indexed
 
 
 def _run_task(app: App, caller: Caller, task: Task) -> bool:
-    kb: StoredKb = current_kb(app.desk, caller)
-    if task.action == "language":
-        kb = app.ingester.set_language(kb.id, cast(Language, task.argument))
-        _log(app, caller, f"set the language of {kb.name} to {kb.language}")
-        click.echo(f"{kb.name} is now searched with {kb.embedding_model}.")
-        return True
-    reports = app.sources.sync(kb.id)
-    _log(app, caller, f"synced {kb.name}")
-    click.echo("\n".join(report.summary for report in reports) or f"{kb.name} follows no source.")
-    return all(report.ok for report in reports)
+    from footnote.adding import progress_bar, sync_sources
+
+    kb = current_kb(app.desk, caller)
+    if task.action == "sync":
+        _log(app, caller, f"synced {kb.name}")
+        return sync_sources(app, kb)
+    with progress_bar() as progress:
+        kb = app.ingester.set_language(kb.id, cast(Language, task.argument), progress)
+    _log(app, caller, f"set the language of {kb.name} to {kb.language}")
+    click.echo(f"{kb.name} is now searched with {kb.embedding_model}.")
+    return True
 
 
 def _log(app: App, caller: Caller, action: str) -> None:

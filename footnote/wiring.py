@@ -53,7 +53,8 @@ class App(ExitStack):
     def shelf(self) -> Shelf:
         from core.models.shelf import Shelf
 
-        return self.enter_context(Shelf(self.settings))
+        # Through a lambda, since downloading models must not need the database.
+        return self.enter_context(Shelf(self.settings, lambda: self.circuits.embeddings.guard()))
 
     @cached_property
     def index(self) -> Index:
@@ -104,9 +105,11 @@ class App(ExitStack):
             from core.answering.writing import Writer
             from core.models.chat import ChatModel
 
-            chat = self.enter_context(closing(ChatModel(self.settings.openai)))
+            chat = self.enter_context(closing(ChatModel(self.settings.openai, self.circuits.chat)))
             answerer = Writer(chat, self.shelf, answerer)
-        return Pipeline(self.database, self.shelf, self.retriever, self.glossaries, answerer, self.settings)
+        return Pipeline(
+            self.database, self.shelf, self.retriever, self.glossaries, answerer, self.circuits, self.settings
+        )
 
     @cached_property
     def redis(self) -> Redis | None:

@@ -3,7 +3,7 @@
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryFile
 from threading import Event, Thread
 
@@ -56,9 +56,9 @@ def settle(app, chat=None):
 class Process:
     """A `footnote` command. Its log is shown if the test fails."""
 
-    def __init__(self, env, *arguments):
+    def __init__(self, env, *arguments, module="footnote"):
         self._log = TemporaryFile("a+")  # noqa: SIM115
-        command = [sys.executable, "-m", "footnote", *map(str, arguments)]
+        command = [sys.executable, "-m", module, *map(str, arguments)]
         self.popen = subprocess.Popen(
             command,
             env=env | {"PYTHONPATH": str(ROOT)},
@@ -71,7 +71,9 @@ class Process:
         return self
 
     def __exit__(self, *_):
-        self.kill()
+        # Asked first, so that honcho takes its children with it.
+        with suppress(subprocess.TimeoutExpired):
+            self.stop()
         print(self.log)
         self.close()
 

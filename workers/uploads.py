@@ -11,8 +11,10 @@ from core.store.database import Database
 from core.store.knowledge_bases import Language, StoredKb
 from kb.files import document_name
 from kb.ingest import Ingester
-from kb.sources.syncing import Sources
+from kb.sources.syncing import Sources, SyncReport
 from workers.attempt import Attempt
+
+REMARKS_SHOWN = 5
 
 
 class Uploading:
@@ -61,7 +63,7 @@ class Uploading:
         else:
             reports = self._sources.sync(kb.id)
             change = f"synced {kb.name}"
-        lines = tuple(report.summary for report in reports) or (
+        lines = tuple(text for report in reports for text in _lines(report)) or (
             f"{kb.name} follows no site; /kb add adds one.",
         )
         return self._conclude(attempt, Notice(lines=lines), [change] * any(not r.error for r in reports))
@@ -110,3 +112,7 @@ class Uploading:
             if kb := knowledge_bases.get(connection, kb_id):
                 return kb
         raise FootnoteError("That knowledge base has been deleted.")
+
+
+def _lines(report: SyncReport) -> list[str]:
+    return [report.summary, *(*report.failures, *report.warnings)[:REMARKS_SHOWN]]

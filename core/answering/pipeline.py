@@ -14,14 +14,22 @@ from core.answering.interface import Answer, Answerer, Evidence, Inquiry, Meter
 from core.answering.parts import answer_parts, gather_parts
 from core.answering.reworking import asks_to_rework, earlier_evidence, without_reworkings
 from core.cache.responses import Outcome, ResponseCache
-from core.errors import FootnoteError, UnavailableError
+from core.errors import FootnoteError
 from core.excerpts import best_excerpt
+from core.health.circuits import Circuits
 from core.health.fallbacks import watching
 from core.jobs import Hint, Reply, error_reply
 from core.models.shelf import Shelf
 from core.passages import Hit
 from core.protocols import Glossary, Retriever
-from core.schemas import UNKNOWN_ANSWER, QueryRequest, QueryResponse, ServiceName, ServiceStatus
+from core.schemas import (
+    UNKNOWN_ANSWER,
+    QueryRequest,
+    QueryResponse,
+    ServiceName,
+    ServiceReport,
+    ServiceStatus,
+)
 from core.settings import DEFAULT_EMBEDDING_MODEL, Limits, Settings
 from core.store import chunks, conversations, documents, knowledge_bases
 from core.store.cache import count_hit
@@ -54,8 +62,10 @@ class Pipeline:
         retriever: Retriever,
         glossary: Glossary,
         answerer: Answerer,
+        circuits: Circuits,
         settings: Settings,
     ) -> None:
+        self._circuits = circuits
         self._database = database
         self._retriever = retriever
         self._answerer = answerer
@@ -120,7 +130,7 @@ class Pipeline:
         return Draft(
             conversations.Asked(kb.id, question, selected or None, asker, started),
             session_id or f"single:{uuid4()}",
-            _response(outcome, meter, started),
+            _response(outcome, self._circuits.report(_seen(outcome, meter)), started),
             tuple(hint for hint in hints if hints[hint]),
             meter,
             outcome.entry,
@@ -154,7 +164,7 @@ class Pipeline:
             answer, confidence = self._answer(inquiry)
         if answer is None and "openai" in missed:
             # Keywords alone finding nothing doesn't show that the documents don't say.
-            raise UnavailableError(
+            raise FootnoteError(
                 "The embedding server is failing; check FOOTNOTE_EMBEDDING_MODEL and OPENAI_BASE_URL."
             )
         if answer and inquiry.glossary.entries:
@@ -203,14 +213,18 @@ class Pipeline:
             return earlier_evidence(connection, inquiry)
 
 
-def _response(outcome: Outcome, meter: Meter, started: datetime) -> QueryResponse:
+def _seen(outcome: Outcome, meter: Meter) -> dict[ServiceName, ServiceStatus]:
+    """How the services behaved for this question."""
+    seen: dict[ServiceName, ServiceStatus] = {"database": "healthy"}
+    # One who shared another's failed call has nothing on the meter.
+    if chat_status := meter.status or ("down" if outcome.answer and outcome.answer.degraded else None):
+        seen["openai"] = chat_status
+    return seen | dict.fromkeys(outcome.missed, "down")
+
+
+def _response(outcome: Outcome, services: ServiceReport, started: datetime) -> QueryResponse:
     answer = outcome.answer
     degraded = bool(answer and answer.degraded)
-    services: dict[ServiceName, ServiceStatus] = {"database": "healthy"}
-    # One who shared another's failed call has nothing on the meter.
-    if chat_status := meter.status or ("down" if degraded else None):
-        services["openai"] = chat_status
-    services |= dict.fromkeys(outcome.missed, "down")
     return QueryResponse(
         status="answered" if answer else "unknown",
         answer=answer.text if answer else UNKNOWN_ANSWER,

@@ -13,7 +13,7 @@ from core.answering.interface import Answer, Answerer, Evidence, Inquiry
 from core.answering.parts import answer_parts
 from core.answering.prompt import REPLY_SCHEMA, Prompt, build_prompt
 from core.answering.verification import Verdict, Verifier
-from core.errors import UnavailableError
+from core.errors import FootnoteError, UnavailableError
 from core.keywords import keywords
 from core.models.chat import ChatModel, Completion, ContextError
 from core.models.shelf import Shelf
@@ -41,7 +41,8 @@ class Writer:
             inquiry.meter.status = "degraded" if inquiry.meter.status else "down"
             quoted = self._quote(inquiry, evidence)
             if quoted is None:
-                raise  # A failure is never "unknown".
+                # A failure is never "unknown", and the asker should hear of it now rather than wait.
+                raise FootnoteError(str(error)) from error
             return replace(quoted, degraded=True)
 
     def _write(self, inquiry: Inquiry, evidence: Evidence) -> Answer | None:

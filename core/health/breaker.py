@@ -23,7 +23,7 @@ REFRESH = timedelta(seconds=2)
 class Circuit:
     state: CircuitState = "closed"
     failure_count: int = 0  # consecutive
-    last_check: datetime = field(default_factory=clock.now)
+    last_check: datetime = field(default_factory=lambda: clock.now())
 
     @property
     def status(self) -> ServiceStatus:

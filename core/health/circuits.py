@@ -1,10 +1,11 @@
 """This process's breakers, shared with the others through the service_health table."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 
 from core.errors import UnavailableError
 from core.health.breaker import Breaker, Circuit
-from core.schemas import ServiceName
+from core.schemas import ServiceName, ServiceReport, ServiceStatus
 from core.settings import Settings
 from core.store import health, jobs
 from core.store.database import Database
@@ -48,6 +49,17 @@ class Circuits:
                 return jobs.open_count(connection, workspace)
         except UnavailableError:
             return None
+
+    def report(self, seen: Mapping[ServiceName, ServiceStatus]) -> ServiceReport:
+        """What one request saw of a service counts before what its circuit says."""
+        circuits = self.in_use()
+        report = ServiceReport()
+        for name in sorted({*circuits, *seen}):
+            report[name] = seen.get(name) or circuits[name].status
+        report["circuits"] = {name: circuit.state for name, circuit in circuits.items()}
+        if (depth := self.queue_depth()) is not None:
+            report["queue_depth"] = depth
+        return report
 
     def summary(self) -> str:
         return ", ".join(f"{name} {c.status} (circuit {c.state})" for name, c in self.in_use().items())

@@ -9,6 +9,7 @@ import openai
 from openai.types.chat import ChatCompletion, ChatCompletionMessageParam
 
 from core.errors import UnavailableError
+from core.health.breaker import Breaker
 from core.models.openai_client import explained, make_client
 from core.settings import OpenAISettings
 
@@ -41,8 +42,9 @@ class _Dialect:
 
 
 class ChatModel:
-    def __init__(self, settings: OpenAISettings) -> None:
+    def __init__(self, settings: OpenAISettings, breaker: Breaker) -> None:
         assert settings.chat_model
+        self._breaker = breaker
         self.context_tokens = settings.context_tokens
         self._model = settings.chat_model
         self._client = make_client(settings, TIMEOUT_SECONDS)
@@ -52,7 +54,7 @@ class ChatModel:
         self, messages: Sequence[ChatCompletionMessageParam], schema: dict[str, object], reply_tokens: int
     ) -> Completion:
         """The reply follows the JSON schema only where the server can enforce that."""
-        with explained("chat", self._model, "FOOTNOTE_CHAT_MODEL"):
+        with self._breaker.guard(), explained("chat", self._model, "FOOTNOTE_CHAT_MODEL"):
             completion = self._negotiate(messages, schema, reply_tokens)
             choice, usage = completion.choices[0], completion.usage
             if not isinstance(choice.message.content, str | None):
@@ -92,7 +94,7 @@ class ChatModel:
 def _after(error: openai.APIStatusError, dialect: _Dialect) -> _Dialect:
     """What to try next. Servers word their complaints freely, so the format is blamed for any other."""
     if _OVERFULL.search(error.message):
-        raise ContextError("The prompt does not fit the chat model's window.") from error
+        raise ContextError("The prompt does not fit the chat model's window.", is_rejection=True) from error
     if dialect.limit == "max_tokens" and "max_completion_tokens" in error.message:
         return replace(dialect, limit="max_completion_tokens")
     if dialect.structured:

@@ -9,6 +9,7 @@ from core.errors import FootnoteError, UnavailableError
 from core.settings import OpenAISettings
 
 RETRIES = 1
+_BAD_REQUEST = (400, 413, 422)
 
 
 def make_client(settings: OpenAISettings, timeout_seconds: float) -> openai.OpenAI:
@@ -37,7 +38,8 @@ def explained(role: str, model: str, variable: str) -> Iterator[None]:
     except openai.APIStatusError as error:
         if error.code == "insufficient_quota":
             raise UnavailableError(f"The {role} account is out of credit; check its billing.") from error
-        raise UnavailableError(f"The {role} server answered {error.status_code} ({error.code}).") from error
+        sentence = f"The {role} server answered {error.status_code} ({error.code})."
+        raise UnavailableError(sentence, is_rejection=error.status_code in _BAD_REQUEST) from error
     except openai.APIError as error:
         raise UnavailableError(f"The {role} server did not answer; check OPENAI_BASE_URL.") from error
     except (AttributeError, IndexError, TypeError, ValueError) as error:

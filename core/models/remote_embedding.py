@@ -1,6 +1,7 @@
 """Texts as vectors, by a server that speaks the OpenAI API."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 
 import numpy as np
@@ -21,7 +22,13 @@ REMEMBERED_QUERIES = 64
 
 
 class RemoteEmbedder:
-    def __init__(self, model: str, settings: OpenAISettings) -> None:
+    def __init__(
+        self,
+        model: str,
+        settings: OpenAISettings,
+        guard: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
+        self._guard = guard
         self._model = model
         self._client = make_client(settings, TIMEOUT_SECONDS)
         self._query = lru_cache(REMEMBERED_QUERIES)(lambda text: self.embed_passages([text])[0].vector)
@@ -36,7 +43,7 @@ class RemoteEmbedder:
         self._client.close()
 
     def _embed(self, texts: list[str]) -> list[Embedding]:
-        with explained("embedding", self._model, "FOOTNOTE_EMBEDDING_MODEL"):
+        with self._guard(), explained("embedding", self._model, "FOOTNOTE_EMBEDDING_MODEL"):
             response = self._client.embeddings.create(model=self._model, input=texts)
             vectors = np.array(
                 [item.embedding for item in sorted(response.data, key=lambda item: item.index)], float

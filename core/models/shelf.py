@@ -52,7 +52,9 @@ class Shelf(ExitStack):
             if name not in self._remote:
                 from core.models.remote_embedding import RemoteEmbedder
 
-                remote = RemoteEmbedder(name.removeprefix(REMOTE_PREFIX), self._settings.openai)
+                remote = RemoteEmbedder(
+                    name.removeprefix(REMOTE_PREFIX), self._settings.openai, self._remote_guard
+                )
                 self._remote[name] = self.enter_context(closing(remote))
             return self._remote[name]
 

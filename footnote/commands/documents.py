@@ -29,7 +29,10 @@ def add(paths: tuple[str, ...], kb_name: str, language: Language | None, as_json
     """
     from footnote.adding import add_paths
 
-    if not add_paths(open_app(), paths, kb_name, as_json=as_json, language=language):
+    app = open_app()
+    if not add_paths(
+        app, paths, app.knowledge_base(kb_name, create=True).id, as_json=as_json, language=language
+    ):
         raise click.exceptions.Exit(1)
 
 
@@ -57,7 +60,6 @@ def list_documents(kb_name: str, as_json: bool) -> None:
 def remove(name: str, kb_name: str) -> None:
     """Remove a document, or stop following a source and remove its documents."""
     from core.store import documents
-    from footnote.adding import sources_of
     from kb.files import document_name
     from kb.sources.locations import is_address, shown
 
@@ -71,7 +73,7 @@ def remove(name: str, kb_name: str) -> None:
         click.echo(f"Removed {filename}.")
         if is_followed:
             tell("The next sync brings it back if its source still has it; see `footnote sources`.")
-    elif name.strip() and sources_of(app).forget(kb.id, name):
+    elif name.strip() and app.sources.forget(kb.id, name):
         click.echo(f"Stopped following {shown(filename)} and removed its documents.")
     elif is_address(name):
         raise FootnoteError("No source has that address; `footnote sources` shows them.")
@@ -108,7 +110,8 @@ def sync(kb_name: str) -> None:
     """Read the sources again, and index what changed."""
     from footnote.adding import sync_sources
 
-    if not sync_sources(open_app(), kb_name):
+    app = open_app()
+    if not sync_sources(app, app.knowledge_base(kb_name)):
         raise click.exceptions.Exit(1)
 
 

@@ -124,4 +124,4 @@ def _split_process() -> App:
     return open_app(settings)
 
 
-COMMANDS = [serve, slack, discord, worker, migrate, models]
+COMMANDS = [serve, slack, discord, web, worker, migrate, models]

@@ -1,5 +1,4 @@
 import logging
-import socket
 import urllib.request
 from urllib.error import HTTPError
 
@@ -7,6 +6,7 @@ import pytest
 
 from tests.chats import DiscordChat
 from tests.running import Process, serving, settle
+from tests.servers import free_port
 from tests.standins.waiting import wait_until
 
 MERGE_SORT = "Who invented merge sort?"
@@ -37,8 +37,7 @@ def test_an_outage_at_the_start_is_waited_out(env, course, slack):
 
 
 def test_slack_works_over_http_and_checks_signatures(env, course, slack, caplog, monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     url = f"http://127.0.0.1:{port}/slack/events"
     slack.deliver_over_http(url)
     caplog.set_level(logging.INFO, "bots")

@@ -52,7 +52,7 @@ def test_a_false_claim_is_dropped_and_the_rest_is_cited_verbatim(writing, chat_s
     response = ask(writing, DUE)
     assert response.answer == "Hand it in by 5 pm on October 24th [1]."
     assert [c.excerpt for c in response.citations] == ["Homework 3 is due on 24 October at 17:00."]
-    assert response.service_status == {"database": "healthy", "openai": "healthy"}
+    assert (response.service_status["database"], response.service_status["openai"]) == ("healthy", "healthy")
     assert chat_server.chats[0]["response_format"]["type"] == "json_schema"
 
 

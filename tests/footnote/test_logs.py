@@ -1,0 +1,12 @@
+import logging
+
+from core.settings import read_settings
+from footnote.logs import _Formatter
+
+
+def test_secrets_are_taken_out_of_any_librarys_lines():
+    formatter = _Formatter(read_settings({"SLACK_BOT_TOKEN": "xoxb-secret-1"}), for_server=False)
+    line = "xoxb-secret-1 postgres://me:pw@db/x /webhooks/12/aW50.ZX-y/messages https://hooks.slack.com/commands/T/1/k"
+    assert formatter.format(logging.makeLogRecord({"msg": line})) == (
+        "[hidden] postgres://[hidden]@db/x /webhooks/[hidden]/messages https://hooks.slack.com/[hidden]"
+    )
