@@ -39,7 +39,7 @@ MULTILINGUAL = {
 ANSWERABLE_SHARE = 0.75
 RIDGE = 1e-3
 FOLDS = 5
-DIRECTIONS = Signals(0, 1, 1, 1, 1, name_missing=-1, read=1, fact_read=1)
+DIRECTIONS = Signals(0, 1, 1, 1, 1, 1, name_missing=-1, read=1, fact_read=1)
 
 
 @dataclass(frozen=True)

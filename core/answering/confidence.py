@@ -25,6 +25,7 @@ class Signals(NamedTuple):
     shortfall: float  # the reranker's score, where it is below even odds
     surplus: float  # and where it is above, unless the reader or a missing name says more
     lead: float  # over the last of the passages found
+    unrivalled: float  # it alone is on the topic, as is usual in a small knowledge base
     in_title: float  # the share of the question's keywords in the file's name and the headings
     name_missing: float  # the question names something that none of the passages does
     read: float = 0  # the span reader's margin
@@ -38,10 +39,10 @@ BARS: dict[Refusal, float] = {"loose": 0.45, "normal": 0.67, "strict": 0.85}
 _ENGLISH_RERANKER = "29baaa21cefe"
 _MULTILINGUAL_RERANKER = "06beb3838354"
 
-WITH_READER = Signals(1.00, 0.32, 0.26, 0.06, 1.37, -1.68, 0.05, 0.08)
-MULTILINGUAL = Signals(-0.03, 0.50, 0.73, 0.32, 0.44, -2.23, 0.00, 0.00)
+WITH_READER = Signals(1.15, 0.34, 0.36, 0.00, 0.69, 1.15, -1.59, 0.05, 0.08)
+MULTILINGUAL = Signals(0.14, 0.62, 0.61, 0.32, 0.96, 0.11, -2.18, 0.00, 0.00)
 # The English reranker's. Other cross-encoders give log-odds too, so this is the best guess for them.
-RERANKER_ALONE = Signals(0.57, 0.29, 0.28, 0.04, 1.53, -1.66, 0.00, 0.00)
+RERANKER_ALONE = Signals(0.65, 0.32, 0.29, 0.00, 0.63, 1.52, -1.54, 0.00, 0.00)
 
 # In the reranker's log-odds.
 OFF_TOPIC = -7.0
@@ -85,6 +86,7 @@ def signals(finding: Finding, span: Span | None) -> Signals:
         shortfall=min(best.score, 0),
         surplus=0 if fact or name_missing else min(max(best.score, 0), CONVINCING),
         lead=min(max(best.score - last, 0), _MOST_LEAD),
+        unrivalled=sum(hit.score > OFF_TOPIC for hit in finding.hits) == 1,
         in_title=len(in_title) / max(len(asked), 1),
         name_missing=name_missing,
         read=margin,
