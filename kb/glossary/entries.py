@@ -49,6 +49,8 @@ class Entry:
 
     def name(self, language: str = ENGLISH) -> str:
         """In that language, else in English, else the key."""
+        if self.names and self.names[0].language == language:
+            return self.names[0].text
         found = _in_language(self.names, language) or _in_language(self.names, ENGLISH)
         return found[0].text if found else self.key
 

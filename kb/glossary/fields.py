@@ -3,8 +3,8 @@
 import locale
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import yaml
 
@@ -21,7 +21,8 @@ _CURLY_QUOTED = re.compile("“([^“”]+)”|‘([^‘]+)’")
 _NUMBER_OR_CODE = re.compile(r"[\d_]")
 
 
-class Pair(NamedTuple):
+@dataclass(slots=True)
+class Pair:
     key: str
     line: int
     value: yaml.Node
@@ -84,7 +85,7 @@ def flat(node: yaml.Node) -> str:
         return _text(node)
     if isinstance(node, yaml.SequenceNode):
         return ", ".join(filter(None, map(_nested, node.value)))
-    return "; ".join(f"{key}: {_nested(value)}".strip() for key, _, value in pairs_of(node, []))
+    return "; ".join(f"{pair.key}: {_nested(pair.value)}".strip() for pair in pairs_of(node, []))
 
 
 def _nested(node: yaml.Node) -> str:
@@ -141,12 +142,12 @@ def _entry(pair: Pair, warnings: list[str], is_acronym: bool) -> Entry:
 
 
 def _add_field(entry: Entry, item: Pair, warnings: list[str]) -> None:
-    key, line, node = item
+    key, node = item.key, item.value
     role, language = _role(key)
     is_mapping = isinstance(node, yaml.MappingNode)
     if is_mapping and looks_like_term(node):
         warnings.append(
-            f"{named(key)} on line {line} is read as a field of {named(entry.key)}; "
+            f"{named(key)} on line {item.line} is read as a field of {named(entry.key)}; "
             "if it is a term, indent it less."
         )
     if role == "definition" and is_mapping and (by_language := _by_language(node)):
@@ -211,6 +212,8 @@ def _texts(node: yaml.Node) -> list[str]:
 
 def _text(node: yaml.ScalarNode) -> str:
     text: str = node.value
+    if text.isalnum():
+        return text
     if not node.style and text[:1] in "“‘" and (quoted := _CURLY_QUOTED.fullmatch(text)):
         text = quoted[1] or quoted[2]
     if text.isprintable() and "  " not in text:

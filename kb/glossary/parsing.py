@@ -14,9 +14,10 @@ from kb.chunking import MAX_HEADING_CHARS, chunk_reading
 from kb.glossary.entries import Entry, entry_text, heading
 from kb.glossary.fields import Pair, flat, looks_like_term, malformed, named, pairs_of, read_section
 from kb.glossary.spelling import compact, is_initials
-from kb.glossary.syntax import compose, compose_again, source_text
+from kb.glossary.syntax import compose, source_text
 from kb.readers.blocks import Block, Reading
 from kb.readers.limits import MEGABYTE
+from kb.readers.yaml_data import compose_again
 
 MAX_BYTES = 10 * MEGABYTE
 MAX_ENTRIES = 20_000

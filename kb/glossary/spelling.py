@@ -30,7 +30,7 @@ def normal(word: str) -> str:
 
 def compact(name: str) -> str:
     """The same for "Base case", "base_case" and "base-case". A name of signs alone, such as "%", is kept."""
-    joined = name.replace(" ", "")
+    joined = name.replace(" ", "").replace("_", "")
     if joined.isascii() and joined.isalnum():
         return joined.lower()
     return normal("".join(_PIECE.findall(name))) or name.strip()

@@ -8,7 +8,6 @@ from kb.glossary.fields import malformed
 from kb.readers.decoding import decode
 from kb.readers.yaml_data import MalformedYamlError, compose_yaml
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _OPENING_FENCE = re.compile(r"\A(\s*+)```\w* *$", re.MULTILINE)
 _SPACE_INDENT = re.compile(r"^\t* +[^\s#]", re.MULTILINE)
 _TAB_INDENT = re.compile(r"^\t+", re.MULTILINE)
@@ -40,8 +39,3 @@ def compose(text: str) -> list[yaml.Node]:
         within = f" in what starts at line {start}" if start != line else ""
         fix = "check the indentation, and put quotes around text that has signs in it"
         raise malformed(line, f"{cause.problem}{within}; {fix}") from error
-
-
-def compose_again(text: str) -> list[yaml.Node]:
-    """For text that has passed `compose`, whose limits cost as much as the parsing."""
-    return list(yaml.compose_all(text, _LOADER))

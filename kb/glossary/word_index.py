@@ -19,12 +19,12 @@ class WordIndex:
             for word in text.lower().replace("_", " ").split():
                 by_word[word].append(entry)
         plain = [word for word in by_word if word.isascii() and word.isalnum() and word not in COMMON_WORDS]
-        self._by_stem: dict[str, list[Entry]] = {}
+        self._by_stem: defaultdict[str, list[Entry]] = defaultdict(list)
         for stem, word in zip(Stemmer("english", 0).stemWords(plain), plain, strict=True):
-            self._by_stem.setdefault(stem, []).extend(by_word.pop(word))
+            self._by_stem[stem] += by_word.pop(word)
         for word, entries in by_word.items():
             for stem in stems(word):
-                self._by_stem.setdefault(stem, []).extend(entries)
+                self._by_stem[stem] += entries
 
     def having(self, stem: str) -> Iterable[Entry]:
         """Each once, however often it has the word."""

@@ -13,15 +13,19 @@ Data: TypeAlias = "str | list[Data] | dict[str, Data]"
 # Characters that aliases may add. Nine levels of nine aliases would otherwise add billions.
 MAX_ALIAS_CHARS = 5_000_000
 
-# The base loader resolves no tags, so `no` and `1.10` stay strings and nothing is ever constructed.
-_LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+
+class _Loader(yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader):  # type: ignore[misc]
+    """It resolves no tags, so `no` and `1.10` stay strings and nothing is ever constructed."""
+
+    # Called for every node. A built-in that ignores its arguments spares three Python calls each time.
+    resolve = descend_resolver = ascend_resolver = "".format
 
 
 def compose_yaml(text: str) -> list[yaml.Node]:
     """The node tree of each document, for callers that need line numbers or repeated keys."""
     try:
-        _check_limits(yaml.parse(text, _LOADER))
-        return list(yaml.compose_all(text, _LOADER))
+        _check_limits(yaml.parse(text, _Loader))
+        return compose_again(text)
     except yaml.MarkedYAMLError as error:
         if "nesting" in (error.problem or ""):  # libyaml's own limit, which its look-ahead may reach first
             raise _too_deep() from error
@@ -29,6 +33,11 @@ def compose_yaml(text: str) -> list[yaml.Node]:
         raise MalformedYamlError(f"The YAML is malformed{place} ({error.problem}); correct it.") from error
     except yaml.YAMLError as error:
         raise MalformedYamlError("The YAML holds characters that it may not; save it as UTF-8.") from error
+
+
+def compose_again(text: str) -> list[yaml.Node]:
+    """For text that has passed the limits, which cost as much as the parsing."""
+    return list(yaml.compose_all(text, _Loader))
 
 
 def load_yaml(text: str) -> list[Data]:
