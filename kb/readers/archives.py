@@ -19,12 +19,13 @@ from kb.readers.limits import (
     MEGABYTE,
     check_size,
 )
+from kb.readers.zip_names import member_names
 
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 
 _JUNK = re.compile(r"__macosx|thumbs\.db|desktop\.ini|node_modules|__pycache__|~\$.*|\..*", re.IGNORECASE)
 _PACKAGE_FOLDERS = {"word/": ".docx", "ppt/": ".pptx", "xl/": ".xlsx"}
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_ENCRYPTED = 0x1
 
 
 @dataclass
@@ -104,7 +105,8 @@ def _walk(data: bytes, prefix: str, depth: int, totals: _Totals) -> Iterator[tup
     if depth > MAX_ARCHIVE_DEPTH:
         raise UnreadableFileError(f"The zip nests zips more than {MAX_ARCHIVE_DEPTH} deep; unpack it first.")
     with _open(data) as archive:
-        members = [(name, member) for member in archive.infolist() if (name := _document_name(member))]
+        listed = zip(member_names(archive), archive.infolist(), strict=True)
+        members = [(name, member) for typed, member in listed if (name := _document_name(typed, member))]
         totals.files += len(members)
         totals.size += sum(member.file_size for _, member in members)
         if totals.files > MAX_ARCHIVE_FILES:
@@ -135,12 +137,7 @@ def _content(archive: ZipFile, member: ZipInfo) -> bytes:
         raise corrupt() from error
 
 
-def _document_name(member: ZipInfo) -> str | None:
-    name = member.filename
-    if not member.flag_bits & _UTF8_NAME:
-        # macOS writes UTF-8 names without saying so.
-        as_utf8 = name.encode("cp437", "replace").decode("utf-8", "replace")
-        name = name if "\ufffd" in as_utf8 or "?" in as_utf8 else as_utf8
+def _document_name(name: str, member: ZipInfo) -> str | None:
     name = one_line(clean(name)).replace("\\", "/")
     parts = [part for part in name.split("/") if part not in ("", ".", "..")]
     is_link = member.external_attr >> 28 == 0xA

@@ -15,6 +15,7 @@ Grid = Sequence[Row]
 _MAX_HEADER_CHARS = 200
 _SAMPLE_ROWS = 30
 _FIGURE = re.compile(r"[-+$€£฿]?\d[\d.,:/ -]*%?")
+_ADDRESS = re.compile(r"\w@\w|://")
 _YEAR_OR_DATE = re.compile(r"(?:19|20|25)\d\d(?:[-/]\d\d){0,2}")
 
 
@@ -119,13 +120,21 @@ def _header_row_count(rows: Grid) -> int:
         return 0
     first = rows[0]
     # "Office:" beside "12" is a form, whose labels run down the side.
-    if all(row[0].endswith(":") for row in rows[:3]):
+    if all(row[0].endswith(":") for row in rows[:3]) or _is_label_and_value(first):
         return 0
     # A merged cell that spans several columns has their own names under it.
     spans = [index for index in range(1, len(first)) if first[index] and first[index] == first[index - 1]]
     if spans and len(rows) > 2 and _could_be_header(below := rows[1]):
         return 1 + all(index < len(below) and below[index] != below[index - 1] for index in spans)
     return 1
+
+
+def _is_label_and_value(row: Row) -> bool:
+    """The names of two columns are written alike, and neither is an address."""
+    if len(row) != 2:
+        return False
+    label, value = row
+    return bool(_ADDRESS.search(value)) or (label[:2].istitle() and value.islower())
 
 
 def _could_be_header(row: Row) -> bool:

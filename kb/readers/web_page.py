@@ -11,16 +11,24 @@ from kb.readers.html_blocks import node_blocks
 
 _NEVER_CONTENT = (
     "script, style, noscript, template, nav, dialog, [role=navigation], [role=search], [role=banner], "
-    "[role=contentinfo], [hidden]:not([role=tabpanel], [hidden=until-found]), "
-    "button:not([aria-expanded], [aria-controls]), .headerlink, .hash-link, .mw-editsection, .linenos, "
-    ".sr-only, .visually-hidden, .skip-link, .katex-html"
+    "[role=contentinfo], .headerlink, .hash-link, .mw-editsection, .linenos, .sr-only, .visually-hidden, "
+    ".skip-link, .katex-html, "
+    # The button that opens a folded part is its title, such as a question in an FAQ.
+    "button:not([aria-expanded], [aria-controls], [class*=accordion], [class*=collaps], [class*=faq], dt > *)"
 )
+_HIDDEN = "[hidden]:not([role=tabpanel], [hidden=until-found])"
 # These names usually mark furniture, but some sites give them to a wrapper around everything.
 _USUALLY_FURNITURE = ", ".join(
     f".{name}, div#{name}, ul#{name}"
     for name in ("nav", "navbar", "navigation", "breadcrumb", "breadcrumbs", "sphinxsidebar", "cookie-banner")
 )
 _MAYBE_FURNITURE = "header, footer, aside, .sidebar, #sidebar, .menu, #menu, .toc, #toc, .footer, #footer"
+# All that a page shows while it waits for its scripts.
+_PLACEHOLDER = re.compile(
+    r"(?:(?:loading|redirecting|please wait|just a moment)[\s.…]*)*"
+    r"|.{0,80}\b(?:enable javascript|javascript (?:is required|enabled))\b.{0,80}",
+    re.IGNORECASE,
+)
 _FONT_TAG = re.compile(r"</?font\b[^<>]*>", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(a|div|iframe|p|script|span|style|textarea|title)(\s[^<>]*)?/>", re.IGNORECASE)
 
@@ -30,7 +38,7 @@ def read_html(text: str) -> Reading:
     has_scripts = page.css_first("script") is not None
     title = one_line(node.text()) if (node := page.css_first("head > title")) else ""
     blocks = _content_blocks(page)
-    if not blocks and has_scripts:
+    if has_scripts and _PLACEHOLDER.fullmatch(" ".join(block.text for block in blocks)):
         raise UnreadableFileError("The page is empty until its scripts run; print it to PDF from a browser.")
     if title and blocks and not any(block.level == 1 for block in blocks):
         blocks.insert(0, Block("heading", title, level=1))
@@ -47,6 +55,10 @@ def parse_page(text: str) -> LexborHTMLParser:
 def _content_blocks(page: LexborHTMLParser) -> list[Block]:
     if page.body is None:
         return []
+    opened = {
+        name for node in page.css("[aria-controls]") for name in (node.attrs["aria-controls"] or "").split()
+    }
+    _remove([node for node in page.body.css(_HIDDEN) if node.id not in opened or _is_links(node)])
     _remove(page.body.css(_NEVER_CONTENT))
     mains = page.css("main, [role=main]")
     root = mains[0] if len(mains) == 1 and mains[0].text().strip() else page.body

@@ -85,7 +85,7 @@ def _shown(value: object, number_format: str) -> str:
         case int() | float():
             return _number(value, number_format.partition(";")[0])
         case datetime():
-            return f"{value.date()} {_clock(value.time())}".removesuffix(" 00:00")
+            return _date(value, number_format)
         case time():
             return _clock(value)
         case timedelta():
@@ -93,6 +93,13 @@ def _shown(value: object, number_format: str) -> str:
             return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         case _:
             return str(value)
+
+
+def _date(value: datetime, number_format: str) -> str:
+    """Also in words, which is how people ask: "What is due in November?"."""
+    exact = f"{value.date()} {_clock(value.time())}".removesuffix(" 00:00")
+    weekday = f"{value:%A} " if "ddd" in number_format.lower() else ""
+    return f"{exact} ({weekday}{value.day} {value:%B})"
 
 
 def _clock(value: time) -> str:

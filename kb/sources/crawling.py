@@ -2,10 +2,12 @@
 
 import re
 import time
+from contextlib import suppress
 from dataclasses import dataclass
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urldefrag, urljoin, urlsplit
 
 from protego import Protego
+from selectolax.lexbor import LexborHTMLParser
 
 from core.errors import FootnoteError
 from kb.readers.limits import MAX_FILE_BYTES, MEGABYTE
@@ -20,7 +22,10 @@ LONGEST_DELAY_SECONDS = 10
 CRAWL_SECONDS = 3600
 # After this many requests in a row with no answer, the site is down.
 MAX_SILENCES = 5
+# A longer page has something of its own to say, even if it then moves on.
+MAX_FORWARDING_BYTES = 4096
 
+_REFRESH = re.compile(r"""\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
 _SIGN_IN = re.compile(r"\b(?:log[-_]?in|sign[-_]?in|sso|oauth2?|saml|authorize)\b", re.IGNORECASE)
 
 
@@ -53,10 +58,10 @@ class Crawler:
     def _follow(self, url: str, max_bytes: int, *, obeying: bool) -> tuple[str, Response]:
         for _ in range(MAX_REDIRECTS + 1):
             response = self._request(url, max_bytes, self._delay_if_allowed(url) if obeying else 0)
-            if not response.redirect:
+            if not (target := response.redirect or (obeying and _forwarded_to(url, response))):
                 return url, response
             try:
-                url = web_address(urljoin(url, response.redirect))
+                url = web_address(urljoin(url, target))
             except (FootnoteError, ValueError):
                 raise FootnoteError("It redirects to something that is not an http(s) address.") from None
         raise FootnoteError(f"It redirects more than {MAX_REDIRECTS} times.")
@@ -98,3 +103,16 @@ class Crawler:
         if response.status >= 500 or response.status == 429:
             raise FootnoteError(f"The site answered HTTP {response.status} for robots.txt; try again later.")
         return Protego.parse(response.body.decode("utf-8-sig", "replace"))
+
+
+def _forwarded_to(url: str, response: Response) -> str | None:
+    """Static hosts can't redirect, so a page that has moved leaves a stub with a refresh tag."""
+    if response.content_type != "text/html" or len(response.body) > MAX_FORWARDING_BYTES:
+        return None
+    tag = LexborHTMLParser(response.body.decode(errors="replace")).css_first("meta[http-equiv=refresh i]")
+    refresh = _REFRESH.match(tag.attrs.get("content") or "") if tag else None
+    target = refresh[1].strip() if refresh else ""
+    with suppress(ValueError):  # following it gives the reason
+        if urldefrag(urljoin(url, target)).url == url:
+            return None
+    return target or None

@@ -26,6 +26,22 @@ def test_files_come_with_their_paths_and_without_junk():
     assert list(unpack("a.zip", data)) == [("docs/ก.md", b"A"), ("more.zip/b.md", b"B")]
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("เอกสาร/กำหนดการสอบ.txt", "cp874"),
+        ("Søknad résumé.txt", "cp850"),
+        ("Расписание экзаменов.txt", "cp866"),
+        ("試験の予定表.txt", "cp932"),
+        ("ตาราง é.txt", "utf-8"),
+    ],
+)
+def test_a_name_is_read_in_the_encoding_of_the_computer_that_zipped_it(name, encoding):
+    stored = name.encode(encoding)
+    data = make_zip({"x" * len(stored): "A"}).replace(b"x" * len(stored), stored)
+    assert list(unpack("a.zip", data)) == [(name, b"A")]
+
+
 def test_names_lead_nowhere_and_never_collide():
     data = make_zip({"../../a.md": "1", "/a.md": "2", "dir\\b.md": "3"})
     assert [name for name, _ in unpack("a.zip", data)] == ["a.md", "a (2).md", "dir/b.md"]

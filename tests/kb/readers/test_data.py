@@ -98,3 +98,12 @@ def test_source_code_is_divided_between_definitions():
         ("code", first),
         ("code", "def second():\n    pass"),
     ]
+
+
+def test_a_sheet_of_labels_and_values_has_no_header():
+    assert texts("a.csv", "Wifi,tulip-garden\nDoor,open sesame") == [
+        "Wifi: tulip-garden",
+        "Door: open sesame",
+    ]
+    assert texts("a.csv", "Tutor,Ann@example.com\nRoom,Hall") == ["Tutor: Ann@example.com", "Room: Hall"]
+    assert texts("a.csv", "ID,name\n7,Ann") == ["ID: 7 | name: Ann"]

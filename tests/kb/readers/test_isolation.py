@@ -28,13 +28,20 @@ def test_readings_and_refusals_are_those_of_a_direct_read():
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("hang", "more than 2 seconds"), ("crash", "crashed"), pytest.param("eat", "memory", marks=linux_only)],
+    [
+        ("hang", "more than 0.2 seconds"),
+        ("crash", "crashed"),
+        pytest.param("eat", "memory", marks=linux_only),
+    ],
 )
 def test_a_faulty_reader_fails_one_document(fault, cause):
-    with IsolatedReader(time_limit=2 if fault == "hang" else 60, reader=FAULTY) as reader:
-        with pytest.raises(UnreadableFileError, match=cause):
+    with IsolatedReader(reader=FAULTY) as reader:
+        first = child_id(reader)
+        with pytest.raises(UnreadableFileError, match=cause), pytest.MonkeyPatch.context() as patch:
+            # Only now, so that a slow start of the child is not what runs out of time.
+            patch.setattr(reader, "_time_limit", 0.2 if fault == "hang" else 60)
             reader.read(fault, b"x")
-        assert child_id(reader) != os.getpid()
+        assert child_id(reader) not in (first, os.getpid())
 
 
 def test_threads_share_one_child_that_outlives_them_and_ends_on_close():

@@ -109,6 +109,19 @@ def test_a_web_page_loses_its_navigation_and_scripts_and_keeps_its_anchors():
     ]
 
 
+def test_the_folded_questions_and_answers_of_an_faq_are_kept_and_a_folded_menu_is_not():
+    source = """<button class="accordion">Dogs?</button><p>Guide dogs only.<p><button>Copy</button>
+    <h3><button aria-controls="lunch menu">Lunch?</button></h3><div id="lunch" hidden>On Tuesdays.</div>
+    <div id="menu" hidden><a href="/">Home</a></div>"""
+    assert texts("a.html", source) == ["Dogs?", "Guide dogs only.", "Lunch?", "On Tuesdays."]
+
+
+def test_a_page_that_only_waits_for_its_scripts_is_refused():
+    for notice in ("Loading…", "Redirecting...", "You need to enable JavaScript to run this app."):
+        assert "scripts" in refusal("a.html", f"<title>App</title><div>{notice}</div><script></script>")
+    assert texts("a.html", "<p>Loading bays are at the back.<script></script>")
+
+
 def test_merged_cells_reach_every_row_and_column_they_cover():
     source = """<table><tr><th rowspan=2>Week<th colspan=2>Lab<tr><th>Room<th>Time
     <tr><td>1<td rowspan=2>B12<td>9:00<tr><td>2<td>10:00</table>"""

@@ -1,6 +1,7 @@
 from datetime import date, datetime
 
 from docx import Document
+from docx.enum.style import WD_STYLE_TYPE
 from openpyxl import Workbook
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
@@ -13,6 +14,15 @@ GRID = [["Homework", "Topic", "Due"], ["3", "Recursion", "14 October"]]
 ROW = "Homework: 3 | Topic: Recursion | Due: 14 October"
 
 
+def new_document():
+    """Without the template's hundred table styles, which take most of the time to read it."""
+    document = Document()
+    for style in list(document.styles):
+        if style.type == WD_STYLE_TYPE.TABLE:
+            style.delete()
+    return document
+
+
 def fill(table):
     for row, cells in enumerate(GRID):
         for column, text in enumerate(cells):
@@ -20,7 +30,7 @@ def fill(table):
 
 
 def test_a_word_file_keeps_headings_lists_and_tables_whatever_its_name():
-    document = Document()
+    document = new_document()
     document.add_heading("Handbook", 0)
     document.add_heading("Work", 1)
     document.add_paragraph("Start early", "List Bullet")
@@ -43,7 +53,7 @@ def test_a_footnote_follows_the_paragraph_that_refers_to_it():
 
 
 def test_bold_lines_are_the_headings_of_a_word_file_without_styles():
-    document = Document()
+    document = new_document()
     document.add_paragraph().add_run("Late work").bold = True
     document.add_paragraph("It loses marks.")
     assert outline("a.docx", saved(document)) == [(2, "Late work")]
@@ -83,10 +93,13 @@ def test_cells_read_as_the_sheet_shows_them():
     book.active.append(
         [0.2, 7, 1250.5, 0.1 + 0.2, date(2025, 10, 14), datetime.fromisoformat("2025-10-14 09:30")]
     )
-    for cell, number_format in zip(book.active[2], ["0%", "000", '"$"#,##0.00'], strict=False):
+    for cell, number_format in zip(
+        book.active[2], ["0%", "000", '"$"#,##0.00', "General", "ddd d/m"], strict=False
+    ):
         cell.number_format = number_format
     assert texts("a.xlsx", saved(book))[1] == (
-        "Weight: 20% | Room: 007 | Fee: $1,250.50 | Sum: 0.3 | Day: 2025-10-14 | Start: 2025-10-14 09:30"
+        "Weight: 20% | Room: 007 | Fee: $1,250.50 | Sum: 0.3 | Day: 2025-10-14 (Tuesday 14 October)"
+        " | Start: 2025-10-14 09:30 (14 October)"
     )
 
 

@@ -184,8 +184,10 @@ def test_tesseract_reads_the_scanned_pages():
     assert by_page(pdf) == [(1, "The exam is in June."), (2, "Typed.")]
 
 
-def test_too_many_pages_are_refused():
-    assert "5,000 pages" in refusal("a.pdf", make_pdf([""] * 5001))
+def test_too_many_pages_are_refused(monkeypatch):
+    monkeypatch.setattr("kb.readers.limits.MAX_PAGES", 3)
+    assert texts("a.pdf", make_pdf(["Text.", "", ""])) == ["Text."]
+    assert "3 pages" in refusal("a.pdf", make_pdf(["Text.", "", "", ""]))
 
 
 def test_threads_can_read_at_once():

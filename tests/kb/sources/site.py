@@ -20,6 +20,10 @@ def redirect(address):
     return lambda request: request.answer(302, Location=address)
 
 
+def forwarding(address):
+    return f'<!doctype html><meta http-equiv="Refresh" content="0; url={address}">Redirecting...'
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, self.headers))

@@ -14,7 +14,7 @@ from kb.sources.fetching import Fetcher
 from kb.sources.guard import is_public
 from kb.sources.locations import locate
 from tests.helpers import rows
-from tests.kb.sources.site import Site, html, redirect, sitemap
+from tests.kb.sources.site import Site, forwarding, html, redirect, sitemap
 from tests.kb.watching import indexed
 
 REFUSAL = "is not a public address"
@@ -81,12 +81,13 @@ def test_redirects_robots_txt_sitemap_entries_and_later_syncs_are_guarded(
     private = named("intranet", other_site)
     site.pages |= {
         "/sitemap.xml": sitemap("/pages.xml", f"{private}/pages.xml", index=True),
-        "/pages.xml": sitemap("/a", "/moved", f"{private}/b"),
+        "/pages.xml": sitemap("/a", "/moved", "/stub", f"{private}/b"),
         "/a": html("Apples."),
         "/moved": redirect(f"{other_site.url}/b"),
+        "/stub": forwarding(f"{other_site.url}/b"),
     }
     report = chat.add(f"{named('docs', site)}/sitemap.xml", trusted=False)
-    assert [REFUSAL in failure for failure in report.failures] == [True] * 3
+    assert [REFUSAL in failure for failure in report.failures] == [True] * 4
     site.pages["/robots.txt"] = redirect(f"{private}/robots.txt")
     assert REFUSAL in chat.sync().error
     assert other_site.requests == []

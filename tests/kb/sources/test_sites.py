@@ -16,7 +16,7 @@ from kb.sources.crawling import Crawler
 from kb.sources.fetching import Fetcher
 from kb.sources.sitemaps import read_sitemap
 from tests.helpers import execute, rows
-from tests.kb.sources.site import html, redirect, sitemap
+from tests.kb.sources.site import forwarding, html, redirect, sitemap
 from tests.kb.watching import indexed
 from tests.samples import make_pdf
 
@@ -55,6 +55,13 @@ def test_an_index_leads_to_gzipped_sitemaps_and_any_kind_of_file(app, follower, 
         "/สวัสดี?a=1&b=2.html": "Hello.",
         "/fees.pdf": "Fees are due in May.",
     }
+
+
+def test_a_stub_that_forwards_is_followed_and_a_page_that_reloads_itself_is_not(site):
+    site.pages |= {"/old/": forwarding("../new"), "/new": html("Apples."), "/live": forwarding("/live#top")}
+    crawler = Crawler(Fetcher(site.url, None))
+    assert crawler.get(f"{site.url}/old/").body == html("Apples.").encode()
+    assert crawler.get(f"{site.url}/live").url == f"{site.url}/live"
 
 
 def test_only_pages_that_are_positively_gone_are_removed(app, follower, site):

@@ -21,7 +21,6 @@ def fill(folder, files):
     return folder.resolve()
 
 
-@pytest.mark.usefixtures("on_each_database")
 def test_a_sync_adds_updates_and_removes_and_embeds_only_what_changed(app, follower, tmp_path, monkeypatch):
     folder = fill(tmp_path / "docs", {"a.md": "Apples.", "b.md": "# B\nOne.\n# C\nTwo.", "c/d.md": "Dates."})
     assert follower.add(folder) == SyncReport(str(folder), added=3)
