@@ -36,7 +36,8 @@ def calls_for_multilingual(passages: Iterable[str]) -> bool:
     """Whether a real part of one document is in a script that the English models can't read."""
     letters = foreign = in_foreign_passages = 0.0
     for text in passages:
-        count, share = sum(map(str.isalpha, text)), non_latin_share(text)
+        count = sum(map(str.isalpha, text))
+        share = 0 if text.isascii() else non_latin_share(text)
         letters += count
         foreign += count * share
         if share > 0.5:

@@ -4,10 +4,10 @@ import socket
 import ssl
 import zlib
 from base64 import b64encode
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from string import punctuation
 from threading import Timer
@@ -44,7 +44,8 @@ class Fetcher:
         """Any address may be reached if `allowed_hosts` is None; otherwise those, and public ones."""
         self._home = urlsplit(location)
         self._allowed_hosts = allowed_hosts
-        self._tls = ssl.create_default_context()
+        # Loading the system's certificates is slow, and plain http needs none.
+        self._tls = cache(ssl.create_default_context)
 
     def get(self, url: str, max_bytes: int) -> Response:
         """It follows no redirect, so that the caller can check each step."""
@@ -82,7 +83,7 @@ class Fetcher:
 class _Exchange(AbstractHTTPHandler, ExitStack):
     """Opens a request's connection, and cuts it when the time is up, however slowly bytes drip in."""
 
-    def __init__(self, allowed_hosts: Collection[str] | None, tls: ssl.SSLContext) -> None:
+    def __init__(self, allowed_hosts: Collection[str] | None, tls: Callable[[], ssl.SSLContext]) -> None:
         AbstractHTTPHandler.__init__(self)
         ExitStack.__init__(self)
         self._allowed_hosts = allowed_hosts
@@ -93,7 +94,7 @@ class _Exchange(AbstractHTTPHandler, ExitStack):
         return self.do_open(partial(self._connection, HTTPConnection), request)
 
     def https_open(self, request: Request) -> HTTPResponse:
-        return self.do_open(partial(self._connection, HTTPSConnection, context=self._tls), request)
+        return self.do_open(partial(self._connection, HTTPSConnection, context=self._tls()), request)
 
     def _connection(self, kind: type[HTTPConnection], host: str, **options: Any) -> HTTPConnection:
         connection = kind(host, **options)

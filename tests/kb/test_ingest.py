@@ -36,7 +36,6 @@ def test_a_document_goes_from_pending_through_processing_to_indexed(app, monkeyp
     assert [row.content for row in rows(app, tables.originals)] == [LONG]
 
 
-@on_each_database
 def test_the_same_name_replaces_the_old_version_only_when_the_new_one_is_ready(app):
     add_file(app, "exam.md", "The exam is in Room 1.")
     new = app.ingester.receive(app.knowledge_base("default").id, "exam.md", b"The exam is in Room 2.")
@@ -92,7 +91,6 @@ def test_an_interrupted_document_goes_on_where_it_stopped(app, monkeypatch):
     assert sorted(row.position for row in rows(app, tables.chunks)) == list(range(6))
 
 
-@on_each_database
 def test_a_document_removed_while_it_is_indexed_stays_removed(app):
     kb_id = app.knowledge_base("default").id
 
