@@ -8,7 +8,7 @@ tables. A logistic model weighs them, and benchmarks/calibration.py fits its wei
 import math
 from typing import NamedTuple
 
-from core.answering.finding import CONVINCING, PASSAGES, UNRELATED, Finding
+from core.answering.finding import CONVINCING, OFF_TOPIC, PASSAGES, UNRELATED, Finding
 from core.answering.questions import asks_for_a_fact, names, well_formed
 from core.answering.quotable import NOT_PROSE
 from core.keywords import keywords
@@ -39,13 +39,12 @@ BARS: dict[Refusal, float] = {"loose": 0.45, "normal": 0.67, "strict": 0.85}
 _ENGLISH_RERANKER = "29baaa21cefe"
 _MULTILINGUAL_RERANKER = "06beb3838354"
 
-WITH_READER = Signals(1.15, 0.34, 0.36, 0.00, 0.69, 1.15, -1.59, 0.05, 0.08)
-MULTILINGUAL = Signals(0.14, 0.62, 0.61, 0.32, 0.96, 0.11, -2.18, 0.00, 0.00)
+WITH_READER = Signals(1.05, 0.33, 0.48, 0.01, 0.69, 1.02, -1.50, 0.06, 0.07)
+MULTILINGUAL = Signals(0.13, 0.62, 0.61, 0.32, 0.96, 0.11, -2.19, 0.00, 0.00)
 # The English reranker's. Other cross-encoders give log-odds too, so this is the best guess for them.
-RERANKER_ALONE = Signals(0.65, 0.32, 0.29, 0.00, 0.63, 1.52, -1.54, 0.00, 0.00)
+RERANKER_ALONE = Signals(0.63, 0.31, 0.30, 0.00, 0.62, 1.55, -1.53, 0.00, 0.00)
 
 # In the reranker's log-odds.
-OFF_TOPIC = -7.0
 _MOST_LEAD = 8.0
 _SHORTEST_ROOT = 5
 # Beyond these, the reader's margin tells nothing more.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from core.answering.followups import FEW_KEYWORDS, is_fragment, rewrites, with_selection, with_topic
 from core.answering.interface import Inquiry
-from core.answering.questions import trimmed
+from core.answering.questions import is_courtesy, trimmed
 from core.keywords import keywords
 from core.labels import spelled_as_in
 from core.models.shelf import Shelf
@@ -19,8 +19,8 @@ CONVINCING = 4.0
 READING_MARGIN = 2.0
 # Words borrowed from the conversation can earn a good score alone, so the question as typed keeps a share.
 OWN_SHARE = 0.35
-# A passage that shares no keyword with the question as typed, and scores below this for it, is off its topic.
-UNRELATED = -10.0
+# Passages that may well answer, that are off the topic, and that have nothing to do with the question.
+FAIR, OFF_TOPIC, UNRELATED = -3.0, -7.0, -10.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +49,8 @@ def find(retriever: Retriever, shelf: Shelf, inquiry: Inquiry) -> Finding | None
         found = search(query)
         return found and _weighed(found, question, shelf, inquiry)
 
+    if is_courtesy(question):
+        return search(question)
     if inquiry.selected_text:
         return _likeliest(search(with_selection(question, inquiry.selected_text)), search(question))
     rewritten = _likeliest(*map(borrowing, rewrites(question, inquiry.history)))
@@ -61,13 +63,15 @@ def find(retriever: Retriever, shelf: Shelf, inquiry: Inquiry) -> Finding | None
     topical, in_topic = with_topic(plain.query, inquiry.history), None
     if topical != plain.query and not (alone and alone.score >= CONVINCING):
         in_topic = borrowing(topical)
+        if alone and in_topic and _changes_subject(alone, in_topic):
+            in_topic = None
         # The topic serves to find the passage. What to quote from it is for the question alone to say.
         in_topic = in_topic and replace(in_topic, query=plain.query, whole=False)
 
     best = _likeliest(rewritten, in_topic, alone) or plain
     agreeing = [found for found in (rewritten, in_topic, alone) if found and found.chunk == best.chunk]
     best = max(agreeing, key=lambda found: found.score, default=best)
-    if rewritten and rewritten in agreeing and len(keywords(question)) <= FEW_KEYWORDS:
+    if rewritten and (rewritten in agreeing or not alone) and len(keywords(question)) <= FEW_KEYWORDS:
         return replace(best, query=rewritten.query, whole=True)
     return best
 
@@ -80,6 +84,17 @@ def _likeliest(*findings: Finding | None) -> Finding | None:
     return best
 
 
+def _changes_subject(alone: Finding, in_topic: Finding) -> bool:
+    """Whether the question by itself finds a fair passage that has more of its words than the topic's has."""
+    return alone.score > FAIR and _shared(alone.query, alone.chunk) > _shared(alone.query, in_topic.chunk)
+
+
+def _shared(question: str, chunk: Chunk) -> int:
+    """Outer headings and the file's name are left out: they are common to too many passages."""
+    text = f"{chunk.passage.section_heading or ''}\n{chunk.passage.content}"
+    return len(set(keywords(question)).intersection(keywords(text)))
+
+
 def _merged(findings: Sequence[Finding | None]) -> Finding | None:
     """The best passages for any of several wordings of one question."""
     hits = sorted((hit for found in findings if found for hit in found.hits), key=lambda hit: hit.score)
@@ -89,13 +104,14 @@ def _merged(findings: Sequence[Finding | None]) -> Finding | None:
 
 def _weighed(found: Finding, question: str, shelf: Shelf, inquiry: Inquiry) -> Finding | None:
     question = spelled_as_in(found.query, question)
-    asked = set(keywords(question))
     own_scores = shelf.reranker(inquiry.kb.reranker_model).score(
         question, [for_models(hit.chunk.filename, hit.chunk.passage) for hit in found.hits]
     )
+    # "How fast is it?" fits no passage well by itself.
+    least = UNRELATED if is_fragment(question) else OFF_TOPIC
     hits = []
     for hit, own in zip(found.hits, own_scores, strict=True):
-        touches = not asked or own > UNRELATED or not asked.isdisjoint(keywords(hit.chunk.titled_content))
+        touches = own > least or _shared(question, hit.chunk) or not keywords(question)
         # A passage about another number stays as far down as search has put it.
         weighed = hit.score + OWN_SHARE * (own - hit.score) if hit.score > UNRELATED else hit.score
         hits.append(replace(hit, score=weighed if touches else min(own, hit.score)))

@@ -24,7 +24,7 @@ _CLOSING = re.compile(
 _ASKS_FOR_SOMETHING = re.compile(rf"\b(?:{_ASKING})\b", re.IGNORECASE)
 _PERSONAL = re.compile(r"\b(?:(?<!War )I|i|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur|[Yy]our|me|us)\b")
 _OPEN_ENDED = re.compile(
-    rf"^(?:{_AUXILIARY}|why|how (?:to|{_AUXILIARY}))\b"
+    rf"^(?:{_AUXILIARY}|how (?:to|{_AUXILIARY}))\b"
     r"|\b(?:differences?|steps|means?|what happens)\b|[.?!] +\w+ \w+",
     re.IGNORECASE,
 )
@@ -37,6 +37,11 @@ def trimmed(question: str) -> str:
     """Without greetings and thanks, which the models take for part of what is asked."""
     core = _CLOSING.sub(r"\1", _OPENING.sub("", question.replace("’", "'"))).strip()
     return core if any(map(str.isalnum, core)) else question
+
+
+def is_courtesy(message: str) -> bool:
+    """Whether it is only "thanks!" or "ok", which asks nothing about the last answer."""
+    return bool(_OPENING.fullmatch(", ".join(re.findall(r"(?i)thank you|got it|i see|\w+", message)) + "."))
 
 
 def well_formed(question: str) -> str:

@@ -19,6 +19,7 @@ def converse(app, *questions):
         (["Who invented merge sort?", "Who won the World Cup?", "What is its running time?"], "O(n log n)"),
         (["When is homework 3 due?", "How long does the final demo last?"], "ten minutes"),
         (["When is homework 3 due?", "What is a tuple?"], "cannot be changed"),
+        (["When is homework 3 due?", "when is the team project due"], "28 November"),
         (["when is hw2 due", "and hw4?"], "14 November"),
         (["when are office hours", "where?"], "Room 314"),
         (["how long is the final demo", "does everyone have to present?"], "Every member"),
@@ -38,7 +39,13 @@ def test_a_pronoun_can_mean_someone_from_the_last_answer(app):
 
 @pytest.mark.parametrize(
     "question",
-    ["What is the capital of Peru?", "Is it raining in Paris?", "What about football?", "Who painted it?"],
+    [
+        "What is the capital of Peru?",
+        "Is it raining in Paris?",
+        "What about football?",
+        "Who painted it?",
+        "ok, thanks!",
+    ],
 )
 def test_an_off_topic_question_after_a_good_answer_is_still_refused(course, question):
     assert converse(course, "When is homework 3 due?", question).status == "unknown"
