@@ -61,7 +61,9 @@ def _content_blocks(page: LexborHTMLParser) -> list[Block]:
     _remove([node for node in page.body.css(_HIDDEN) if node.id not in opened or _is_links(node)])
     _remove(page.body.css(_NEVER_CONTENT))
     mains = page.css("main, [role=main]")
-    root = mains[0] if len(mains) == 1 and mains[0].text().strip() else page.body
+    # Some layouts keep only a banner in their main element, and the article beside it.
+    longest_article = max(map(_length, page.css("article")), default=0)
+    root = mains[0] if len(mains) == 1 and _length(mains[0]) >= max(1, longest_article) else page.body
     half = _length(root) / 2
     _remove([node for node in root.css(_USUALLY_FURNITURE) if _length(node) < half or _is_links(node)])
     _remove([node for node in root.css(_MAYBE_FURNITURE) if _is_furniture(node, half)])

@@ -16,6 +16,7 @@ from kb.readers.limits import MAX_PAGES, check_page_count, check_text_length
 from kb.readers.pdf import ocr
 from kb.readers.pdf.aligned_tables import with_words_joined
 from kb.readers.pdf.extraction import page_lines
+from kb.readers.pdf.forms import with_field_values
 from kb.readers.pdf.headings import Bookmark
 from kb.readers.pdf.layout import Line, Table
 from kb.readers.pdf.ruled_tables import with_ruled_tables
@@ -37,6 +38,8 @@ class Contents:
 def load(data: bytes) -> Contents:
     with _PDFIUM, _open(data) as document:
         check_page_count(len(document))
+        if document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
+            document.init_forms()
         contents = Contents(list(_outline(document)))
         length = 0
         for number in range(1, len(document) + 1):
@@ -71,6 +74,7 @@ def _read_page(page: pdfium.PdfPage, number: int) -> tuple[list[Line | Table], b
     lines, quarter_turns = page_lines(page, number)
     if not lines or not ocr.is_legible(lines):
         return [], ocr.needs_ocr(page, [])
+    lines = with_field_values(lines, page, quarter_turns)
     items = with_ruled_tables(lines, *page_rules(page, quarter_turns))
     joined = [with_words_joined(item) if isinstance(item, Line) else item for item in items]
     return joined, ocr.needs_ocr(page, lines)

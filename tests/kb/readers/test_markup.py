@@ -116,6 +116,11 @@ def test_the_folded_questions_and_answers_of_an_faq_are_kept_and_a_folded_menu_i
     assert texts("a.html", source) == ["Dogs?", "Guide dogs only.", "Lunch?", "On Tuesdays."]
 
 
+def test_an_article_beside_a_smaller_main_element_is_kept():
+    source = "<main>Welcome</main><article>Dogs stay outside.</article>"
+    assert texts("a.html", source) == ["Welcome", "Dogs stay outside."]
+
+
 def test_a_page_that_only_waits_for_its_scripts_is_refused():
     for notice in ("Loading…", "Redirecting...", "You need to enable JavaScript to run this app."):
         assert "scripts" in refusal("a.html", f"<title>App</title><div>{notice}</div><script></script>")

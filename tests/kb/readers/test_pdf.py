@@ -184,6 +184,17 @@ def test_tesseract_reads_the_scanned_pages():
     assert by_page(pdf) == [(1, "The exam is in June."), (2, "Typed.")]
 
 
+def test_what_was_typed_into_a_form_is_read_beside_its_label():
+    def form(canvas):
+        column(canvas, ["Contact:", "", "", "Room:", "", "", "Notes:"])
+        canvas.acroForm.textfield(value="Ann Lee", x=122, y=696, height=18)
+        canvas.acroForm.textfield(value="B12", x=122, y=657, height=18)
+        canvas.acroForm.textfield(value="None", x=72, y=570, height=45)
+        canvas.acroForm.textfield(value="hidden", x=300, y=657, fieldFlags="password")
+
+    assert " ".join(texts("a.pdf", draw_pdf(form))) == "Contact: Ann Lee Room: B12 Notes: None"
+
+
 def test_too_many_pages_are_refused(monkeypatch):
     monkeypatch.setattr("kb.readers.limits.MAX_PAGES", 3)
     assert texts("a.pdf", make_pdf(["Text.", "", ""])) == ["Text."]
