@@ -11,7 +11,7 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	FOOTNOTE_HOME=$(VENV)/none DATABASE_URL= FOOTNOTE_EMBEDDING_MODEL= FOOTNOTE_RERANKER_MODEL= \
 		$(BIN)/footnote models --multilingual
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -18,6 +18,7 @@ HELP = (
 )
 RESET = "Starting afresh."
 WELCOME = "You're welcome."
+NOTED = "👍"
 NO_FILES = "There is no file in that message; attach one and say “upload”, or use /kb upload."
 # A bare mention in a channel refers to the message above it only while that is fresh.
 RECENT = timedelta(minutes=10)
@@ -67,11 +68,11 @@ def typed_request(text: str, about: str | None = None) -> Question | Say:
     """What words that are certainly meant for the bot ask of it."""
     if phrases.is_reset(text):
         return Say(text=RESET, reset=True)
-    if phrases.is_thanks(text):
-        return Say(text=WELCOME)
     if phrases.is_greeting(text):
         return phrases.question_from("", about) if about else Say(text=HELP)
-    return phrases.question_from(text, about)
+    if phrases.is_small_talk(text):
+        return Say(text=WELCOME if phrases.is_thanks(text) else NOTED)
+    return phrases.question_from(phrases.as_question(text), about)
 
 
 def _addressed(desk: Desk, heard: Heard) -> Request:
@@ -107,7 +108,7 @@ def _follow_up(desk: Desk, heard: Heard) -> Request | None:
         return None
     if phrases.is_reset(heard.text):
         return typed_request(heard.text)
-    question = phrases.question_from(heard.text)
+    question = phrases.question_from(phrases.as_question(heard.text))
     if phrases.looks_like_question(question.text):
         return question.model_copy(update={"unprompted": phrases.is_personal(question.text)})
     # "late policy" may be a question or a remark, so it is answered only with confidence.

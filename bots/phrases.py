@@ -7,33 +7,46 @@ from core.text import clean, one_line
 
 ABOUT_SELECTION = "What does this mean?"
 
+_HELLO = r"(hi+|hello|hey+|yo|hiya|howdy|good (morning|afternoon|evening)|สวัสดี\S*|หวัดดี\S*)"
 _GREETING = re.compile(
-    r"(hi+|hello|hey+|yo|hiya|howdy|good (morning|afternoon|evening)|สวัสดี\S*|หวัดดี\S*)"
-    r"( there| all| everyone| bot)?"
-    r"|help( me)?( please)?|(who|what) are you|what can you do|how do (i use you|you work)"
+    rf"{_HELLO}( there| all| everyone| bot| footnote)*( how are you( doing| today)?)?"
+    r"|how are you|help( me)?( please)?|(who|what) are you|what can you do|how do (i use you|you work)"
 )
-_THANKS = re.compile(
-    r"((ok|okay|great|perfect|cool|nice|awesome|got it|ah|oh) )*"
-    r"(thanks?|thank you|thx|ty|cheers|many thanks|ขอบคุณ\S*|ขอบใจ\S*)( (a lot|so much|very much|bot|again))*"
+_THANKS = re.compile(r"\b(thanks?|thx|ty|cheers)\b|ขอบคุณ|ขอบใจ")
+# A message is small talk when it has no other words. Any one of them may also start a real question.
+_SMALL_TALK = frozenset(
+    """
+    1 555 a agreed ah all alright amazing awesome be bot bye cheers cool do fair fine footnote good got
+    great haha hahaha help helped helpful helps hmm i is it k kk lmao lol lot makes many much nice no nope
+    noted now np oh ok okay perfect really relief right s same see sense should so sounds sure thank
+    thanks that the then this thx ty understood very was what which will works wow yeah yep yes you
+    โอเค ครับ ค่ะ
+    """.split()  # noqa: SIM905
 )
-_SMALL_TALK = re.compile(
-    r"(thanks?|thank you|thx|ty|cheers|ok|okay|kk?|cool|nice|great|perfect|awesome|got it|i see|makes sense"
-    r"|lol|lmao|haha\w*|wow|yes|yeah|yep|no|nope|same|agreed|right|really|sure|np|oh|ah|hmm+|good bot|1"
-    r"|what a)\b|ขอบคุณ|ขอบใจ|โอเค|ครับ|ค่ะ|555"
-)
+_LEAD_IN = r"((and|but|so|also|ok|okay|hey|hi|please|pls|thanks) )*"
 _ASKING = re.compile(
-    r"^((and|but|so|also|ok|okay|hey|hi|please|pls) )*"
-    r"(who|what|whats|when|where|which|why|how|is|are|was|were|does|do|did|can|could|should|will|would|must"
-    r"|anyone know|any idea|explain|describe|define|list|show me|tell me|give|summari[sz]e|shorter|simpler"
-    r"|more detail|elaborate|translate)\b"
+    rf"^{_LEAD_IN}(who|whats|what(?! an? )|when|where|which(?! is | was )|why|how|is|are|does"
+    # Without a subject after it, such a verb starts a remark: "will do", "must have missed it".
+    r"|(was|were|do|did|can|could|should|will|would|must) (i|we|it|there|the|they|he|she|you|any\w*|my|our)"
+    r"|anyone know|any idea|explain|describe|define|list|show me|tell me|give (me|an?)|summari[sz]e"
+    r"|shorter|simpler|more detail|elaborate|translate)\b"
     r"|ไหม|มั้ย|อะไร|เมื่อไ|ที่ไหน|อย่างไร|ยังไง|ทำไม|ใคร|เท่าไ|กี่|หรือเปล่า|หรือไม่"
 )
 # "Are you coming?" is for a person, while "can you explain?" may well be for the bot.
 _PERSONAL = re.compile(
     r"\b(?<!can )(?<!could )(?<!would )(you|your|u|guys|anyone else|shall we|let s)\b(?! know)"
 )
+_BY_NAME = re.compile(r"^\w+, (can|could|would|will) you\b", re.IGNORECASE)
+_CORRECTION = re.compile(
+    r"^\W*(?:(?:no|sorry|oops|ok|okay|oh)\W+)*(?:i meant?|and)\W+(\w.*?)\W*$", re.IGNORECASE
+)
+_UPLOAD = re.compile(
+    rf"^({_HELLO} )?{_LEAD_IN}((can|could|would) you (please )?|kb )?upload\b(?! (fail|error|is |does|did))"
+    r"|\b(please|pls) upload( this| these| it| them)?$"
+)
 
-_FENCED = re.compile(r"```(?:[\w+-]*\n)?(.*?)(?:```|\Z)", re.DOTALL)
+# Discord's fences may name a language. Slack's can't, so only what looks like such a name is dropped.
+_FENCED = re.compile(r"```(?:[a-z\d+-]{0,12}\n)?(.*?)(?:```|\Z)", re.DOTALL)
 _QUOTED = re.compile(r"^>>> ?([\s\S]*)|^> ?(.*)$", re.MULTILINE)
 
 
@@ -42,7 +55,7 @@ def is_greeting(text: str) -> bool:
 
 
 def is_thanks(text: str) -> bool:
-    return bool(_THANKS.fullmatch(_bare(text)))
+    return bool(_THANKS.search(_bare(text))) and is_small_talk(text)
 
 
 def is_reset(text: str) -> bool:
@@ -50,28 +63,43 @@ def is_reset(text: str) -> bool:
 
 
 def is_small_talk(text: str) -> bool:
-    bare = _bare(text)
-    # "Thanks, and when is it due?" is still a question; "really?" is not.
-    asks_more = looks_like_question(text) and len(bare.split()) > 2
-    return not bare or (bool(_SMALL_TALK.match(bare)) and not asks_more) or is_greeting(text)
+    words = _bare(text).split()
+    # "What is this?" is made of such words too; "really?" is too short to be a question.
+    if len(words) > 2 and looks_like_question(text) and not is_greeting(text):
+        return False
+    starts_with_thanks = bool(words and _THANKS.match(words[0]))
+    return is_greeting(text) or starts_with_thanks or _SMALL_TALK.issuperset(words)
 
 
 def looks_like_question(text: str) -> bool:
-    return bool(re.search(r"[?？](?!\w+=)", text) or _ASKING.search(_bare(text)))
+    return bool(re.search(r"[?？](?!\w+=)", text) or starts_like_question(text))
+
+
+def starts_like_question(text: str) -> bool:
+    return bool(_ASKING.search(_bare(text)))
 
 
 def is_personal(text: str) -> bool:
-    return bool(_PERSONAL.search(_bare(text)))
+    return bool(_PERSONAL.search(_bare(text)) or _BY_NAME.match(text))
 
 
 def is_remark(text: str) -> bool:
-    return bool(re.search(r"\b(i|we|me|my|you|it|that|this|he|she|they|see|will|bye)\b", _bare(text)))
+    words = r"\b(i|we|me|my|you|it|that|this|he|she|they|see|will|bye|is|be|was)\b"
+    return bool(re.search(words, _bare(text)))
+
+
+def as_question(text: str) -> str:
+    """A correction such as "no, I meant homework 4" asks what "What about homework 4?" does."""
+    correction = _CORRECTION.match(text)
+    if correction and not looks_like_question(text) and not is_remark(correction[1]):
+        return f"What about {correction[1]}?"
+    return text
 
 
 def says_upload(text: str) -> bool:
-    """Whether a message with files asks for them to be added, and not, say, why an upload failed."""
+    """Whether a message tells the bot to add its files. "Don't upload this" must not publish them."""
     bare = _bare(text)
-    return bool(re.search(r"\bupload\b", bare)) and not re.match("why|how|where|when|what", bare)
+    return bool(_UPLOAD.search(bare)) and not re.search(r"\b(not|don t|dont|never)\b", bare)
 
 
 def question_from(text: str, about: str | None = None, *, unprompted: bool = False) -> Question:
@@ -89,6 +117,11 @@ def question_from(text: str, about: str | None = None, *, unprompted: bool = Fal
             return question_from(selection, unprompted=unprompted)
         asked = ABOUT_SELECTION
     return Question(text=asked, selected_text=selection or None, unprompted=unprompted)
+
+
+def without_address_mark(text: str) -> str:
+    """What is left of "@bot: question" once the mention is gone. An emoji's colon stays."""
+    return re.sub(r"^(,|:(?![\w+-]+:))\s*", "", text.strip())
 
 
 def _bare(text: str) -> str:

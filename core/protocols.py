@@ -14,6 +14,7 @@ class JobQueue(Protocol):
         """Return once the job can no longer be lost, else raise UnavailableError. A repeat does nothing.
 
         `show_working` runs once the job is recorded but before a worker is told, so it precedes the reply.
+        If it starts the job's thread, it returns the job pointing at that.
         """
 
 

@@ -23,7 +23,7 @@ def check_welcome(place: Place, settings: Settings) -> None:
 def knowledge_base_for(database: Database, place: Place, settings: Settings) -> StoredKb:
     check_welcome(place, settings)
     with database.read() as connection:
-        if kb := channels.bound_kb(connection, place.workspace, place.channel_id):
+        if kb := channels.bound_kb(connection, place.workspace, place.channel_id, shared=place.shared):
             return kb
     if place.shared:
         raise FootnoteError(

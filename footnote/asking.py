@@ -10,10 +10,10 @@ import click
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from bots.replies.layout import HINTS
-from core.answering.pipeline import checked_question
 from core.errors import FootnoteError
 from core.excerpts import best_excerpt
 from core.jobs import Hint, Reply, error_reply
+from core.questions import checked_question
 from core.schemas import Citation, QueryRequest
 from core.store import documents
 from core.text import clean

@@ -47,8 +47,18 @@ def adapters_for(app: App, *, slack: bool = False, discord: bool = False, web: b
 
 def configured_adapters(app: App) -> list[Adapter]:
     settings = app.settings
-    web = bool(settings.api_key) or settings.slack.uses_http
-    return adapters_for(app, slack=settings.slack.is_set_up, discord=bool(settings.discord.token), web=web)
+    others = {
+        "discord": bool(settings.discord.token),
+        "web": bool(settings.api_key) or settings.slack.uses_http,
+    }
+    try:
+        return adapters_for(app, slack=settings.slack.is_set_up, **others)
+    except FootnoteError as error:
+        # Slack with only one of its two tokens.
+        if not settings.discord.token:
+            raise
+        log.error("%s", error)
+        return adapters_for(app, **others)
 
 
 def stop_on_signals() -> Event:

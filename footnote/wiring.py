@@ -144,9 +144,10 @@ class App(ExitStack):
     def repliers(self) -> dict[Platform, Replier]:
         repliers: dict[Platform, Replier] = {}
         if self.settings.slack.bot_token:
+            from bots.slack.api import web_client
             from bots.slack.replier import SlackReplier
 
-            repliers["slack"] = SlackReplier(self.settings.slack)
+            repliers["slack"] = SlackReplier(web_client(self.settings.slack))
         if self.settings.discord.token:
             from bots.discord.replier import DiscordReplier
 

@@ -73,13 +73,15 @@ class SlackChat(Chat):
         return f"<@{user}>"
 
     def private_words(self, user, act):
-        """The message that the user alone is shown next, once it is no placeholder."""
+        """The message that the user alone is shown next, apart from an acknowledgement."""
         user = user or self.service.member
         before = len(self.service.ephemerals(user))
         act()
 
         def shown():
-            return [m for m in self.service.ephemerals(user)[before:] if not self.text_of(m).endswith("…")]
+            return [
+                m for m in self.service.ephemerals(user)[before:] if not self.text_of(m).startswith("Got it.")
+            ]
 
         return self.until(shown, "a private reply")[0]
 

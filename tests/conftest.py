@@ -1,15 +1,17 @@
 import os
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import cache
 
 import pytest
 from click.testing import CliRunner
+from sqlalchemy import delete, text
 
 from core.models.encoder import Encoder
 from core.settings import read_settings
 from core.store.database import Database
-from core.store.schema import migrate
+from core.store.schema import SCHEMA_VERSION, migrate
+from core.store.tables import installation, metadata
 from footnote.cli import main
 from footnote.wiring import App
 from tests.helpers import EXAMPLES, PRODUCT_VARIABLES, add_file
@@ -38,6 +40,8 @@ def isolated(closed_port, tmp_path_factory):
         patch.setattr("huggingface_hub.constants.ENDPOINT", f"http://127.0.0.1:{closed_port}")
         # Loading a model takes longer than most tests, and a loaded one holds no state.
         patch.setattr("core.models.shelf.Encoder", cache(Encoder))
+        # Tests run side by side, and threads that spin while they wait would slow each other down.
+        patch.setenv("OMP_NUM_THREADS", "1")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
@@ -72,12 +76,26 @@ def redis_server():
         yield server
 
 
+@pytest.fixture(scope="session")
+def spare_databases():
+    return []
+
+
 @pytest.fixture
-def on_postgres(env, postgres):
-    env["DATABASE_URL"] = postgres.create_database()
-    database = Database(read_settings(env))
-    migrate(database)
-    database.close()
+def on_postgres(env, postgres, spare_databases):
+    """A database is emptied and used again, which is much quicker than making another."""
+    env["DATABASE_URL"] = url = spare_databases.pop() if spare_databases else postgres.create_database()
+    settings = read_settings(env)
+    with closing(Database(settings)) as database:
+        migrate(database)
+        with database.write() as connection:
+            for table in reversed(metadata.sorted_tables):
+                if table is not installation:
+                    connection.execute(delete(table))
+    yield
+    with closing(Database(settings)) as database, database.read() as connection:
+        if connection.scalar(text("SELECT version_num FROM alembic_version")) == SCHEMA_VERSION:
+            spare_databases.append(url)
 
 
 @pytest.fixture

@@ -3,9 +3,10 @@
 from datetime import timedelta
 
 from core import clock
-from core.answering.pipeline import Pipeline, checked_question
+from core.answering.pipeline import Pipeline
 from core.errors import FootnoteError
 from core.jobs import Job, Notice, Outcome, Question, Say
+from core.questions import checked_question
 from core.schemas import QueryRequest
 from core.scope import knowledge_base_for
 from core.settings import Settings

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from core.errors import UnavailableError, UndeliverableError
-from core.jobs import Indexing, Job, Notice, Outcome, Reply, error_reply
+from core.jobs import Indexing, Job, Notice, Outcome, Question, Reply, error_reply
 from core.protocols import Replier
 from core.store import documents, jobs
 from core.store.database import Database
@@ -24,7 +24,9 @@ class Attempt:
 
     def begin(self, opening: Notice) -> None:
         """Post the start of the thread or the status message, and remember where it is."""
-        since = self.job.asked_at if self.lease.attempt > 1 else None
+        # The adapter may have begun a question's thread, and been killed before it could say so.
+        may_exist = self.lease.attempt > 1 or isinstance(self.job.request, Question)
+        since = self.job.asked_at if may_exist else None
         self.lease = replace(self.lease, job=self.replier.begin(self.job, opening, since))
         with self.database.write() as connection:
             jobs.save_job(connection, self.lease)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from threading import Event
 
 from dramatiq import Broker, Message
@@ -44,7 +45,10 @@ class DramatiqQueue:
             _show(show_working)
             return
         if is_new:
-            _show(show_working)
+            if isinstance(begun := _show(show_working), Job):
+                job = begun
+                with suppress(UnavailableError), self._database.write() as connection:
+                    jobs.amend(connection, job)
             self._enqueue(job.request.kind, job.id, copy=job)
 
     def send(self, kind: str, job_id: str) -> bool:
@@ -82,9 +86,9 @@ class DramatiqQueue:
         return True
 
 
-def _show(show_working: Callable[[], object] | None) -> None:
+def _show(show_working: Callable[[], object] | None) -> object:
     try:
-        if show_working:
-            show_working()
+        return show_working and show_working()
     except Exception as error:  # A courtesy, which must not cost the reply.
         log.info("Couldn't show that a reply is coming: %s", error)
+        return None

@@ -19,10 +19,11 @@ from core import scope
 from core.errors import FootnoteError
 from core.jobs import Task
 from core.store import channels, knowledge_bases, stats
-from core.store.knowledge_bases import OPERATOR, Refusal, StoredKb, normal_name
+from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, Refusal, StoredKb, normal_name
 from core.text import counted, shorten
 
 MOST_PER_WORKSPACE = 200
+UNBOUND = "none"
 _REFUSALS = {
     "loose": "answers more often, and is wrong more often",
     "normal": "weighs a wrong answer and a needless refusal alike",
@@ -33,6 +34,8 @@ _REFUSALS = {
 def create(desk: Desk, caller: Caller, name: str) -> Screen:
     require_admin(desk, caller)
     name = normal_name(name)
+    if name == UNBOUND:
+        raise FootnoteError(f"“{UNBOUND}” is what unbinds a channel; choose another name.")
     usable = _usable(desk, caller)
     if any(kb.name == name for kb in usable):
         raise FootnoteError(f"“{name}” exists already; {caller.prefix} use {name} makes a channel use it.")
@@ -52,14 +55,29 @@ def use(desk: Desk, caller: Caller, name: str = "") -> Screen:
             "Choose one of: ", _names(_usable(desk, caller)), f". For example: {caller.prefix} use default"
         )
     require_channel(caller)
-    place, kb = caller.place, _named(desk, caller, name)
+    place = caller.place
+    if normal_name(name) == UNBOUND:
+        with desk.database.write() as connection:
+            channels.unbind(connection, place.workspace, place.channel_id)
+            log_change(connection, caller, f"unbound the channel {place.channel_id}")
+        now = "has no knowledge base" if place.shared else "uses the default knowledge base"
+        return said(Span(place.channel_id, names="channel"), f" now {now}.")
+    kb = _named(desk, caller, name)
+    # The operator can't tell from a terminal whether a channel is shared, and is taken to know.
+    for_outsiders = place.shared or caller.is_operator
     with desk.database.write() as connection:
-        channels.bind(connection, place.workspace, place.channel_id, kb.id)
+        if kb.name == DEFAULT_NAME and not for_outsiders:
+            # A binding would outlast the workspace's right to the default.
+            channels.unbind(connection, place.workspace, place.channel_id)
+        else:
+            channels.bind(connection, place.workspace, place.channel_id, kb.id, for_outsiders=for_outsiders)
         log_change(connection, caller, f"bound the channel {place.channel_id} to {kb.name}")
     done = line(
         Span(place.channel_id, names="channel"), " and its threads now answer from ", bold(kb.name), "."
     )
-    warning = note("People from other companies are in this channel, and can now ask about those documents.")
+    warning = note(
+        f"People from other companies can now ask about it here; {caller.prefix} use none ends that."
+    )
     return Screen([done, warning] if place.shared else [done])
 
 

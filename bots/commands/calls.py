@@ -1,15 +1,17 @@
 """What a command is given, and what it gives back."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from bots.replies.paragraphs import Paragraph, Span, line
 from core import scope
-from core.errors import FootnoteError
+from core.errors import FootnoteError, UnavailableError
 from core.health.circuits import Circuits
-from core.jobs import Place, Task
+from core.jobs import Place, Question, Task
+from core.questions import checked_question
 from core.settings import Settings
 from core.store import admins
 from core.store.database import Database
@@ -109,3 +111,10 @@ def require_channel(caller: Caller) -> None:
 
 def log_change(connection: Connection, caller: Caller, action: str) -> None:
     admins.log_change(connection, caller.place.workspace, caller.place.user_id, action)
+
+
+def check_askable(desk: Desk, caller: Caller, question: Question) -> None:
+    """Refuse a public command while that can still be done in private. An outage is left to the job."""
+    checked_question(question.text, desk.settings.limits)
+    with suppress(UnavailableError):
+        current_kb(desk, caller)

@@ -71,13 +71,11 @@ class _Client(discord.AutoShardedClient):
         self.on_message = self._messages.on_message
         self.on_interaction = Interactions(desk, queue).on_interaction
 
-    async def on_shard_ready(self, shard_id: int) -> None:
-        for guild in self.guilds:
-            if guild.shard_id == shard_id and (
-                self._settings.public or str(guild.id) in self._settings.guild_ids
-            ):
-                async for message in recent_messages(guild, self._messages.is_addressed):
-                    await self._messages.on_message(message)
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        """Called for each server after a fresh connection, and after an outage of that server."""
+        if self._settings.public or str(guild.id) in self._settings.guild_ids:
+            async for message in recent_messages(guild, self._messages.is_addressed):
+                await self._messages.on_message(message)
 
     async def on_ready(self) -> None:
         log.info("Connected to Discord (%s).", self.user)

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import quote
 
-from bots.replies.paragraphs import Paragraph, Span, defused, with_links
+from bots.replies.paragraphs import Paragraph, Span, defused, web_address, with_links
 from bots.replies.plain import joined
 
 MESSAGE_CHARS = 2000
@@ -47,8 +46,12 @@ def _span(span: Span, *, starts_line: bool) -> str:
         text = _escape(core) if starts_line else _escape(f"x{core}")[1:]
     if span.url:
         # Angle brackets keep Discord from showing a preview.
-        address = f"<{quote(span.url, safe='%/:=&?~#+!$,;@*[]')}>"
-        text = address if span.url == core else f"[{text.replace('[', '［').replace(']', '］')}]({address})"
+        address = f"<{span.url}>"
+        text = (
+            address
+            if span.url == web_address(core)
+            else f"[{text.replace('[', '［').replace(']', '］')}]({address})"
+        )
     for applies, mark in ((span.strike, "~~"), (span.italic, "*"), (span.bold, "**")):
         text = f"{mark}{text}{mark}" if applies else text
     # Marks don't work next to a space, so the spaces stay outside them.

@@ -9,7 +9,7 @@ import discord
 
 from bots import phrases
 from bots.commands import defining, registry
-from bots.commands.calls import Button, Caller, Desk, Screen, current_kb
+from bots.commands.calls import Button, Caller, Desk, Screen, check_askable
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
 from bots.discord import content, definitions
@@ -17,17 +17,33 @@ from bots.discord.api import ORIGINAL, blocking
 from bots.discord.places import attachments_of, caller_for
 from bots.listening import typed_request
 from bots.replies.splitting import split
-from core.errors import FootnoteError, UnavailableError
-from core.jobs import Job, Question, Request, Task
+from core.errors import FootnoteError
+from core.jobs import Job, Question, Request, Say, Task
 from core.protocols import JobQueue
 from core.text import clean, shorten
 
 Json = dict[str, Any]
 
 ASK_DIALOG = "ask_about"
+DEFER_AFTER_SECONDS = 1.0
 MOST_CHOICES = 25
 CHOICE_CHARS = 100
 INPUT_CHARS = 4000
+
+
+class _Deferral:
+    """Made once, by whichever comes first: the job being recorded, or time running short."""
+
+    def __init__(self, interaction: discord.Interaction, *, public: bool) -> None:
+        self.interaction = interaction
+        self.public = public
+        self._lock = asyncio.Lock()
+
+    async def make(self) -> None:
+        is_press = self.interaction.type is discord.InteractionType.component
+        async with self._lock:
+            if not self.interaction.response.is_done():
+                await self.interaction.response.defer(ephemeral=not self.public, thinking=not is_press)
 
 
 class Interactions:
@@ -43,13 +59,19 @@ class Interactions:
         try:
             if data.get("name") == definitions.ASK_ABOUT:
                 await self._open_ask_about(interaction, data)
-            # The commands use SQL, which must not hold up the gateway's loop.
-            elif screen := await asyncio.to_thread(self._handle, interaction, data):
+                return
+            deferral = _Deferral(interaction, public=_is_public(interaction, data))
+            # The commands use SQL, which must hold up neither the gateway's loop nor the first response.
+            handling = asyncio.create_task(asyncio.to_thread(self._handle, interaction, data, deferral))
+            await asyncio.wait([handling], timeout=DEFER_AFTER_SECONDS)
+            if not handling.done():
+                await deferral.make()
+            if screen := await handling:
                 await _show(interaction, screen)
         except Exception as error:
             await _show(interaction, failure_screen(error))
 
-    def _handle(self, interaction: discord.Interaction, data: Json) -> Screen | None:
+    def _handle(self, interaction: discord.Interaction, data: Json, deferral: _Deferral) -> Screen | None:
         """Returns what to show, unless a job will reply."""
         caller = self._caller(interaction)
         if interaction.type is discord.InteractionType.component:
@@ -57,41 +79,29 @@ class Interactions:
         if interaction.type is discord.InteractionType.modal_submit:
             entered = dict(_entered(data["components"]))
             question = phrases.question_from(entered.get("question", ""), entered.get("about"))
-            return self._submit(interaction, question, private=True)
+            return self._submit(deferral, question)
         subcommand, options = _options(data)
         match data["name"]:
             case "ask":
-                request = typed_request(clean(options["question"]))
-                private = bool(options.get("private")) or not isinstance(request, Question)
-                return self._submit(interaction, request, private=private)
+                return self._submit(deferral, typed_request(clean(options["question"])))
             case "define":
                 return defining.define(self._desk, caller, options["term"])
             case definitions.ADD_FILES:
                 files = attachments_of(_target(data).get("attachments", []))
-                return self._submit(interaction, upload_request(self._desk, caller, files), private=False)
+                return self._submit(deferral, upload_request(self._desk, caller, files))
             case "kb" if subcommand == "upload":
                 files = attachments_of(data["resolved"]["attachments"][id_] for id_ in options.values())
-                return self._submit(interaction, upload_request(self._desk, caller, files), private=False)
+                return self._submit(deferral, upload_request(self._desk, caller, files))
         result = registry.run(self._desk, caller, subcommand, options)
-        return (
-            self._submit(interaction, result, private=True)
-            if isinstance(result, Task)
-            else cast(Screen, result)
-        )
+        return self._submit(deferral, result) if isinstance(result, Task) else cast(Screen, result)
 
-    def _submit(self, interaction: discord.Interaction, request: Request, *, private: bool) -> Screen | None:
-        caller = self._caller(interaction, route="private" if private else "command")
+    def _submit(self, deferral: _Deferral, request: Request) -> Screen | None:
+        interaction = deferral.interaction
+        caller = self._caller(interaction, route="command" if deferral.public else "private")
         if isinstance(request, Question):
-            # Here a refusal can still be private; once deferred, it is as public as the answer would be.
-            with suppress(UnavailableError):
-                current_kb(self._desk, caller)
+            check_askable(self._desk, caller, request)
         job = Job(place=caller.place, asked_at=interaction.created_at, request=request)
-        self._queue.submit(
-            job,
-            lambda: blocking(
-                interaction.client, interaction.response.defer(ephemeral=private, thinking=True)
-            ),
-        )
+        self._queue.submit(job, lambda: blocking(interaction.client, deferral.make()))
         return None
 
     def _caller(self, interaction: discord.Interaction, route: str = "private") -> Caller:
@@ -148,10 +158,25 @@ class Interactions:
         await interaction.response.autocomplete(choices[:MOST_CHOICES])
 
 
+def _is_public(interaction: discord.Interaction, data: Json) -> bool:
+    """A deferral fixes who sees the reply, so this has to be known from the request alone."""
+    subcommand, options = _options(data)
+    if data.get("name") != "ask":
+        return data.get("name") == definitions.ADD_FILES or subcommand == "upload"
+    request = typed_request(clean(options["question"]))
+    # Nobody else needs to see the help, but a thread's conversation is everyone's to reset.
+    resets_thread = (
+        isinstance(request, Say) and request.reset and isinstance(interaction.channel, discord.Thread)
+    )
+    return not options.get("private") and (isinstance(request, Question) or resets_thread)
+
+
 async def _show(interaction: discord.Interaction, screen: Screen) -> None:
     first, *rest = [content.content(part) for part in split(screen.paragraphs, content.fits)]
     view = _view(screen.buttons)
-    if interaction.type is discord.InteractionType.component:
+    if interaction.response.is_done():
+        await interaction.edit_original_response(content=first, view=view)
+    elif interaction.type is discord.InteractionType.component:
         await interaction.response.edit_message(content=first, view=view)
     else:
         await interaction.response.send_message(first, view=view, ephemeral=True, suppress_embeds=True)

@@ -13,6 +13,7 @@ from bots.commands.calls import Desk
 from bots.discord.api import blocking, explained
 from bots.discord.places import attachments_of, caller_for
 from bots.listening import Earlier, Heard, understand
+from bots.phrases import without_address_mark
 from core import clock
 from core.errors import UnavailableError
 from core.jobs import Job, Question, Request, Say
@@ -129,7 +130,7 @@ class Messages:
         names |= {f"#{channel.id}": f"#{channel.name}" for channel in message.channel_mentions}
         names |= {f"@{self._client.user.id}": "", f"@&{own_role and own_role.id}": ""}
         text = re.sub(r"<(@[!&]?|#)(\d+)>", lambda m: names.get(m[1].rstrip("!") + m[2], ""), message.content)
-        return clean(text).strip().lstrip(":, ")
+        return without_address_mark(clean(text))
 
     async def _earlier(self, message: discord.Message) -> list[Earlier]:
         channel = message.channel

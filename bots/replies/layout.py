@@ -1,7 +1,7 @@
 """The content of a reply: the answer, its numbered sources, and a quiet line where one helps."""
 
-from bots.replies.markdown import paragraphs, web_address
-from bots.replies.paragraphs import Paragraph, Span, bold, line, note
+from bots.replies.markdown import paragraphs
+from bots.replies.paragraphs import Paragraph, Span, bold, line, note, web_address
 from bots.replies.uploads import upload_status
 from core.jobs import Hint, Job, Notice, Question, Reply
 from core.schemas import Citation

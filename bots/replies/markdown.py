@@ -7,21 +7,14 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from bots.replies.paragraphs import Paragraph, Span, with_links
+from bots.replies.paragraphs import Paragraph, Span, web_address, with_links
 
 # "reference" is off so that a line such as "[1]: notes.pdf" can't turn the markers into links.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
-_LONGEST_ADDRESS = 800
 
 
 def paragraphs(markdown: str) -> list[Paragraph]:
     return [p for p in _blocks(SyntaxTreeNode(_PARSER.parse(markdown)), depth=0) if p.text.strip()]
-
-
-def web_address(url: str | None) -> str | None:
-    """The address, if it is one that a reply may link to."""
-    usable = url and url.startswith(("https://", "http://")) and len(url) <= _LONGEST_ADDRESS
-    return url if usable else None
 
 
 def _blocks(parent: SyntaxTreeNode, depth: int) -> Iterator[Paragraph]:

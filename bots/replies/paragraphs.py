@@ -3,8 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 from typing import Literal
+from urllib.parse import quote
 
-_ADDRESS = re.compile(r"(https?://[^\s<>|]*[^\s<>|.,;:!?)\"”'…])")
+# Brackets count only in pairs, and punctuation at the end belongs to the sentence.
+_ADDRESS = re.compile(r"(https?://(?:[^\s<>|()\[\]]|\([^\s<>|()]*\))+(?<![.,;:!?\"”'…]))")
+# A link can't be split between messages.
+LONGEST_ADDRESS = 600
 _MENTION = re.compile(
     r"@(?=everyone|here|channel)|<(?=!(?:everyone|here|channel|group|subteam)|@[!&]?[A-Z\d]+[|>])"
 )
@@ -46,8 +50,19 @@ def with_links(span: Span) -> list[Span]:
     """Bare addresses as links of their own, which escaping then leaves whole."""
     if span.url or span.code or span.names:
         return [span]
-    pieces = enumerate(_ADDRESS.split(span.text))
-    return [replace(span, text=text, url=text if position % 2 else None) for position, text in pieces if text]
+    spans = []
+    for position, text in enumerate(_ADDRESS.split(span.text)):
+        url = web_address(text) if position % 2 else None
+        spans.append(replace(span, text=text, url=url, code=bool(position % 2 and not url)))
+    return [piece for piece in spans if piece.text]
+
+
+def web_address(url: str | None) -> str | None:
+    """The address as a reply may link to it, if it may."""
+    if not (url and url.startswith(("https://", "http://"))):
+        return None
+    url = re.sub(r"[\s<>()|\\]", lambda match: quote(match[0]), url)
+    return url if len(url) <= LONGEST_ADDRESS else None
 
 
 def note(text: str, *, attached: bool = False) -> Paragraph:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from bots.replies.paragraphs import Paragraph
+from bots.replies.paragraphs import Paragraph, web_address
 
 
 def plain_text(paragraphs: Sequence[Paragraph]) -> str:
@@ -26,7 +26,7 @@ def joined(paragraphs: Sequence[Paragraph], render: Callable[[Paragraph], str]) 
 
 def _plain(paragraph: Paragraph) -> str:
     text = "".join(
-        f"{span.text} ({span.url})" if span.url and span.url != span.text else span.text
+        f"{span.text} ({span.url})" if span.url and span.url != web_address(span.text) else span.text
         for span in paragraph.spans
     )
     return f"    {text}" if paragraph.kind == "note" and paragraph.attached else text

@@ -7,16 +7,17 @@ from threading import Event
 
 from slack_bolt import App, BoltContext, BoltResponse
 from slack_bolt.adapter.socket_mode import SocketModeHandler
+from slack_bolt.error import BoltError
 from slack_sdk.socket_mode.client import BaseSocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 
 from bots.commands.calls import Desk
-from bots.slack.api import checking_token, web_client
+from bots.slack.api import checking_token, explained, web_client
 from bots.slack.checks import check_connection
 from bots.slack.directory import Directory
 from bots.slack.events import Events
 from bots.slack.interactions import Interactions
-from core.errors import FootnoteError
+from core.errors import FootnoteError, UnavailableError
 from core.protocols import JobQueue
 
 log = logging.getLogger(__name__)
@@ -42,7 +43,11 @@ class SlackAdapter:
     def run(self, stopping: Event) -> None:
         with checking_token("SLACK_BOT_TOKEN", "OAuth & Permissions"):
             identity = self._client.auth_test()
-        app = self._app(identity["team_id"], identity["user_id"])
+        try:
+            with explained():
+                app = self._app(identity["team_id"], identity["user_id"])
+        except BoltError as error:  # Bolt checks the token again, which has only just worked.
+            raise UnavailableError("Slack is busy or failing.") from error
         if not self._settings.app_token:
             self.http_app = app
             log.info("Ready for Slack's requests over HTTP.")
@@ -89,7 +94,9 @@ class _OrderedHandler(SocketModeHandler):
 
     def handle(self, client: BaseSocketModeClient, req: SocketModeRequest) -> None:
         event = req.payload.get("event", {})
-        thread = event.get("thread_ts") or event.get("ts") or req.envelope_id
+        # A direct message's whole channel is one conversation.
+        direct = event.get("channel") if str(event.get("channel")).startswith("D") else None
+        thread = event.get("thread_ts") or direct or event.get("ts") or req.envelope_id
         self._lanes[hash(thread) % LANES].submit(super().handle, client, req)  # type: ignore[arg-type]
 
     def finish(self) -> None:

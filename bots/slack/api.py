@@ -12,8 +12,6 @@ from core.errors import FootnoteError, UnavailableError
 from core.settings import SlackSettings
 
 TIMEOUT_SECONDS = 10
-# As a status id: the message that was sent to the response URL.
-RESPONSE = "response"
 
 BAD_TOKEN = frozenset(
     {
@@ -75,7 +73,10 @@ def checking_token(variable: str, page: str) -> Iterator[None]:
 
 
 def respond(response_url: str, message: dict[str, Any], *, replace: bool = False) -> None:
-    """Reply to a command or an interaction, for its user alone. It works where the bot is no member."""
+    """Reply to a command or an interaction, for its user alone. It works where the bot is no member.
+
+    Only the message that holds a pressed button can be replaced, and no reply to a command.
+    """
     with explained():
         response = WebhookClient(response_url, timeout=TIMEOUT_SECONDS, retry_handlers=[]).send_dict(
             message | {"replace_original": replace}

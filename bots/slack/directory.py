@@ -15,6 +15,7 @@ from core.jobs import Place
 class Channel:
     direct: bool  # a DM, or a conversation that the bot isn't let into and so can't vouch for
     shared: bool
+    known: bool = True
 
 
 class Directory:
@@ -28,10 +29,8 @@ class Directory:
         try:
             with explained():
                 info = self._client.conversations_info(channel=channel_id)["channel"]
-        except SlackRefusalError as error:
-            if error.code not in ("channel_not_found", "missing_scope"):
-                raise
-            return Channel(direct=True, shared=False)
+        except SlackRefusalError:
+            return Channel(direct=True, shared=False, known=False)
         return Channel(bool(info.get("is_im") or info.get("is_mpim")), bool(info.get("is_ext_shared")))
 
     def is_direct(self, event: dict[str, Any]) -> bool:

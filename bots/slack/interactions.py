@@ -10,20 +10,20 @@ from slack_sdk import WebClient
 
 from bots import phrases
 from bots.commands import defining, registry
-from bots.commands.calls import AskForFiles, Caller, Desk, Screen, current_kb
+from bots.commands.calls import AskForFiles, Caller, Desk, Screen, check_askable, current_kb
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
 from bots.listening import typed_request
-from bots.replies.paragraphs import note
 from bots.replies.plain import plain_text
 from bots.replies.splitting import split
 from bots.slack import blocks, modals
-from bots.slack.api import RESPONSE, explained, respond
-from bots.slack.directory import Directory
+from bots.slack.api import explained, respond
+from bots.slack.directory import Channel, Directory
+from bots.slack.replier import NOT_A_MEMBER, SlackReplier
 from bots.slack.text import attachments_of, typed_text
 from core import clock
 from core.errors import FootnoteError
-from core.jobs import Job, Question, Request, Task
+from core.jobs import Job, Notice, Question, Request, Task
 from core.protocols import JobQueue
 
 Body = dict[str, Any]
@@ -32,7 +32,11 @@ ASK_SHORTCUT = "ask_about"
 ADD_SHORTCUT = "add_to_kb"
 
 # Slack's commands have no options. A phone may turn the two hyphens into a dash.
-_PRIVATELY = re.compile(r"^(?:--|—|–)?private(?:ly)?(?:[:,]|\s|$)\s*", re.IGNORECASE)
+_PRIVATELY = re.compile(r"^(?P<dashes>--|—|–)?private(?P<mark>ly\b[:,]?|[:,]|\b)\s*", re.IGNORECASE)
+
+# An acknowledgement's text can't be replaced or deleted, so it says something that stays true.
+ASKED_PRIVATELY = "Got it. Only you will see the answer."
+TASK_STARTED = "Got it. I'll tell you here how it went."
 
 
 class Interactions:
@@ -53,17 +57,25 @@ class Interactions:
         app.view(modals.UPLOAD)(self._submit_files)
         app.view(modals.ASK_ABOUT)(self._submit_question)
 
-    def _ask(self, body: Body) -> None:
-        text = typed_text(body["text"], self._directory.bot_user_id)
-        private = _PRIVATELY.match(text)
-        request = typed_request(text[private.end() :] if private else text)
-        # Nobody else needs to see the help, and in a DM with the bot a thread would only be in the way.
-        is_public = not private and isinstance(request, Question) and not body["channel_id"].startswith("D")
-        caller = self._commander(body, route="command" if is_public else "private")
-        self._submit_with_placeholder(caller, request, "Looking it up…")
+    def _ask(self, body: Body) -> str | None:
+        text, private = _without_private(typed_text(body["text"], self._directory.bot_user_id))
+        request = typed_request(text)
+        channel = self._directory.channel(body["channel_id"])
+        if body["channel_id"].startswith("D") and channel.known and not private:
+            self._submit(self._commander(body, channel, "direct"), request)
+            return None
+        # Nobody else needs to see the help, and a channel that Slack won't describe may be a shared one.
+        if private or not isinstance(request, Question) or not channel.known:
+            self._submit(self._commander(body, channel, "private"), request)
+            return None if not isinstance(request, Question) else ASKED_PRIVATELY if private else NOT_A_MEMBER
+        caller = self._commander(body, channel, "command")
+        check_askable(self._desk, caller, request)
+        job = Job(place=caller.place, asked_at=clock.now(), request=request)
+        self._queue.submit(job, lambda: SlackReplier(self._client).begin(job, Notice(), None))
+        return None
 
-    def _kb(self, body: Body) -> None:
-        caller = self._commander(body, route="private")
+    def _kb(self, body: Body) -> str | None:
+        caller = self._commander(body, self._directory.channel(body["channel_id"]), "private")
         words = body["text"].split()
         # Only /kb admins wants Slack's tags as they are.
         words = (
@@ -74,13 +86,16 @@ class Interactions:
                 opened = modals.Opened(body["channel_id"], body["response_url"], kb_id=str(kb.id))
                 self._open(body, modals.upload(opened, kb.name))
             case Task() as task:
-                self._submit_with_placeholder(caller, task, "Working on it…")
+                self._submit(caller, task)
+                return TASK_STARTED
             case Screen() as screen:
                 _show(body, screen)
+        return None
 
     def _define(self, body: Body) -> None:
         term = typed_text(body["text"], self._directory.bot_user_id)
-        _show(body, defining.define(self._desk, self._commander(body, route="private"), term))
+        caller = self._commander(body, self._directory.channel(body["channel_id"]), "private")
+        _show(body, defining.define(self._desk, caller, term))
 
     def _press(self, body: Body) -> None:
         caller = self._caller(body, body["channel"]["id"], route="private")
@@ -123,15 +138,14 @@ class Interactions:
             working = "Looking it up… The answer will appear in the conversation, for you alone."
             ack(response_action="update", view=modals.saying("Ask about this", working))
 
-    def _commander(self, body: Body, route: str) -> Caller:
+    def _commander(self, body: Body, channel: Channel, route: str) -> Caller:
         return self._directory.caller(
-            self._directory.channel(body["channel_id"]),
+            channel,
             channel_id=body["channel_id"],
             user_id=body["user_id"],
             user_name=body.get("user_name", ""),
             message_id=body["trigger_id"],
             token=body["response_url"],
-            status_id=RESPONSE,
             route=route,
         )
 
@@ -139,32 +153,38 @@ class Interactions:
         known = {"channel_id": channel_id, "user_id": body["user"]["id"], "message_id": body["trigger_id"]}
         return self._directory.caller(self._directory.channel(channel_id), **known | fields)
 
-    def _submit(
-        self, caller: Caller, request: Request, show_working: Callable[[], None] | None = None
-    ) -> None:
-        self._queue.submit(Job(place=caller.place, asked_at=clock.now(), request=request), show_working)
-
-    def _submit_with_placeholder(self, caller: Caller, request: Request, text: str) -> None:
-        # Sent to the response URL, since what goes in the acknowledgement can't be replaced later.
-        self._submit(caller, request, lambda: respond(caller.place.token or "", blocks.message([note(text)])))
+    def _submit(self, caller: Caller, request: Request) -> None:
+        self._queue.submit(Job(place=caller.place, asked_at=clock.now(), request=request))
 
     def _open(self, body: Body, view: Body) -> None:
         with explained():
             self._client.views_open(trigger_id=body["trigger_id"], view=view)
 
 
-def _listener(handle: Callable[[Body], None]) -> Callable[..., None]:
+def _without_private(text: str) -> tuple[str, bool]:
+    """In "private repos allowed?" the word may be meant either way, so it is kept, and obeyed too."""
+    if not (match := _PRIVATELY.match(text)):
+        return text, False
+    rest = text[match.end() :]
+    is_option = (
+        match["dashes"] or match["mark"] or phrases.starts_like_question(rest) or phrases.is_reset(rest)
+    )
+    return rest if is_option or not rest else text, True
+
+
+def _listener(handle: Callable[[Body], str | None]) -> Callable[..., None]:
     """The acknowledgement is sent when this returns, by when a job is recorded."""
 
     def listener(ack: Ack, body: Body) -> None:
+        text = None
         try:
-            handle(body)
+            text = handle(body)
         except Exception as error:
             if "command" in body:
                 ack(text=blocks.message(failure_screen(error).paragraphs)["text"])
                 return
             _show(body, failure_screen(error))
-        ack()
+        ack(text=text or "")
 
     return listener
 

@@ -20,6 +20,7 @@ SCOPES = {
     "channels:read": "telling a shared channel from others",
     "groups:read": "telling a shared private channel from others",
     "im:read": "commands in direct messages",
+    "mpim:read": "commands in group messages",
     "reactions:write": "showing in a direct message that a reply is coming",
 }
 EVENTS = ("app_mention", "message.channels", "message.groups", "message.im")

@@ -6,16 +6,17 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any
 
+from slack_sdk import WebClient
+
 from bots.replies.layout import echo, lay_out
 from bots.replies.paragraphs import Paragraph, note
 from bots.replies.splitting import split
 from bots.slack import blocks
-from bots.slack.api import BAD_TOKEN, RESPONSE, SlackRefusalError, explained, respond, web_client
+from bots.slack.api import BAD_TOKEN, SlackRefusalError, explained, respond
 from bots.slack.files import download
 from bots.slack.working import clear_working, show_working
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
 from core.jobs import Attachment, Job, Notice, Question, Reply
-from core.settings import SlackSettings
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +28,8 @@ NOT_A_MEMBER = "I can't post in that conversation, so only you see this. In a ch
 
 
 class SlackReplier:
-    def __init__(self, settings: SlackSettings) -> None:
-        self._client = web_client(settings)
+    def __init__(self, client: WebClient) -> None:
+        self._client = client
 
     def begin(self, job: Job, opening: Notice, since: datetime | None) -> Job:
         is_question = isinstance(job.request, Question)
@@ -48,7 +49,6 @@ class SlackReplier:
 
     def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
         place, paragraphs = job.place, lay_out(content)
-        has_status = place.status_id not in (None, RESPONSE)
         try:
             if place.route == "private" or (place.route == "command" and isinstance(job.request, Question)):
                 # A public question gets here if it was turned down, or its thread couldn't be started.
@@ -58,7 +58,7 @@ class SlackReplier:
                 self._privately(job, echo(job) + paragraphs + [note(NOT_A_MEMBER)] * is_moved)
             elif isinstance(content, Notice) and content.is_interim:
                 self._updated(job, paragraphs)
-            elif not (has_status and self._updated(job, paragraphs)):
+            elif not (place.status_id and self._updated(job, paragraphs)):
                 self._publicly(job, paragraphs, since)
         except SlackRefusalError as error:
             raise UndeliverableError(str(error)) from error
@@ -108,23 +108,18 @@ class SlackReplier:
             why = NOT_A_MEMBER if absent else f"I can't post there ({error.code}), so only you see this."
             self._privately(job, [*paragraphs, note(why)])
             return
-        if isinstance(job.request, Question):
+        if isinstance(job.request, Question) and not job.place.token:
             clear_working(self._client, job.place)
-        if job.place.token and job.place.status_id == RESPONSE:
-            with suppress(SlackRefusalError):
-                respond(job.place.token, {"delete_original": True})
 
     def _privately(self, job: Job, paragraphs: Sequence[Paragraph]) -> None:
         """By the response URL, else as an ephemeral message, else in a DM."""
         place = job.place
         in_thread = {"thread_ts": place.thread_id} if place.thread_id else {}
-        for number, part in enumerate(split(paragraphs, blocks.fits)):
+        for part in split(paragraphs, blocks.fits):
             message = blocks.message(part)
             if place.token:
                 with suppress(SlackRefusalError):
-                    respond(
-                        place.token, message | in_thread, replace=number == 0 and place.status_id == RESPONSE
-                    )
+                    respond(place.token, message | in_thread)
                     continue
             with suppress(SlackRefusalError), _token_checked():
                 content = {"text": message["text"], "blocks": message["blocks"], **in_thread}

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from bots.phrases import without_address_mark
 from core.jobs import Attachment
 from core.text import clean
 
@@ -25,7 +26,7 @@ def typed_text(text: str, bot_user_id: str, *, keep_addresses: bool = False) -> 
         return label or target.replace("!", "@", target.startswith("!"))
 
     plain = _TAG.sub(untag, text)
-    return clean(plain).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip().lstrip(":, ")
+    return without_address_mark(clean(plain).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
 
 
 def attachments_of(files: list[dict[str, Any]]) -> tuple[Attachment, ...]:

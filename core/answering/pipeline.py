@@ -22,6 +22,7 @@ from core.jobs import Hint, Reply, error_reply
 from core.models.shelf import Shelf
 from core.passages import Hit
 from core.protocols import Glossary, Retriever
+from core.questions import checked_question
 from core.schemas import (
     UNKNOWN_ANSWER,
     QueryRequest,
@@ -30,7 +31,7 @@ from core.schemas import (
     ServiceReport,
     ServiceStatus,
 )
-from core.settings import DEFAULT_EMBEDDING_MODEL, Limits, Settings
+from core.settings import DEFAULT_EMBEDDING_MODEL, Settings
 from core.store import chunks, conversations, documents, knowledge_bases
 from core.store.cache import count_hit
 from core.store.conversations import Asker, Turn
@@ -240,17 +241,6 @@ def _response(outcome: Outcome, services: ServiceReport, started: datetime) -> Q
 
 def _unreadable_for(kb: StoredKb, question: str) -> bool:
     return kb.embedding_model == DEFAULT_EMBEDDING_MODEL and non_latin_share(question) > 0.5
-
-
-def checked_question(text: str, limits: Limits) -> str:
-    question = clean(text).strip()
-    if not question:
-        raise FootnoteError("The question is empty; type what you want to know.")
-    if len(question) > limits.question_chars:
-        raise FootnoteError(
-            f"The question has {len(question):,} characters; shorten it to {limits.question_chars:,}."
-        )
-    return question
 
 
 def _session_id(connection: Connection, request: QueryRequest) -> str:

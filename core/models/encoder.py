@@ -71,5 +71,7 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 
 def _threads() -> int:
+    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked):
+        return int(asked)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, MAX_THREADS)

@@ -9,19 +9,28 @@ from core.store.knowledge_bases import StoredKb
 from core.store.tables import auto_channels, channel_bindings, knowledge_bases
 
 
-def bound_kb(connection: Connection, workspace: str, channel_id: str) -> StoredKb | None:
-    row = connection.execute(
+def bound_kb(connection: Connection, workspace: str, channel_id: str, *, shared: bool) -> StoredKb | None:
+    """A binding from before a channel was shared doesn't count: nobody meant it for outsiders."""
+    query = (
         select(knowledge_bases).join(channel_bindings).filter_by(workspace=workspace, channel_id=channel_id)
-    ).first()
+    )
+    row = connection.execute(query.where(channel_bindings.c.for_outsiders) if shared else query).first()
     return StoredKb(**row._asdict()) if row else None
 
 
-def bind(connection: Connection, workspace: str, channel_id: str, kb_id: UUID) -> None:
+def bind(
+    connection: Connection, workspace: str, channel_id: str, kb_id: UUID, *, for_outsiders: bool = False
+) -> None:
+    values = {"kb_id": kb_id, "for_outsiders": for_outsiders}
     connection.execute(
         upsert(connection, channel_bindings)
-        .values(workspace=workspace, channel_id=channel_id, kb_id=kb_id)
-        .on_conflict_do_update(index_elements=["workspace", "channel_id"], set_={"kb_id": kb_id})
+        .values(workspace=workspace, channel_id=channel_id, **values)
+        .on_conflict_do_update(index_elements=["workspace", "channel_id"], set_=values)
     )
+
+
+def unbind(connection: Connection, workspace: str, channel_id: str) -> None:
+    connection.execute(delete(channel_bindings).filter_by(workspace=workspace, channel_id=channel_id))
 
 
 def bound_to(connection: Connection, workspace: str, kb_id: UUID) -> list[str]:

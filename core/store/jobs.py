@@ -40,27 +40,24 @@ class Waiting:
 
 
 def record(connection: Connection, job: Job) -> bool:
-    """False if the job was recorded before."""
+    """False if the job was recorded before. One that was passed over in silence can still be asked for."""
     now = clock.now()
-    inserted = connection.scalar(
-        upsert(connection, jobs)
-        .values(
-            id=job.id,
-            workspace=job.place.workspace,
-            asker=job.place.user,
-            asked_at=job.asked_at,
-            state="queued",
-            attempts=0,
-            crashes=0,
-            due_at=now,
-            sent_at=now,
-            created_at=now,
-            **_columns(job),
-        )
-        .on_conflict_do_nothing()
-        .returning(jobs.c.id)
+    fresh = {"asked_at": job.asked_at, "state": "queued", "attempts": 0, "crashes": 0, **_columns(job)}
+    fresh |= dict.fromkeys(["due_at", "sent_at", "created_at"], now)
+    row = upsert(connection, jobs).values(
+        id=job.id, workspace=job.place.workspace, asker=job.place.user, **fresh
     )
-    return inserted is not None
+    if job.is_unprompted:
+        row = row.on_conflict_do_nothing()
+    else:
+        passed_over = (jobs.c.state == "ignored") & (jobs.c.asker == job.place.user)
+        row = row.on_conflict_do_update(index_elements=["id"], set_=fresh, where=passed_over)
+    return connection.scalar(row.returning(jobs.c.id)) is not None
+
+
+def amend(connection: Connection, job: Job) -> None:
+    """Unless a worker has taken the job already."""
+    connection.execute(update(jobs).filter_by(id=job.id, attempts=0).values(**_columns(job)))
 
 
 def claim(connection: Connection, job_id: str, duration: timedelta) -> Lease | None:

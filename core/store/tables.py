@@ -16,6 +16,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     Uuid,
+    false,
     text,
 )
 
@@ -62,6 +63,7 @@ channel_bindings = Table(
     Column("workspace", Text, primary_key=True),
     Column("channel_id", Text, primary_key=True),
     _owned_by("kb_id", "knowledge_bases", index=True),
+    _required("for_outsiders", Boolean, server_default=false()),  # it was bound while it was shared
 )
 
 auto_channels = Table(

@@ -97,6 +97,7 @@ def upgrade() -> None:
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("channel_id", sa.Text(), nullable=False),
         sa.Column("kb_id", sa.Uuid(), nullable=False),
+        sa.Column("for_outsiders", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.ForeignKeyConstraint(
             ["kb_id"], ["knowledge_bases.id"], name="fk_channel_bindings_kb_id", ondelete="CASCADE"
         ),

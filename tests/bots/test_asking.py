@@ -36,7 +36,7 @@ def test_the_bot_stays_out_of_people_talking(bot, chat, channel):
     question = chat.ask("When is homework 3 due?", channel=channel)
     chat.reply_to(question)
     for remark in (
-        "thanks!",
+        "Will do, thanks!",
         "👍",
         f"{chat.person(chat.admin)} when is homework 4 due?",
         "I'll start on it tomorrow",
@@ -86,7 +86,7 @@ def test_reset_starts_afresh_at_once(bot, chat, channel):
     assert sorted(statuses) == ["active", "expired"]
 
 
-@pytest.mark.parametrize("text", ["", "Hello!", "help"])
+@pytest.mark.parametrize("text", ["", "hi Footnote!", ":wave:"])
 def test_a_greeting_or_bare_mention_gets_help(chat, channel, text):
     assert "/kb help" in chat.answer(text, channel=channel)
 
@@ -111,7 +111,10 @@ def test_a_public_command_starts_a_thread_that_goes_on(bot, chat, channel):
     chat.say("How much is it worth?", thread=opening)
     assert "7%" in chat.reply_to(opening, 2)
     settle(bot)
-    assert not [m for m in chat.ephemerals(chat.member) if "Looking it up" in chat.text_of(m)]
+    assert len(chat.messages(channel)) == 1
+    assert [
+        m for m in chat.ephemerals(chat.member) if channel in (m.get("channel"), m.get("channel_id"))
+    ] == []
 
 
 def test_a_private_command_shows_nothing_in_the_channel(bot, chat, channel):

@@ -143,3 +143,10 @@ def test_other_servers_and_direct_messages_reach_no_documents(chat):
     assert "one of its channels" in chat.next_words(
         lambda: chat.say(MERGE_SORT, channel=chat.dm(chat.member))
     )
+
+
+def test_a_slow_command_is_deferred_and_then_answered(bot, chat, channel):
+    with bot.database.write():
+        interaction = chat.command("kb create", {"name": "slowly"}, user=chat.admin, channel=channel)
+        assert chat.wait_for_callback(interaction)["type"] == 5
+    assert "Created slowly" in chat.text_of(chat.private_reply(interaction))

@@ -50,3 +50,44 @@ def test_a_question_is_not_small_talk(text):
 def test_slacks_tags_and_escapes_are_undone():
     sent = "<@UBOT>: is a &lt; b &amp;amp; in <#C1|maths>, <@U2> <!here> <https://e.org|this page> <https://e.org/x>"
     assert typed_text(sent, "UBOT") == "is a < b &amp; in #maths, @someone @here this page https://e.org/x"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Will do, thanks!",
+        "did that, works now",
+        "Can't believe I missed that",
+        "what a relief",
+        "which is great",
+    ],
+)
+def test_a_remark_is_no_question(text):
+    assert not phrases.looks_like_question(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["great depression causes", "right hand rule", "What is this?", "no late days"]
+)
+def test_words_of_small_talk_can_start_a_real_request(text):
+    assert not phrases.is_small_talk(text)
+
+
+@pytest.mark.parametrize("text", ["no I meant homework 4", "Sorry, I meant homework 4.", "ok and homework 4"])
+def test_a_correction_is_a_follow_up(text):
+    assert phrases.as_question(text) == "What about homework 4?"
+
+
+@pytest.mark.parametrize(
+    "text", ["upload", "Upload these!", "hi, can you please upload this?", "my notes, please upload"]
+)
+def test_telling_the_bot_to_upload_is_recognised(text):
+    assert phrases.says_upload(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["don't upload this", "is this the right file to upload?", "can I upload this late?", "upload failed"],
+)
+def test_merely_using_the_word_uploads_nothing(text):
+    assert not phrases.says_upload(text)

@@ -34,8 +34,9 @@ def test_an_event_that_cannot_be_recorded_is_not_acknowledged(bot, chat, channel
     assert not any(delivery.acked for delivery in chat.deliveries_of(question))
     chat.redeliver(question)
     assert "1945" in chat.reply_to(question)
+    # Later tests wait for every delivery to be acknowledged.
     for delivery in chat.unacked():
-        chat.deliveries.remove(delivery)
+        del chat.courier.deliveries[delivery.envelope_id]
 
 
 def test_a_direct_message_is_one_conversation_without_mentions(bot, chat):
@@ -106,6 +107,23 @@ def test_a_command_where_the_bot_is_absent_is_answered_privately_with_the_reason
     reply = chat.text_of(chat.slash("/ask", MERGE_SORT, channel=chat.without_bot))
     assert "1945" in reply
     assert "/invite" in reply
+
+
+def test_sharing_a_channel_later_does_not_share_its_knowledge_base(chat, channel, own_kb):
+    chat.update_channel(channel, is_ext_shared=True)
+    assert "shared with another company" in chat.answer(MERGE_SORT, channel=channel)
+    chat.kb("use", name=own_kb, user=chat.admin, channel=channel)
+    assert "no documents yet" in chat.answer(MERGE_SORT, channel=channel)
+    chat.kb("use", name="none", user=chat.admin, channel=channel)
+    assert "shared with another company" in chat.answer(MERGE_SORT, channel=channel)
+
+
+def test_a_mention_edited_into_a_question_that_auto_passed_over_gets_its_reply(bot, chat, channel):
+    chat.kb("auto", setting="on", user=chat.admin, channel=channel)
+    question = chat.say("Who won the World Cup?", channel=channel)
+    settle(bot, chat)
+    chat.edit(question, f"{chat.mention} Who won the World Cup?")
+    assert "don't have that information" in chat.reply_to(question)
 
 
 def test_a_reply_that_cannot_be_posted_goes_to_the_askers_direct_messages(chat, channel):

@@ -130,3 +130,17 @@ def test_the_status_of_many_files_fits_one_message_and_shows_errors_first(fits):
     assert fits(status)
     assert status[0].text == "⚠️ bad.pdf: error. It is corrupt."
     assert "more: " in status[-2].text
+
+
+@pytest.mark.parametrize("fits", FITS)
+@pytest.mark.parametrize("path", ["แบบฟอร์ม" * 30, "x" * 2100, "Python_(language)"])
+def test_an_awkward_address_is_kept_whole(fits, path):
+    messages = split(reply(f"See https://example.org/{path}[1]."), fits)
+    assert all(map(fits, messages))
+    assert len(messages) <= 3
+    assert (
+        "".join(p.text for m in messages for p in m)
+        .replace(" ", "")
+        .startswith(f"Seehttps://example.org/{path}[1].")
+    )
+    assert not any((span.url or "").endswith("]") for m in messages for p in m for span in p.spans)

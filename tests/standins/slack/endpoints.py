@@ -98,7 +98,8 @@ def _use_response_url(workspace, call):
 
 
 def _apply_response(workspace, target, body):
-    original = target.source or target.first_answer
+    # Only a message that was interacted with can be changed; an earlier answer to a command can't.
+    original = target.source
     if flag(body.get("delete_original")):
         if original:
             workspace.remove(original)
@@ -106,5 +107,4 @@ def _apply_response(workspace, target, body):
     elif original and flag(body.get("replace_original", target.source is not None)):
         workspace.change(original, content_of(body))
     else:
-        answer = show_response(workspace, target.user, target.channel, body)
-        target.first_answer = target.first_answer or answer
+        show_response(workspace, target.user, target.channel, body)

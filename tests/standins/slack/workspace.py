@@ -24,7 +24,6 @@ class ResponseUrl:
     source: dict | None
     issued_at: float
     uses: int = 0
-    first_answer: dict | None = None
 
 
 def on_the_wire(message):

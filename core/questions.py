@@ -1,0 +1,16 @@
+"""What counts as a question."""
+
+from core.errors import FootnoteError
+from core.settings import Limits
+from core.text import clean
+
+
+def checked_question(text: str, limits: Limits) -> str:
+    question = clean(text).strip()
+    if not question:
+        raise FootnoteError("The question is empty; type what you want to know.")
+    if len(question) > limits.question_chars:
+        raise FootnoteError(
+            f"The question has {len(question):,} characters; shorten it to {limits.question_chars:,}."
+        )
+    return question
