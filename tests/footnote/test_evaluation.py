@@ -73,7 +73,7 @@ def test_the_wording_is_judged_only_where_the_answers_are_verbatim():
     assert judged == {"xquad-en", "xquad-th", "iapp-th", "squad2"}
 
 
-@pytest.mark.parametrize(("name", "limit", "floor"), [("reader-pdf", 20, 0.85), ("xquad-th", 8, 0.8)])
-def test_a_seeded_slice_of_public_questions_stays_above_its_floor(footnote, name, limit, floor):
-    result = footnote("eval", shared(f"eval/{name}"), "--limit", limit, "--json")
+@pytest.mark.parametrize(("name", "floor"), [("reader-pdf", 0.85), ("xquad-th", 0.8)])
+def test_a_seeded_slice_of_public_questions_stays_above_its_floor(footnote, name, floor):
+    result = footnote("eval", shared(f"eval/{name}"), "--limit", 20, "--json")
     assert json.loads(result.stdout)["trust"] >= floor
