@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 from contextlib import ExitStack, closing
 from functools import cache
@@ -16,6 +17,8 @@ from footnote.cli import main
 from footnote.wiring import App
 from tests.helpers import EXAMPLES, PRODUCT_VARIABLES, add_file
 from tests.servers import Postgres, Redis
+
+pytest_plugins = ["tests.shortcuts"]
 
 
 @pytest.fixture(scope="session")
@@ -110,11 +113,26 @@ def on_each_database(request):
         request.getfixturevalue("on_postgres")
 
 
-@pytest.fixture
-def course(app):
-    """The app, with the example course pack in its default knowledge base."""
+def add_examples(app):
     for file in sorted(EXAMPLES.iterdir()):
         add_file(app, file.name, file.read_bytes())
+
+
+@pytest.fixture(scope="session")
+def indexed_examples(tmp_path_factory):
+    with App(read_settings(os.environ | {"FOOTNOTE_HOME": str(tmp_path_factory.mktemp("course"))})) as app:
+        add_examples(app)
+        return app.database.file
+
+
+@pytest.fixture
+def course(app, indexed_examples):
+    """The app, with the example course pack in its default knowledge base."""
+    if app.settings.database_url or app.settings.home.exists():
+        add_examples(app)
+    else:
+        app.settings.home.mkdir()
+        shutil.copy(indexed_examples, app.settings.home)
     return app
 
 

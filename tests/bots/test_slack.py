@@ -35,7 +35,7 @@ def test_an_event_that_cannot_be_recorded_is_not_acknowledged(bot, chat, channel
     chat.redeliver(question)
     assert "1945" in chat.reply_to(question)
     # Later tests wait for every delivery to be acknowledged.
-    for delivery in chat.unacked():
+    for delivery in [d for d in chat.deliveries_of(question) if not d.attempt]:
         del chat.courier.deliveries[delivery.envelope_id]
 
 

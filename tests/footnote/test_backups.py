@@ -27,6 +27,9 @@ BUS = "When does the bus leave?"
 ODD_TEXT = 'ภาษาไทย "quoted" \\ \r\n\u2028 😀'
 
 
+pytestmark = pytest.mark.real_migrations
+
+
 def fill(app):
     """Put a row in every table."""
     add_file(app, "bus.md", "# Trip\n\nThe bus leaves at eight.")

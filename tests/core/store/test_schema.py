@@ -12,6 +12,8 @@ from core.store.schema import SCHEMA_VERSION
 from core.store.tables import metadata
 from tests.helpers import execute
 
+pytestmark = pytest.mark.real_migrations
+
 
 def test_the_named_version_is_the_newest_migration():
     assert ScriptDirectory(str(files("migrations"))).get_current_head() == SCHEMA_VERSION
