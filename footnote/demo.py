@@ -1,5 +1,6 @@
 """`make demo`: the bot's whole path, with the terminal in the place of a chat."""
 
+import logging
 import os
 import sys
 from dataclasses import dataclass, field
@@ -86,6 +87,8 @@ def run(app: App, folder: Path) -> None:
 if __name__ == "__main__":
     with TemporaryDirectory() as home:
         os.environ.update(dict.fromkeys(_IGNORED_VARIABLES, ""), FOOTNOTE_HOME=home)
+        # The worker's log lines would come between the replies.
+        logging.getLogger("workers.reporting").setLevel(logging.WARNING)
         try:
             with App(load_settings()) as demo_app:
                 run(demo_app, Path(sys.argv[1]))

@@ -12,6 +12,7 @@ from core.answering.finding import CONVINCING, OFF_TOPIC, PASSAGES, UNRELATED, F
 from core.answering.questions import asks_for_a_fact, names, well_formed
 from core.answering.quotable import NOT_PROSE
 from core.keywords import keywords
+from core.models.catalog import ENGLISH_RERANKER_FINGERPRINT, MULTILINGUAL_RERANKER_FINGERPRINT
 from core.models.shelf import Shelf
 from core.models.span_reader import Span
 from core.passages import for_models, title
@@ -35,10 +36,6 @@ class Signals(NamedTuple):
 # The least confidence at which a passage is quoted.
 BARS: dict[Refusal, float] = {"loose": 0.45, "normal": 0.67, "strict": 0.85}
 
-# Rerankers by fingerprint, so that a copy in a folder of any name is recognised.
-_ENGLISH_RERANKER = "29baaa21cefe"
-_MULTILINGUAL_RERANKER = "06beb3838354"
-
 WITH_READER = Signals(1.05, 0.33, 0.48, 0.01, 0.69, 1.02, -1.50, 0.06, 0.07)
 MULTILINGUAL = Signals(0.13, 0.62, 0.61, 0.32, 0.96, 0.11, -2.19, 0.00, 0.00)
 # The English reranker's. Other cross-encoders give log-odds too, so this is the best guess for them.
@@ -55,10 +52,10 @@ def assess(shelf: Shelf, reranker_model: str, finding: Finding) -> tuple[float, 
     """The confidence, and the words that answer if the span reader was asked."""
     fingerprint = shelf.reranker(reranker_model).fingerprint
     span = None
-    if fingerprint == _ENGLISH_RERANKER and shelf.has_span_reader():
+    if fingerprint == ENGLISH_RERANKER_FINGERPRINT and shelf.has_span_reader():
         weights, span = WITH_READER, read(shelf, finding)
     else:
-        weights = MULTILINGUAL if fingerprint == _MULTILINGUAL_RERANKER else RERANKER_ALONE
+        weights = MULTILINGUAL if fingerprint == MULTILINGUAL_RERANKER_FINGERPRINT else RERANKER_ALONE
     log_odds = sum(weight * signal for weight, signal in zip(weights, signals(finding, span), strict=True))
     return (1 + math.tanh(log_odds / 2)) / 2, span
 

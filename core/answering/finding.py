@@ -8,9 +8,11 @@ from core.answering.interface import Inquiry
 from core.answering.questions import is_courtesy, trimmed
 from core.keywords import keywords
 from core.labels import spelled_as_in
+from core.models.catalog import ENGLISH_RERANKER_FINGERPRINT
 from core.models.shelf import Shelf
 from core.passages import Chunk, Hit, for_models
 from core.protocols import Retriever
+from core.text import non_latin_share, words
 
 PASSAGES = 5
 # The rest are in the reranker's log-odds. At this score, no other reading is tried.
@@ -41,7 +43,14 @@ class Finding:
 def find(retriever: Retriever, shelf: Shelf, inquiry: Inquiry) -> Finding | None:
     question = trimmed(inquiry.question)
 
+    english_only = shelf.reranker(inquiry.kb.reranker_model).fingerprint == ENGLISH_RERANKER_FINGERPRINT
+
     def search(query: str) -> Finding | None:
+        if english_only and non_latin_share(query) > 0.5:
+            # To this reranker all Thai looks alike, so any passage with some Thai in it would seem to answer.
+            query = " ".join(word for word in words(query) if not non_latin_share(word))
+            if not any(map(str.isalpha, query)):
+                return None
         hits = retriever.search(inquiry.kb, query, PASSAGES)
         return Finding(hits[0].query or query, hits) if hits else None
 

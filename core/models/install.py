@@ -23,7 +23,8 @@ def installed(name: str, cache: Path) -> Path:
     target = _target(name, cache)
     if target.is_dir() or Path(name).is_absolute():
         return install(name, cache)
-    raise FootnoteError(f"The model {name} is not downloaded yet; run `footnote models`.")
+    # A job waits on this, while upkeep downloads the model.
+    raise UnavailableError(f"The model {name} is not downloaded yet; run `footnote models`.")
 
 
 def install(name: str, cache: Path) -> Path:

@@ -34,7 +34,7 @@ def test_an_admin_follows_a_page_and_it_stays_current(env, chat):
 
 
 def test_a_thai_question_hints_at_the_setting_that_makes_it_work(env, course, slack):
-    question = "ใครเป็นผู้คิดค้นการเรียงลำดับแบบผสาน merge sort"
+    question = "ใครเป็นผู้คิดค้น merge sort"
     with serving(env, slack):
         assert "/kb language multi" in slack.answer("การบ้านส่งช้าได้กี่วัน")
         assert "multi" in slack.kb_text("language", setting="multi", user=slack.admin)
