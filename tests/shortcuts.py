@@ -22,9 +22,10 @@ def lasting_reader():
 
 
 @pytest.fixture(autouse=True)
-def one_reading_process(lasting_reader, monkeypatch):
+def one_reading_process(lasting_reader, monkeypatch, request):
     """Apps share the child process that reads files, and closing one leaves it running."""
-    monkeypatch.setattr("kb.ingest.IsolatedReader", lambda: Mock(read=lasting_reader.read))
+    if not request.node.get_closest_marker("no_shortcuts"):
+        monkeypatch.setattr("kb.ingest.IsolatedReader", lambda: Mock(read=lasting_reader.read))
 
 
 @pytest.fixture(scope="session")
@@ -38,7 +39,7 @@ def migrated_file(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def one_migration(migrated_file, monkeypatch, request):
     """A new SQLite database starts as a copy of a migrated one, with an identity of its own."""
-    if request.node.get_closest_marker("real_migrations"):
+    if request.node.get_closest_marker("no_shortcuts"):
         return
 
     def copy_into(database):

@@ -27,7 +27,7 @@ BUS = "When does the bus leave?"
 ODD_TEXT = 'ภาษาไทย "quoted" \\ \r\n\u2028 😀'
 
 
-pytestmark = pytest.mark.real_migrations
+pytestmark = pytest.mark.no_shortcuts
 
 
 def fill(app):

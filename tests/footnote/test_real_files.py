@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from footnote.wiring import App
 from tests.helpers import shared
 
@@ -10,6 +12,7 @@ def json_lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
+@pytest.mark.no_shortcuts
 def test_each_sample_file_is_found_by_its_phrase_or_refused_with_a_cause(
     footnote, app, tmp_path, monkeypatch
 ):

@@ -12,7 +12,7 @@ from core.store.schema import SCHEMA_VERSION
 from core.store.tables import metadata
 from tests.helpers import execute
 
-pytestmark = pytest.mark.real_migrations
+pytestmark = pytest.mark.no_shortcuts
 
 
 def test_the_named_version_is_the_newest_migration():
