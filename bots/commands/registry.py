@@ -38,7 +38,7 @@ class Command:
 
 def _help(_desk: Desk, caller: Caller) -> Screen:
     entries = [
-        item(Span(f"{caller.prefix} {c.usage}", code=True), f" {c.summary}") for c in COMMANDS.values()
+        item(Span(f"{caller.prefix} {c.usage}", code=True), f": {c.summary}") for c in COMMANDS.values()
     ]
     asking = "To ask, mention me or use /ask; /define looks a term up. Changes need an admin."
     return Screen([line("Commands:"), *entries, *([] if caller.is_operator else [note(asking)])])
