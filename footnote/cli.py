@@ -1,5 +1,7 @@
 """The `footnote` command."""
 
+import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -26,3 +28,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="footnote-bot", prog_name="footnote")
 def main() -> None:
     """Answers from your own documents, in Slack and Discord, with the page they came from."""
+    # Documents and the JSON are Unicode whatever the locale says, and printing them must not fail.
+    if isinstance(sys.stdout, TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
+        sys.stdout.reconfigure(encoding="utf-8")

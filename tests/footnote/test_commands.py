@@ -6,7 +6,8 @@ import pytest
 
 from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
 from core.schemas import UNKNOWN_ANSWER
-from tests.helpers import EXAMPLES
+from tests.helpers import EXAMPLES, add_file
+from tests.running import Process
 from tests.samples import make_pdf
 from tests.standins.openai import OpenAIStandIn
 
@@ -167,3 +168,10 @@ def test_the_language_is_kept_by_a_first_document_and_by_reindex(footnote, tmp_p
         footnote("add", write(tmp_path / "a.md", "Apples."), **remote)
         assert f"3-small and {MULTILINGUAL_RERANKER_MODEL}" in footnote("reindex", **remote).stdout
         assert len(server.embedded) == 1
+
+
+def test_results_are_utf8_whatever_the_locale(env, app):
+    add_file(app, "ตาราง.md", "Loops repeat things.")
+    with Process(env | {"PYTHONIOENCODING": "latin-1"}, "list") as listing:
+        assert listing.popen.wait(60) == 0
+        assert "ตาราง.md" in listing.log
