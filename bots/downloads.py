@@ -10,7 +10,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from core.errors import UnavailableError, UnreadableFileError
 from core.jobs import Attachment
-from kb.readers.limits import MAX_FILE_BYTES, MEGABYTE
+from kb.readers.limits import MAX_FILE_BYTES, check_byte_count
 
 TIMEOUT_SECONDS = 30
 
@@ -36,9 +36,7 @@ def origin(url: str) -> str:
 
 def fetch(attachment: Attachment, origins: Collection[str], headers: Mapping[str, str]) -> Download:
     """Refusals and redirects come back with their status, for the platform to explain."""
-    too_large = UnreadableFileError(f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB; split it up.")
-    if (attachment.size or 0) > MAX_FILE_BYTES:
-        raise too_large
+    check_byte_count(attachment.size or 0)
     if not attachment.url or origin(attachment.url) not in origins:
         raise UnreadableFileError(
             "It is a link to a file kept elsewhere; download it and attach the file itself."
@@ -47,8 +45,7 @@ def fetch(attachment: Attachment, origins: Collection[str], headers: Mapping[str
     try:
         with build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS) as response:
             content = response.read(MAX_FILE_BYTES + 1)
-            if len(content) > MAX_FILE_BYTES:
-                raise too_large
+            check_byte_count(len(content))
             if response.length:
                 raise UnavailableError("The file's download was cut short.")
             return Download(response.status, response.headers.get_content_type(), content)

@@ -23,7 +23,11 @@ MAX_PACKAGE_PARTS = 50_000
 def check_size(data: bytes) -> None:
     if not data:
         raise UnreadableFileError("The file is empty; add one that has text in it.")
-    if len(data) > MAX_FILE_BYTES:
+    check_byte_count(len(data))
+
+
+def check_byte_count(count: int) -> None:
+    if count > MAX_FILE_BYTES:
         raise UnreadableFileError(f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB; split it up.")
 
 

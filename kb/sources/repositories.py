@@ -21,7 +21,7 @@ from core.errors import FootnoteError
 from core.text import clean, one_line, shorten
 from kb.files import document_name, is_wanted, skipped_warning
 from kb.readers import is_supported
-from kb.readers.limits import MAX_FILE_BYTES, MEGABYTE
+from kb.readers.limits import MEGABYTE, check_byte_count
 from kb.sources.listing import Entry, Listing
 from kb.sources.locations import FORGE_PAGE, shown
 
@@ -105,8 +105,7 @@ def _files(clone: Path) -> Iterator[tuple[str, str, int]]:
 
 
 def _read(clone: Path, name: str, blob: str, size: int) -> tuple[str, bytes]:
-    if size > MAX_FILE_BYTES:
-        raise FootnoteError(f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB; split it up.")
+    check_byte_count(size)
     content = _git(clone, "cat-file", "blob", blob)
     if content.startswith(b"version https://git-lfs."):
         raise FootnoteError("The file is kept in Git LFS; clone the repository and add that folder.")
