@@ -13,6 +13,8 @@ from core.errors import FootnoteError
 DEFAULT_CHAT_MODEL = "gpt-6-luna"
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+# An embedding model named like this runs on the OpenAI-compatible server.
+REMOTE_PREFIX = "openai:"
 
 _LOG_LEVELS = ("debug", "info", "warning", "error")
 

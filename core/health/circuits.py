@@ -6,7 +6,7 @@ from datetime import timedelta
 from core.errors import UnavailableError
 from core.health.breaker import Breaker, Circuit
 from core.schemas import ServiceName, ServiceReport, ServiceStatus
-from core.settings import Settings
+from core.settings import REMOTE_PREFIX, Settings
 from core.store import health, jobs
 from core.store.database import Database
 
@@ -34,7 +34,7 @@ class Circuits:
         """The circuit of each service that is configured."""
         found: dict[ServiceName, Circuit] = {"database": self._database.breaker.circuit}
         openai = [self.chat.circuit] if self._settings.openai.chat_model else []
-        if self._settings.embedding_model.startswith("openai:"):
+        if self._settings.embedding_model.startswith(REMOTE_PREFIX):
             openai.append(self.embeddings.circuit)
         if openai:
             found["openai"] = max(openai, key=lambda circuit: circuit.failure_count)
@@ -42,11 +42,11 @@ class Circuits:
             found["qdrant"] = self.qdrant.circuit
         return found
 
-    def queue_depth(self, workspace: str | None = None) -> int | None:
+    def queue_depth(self) -> int | None:
         """None while the database is down."""
         try:
             with self._database.read() as connection:
-                return jobs.open_count(connection, workspace)
+                return jobs.open_count(connection)
         except UnavailableError:
             return None
 

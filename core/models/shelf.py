@@ -12,11 +12,9 @@ from core.models.encoder import Encoder
 from core.models.install import install, installed, is_installed
 from core.models.reranker import Reranker
 from core.models.span_reader import SpanReader
-from core.settings import DEFAULT_RERANKER_MODEL, Settings
+from core.settings import DEFAULT_RERANKER_MODEL, REMOTE_PREFIX, Settings
 
 log = logging.getLogger(__name__)
-
-REMOTE_PREFIX = "openai:"
 
 
 class Shelf(ExitStack):
