@@ -13,7 +13,7 @@ from pydantic import Field
 from core import clock
 from core.schemas import DocumentStatus, QueryResponse, Schema
 
-Platform = Literal["slack", "discord", "terminal"]
+Platform = Literal["slack", "discord", "terminal", "web"]
 Hint = Literal["empty", "afresh", "language", "budget"]
 
 Route = Literal[
@@ -63,6 +63,13 @@ class Place(Schema):
             return f"{self.platform}:{self.channel_id}:private:{self.user_id}"
         thread = self.thread_id or ("direct" if self.route == "direct" else self.message_id)
         return f"{self.platform}:{self.channel_id}:{thread}"
+
+
+def web_place(kb_id: UUID, key: str) -> Place:
+    """For a job that nobody waits for in a chat. Jobs with the same key are the same job."""
+    return Place(
+        platform="web", workspace_id="operator", channel_id=str(kb_id), user_id="", message_id=key, home=True
+    )
 
 
 class Question(Schema):

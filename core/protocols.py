@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Protocol
 
 from core.jobs import Attachment, Job, Notice, Reply
-from core.passages import Consultation, Hit
+from core.passages import Chunk, Consultation, Hit
 from core.store.knowledge_bases import StoredKb
 
 
@@ -21,6 +21,9 @@ class JobQueue(Protocol):
 class Retriever(Protocol):
     def search(self, kb: StoredKb, query: str, limit: int) -> list[Hit]:
         """The best passages of this knowledge base's current documents, best first."""
+
+    def candidates(self, kb: StoredKb, query: str) -> list[Chunk]:
+        """Those that `search` would choose from, found in a small part of its time."""
 
 
 class Glossary(Protocol):

@@ -1,7 +1,7 @@
 """The public JSON shapes. Fields may be added; none is ever renamed or removed."""
 
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Generic, Literal, Self, TypeVar
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -17,6 +17,9 @@ DocumentStatus = Literal["pending", "processing", "indexed", "error"]
 ServiceName = Literal["openai", "qdrant", "database"]
 ServiceStatus = Literal["healthy", "degraded", "down"]
 CircuitState = Literal["closed", "open", "half_open"]
+ConversationStatus = Literal["active", "expired", "archived"]
+Origin = Literal["slack", "discord", "terminal", "web"]
+Item = TypeVar("Item")
 
 
 class Schema(BaseModel):
@@ -94,6 +97,7 @@ class KnowledgeBase(Schema):
     name: str
     description: str | None
     created_at: datetime
+    owner: str  # "operator", or a workspace such as "slack:T0123"; names are unique for each owner
 
 
 class Document(Schema):
@@ -114,6 +118,81 @@ class Interaction(Schema):
     status: AnswerStatus
     citations: list[Citation]
     created_at: datetime
+    conversation_id: UUID
+    confidence_score: Score
+    response_time_ms: int
+    cached: bool
+    degraded_mode: bool
+    helpful_count: int
+    not_helpful_count: int
+    origin: Origin
+    private: bool  # if so, the next three are null
+    asker: str | None
+    channel_id: str | None
+    session_id: str | None
+
+
+class Conversation(Schema):
+    id: UUID
+    kb_id: UUID
+    status: ConversationStatus
+    message_count: int
+    origin: Origin
+    private: bool
+    session_id: str | None  # null if private
+    created_at: datetime
+    updated_at: datetime
+
+
+class Message(Schema):
+    id: UUID
+    interaction_id: UUID
+    role: Literal["user", "assistant"]
+    content: str
+    selected_text: str | None
+    citations: list[Citation]
+    confidence_score: Score | None
+    response_time_ms: int | None
+    cached: bool
+    degraded_mode: bool
+    created_at: datetime
+
+
+class Transcript(Conversation):
+    messages: list[Message]
+
+
+class Page(Schema, Generic[Item]):
+    items: list[Item]
+    total: int  # on all pages
+    limit: int
+    offset: int
+
+
+class Gap(Schema):
+    """Unknown and down-voted questions that mean the same. It never says who asked."""
+
+    id: UUID
+    kb_id: UUID
+    question: str  # the most common wording
+    other_wordings: list[str]  # the most common few
+    asked_count: int
+    unknown_count: int
+    downvoted_count: int
+    last_asked_at: datetime
+
+
+class TaughtAnswer(Schema):
+    id: UUID
+    kb_id: UUID
+    number: int
+    question: str
+    answer: str
+    author: str
+    url: str | None
+    source_document: str  # the name that it is cited by
+    created_at: datetime
+    updated_at: datetime
 
 
 class DashboardStats(Schema):

@@ -8,9 +8,11 @@ from uuid import UUID
 
 from tqdm import tqdm
 
+from core import clock
 from core.errors import FootnoteError, UnreadableFileError
-from core.store import knowledge_bases
+from core.store import gaps, knowledge_bases
 from core.store.knowledge_bases import Language, StoredKb
+from core.text import counted, one_line
 from footnote.output import document_line
 from footnote.wiring import App
 from kb.files import document_name, read_file
@@ -61,11 +63,25 @@ def sync_sources(app: App, kb: StoredKb) -> bool:
 
 
 def _catch_up(app: App, kb_id: UUID) -> None:
-    """So that the first question doesn't have to."""
+    """The index, so that the first question doesn't have to; and the gaps."""
     with app.database.read() as connection:
         kb = knowledge_bases.get(connection, kb_id)
+        has_gaps = bool(gaps.unsettled(connection, kb_id))
     if kb:
         app.index.catch_up(kb)
+    if not has_gaps:
+        return
+    started = clock.now()
+    try:
+        app.gaps.close(kb_id)
+    except FootnoteError as error:
+        print(f"The gaps were not checked: {error}", file=sys.stderr)
+    with app.database.read() as connection:
+        for gap in gaps.closed_by(connection, kb_id, None, started):
+            print(
+                f"Now answered: {one_line(gap.question)} (asked {counted(gap.asked_count, 'time')})",
+                file=sys.stderr,
+            )
 
 
 @contextmanager

@@ -25,10 +25,12 @@ if TYPE_CHECKING:
     from core.jobs import Platform
     from core.models.shelf import Shelf
     from core.protocols import Replier, Retriever
+    from kb.gaps import Gaps
     from kb.glossary.library import Glossaries
     from kb.index.interface import Index
     from kb.ingest import Ingester
     from kb.sources.syncing import Sources
+    from kb.teaching import Teacher
     from workers.queue import DramatiqQueue
 
 
@@ -112,6 +114,18 @@ class App(ExitStack):
         )
 
     @cached_property
+    def gaps(self) -> Gaps:
+        from kb.gaps import Gaps
+
+        return Gaps(self.database, self.shelf, self.retriever, self.pipeline)
+
+    @cached_property
+    def teacher(self) -> Teacher:
+        from kb.teaching import Teacher
+
+        return Teacher(self.database, self.shelf, self.gaps, self.settings)
+
+    @cached_property
     def redis(self) -> Redis | None:
         from workers.broker import connect
 
@@ -142,7 +156,9 @@ class App(ExitStack):
 
     @cached_property
     def repliers(self) -> dict[Platform, Replier]:
-        repliers: dict[Platform, Replier] = {}
+        from workers.silent import SilentReplier
+
+        repliers: dict[Platform, Replier] = {"web": SilentReplier()}
         if self.settings.slack.bot_token:
             from bots.slack.api import web_client
             from bots.slack.replier import SlackReplier
@@ -197,6 +213,7 @@ class App(ExitStack):
         self.enter_context(repeating(self.index.drop_deleted, HOURLY))
         if uploads:
             self.enter_context(repeating(self.sources.sync_due, HOURLY))
+            self.enter_context(repeating(self.gaps.close_everywhere, HOURLY))
 
     def download_models(self) -> None:
         for pair in [(self.settings.embedding_model, self.settings.reranker_model), *self.models_in_use()]:

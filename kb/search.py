@@ -31,6 +31,9 @@ class HybridSearch:
         moved = current and current.embedding_model != kb.embedding_model
         return self._search(current, query, limit) if current and moved else []
 
+    def candidates(self, kb: StoredKb, query: str) -> list[Chunk]:
+        return self._candidates(kb, self._embed(kb, query), query, RERANKED)
+
     def _search(self, kb: StoredKb, query: str, limit: int) -> list[Hit]:
         reranker = self._shelf.reranker(kb.reranker_model)
         count = max(limit, RERANKED)

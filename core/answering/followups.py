@@ -7,7 +7,7 @@ from core.answering.questions import trimmed
 from core.keywords import keyword, keywords
 from core.labels import labels
 from core.store.conversations import Turn
-from core.text import shorten, words
+from core.text import one_line, shorten, words
 
 _PERSON = re.compile(r"\b(he|she|him|her|his|hers)\b", re.IGNORECASE)
 _PRONOUN = re.compile(
@@ -42,6 +42,17 @@ def rewrites(question: str, history: Sequence[Turn]) -> list[str]:
                 with_selection(asked, turn.selected_text) if turn.selected_text else filled, None, turn.answer
             )
     return _filled_in(question, earlier)
+
+
+def standing_alone(question: str, selected_text: str, history: Sequence[Turn]) -> str | None:
+    """For a report, in which "How much is it worth?" says nothing. None if it will do as it is."""
+    asked = trimmed(question)
+    if len(keywords(asked)) > FEW_KEYWORDS:
+        return None
+    if selected_text:
+        return with_selection(asked, f"“{one_line(selected_text)}”")
+    leans_back = is_fragment(asked) or _CONTINUATION.match(asked)
+    return next(iter(rewrites(asked, history)), None) if leans_back else None
 
 
 def with_selection(question: str, selected_text: str) -> str:

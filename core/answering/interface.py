@@ -37,6 +37,7 @@ class Evidence:
     confidence: float  # the chance that the hits answer the question
     parts: tuple["Evidence", ...] = ()  # of a question that asks several things, each one's own
     reworks: bool = False  # the last answer is wanted in another form; `query` is what it answered
+    taught: bool = False  # the one hit is a person's answer to this very question, and is given whole
 
 
 @dataclass(frozen=True, slots=True)

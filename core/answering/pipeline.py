@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import partial
 from uuid import uuid4
 
 from sqlalchemy import Connection
 
 from core import clock
 from core.answering.evidence import gather
+from core.answering.followups import standing_alone
 from core.answering.interface import Answer, Answerer, Evidence, Inquiry, Meter
 from core.answering.parts import answer_parts, gather_parts
 from core.answering.reworking import asks_to_rework, earlier_evidence, without_reworkings
+from core.answering.taught import TaughtAnswers
 from core.cache.responses import Outcome, ResponseCache
 from core.errors import FootnoteError
 from core.excerpts import best_excerpt
@@ -72,6 +73,7 @@ class Pipeline:
         self._answerer = answerer
         self._shelf = shelf
         self._glossary = glossary
+        self._taught = TaughtAnswers(database, shelf)
         self._limits = settings.limits
         self._chat = settings.openai
         lifetime = settings.cache_lifetime
@@ -122,6 +124,7 @@ class Pipeline:
             outcome = cache.similar_or(kb, question, work_out) if cache and not over_budget else work_out()
 
         unknown = outcome.answer is None
+        standalone = standing_alone(question, selected, turns)
         hints: dict[Hint, bool] = {
             "empty": empty,
             "afresh": expired,
@@ -129,13 +132,18 @@ class Pipeline:
             "budget": over_budget and not unknown,
         }
         return Draft(
-            conversations.Asked(kb.id, question, selected or None, asker, started),
+            conversations.Asked(kb.id, question, selected or None, asker, started, kb.revision, standalone),
             session_id or f"single:{uuid4()}",
             _response(outcome, self._circuits.report(_seen(outcome, meter)), started),
             tuple(hint for hint in hints if hints[hint]),
             meter,
             outcome.entry,
         )
+
+    def quote(self, kb: StoredKb, question: str) -> Answer | None:
+        """What the sources now say to a question that stands alone. It spends and stores nothing."""
+        inquiry = Inquiry(kb, question, None, [], self._glossary.consult(kb, question), over_budget=True)
+        return self._work_out(inquiry).answer
 
     def store(self, connection: Connection, draft: Draft) -> Reply:
         """Add the exchange to its conversation, in the caller's transaction."""
@@ -174,7 +182,9 @@ class Pipeline:
         return Outcome(answer, confidence, reusable, missed=frozenset(missed))
 
     def _answer(self, inquiry: Inquiry) -> tuple[Answer | None, float]:
-        search = partial(gather, self._retriever, self._shelf)
+        def search(asked: Inquiry) -> Evidence | None:
+            return self._taught.find(asked) or gather(self._retriever, self._shelf, asked)
+
         on_subject = replace(inquiry, history=without_reworkings(inquiry.history))
         if self._chat.chat_model:
             evidence = (

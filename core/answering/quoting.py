@@ -26,8 +26,8 @@ class Quoter:
         self._shelf = shelf
 
     def answer(self, inquiry: Inquiry, evidence: Evidence) -> Answer | None:
-        if inquiry.glossary.defined:
-            return _whole(inquiry.glossary.defined)
+        if evidence.taught or inquiry.glossary.defined:
+            return _whole(evidence.hits)
         if evidence.confidence < BARS[inquiry.kb.refusal]:
             return None
         best = evidence.hits[0].score

@@ -26,10 +26,11 @@ def in_thread(connection: Connection, session_id: str) -> ThreadActivity | None:
 
 
 def minute_before(connection: Connection, job: Job) -> tuple[int, int]:
-    """How many requests the job's user, and its whole workspace, made in the minute up to and with it."""
+    """How many questions the job's user, and its whole workspace, asked in the minute up to and with it."""
     by_user, by_workspace = connection.execute(
         select(func.count().filter(jobs.c.asker == job.place.user), func.count()).where(
             jobs.c.workspace == job.place.workspace,
+            jobs.c.kind.in_(("question", "say")),
             jobs.c.asked_at.between(job.asked_at - timedelta(minutes=1), job.asked_at),
         )
     ).one()

@@ -145,5 +145,6 @@ def _without_nul(row: Sequence[Any]) -> list[Any]:
 
 
 def _contents(connection: Connection) -> Contents:
-    counted = (tables.knowledge_bases, tables.documents, tables.interactions)
+    files = select(tables.documents).where(tables.documents.c.kind != "answer").subquery()
+    counted = (tables.knowledge_bases, files, tables.interactions)
     return Contents(*(connection.execute(select(func.count()).select_from(t)).scalar_one() for t in counted))

@@ -132,6 +132,8 @@ class Asker:
     user: str | None = None
     workspace: str | None = None
     private: bool = False
+    channel_id: str | None = None
+    thread_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +143,8 @@ class Asked:
     selected_text: str | None
     asker: Asker
     at: datetime
+    revision: int = 0
+    standalone: str | None = None
 
 
 def tokens_used(connection: Connection, workspace: str, since: datetime) -> int:
@@ -166,6 +170,10 @@ def record(
             asker=asked.asker.user,
             workspace=asked.asker.workspace,
             private=asked.asker.private,
+            channel_id=None if asked.asker.private else asked.asker.channel_id,
+            thread_id=None if asked.asker.private else asked.asker.thread_id,
+            standalone=asked.standalone,
+            revision=asked.revision,
             prompt_tokens=prompt_tokens,
             completion_tokens=completion_tokens,
             created_at=asked.at,

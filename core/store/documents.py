@@ -15,13 +15,14 @@ from core.store.tables import (
     citations,
     document_changes,
     documents,
+    gap_entries,
     interactions,
     messages,
     originals,
     sources,
 )
 
-Kind = Literal["document", "glossary"]
+Kind = Literal["document", "glossary", "answer"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,8 +85,22 @@ def get(connection: Connection, document_id: UUID) -> Document | None:
 
 
 def list_in(connection: Connection, kb_id: UUID) -> list[Document]:
-    rows = connection.execute(select(documents).filter_by(kb_id=kb_id).order_by("filename", "uploaded_at"))
-    return [Document.model_validate(row) for row in rows]
+    """Without the taught answers, which have a list of their own."""
+    files = select(documents).where(documents.c.kb_id == kb_id, documents.c.kind != "answer")
+    return [
+        Document.model_validate(row) for row in connection.execute(files.order_by("filename", "uploaded_at"))
+    ]
+
+
+def added_since(connection: Connection, kb_id: UUID, revision: int) -> dict[str, int]:
+    """The name of each live document that came after this revision, and the revision that it made."""
+    log = document_changes.c
+    rows = connection.execute(
+        select(documents.c.filename, log.revision)
+        .join(document_changes, log.document_id == documents.c.id)
+        .where(log.kb_id == kb_id, log.revision > revision, log.action == "added")
+    )
+    return {row.filename: row.revision for row in rows}
 
 
 def any_in(connection: Connection, kb_id: UUID, *statuses: DocumentStatus) -> bool:
@@ -160,9 +175,9 @@ def publish(
 def restart_log(connection: Connection, kb_id: UUID) -> None:
     """Log every live document anew. No index finds its place in the new log, so each starts afresh."""
     connection.execute(delete(document_changes).filter_by(kb_id=kb_id))
-    for document in list_in(connection, kb_id):
-        if document.status == "indexed":
-            knowledge_bases.log_change(connection, kb_id, document.id, "added")
+    live = select(documents.c.id).filter_by(kb_id=kb_id, status="indexed").order_by("filename")
+    for document_id in connection.scalars(live).all():
+        knowledge_bases.log_change(connection, kb_id, document_id, "added")
 
 
 def remove(connection: Connection, kb_id: UUID, filename: str) -> bool:
@@ -205,6 +220,11 @@ def _remove(connection: Connection, kb_id: UUID, filename: str, *conditions: Col
     connection.execute(
         update(citations).where(citations.c.source_document == filename, in_this_kb).values(excerpt="")
     )
+    # The gaps that it closed are open again.
+    asked_here = exists().where(
+        interactions.c.id == gap_entries.c.interaction_id, interactions.c.kb_id == kb_id
+    )
+    connection.execute(delete(gap_entries).where(gap_entries.c.closed_by == filename, asked_here))
     return True
 
 

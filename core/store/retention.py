@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, case, delete, exists, update
 
-from core.store.tables import conversations, interactions, jobs, response_cache
+from core.store.tables import conversations, interactions, jobs, response_cache, votes
 
 
 def expire_conversations(connection: Connection, idle_since: datetime) -> None:
@@ -23,7 +23,7 @@ def delete_before(connection: Connection, time: datetime) -> None:
 
 
 def forget(connection: Connection, user: str) -> int | None:
-    """Erase a user's questions and the replies. Return how many there were, or None for a stranger."""
+    """Erase a user's votes, questions and the replies. Return how many questions, or None for a stranger."""
     # Jobs first: a worker that is answering has then either stored its answer already, or lost its lease.
     cancelled = _cancel_questions(connection, user)
     had_jobs = _disown_ended_jobs(connection, user)
@@ -32,7 +32,8 @@ def forget(connection: Connection, user: str) -> int | None:
             delete(interactions).filter_by(asker=user).returning(interactions.c.conversation_id)
         )
     )
-    if not erased and not had_jobs:
+    had_votes = connection.execute(delete(votes).filter_by(voter=user)).rowcount > 0
+    if not (erased or had_jobs or had_votes):
         return None
     is_empty = ~exists().where(interactions.c.conversation_id == conversations.c.id)
     for conversation_id, exchanges in erased.items():

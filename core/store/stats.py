@@ -20,7 +20,7 @@ class KbStats:
 def of_kb(connection: Connection, kb_id: UUID) -> KbStats:
     document_count, passages = connection.execute(
         select(func.count(), func.sum(documents.c.chunks_count)).where(
-            documents.c.kb_id == kb_id, documents.c.status == "indexed"
+            documents.c.kb_id == kb_id, documents.c.status == "indexed", documents.c.kind != "answer"
         )
     ).one()
     by_status = select(interactions.c.status, func.count()).where(interactions.c.kb_id == kb_id)

@@ -119,7 +119,7 @@ documents = Table(
     _required("status", Text),
     Column("error", Text),
     _required("content_hash", Text),
-    _required("kind", Text, server_default="document"),  # or "glossary"
+    _required("kind", Text, server_default="document"),  # or "glossary", or a taught "answer"
     Column("source_id", Uuid, ForeignKey("sources.id", ondelete="SET NULL"), index=True),
     Column("url", Text),
     _required("chunks_count", Integer),
@@ -205,8 +205,62 @@ interactions = Table(
     _required("prompt_tokens", Integer, server_default="0"),
     _required("completion_tokens", Integer, server_default="0"),
     _required("created_at", UtcTime),
+    Column("channel_id", Text),  # null when it is private, as is thread_id
+    Column("thread_id", Text),
+    Column("standalone", Text),  # of a follow-up: the question with what it points back at filled in
+    _required("revision", Integer, server_default="0"),  # the knowledge base's, when it was asked
+    Column("handed_off_at", UtcTime),  # when the helpers were called
+    Column("handed_off_to", Text, index=True),  # the session id of the thread in which they were
     Index(None, "kb_id", "created_at"),
     Index(None, "workspace", "created_at"),
+)
+
+votes = Table(
+    "votes",
+    metadata,
+    _owned_by("interaction_id", "interactions", primary_key=True),
+    Column("voter", Text, primary_key=True, index=True),
+    _required("helpful", Boolean),
+    _required("created_at", UtcTime),
+)
+
+# Whom "Ask a human" calls. Several workspaces may share the operator's knowledge base.
+helpers = Table(
+    "helpers",
+    metadata,
+    _owned_by("kb_id", "knowledge_bases", primary_key=True),
+    Column("workspace", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),  # as in admins
+    Column("platform_id", Text, primary_key=True),
+)
+
+# Each has a document of one chunk, by which it is searched, cited and removed like any source.
+taught_answers = Table(
+    "taught_answers",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _owned_by("kb_id", "knowledge_bases"),
+    _owned_by("document_id", "documents", unique=True),
+    _required("number", Integer),
+    _required("question", Text),
+    _required("answer", Text),
+    _required("author", Text),
+    _required("created_at", UtcTime),
+    _required("updated_at", UtcTime),
+    UniqueConstraint("kb_id", "number"),
+)
+
+# Which gap an unknown or down-voted question is part of. A gap has no row and no text of its own,
+# so whatever erases a question erases it from the gaps too.
+gap_entries = Table(
+    "gap_entries",
+    metadata,
+    _owned_by("interaction_id", "interactions", primary_key=True),
+    _required("gap_id", Uuid, index=True),
+    _required("state", Text),  # "open", "closed" or "dismissed"
+    _required("checked_revision", Integer),  # up to which the documents are known not to answer it
+    Column("closed_by", Text, index=True),  # a document's name
+    _required("changed_at", UtcTime),
 )
 
 messages = Table(
@@ -290,6 +344,25 @@ service_health = Table(
     _required("last_check", UtcTime),
     _required("failure_count", Integer),
     _required("circuit_state", Text),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _required("name", Text),
+    _required("key_hash", Text, unique=True),
+    Column("kb_id", Uuid, ForeignKey("knowledge_bases.id", ondelete="CASCADE")),  # null: all of them
+    _required("ask_only", Boolean),
+    _required("created_at", UtcTime),
+)
+
+dashboard_sessions = Table(
+    "dashboard_sessions",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    _required("key_hash", Text),  # no foreign key, because FOOTNOTE_API_KEY has no row
+    _required("expires_at", UtcTime),
 )
 
 # One row. It tells this database's collections from those of others on the same Qdrant server.

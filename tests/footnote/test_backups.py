@@ -6,16 +6,29 @@ import shutil
 from importlib.resources import files
 from pathlib import Path
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
-from sqlalchemy import inspect, text, update
+from sqlalchemy import insert, inspect, select, text, update
 
 from core import clock
 from core.health.breaker import Circuit
 from core.jobs import Job, Place, Question
+from core.lessons import Lesson
 from core.models.embedding import LocalEmbedder
 from core.settings import read_settings
-from core.store import admins, backup_format, channels, health, jobs, knowledge_bases, schema, sources, tables
+from core.store import (
+    admins,
+    backup_format,
+    channels,
+    health,
+    jobs,
+    knowledge_bases,
+    schema,
+    sources,
+    tables,
+    votes,
+)
 from core.store.backup import TABLES
 from core.store.database import Database
 from tests.helpers import add_file, ask, execute, rows
@@ -46,6 +59,16 @@ def fill(app):
         sources.create(connection, kb.id, "web", "https://docs.example/", trusted=False)
         health.save(connection, "openai", Circuit())
         jobs.record(connection, Job(place=place, asked_at=clock.now(), request=Question(text=BUS)))
+        [asked] = connection.scalars(select(tables.interactions.c.id))
+        votes.cast(connection, kb.id, asked, "slack:U1", helpful=False)
+        now = clock.now()
+        for table, row in (
+            (tables.helpers, (kb.id, "slack:T1", "user", "U2")),
+            (tables.api_keys, (uuid4(), "site", "hash", kb.id, True, now)),
+            (tables.dashboard_sessions, ("token", "hash", now)),
+        ):
+            connection.execute(insert(table).values(row))
+    app.teacher.teach(kb.id, Lesson(question="Who brings lunch?", answer=ODD_TEXT))
 
 
 def contents(app):

@@ -1,0 +1,50 @@
+"""An answer that a person gives, on its way to becoming a source."""
+
+from uuid import UUID, uuid4
+
+from pydantic import Field
+
+from core.errors import FootnoteError
+from core.questions import checked_question
+from core.schemas import Schema
+from core.settings import Limits
+from core.text import clean, one_line, shorten
+
+# The most that a field of a Slack dialog holds, so that every answer can be edited there.
+ANSWER_CHARS = 3000
+AUTHOR_CHARS = 80
+URL_CHARS = 600
+UNNAMED_AUTHOR = "an admin"
+
+
+class Lesson(Schema):
+    id: UUID = Field(default_factory=uuid4)  # the taught answer's. With a known one, that answer is edited.
+    question: str
+    answer: str
+    author: str = ""  # left blank in an edit, it stays as it was, and so does the link
+    url: str | None = None
+    # What it was written for. That gap closes even if the question has been reworded.
+    gap_id: UUID | None = None
+    interaction_id: UUID | None = None
+
+
+def checked_lesson(lesson: Lesson, limits: Limits) -> Lesson:
+    answer = clean(lesson.answer).strip()
+    if not answer:
+        raise FootnoteError("The answer is empty; type what I should say.")
+    if len(answer) > ANSWER_CHARS:
+        raise FootnoteError(
+            f"The answer has {len(answer):,} characters; shorten it to {ANSWER_CHARS:,}, or upload a file."
+        )
+    url = clean(lesson.url or "").strip()
+    if url and not (
+        url.startswith(("https://", "http://")) and len(url) <= URL_CHARS and url.split() == [url]
+    ):
+        raise FootnoteError(f"The link must be a web address of at most {URL_CHARS} characters.")
+    tidy = {
+        "question": one_line(checked_question(lesson.question, limits)),
+        "answer": answer,
+        "author": shorten(one_line(clean(lesson.author)), AUTHOR_CHARS),
+        "url": url or None,
+    }
+    return lesson.model_copy(update=tidy)

@@ -1,0 +1,264 @@
+"""Gaps: the unknown and down-voted questions, in the groups that kb/gaps.py has made of them.
+
+`workspace`, where given, keeps to that workspace's questions and the operator's own.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, case, func, select, true, update
+
+from core import clock
+from core.cache.questions import normalised
+from core.schemas import Gap
+from core.store.database import upsert
+from core.store.tables import (
+    citations,
+    documents,
+    gap_entries,
+    interactions,
+    knowledge_bases,
+    messages,
+    taught_answers,
+    votes,
+)
+
+# Bounds the work of a report. It is the latest questions that count.
+MOST_QUESTIONS = 5000
+WORDINGS_SHOWN = 5
+# An answer in an older thread would only puzzle it.
+RECENT = timedelta(days=14)
+MOST_THREADS = 20
+
+_entry = gap_entries.c
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    """A question that is unknown, or whose answer was voted down."""
+
+    interaction_id: UUID
+    question: str
+    status: str
+    asked_at: datetime
+    gap_id: UUID | None  # None until it is grouped
+    checked_revision: int
+
+
+@dataclass(frozen=True, slots=True)
+class AskingThread:
+    gap_id: UUID
+    workspace: str  # such as "slack:T0123"
+    channel_id: str
+    thread_id: str
+
+
+def open_in(connection: Connection, kb_id: UUID, workspace: str | None = None) -> list[Gap]:
+    """The most asked first."""
+    return summed_up(kb_id, _misses(connection, kb_id, workspace, _entry.state == "open"))
+
+
+def get(connection: Connection, kb_id: UUID, gap_id: UUID, workspace: str | None = None) -> Gap | None:
+    """None unless it is open."""
+    misses = _misses(connection, kb_id, workspace, _entry.state == "open", _entry.gap_id == gap_id)
+    return next(iter(summed_up(kb_id, misses)), None)
+
+
+def dismiss(connection: Connection, kb_id: UUID, gap_id: UUID, workspace: str | None = None) -> bool:
+    """False if it was not open. Whoever asks again opens a new one."""
+    return _change_open(connection, kb_id, gap_id, workspace, state="dismissed", changed_at=clock.now())
+
+
+def closed_by(
+    connection: Connection,
+    kb_id: UUID,
+    filenames: Collection[str] | None,
+    since: datetime,
+    workspace: str | None = None,
+    until: datetime | None = None,
+) -> list[Gap]:
+    """Those that these documents or zips have closed since then. With None, that any has."""
+    conditions = [_entry.state == "closed", _entry.changed_at >= since]
+    if until:
+        conditions.append(_entry.changed_at <= until)
+    if filenames is not None:
+        closers = connection.scalars(select(_entry.closed_by).where(*conditions).distinct())
+        folders = tuple(f"{name}/" for name in filenames)
+        conditions.append(
+            _entry.closed_by.in_([c for c in closers if c in filenames or c.startswith(folders)])
+        )
+    return summed_up(kb_id, _misses(connection, kb_id, workspace, *conditions))
+
+
+def question_to_ask(
+    connection: Connection, kb_id: UUID, gap_id: UUID, thread: AskingThread | None = None
+) -> str | None:
+    """The wording that a closed gap's answer is had by. None if the gap is not closed.
+
+    It may be a private question's, so for showing in a thread, ask for that thread's own wording.
+    """
+    closed = [_entry.gap_id == gap_id, _entry.state == "closed"]
+    if thread:
+        here = [interactions.c.channel_id == thread.channel_id, interactions.c.thread_id == thread.thread_id]
+        misses = _misses(connection, kb_id, thread.workspace, *closed, *here)
+        return misses[0].question if misses else None
+    if not (misses := _misses(connection, kb_id, None, *closed)):
+        return None
+    closer = select(_entry.closed_by).filter_by(interaction_id=misses[0].interaction_id).scalar_subquery()
+    taught: str | None = connection.scalar(
+        select(taught_answers.c.question)
+        .join(documents, documents.c.id == taught_answers.c.document_id)
+        .where(documents.c.kb_id == kb_id, documents.c.filename == closer)
+    )
+    return taught or summed_up(kb_id, misses)[0].question
+
+
+def threads(
+    connection: Connection, kb_id: UUID, gap_ids: Collection[UUID], workspace: str | None = None
+) -> list[AskingThread]:
+    """The recent public threads that asked these closed gaps, the latest first."""
+    asked = interactions.c
+    where = (_entry.gap_id, asked.workspace, asked.channel_id, asked.thread_id)
+    rows = connection.execute(
+        select(*where)
+        .join(interactions, asked.id == _entry.interaction_id)
+        .where(_asked_in(kb_id, workspace), _entry.gap_id.in_(gap_ids), _entry.state == "closed")
+        .where(~asked.private, asked.thread_id.is_not(None), asked.created_at >= clock.now() - RECENT)
+        .group_by(*where)
+        .order_by(func.max(asked.created_at).desc())
+        .limit(MOST_THREADS)
+    )
+    return [AskingThread(*row) for row in rows]
+
+
+def unsettled(connection: Connection, kb_id: UUID) -> list[Miss]:
+    """Those in an open gap and those in none yet, the oldest first."""
+    return _misses(connection, kb_id, None, _is_unsettled())
+
+
+def behind_their_documents(connection: Connection) -> list[UUID]:
+    """The knowledge bases that have changed since one of their open gaps was last checked."""
+    asked = interactions.c
+    checked = func.coalesce(_entry.checked_revision, asked.revision)
+    behind = (
+        select(asked.kb_id)
+        .join(knowledge_bases)
+        .outerjoin(gap_entries, _entry.interaction_id == asked.id)
+        .where(_is_a_miss(), _is_unsettled(), checked < knowledge_bases.c.revision)
+    )
+    return list(connection.scalars(behind.distinct()))
+
+
+def enter(connection: Connection, gap_ids: Mapping[Miss, UUID]) -> None:
+    """Questions that were erased meanwhile, or grouped by another process, are passed over."""
+    wanted = select(interactions.c.id).where(interactions.c.id.in_([miss.interaction_id for miss in gap_ids]))
+    present = set(connection.scalars(wanted.with_for_update(read=True, key_share=True)))
+    rows = [
+        {"interaction_id": miss.interaction_id, "gap_id": gap_id, "checked_revision": miss.checked_revision}
+        for miss, gap_id in gap_ids.items()
+        if miss.interaction_id in present
+    ]
+    if rows:
+        entry = upsert(connection, gap_entries).values(state="open", changed_at=clock.now())
+        connection.execute(entry.on_conflict_do_nothing(), rows)
+
+
+def gap_of(connection: Connection, interaction_id: UUID) -> UUID | None:
+    gap_id: UUID | None = connection.scalar(select(_entry.gap_id).filter_by(interaction_id=interaction_id))
+    return gap_id
+
+
+def close(connection: Connection, kb_id: UUID, gap_id: UUID, filename: str) -> None:
+    _change_open(connection, kb_id, gap_id, None, state="closed", closed_by=filename, changed_at=clock.now())
+
+
+def mark_checked(connection: Connection, kb_id: UUID, gap_id: UUID, revision: int) -> None:
+    _change_open(connection, kb_id, gap_id, None, checked_revision=revision)
+
+
+def rejected_excerpts(connection: Connection, interaction_ids: Collection[UUID]) -> list[str]:
+    cited = select(citations.c.excerpt).join(messages).where(messages.c.interaction_id.in_(interaction_ids))
+    return list(connection.scalars(cited))
+
+
+def by_gap(misses: Iterable[Miss]) -> dict[UUID, list[Miss]]:
+    groups = defaultdict(list)
+    for miss in misses:
+        if miss.gap_id:
+            groups[miss.gap_id].append(miss)
+    return groups
+
+
+def summed_up(kb_id: UUID, misses: Iterable[Miss]) -> list[Gap]:
+    gaps = [_gap(kb_id, gap_id, members) for gap_id, members in by_gap(misses).items()]
+    return sorted(gaps, key=lambda gap: (gap.asked_count, gap.last_asked_at), reverse=True)
+
+
+def _gap(kb_id: UUID, gap_id: UUID, members: Sequence[Miss]) -> Gap:
+    first_typed = {normalised(miss.question): miss.question for miss in reversed(members)}
+    common = Counter(normalised(miss.question) for miss in members).most_common(1 + WORDINGS_SHOWN)
+    question, *others = (first_typed[wording] for wording, _ in common)
+    unknown = sum(miss.status == "unknown" for miss in members)
+    return Gap(
+        id=gap_id,
+        kb_id=kb_id,
+        question=question,
+        other_wordings=others,
+        asked_count=len(members),
+        unknown_count=unknown,
+        downvoted_count=len(members) - unknown,
+        last_asked_at=members[-1].asked_at,
+    )
+
+
+def _misses(
+    connection: Connection, kb_id: UUID, workspace: str | None, *conditions: ColumnElement[bool]
+) -> list[Miss]:
+    asked = interactions.c
+    rows = connection.execute(
+        select(
+            asked.id,
+            func.coalesce(asked.standalone, messages.c.content),
+            asked.status,
+            asked.created_at,
+            _entry.gap_id,
+            func.coalesce(_entry.checked_revision, asked.revision),
+        )
+        .select_from(interactions)
+        .join(messages, (messages.c.interaction_id == asked.id) & (messages.c.role == "user"))
+        .outerjoin(gap_entries, _entry.interaction_id == asked.id)
+        .where(_asked_in(kb_id, workspace), _is_a_miss(), *conditions)
+        .order_by(asked.created_at.desc())
+        .limit(MOST_QUESTIONS)
+    ).all()
+    return [Miss(*row) for row in reversed(rows)]
+
+
+def _is_a_miss() -> ColumnElement[bool]:
+    """An answer counts as voted down when at least half of its votes are."""
+    asked = interactions.c
+    balance = select(func.sum(case((votes.c.helpful, 1), else_=-1))).where(votes.c.interaction_id == asked.id)
+    return (asked.status == "unknown") | ((asked.status == "answered") & (balance.scalar_subquery() <= 0))
+
+
+def _is_unsettled() -> ColumnElement[bool]:
+    return _entry.state.is_(None) | (_entry.state == "open")
+
+
+def _asked_in(kb_id: UUID, workspace: str | None) -> ColumnElement[bool]:
+    asked = interactions.c
+    theirs = (asked.workspace == workspace) | asked.workspace.is_(None) if workspace else true()
+    return (asked.kb_id == kb_id) & theirs
+
+
+def _change_open(
+    connection: Connection, kb_id: UUID, gap_id: UUID, workspace: str | None, **values: object
+) -> bool:
+    in_scope = select(interactions.c.id).where(
+        interactions.c.id == _entry.interaction_id, _asked_in(kb_id, workspace)
+    )
+    change = update(gap_entries).where(_entry.gap_id == gap_id, _entry.state == "open", in_scope.exists())
+    return connection.execute(change.values(values)).rowcount > 0
