@@ -10,6 +10,7 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic can use 
 UNKNOWN_ANSWER = "I don't have that information in the provided knowledge base."
 EXCERPT_CHARS = 500
 MESSAGE_CHARS = 10_000
+DESCRIPTION_CHARS = 1000
 
 Score = Annotated[float, Field(ge=0, le=1)]
 AnswerStatus = Literal["answered", "unknown", "error"]
@@ -89,7 +90,7 @@ class QueryResponse(Schema):
 
 class CreateKnowledgeBaseRequest(Schema):
     name: str
-    description: str | None = None
+    description: Annotated[str, Field(max_length=DESCRIPTION_CHARS)] | None = None
 
 
 class KnowledgeBase(Schema):

@@ -116,7 +116,7 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
         log_json=_choice(env, "FOOTNOTE_LOG_FORMAT", "text", ("text", "json")) == "json",
         api_key=env.get("FOOTNOTE_API_KEY"),
         host=env.get("FOOTNOTE_HOST", "127.0.0.1"),
-        port=_count(env, "PORT", 8000),
+        port=_count(env, "PORT", 8000, least=0),
         read_only_workspaces=_items(env, "FOOTNOTE_READ_ONLY_WORKSPACES"),
         limits=Limits(
             question_chars=_count(env, "FOOTNOTE_QUESTION_CHARS", 500),

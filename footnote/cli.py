@@ -7,9 +7,18 @@ from typing import Any
 import click
 
 from core.errors import FootnoteError
-from footnote.commands import administration, backups, documents, evaluation, glossary, processes, questions
+from footnote.commands import (
+    administration,
+    backups,
+    documents,
+    evaluation,
+    glossary,
+    keys,
+    processes,
+    questions,
+)
 
-_MODULES = (documents, questions, glossary, evaluation, administration, backups, processes)
+_MODULES = (documents, questions, glossary, evaluation, administration, keys, backups, processes)
 
 
 class _Commands(click.Group):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from redis import Redis
 
     from bots.commands.calls import Desk
+    from bots.web.services import Services
     from core.answering.pipeline import Pipeline
     from core.jobs import Platform
     from core.models.shelf import Shelf
@@ -176,6 +177,12 @@ class App(ExitStack):
 
         return Desk(self.database, self.settings, self.glossaries, self.circuits)
 
+    @cached_property
+    def web_services(self) -> Services:
+        from bots.web.services import Services
+
+        return Services(self.database, self.settings, self.circuits, self.tally, self.queue, self)
+
     def start_workers(
         self, repliers: Mapping[Platform, Replier], *, questions: bool = True, uploads: bool = True
     ) -> None:
@@ -214,6 +221,26 @@ class App(ExitStack):
         if uploads:
             self.enter_context(repeating(self.sources.sync_due, HOURLY))
             self.enter_context(repeating(self.gaps.close_everywhere, HOURLY))
+
+    def start_web_upkeep(self) -> None:
+        """For a web process with no workers. It listens meanwhile, since hosts allow little time to start."""
+        from workers.upkeep import HOURLY, SOON, repeating
+
+        services, seen = self.web_services, -1
+
+        def download_if_used() -> None:
+            # A worker may have moved a knowledge base to models that this machine lacks.
+            nonlocal seen
+            if seen != (uses := services.model_uses):
+                self.download_models()
+                seen = uses
+
+        def drop_deleted() -> None:
+            if "index" in vars(self):
+                self.index.drop_deleted()
+
+        self.enter_context(repeating(download_if_used, SOON))
+        self.enter_context(repeating(drop_deleted, HOURLY))
 
     def download_models(self) -> None:
         for pair in [(self.settings.embedding_model, self.settings.reranker_model), *self.models_in_use()]:

@@ -45,6 +45,8 @@ def isolated(closed_port, tmp_path_factory):
         patch.setattr("core.models.shelf.Encoder", cache(Encoder))
         # Tests run side by side, and threads that spin while they wait would slow each other down.
         patch.setenv("OMP_NUM_THREADS", "1")
+        # Any free port, so that servers started side by side never meet on the default one.
+        patch.setenv("PORT", "0")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield

@@ -10,6 +10,8 @@ from threading import Event, Thread
 import discord
 import pytest
 
+from bots.web.app import make_app
+from bots.web.server import WebServer
 from core.settings import read_settings
 from core.store import jobs
 from footnote.serving import configured_adapters, run_adapters
@@ -39,6 +41,15 @@ def serving(env, *chats):
         finally:
             stopping.set()
             thread.join()
+
+
+@contextmanager
+def serving_http(app, *, workers=True):
+    """The API and the dashboard of this app on a free port. Gives the address."""
+    if workers:
+        app.start_workers(app.repliers)
+    with WebServer(make_app(app.web_services), app.settings).listening() as address:
+        yield address
 
 
 def settle(app, chat=None):

@@ -2,13 +2,13 @@
 
 import logging
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import Event, Thread
 
 import uvicorn
-from starlette.applications import Starlette
-from starlette.routing import Route
+from starlette.types import ASGIApp
 
 from core.errors import FootnoteError
 from core.settings import Settings
@@ -18,31 +18,50 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class WebServer:
-    routes: Sequence[Route]
+    app: ASGIApp
     settings: Settings
+    announce: Callable[[str], None] | None = None  # is given the address to open, once it can be opened
 
     def run(self, stopping: Event) -> None:
-        settings = self.settings
-        family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+        with self.listening() as address:
+            if self.announce:
+                self.announce(address)
+            stopping.wait()
+
+    @contextmanager
+    def listening(self) -> Iterator[str]:
+        host, port = self.settings.host, self.settings.port
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
-            listener = socket.create_server((settings.host, settings.port), family=family)
+            listener = socket.create_server((host, port), family=family)
         except (OSError, OverflowError) as error:
             raise FootnoteError(
-                f"Can't listen on {settings.host}:{settings.port} ({error}); check FOOTNOTE_HOST and PORT."
+                f"Can't listen on {host}:{port} ({error}); check FOOTNOTE_HOST and PORT."
             ) from error
+        # asyncio leaves it off on a socket made like this, and each response would wait for a delayed ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         config = uvicorn.Config(
-            Starlette(routes=self.routes),
+            self.app,
             log_config=None,
             access_log=False,
+            server_header=False,
             lifespan="off",
+            ws="none",
             timeout_graceful_shutdown=5,
         )
         server = uvicorn.Server(config)
         # Off the main thread, uvicorn leaves the signals to us.
         thread = Thread(target=server.run, args=([listener],), name="http")
         with listener:
+            port = listener.getsockname()[1]
             thread.start()
-            log.info("Listening on http://%s:%d.", settings.host, settings.port)
-            stopping.wait()
-            server.should_exit = True
-            thread.join()
+            try:
+                log.info("Listening on %s.", _address(host, port))
+                yield _address({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
+            finally:
+                server.should_exit = True
+                thread.join()
+
+
+def _address(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from threading import Lock
 from typing import Protocol
 
+from core.schemas import QueryResponse
+
 # The upper bounds of the latency histogram, in seconds.
 BUCKETS = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, float("inf"))
 
@@ -34,3 +36,11 @@ class MemoryTally:
 def timing(stage: str, seconds: float) -> dict[str, float]:
     bucket = next(bound for bound in BUCKETS if seconds <= bound)
     return {f"seconds:{stage}": seconds, f"bucket:{stage}:{bucket}": 1}
+
+
+def outcome_counts(response: QueryResponse) -> dict[str, float]:
+    return {
+        f"outcome:{response.status}": 1,
+        "cached": int(response.cached),
+        "degraded": int(response.degraded_mode),
+    }

@@ -71,13 +71,17 @@ def list_all(connection: Connection, owner: str | None = None) -> list[StoredKb]
     return [StoredKb(**row._asdict()) for row in rows]
 
 
-def find_or_create(connection: Connection, owner: str, name: str, settings: Settings) -> StoredKb:
-    connection.execute(
+def create(
+    connection: Connection, owner: str, name: str, settings: Settings, description: str | None = None
+) -> StoredKb | None:
+    """None if the owner has one of that name."""
+    row = connection.execute(
         upsert(connection, knowledge_bases)
         .values(
             id=uuid4(),
             owner=owner,
             name=normal_name(name),
+            description=description,
             revision=0,
             embedding_model=settings.embedding_model,
             reranker_model=settings.reranker_model,
@@ -86,8 +90,13 @@ def find_or_create(connection: Connection, owner: str, name: str, settings: Sett
             created_at=clock.now(),
         )
         .on_conflict_do_nothing()
-    )
-    kb = find(connection, owner, name)
+        .returning(knowledge_bases)
+    ).first()
+    return StoredKb(**row._asdict()) if row else None
+
+
+def find_or_create(connection: Connection, owner: str, name: str, settings: Settings) -> StoredKb:
+    kb = create(connection, owner, name, settings) or find(connection, owner, name)
     assert kb
     return kb
 

@@ -19,14 +19,10 @@ log = logging.getLogger(__name__)
 
 @click.command()
 def serve() -> None:
-    """Run everything that is configured, in one process."""
+    """Run the dashboard, the API and each platform that is set up, in one process."""
     from footnote.serving import configured_adapters, run_adapters, stop_on_signals
 
     app = open_app(load_settings(for_server=True))
-    if not (app.settings.slack.is_set_up or app.settings.discord.token):
-        raise FootnoteError(
-            "No platform is set up; run `footnote setup`, or set SLACK_BOT_TOKEN or DISCORD_TOKEN."
-        )
     adapters = configured_adapters(app)
     app.download_models()
     stopping = stop_on_signals()
@@ -40,8 +36,7 @@ def slack() -> None:
     """Turn Slack's events into jobs, as a process of its own."""
     from footnote.serving import adapters_for, run_adapters, stop_on_signals
 
-    app = _split_process()
-    run_adapters(adapters_for(app, slack=True, web=app.settings.slack.uses_http), stop_on_signals())
+    run_adapters(adapters_for(_split_process(), slack=True), stop_on_signals())
 
 
 @click.command()
@@ -54,13 +49,13 @@ def discord() -> None:
 
 @click.command()
 def web() -> None:
-    """Serve health and metrics, and Slack's requests if they come by HTTP, as a process of its own."""
+    """Serve the dashboard, the API, and Slack's requests if they come by HTTP, as a process of its own."""
     from footnote.serving import adapters_for, run_adapters, stop_on_signals
 
     app = _split_process()
-    if not app.settings.api_key:
-        raise FootnoteError("FOOTNOTE_API_KEY is not set; set it to a long random string.")
-    run_adapters(adapters_for(app, slack=app.settings.slack.uses_http, web=True), stop_on_signals())
+    adapters = adapters_for(app, slack=app.settings.slack.uses_http, web=True)
+    app.start_web_upkeep()
+    run_adapters(adapters, stop_on_signals())
 
 
 @click.command()
@@ -70,8 +65,6 @@ def worker(only: str | None) -> None:
     from footnote.serving import stop_on_signals
 
     app = _split_process()
-    if not app.repliers:
-        raise FootnoteError("A worker posts the replies, so it needs SLACK_BOT_TOKEN or DISCORD_TOKEN.")
     app.download_models()
     stopping = stop_on_signals()
     app.start_workers(app.repliers, questions=only != "uploads", uploads=only != "questions")

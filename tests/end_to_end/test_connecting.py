@@ -20,7 +20,8 @@ def test_a_wrong_token_gets_one_sentence(env, request, platform, variable):
     chat = request.getfixturevalue(platform)
     with Process(env | chat.env | {variable: "xoxb-not-the-token"}, "serve") as server:
         assert server.popen.wait(60) == 1
-        [sentence] = server.log.splitlines()
+        # Besides where the dashboard is, and its key.
+        [sentence] = [line for line in server.log.splitlines() if " INFO " not in line and "fn_" not in line]
     assert f"refused {variable}" in sentence
 
 

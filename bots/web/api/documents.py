@@ -1,0 +1,62 @@
+"""A knowledge base's documents."""
+
+from uuid import UUID
+
+from fastapi import Request, Response
+from starlette.datastructures import UploadFile
+
+from bots.web.access import Access
+from bots.web.errors import RefusedError, not_found
+from bots.web.routing import BODY_FAILURES, Kb, Wired, keyed_router
+from bots.web.uploads import accept_upload, find_document, rows_behind, upload_form
+from core.schemas import Document
+from core.store import documents
+
+router = keyed_router("documents", Access.check_manager)
+
+_PATH = "/knowledge-bases/{kb_id}/documents"
+_HOW = "Send one file as multipart/form-data in the field `file`, as with curl -F file=@notes.pdf."
+# The route reads the form itself, after the knowledge base has been checked, so FastAPI can't describe it.
+_FORM = {
+    "type": "object",
+    "required": ["file"],
+    "properties": {"file": {"type": "string", "format": "binary"}},
+}
+_BODY = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}}
+
+
+@router.post(_PATH, status_code=202, responses=BODY_FAILURES, openapi_extra=_BODY)
+async def upload_document(kb: Kb, services: Wired, request: Request, response: Response) -> Document:
+    """Poll `Location` until the status is `indexed` or `error`. A file of the same name is replaced."""
+    if not request.headers.get("Content-Type", "").lower().startswith("multipart/form-data"):
+        raise RefusedError(415, _HOW)
+    async with upload_form(request) as form:
+        if not isinstance(file := form.get("file"), UploadFile):
+            raise RefusedError(422, _HOW)
+        document = await accept_upload(services, kb.id, file)
+    response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}/documents/{document.id}"
+    return document
+
+
+@router.get(_PATH)
+def list_documents(kb: Kb, services: Wired) -> list[Document]:
+    with services.database.read() as connection:
+        return documents.list_in(connection, kb.id)
+
+
+@router.get(_PATH + "/{document_id}")
+def get_document(kb: Kb, document_id: UUID, services: Wired) -> Document:
+    with services.database.read() as connection:
+        if document := find_document(connection, kb.id, document_id):
+            return document
+    raise RefusedError(404, "There is no document with that id; it may have been removed or replaced.")
+
+
+@router.delete(_PATH + "/{document_id}", status_code=204)
+def delete_document(kb: Kb, document_id: UUID, services: Wired) -> None:
+    """Every version under its name goes, and of a zip, every member."""
+    with services.database.write() as connection:
+        if not (rows := rows_behind(connection, kb.id, document_id)):
+            raise not_found("document")
+        for row in rows:
+            documents.remove(connection, kb.id, row.filename)

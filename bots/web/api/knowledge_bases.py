@@ -1,0 +1,48 @@
+"""Knowledge bases."""
+
+from fastapi import Response
+
+from bots.web.access import Access
+from bots.web.errors import RefusedError
+from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, failures, keyed_router
+from core.schemas import CreateKnowledgeBaseRequest, KnowledgeBase
+from core.store import knowledge_bases
+from core.store.knowledge_bases import OPERATOR
+from core.text import clean
+
+# Any key may read these, since asking takes a knowledge base's id.
+reading = keyed_router("knowledge bases")
+changing = keyed_router("knowledge bases", Access.check_operator)
+
+
+@reading.get("/knowledge-bases")
+def list_knowledge_bases(services: Wired, access: Caller) -> list[KnowledgeBase]:
+    with services.database.read() as connection:
+        return [KnowledgeBase.model_validate(kb) for kb in access.knowledge_bases(connection)]
+
+
+@reading.get("/knowledge-bases/{kb_id}")
+def get_knowledge_base(kb: Kb) -> KnowledgeBase:
+    return KnowledgeBase.model_validate(kb)
+
+
+@changing.post("/knowledge-bases", status_code=201, responses=BODY_FAILURES | failures(409))
+def create_knowledge_base(
+    body: CreateKnowledgeBaseRequest, services: Wired, response: Response
+) -> KnowledgeBase:
+    """The name is stored in lower case."""
+    description = clean(body.description or "").strip() or None
+    with services.database.write() as connection:
+        kb = knowledge_bases.create(connection, OPERATOR, body.name, services.settings, description)
+    if kb is None:
+        name = knowledge_bases.normal_name(body.name)
+        raise RefusedError(409, f"There is a knowledge base named “{name}” already; choose another name.")
+    response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}"
+    return KnowledgeBase.model_validate(kb)
+
+
+@changing.delete("/knowledge-bases/{kb_id}", status_code=204)
+def delete_knowledge_base(kb: Kb, services: Wired) -> None:
+    """With its documents, conversations, taught answers and keys."""
+    with services.database.write() as connection:
+        knowledge_bases.remove(connection, kb.id)

@@ -1,0 +1,95 @@
+"""Gaps, and the taught answers that close them."""
+
+from typing import Annotated
+from uuid import UUID, uuid4
+
+from fastapi import Response
+from pydantic import Field
+
+from bots.web.access import Access
+from bots.web.errors import not_found
+from bots.web.routing import BODY_FAILURES, Kb, Wired, keyed_router
+from bots.web.services import Services
+from core.lessons import Lesson, checked_lesson
+from core.schemas import Gap, Schema, TaughtAnswer
+from core.store import gaps, taught
+
+router = keyed_router("gaps and taught answers", Access.check_manager)
+
+_GAPS = "/knowledge-bases/{kb_id}/gaps"
+_ANSWERS = "/knowledge-bases/{kb_id}/taught-answers"
+
+
+class TeachRequest(Schema):
+    question: Annotated[str, Field(min_length=1)]
+    answer: Annotated[str, Field(min_length=1)]
+    author: str | None = None
+    url: str | None = None
+    gap_id: UUID | None = None
+
+    def lesson(self, services: Services, answer_id: UUID | None = None) -> Lesson:
+        given = self.model_dump(exclude_none=True)
+        return checked_lesson(Lesson(id=answer_id or uuid4(), **given), services.settings.limits)
+
+
+@router.get(_GAPS)
+async def list_gaps(kb: Kb, services: Wired) -> list[Gap]:
+    """Unknown and down-voted questions, grouped by meaning, the most asked first."""
+
+    def grouped() -> list[Gap]:
+        services.gaps.group(kb.id)
+        with services.database.read() as connection:
+            return gaps.open_in(connection, kb.id)
+
+    return await services.with_models(grouped)
+
+
+@router.delete(_GAPS + "/{gap_id}", status_code=204)
+def dismiss_gap(kb: Kb, gap_id: UUID, services: Wired) -> None:
+    """It comes back if someone asks again."""
+    with services.database.write() as connection:
+        if not gaps.dismiss(connection, kb.id, gap_id):
+            raise not_found("open gap")
+
+
+@router.get(_ANSWERS)
+def list_taught_answers(kb: Kb, services: Wired) -> list[TaughtAnswer]:
+    with services.database.read() as connection:
+        return taught.list_in(connection, kb.id)
+
+
+@router.post(_ANSWERS, status_code=201, responses=BODY_FAILURES)
+async def teach_answer(kb: Kb, body: TeachRequest, services: Wired, response: Response) -> TaughtAnswer:
+    """It replaces an earlier answer to the same question. `gap_id` closes that gap however it was worded."""
+    lesson = body.lesson(services)
+    answer = await services.with_models(lambda: services.teacher.teach(kb.id, lesson))
+    response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}/taught-answers/{answer.id}"
+    return answer
+
+
+@router.get(_ANSWERS + "/{answer_id}")
+def get_taught_answer(kb: Kb, answer_id: UUID, services: Wired) -> TaughtAnswer:
+    with services.database.read() as connection:
+        if answer := taught.get(connection, kb.id, answer_id):
+            return answer
+    raise not_found("taught answer")
+
+
+@router.put(_ANSWERS + "/{answer_id}", responses=BODY_FAILURES)
+async def edit_taught_answer(kb: Kb, answer_id: UUID, body: TeachRequest, services: Wired) -> TaughtAnswer:
+    """Without an `author`, the author and the link stay as they were."""
+    lesson = body.lesson(services, answer_id)
+
+    def edited() -> TaughtAnswer:
+        get_taught_answer(kb, answer_id, services)
+        return services.teacher.teach(kb.id, lesson)
+
+    return await services.with_models(edited)
+
+
+@router.delete(_ANSWERS + "/{answer_id}", status_code=204)
+def remove_taught_answer(kb: Kb, answer_id: UUID, services: Wired) -> None:
+    """The gaps that it closed open again."""
+    with services.database.write() as connection:
+        if not taught.remove(connection, kb.id, answer_id):
+            raise not_found("taught answer")

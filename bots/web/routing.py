@@ -1,0 +1,99 @@
+"""Routes that need a key, which is checked before any of the request is read or validated."""
+
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
+from uuid import UUID
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from starlette.concurrency import run_in_threadpool
+
+from bots.web.access import Access, access_for_key
+from bots.web.bodies import limited
+from bots.web.errors import RefusedError
+from bots.web.services import Services
+from core.schemas import QueryResponse
+from core.store.knowledge_bases import StoredKb
+
+JSON_MEGABYTES = 1
+
+_FAILURES = {
+    400: "The body can't be read",
+    401: "The key is missing, unknown or revoked",
+    403: "The key may not do this",
+    404: "No such thing, or not within the key's reach",
+    409: "That name is taken",
+    413: "The body is too large",
+    415: "The body has the wrong content type",
+    422: "A value is not valid",
+    500: "A fault in Footnote",
+    503: "A service is down",
+}
+_BEARER = HTTPBearer(
+    auto_error=False, scheme_name="key", description="FOOTNOTE_API_KEY, or one from `footnote key`"
+)
+
+
+def failures(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": QueryResponse, "description": _FAILURES[status]} for status in statuses}
+
+
+BODY_FAILURES = failures(400, 413, 415)
+
+
+def keyed_router(tag: str, check: Callable[[Access], None] | None = None) -> APIRouter:
+    """A dependency would come too late: FastAPI reads and parses the body first."""
+
+    class KeyedRoute(APIRoute):
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            handle = super().get_route_handler()
+            takes_json = self.body_field is not None
+
+            async def guarded(request: Request) -> Response:
+                request.state.access = access = await _authenticated(request)
+                if check:
+                    check(access)
+                return await handle(limited(request, JSON_MEGABYTES) if takes_json else request)
+
+            return guarded
+
+    return APIRouter(
+        tags=[tag],
+        route_class=KeyedRoute,
+        dependencies=[Depends(_BEARER)],
+        responses=failures(401, 403, 404, 422, 500, 503),
+    )
+
+
+async def _authenticated(request: Request) -> Access:
+    given = await _BEARER(request)
+    if given is None:
+        raise RefusedError(401, "Send a key as `Authorization: Bearer KEY`; `footnote key create` makes one.")
+    # Starlette decodes headers as Latin-1, and FOOTNOTE_API_KEY need not be ASCII.
+    key = given.credentials.encode("latin-1").decode(errors="replace")
+    if access := await run_in_threadpool(access_for_key, request.app.state.services, key):
+        return access
+    raise RefusedError(401, "That key is unknown or has been revoked; `footnote key create` makes a new one.")
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+async def _access(request: Request) -> Access:
+    access: Access = request.state.access
+    return access
+
+
+Wired = Annotated[Services, Depends(_services)]
+Caller = Annotated[Access, Depends(_access)]
+
+
+def _knowledge_base(kb_id: UUID, services: Wired, access: Caller) -> StoredKb:
+    with services.database.read() as connection:
+        return access.knowledge_base(connection, kb_id)
+
+
+Kb = Annotated[StoredKb, Depends(_knowledge_base)]

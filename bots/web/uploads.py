@@ -1,0 +1,98 @@
+"""From an uploaded file to a pending document and its job, and how that stands afterwards."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from hashlib import sha256
+from pathlib import PurePosixPath
+from uuid import UUID
+
+from anyio import to_thread
+from sqlalchemy import Connection
+from starlette.datastructures import FormData, UploadFile
+from starlette.requests import Request
+
+from bots.web.bodies import limited
+from bots.web.errors import RefusedError
+from bots.web.services import Services
+from core import clock
+from core.errors import UnreadableFileError
+from core.jobs import FileState, Indexing, Job, web_place
+from core.schemas import Document
+from core.store import documents
+from kb.readers.archives import is_archive
+from kb.readers.limits import MAX_FILE_BYTES, MEGABYTE, check_byte_count
+
+# For the boundaries, the parts' headers and a few small fields.
+FORM_BYTES = 64 * 1024
+
+
+@asynccontextmanager
+async def upload_form(request: Request, *, max_files: int = 1) -> AsyncIterator[FormData]:
+    """Nothing of the body is read before this, so check who is asking first."""
+    bounded = limited(request, MAX_FILE_BYTES // MEGABYTE, extra_bytes=FORM_BYTES)
+    async with bounded.form(max_files=max_files, max_fields=10, max_part_size=FORM_BYTES) as form:
+        yield form
+
+
+async def accept_upload(services: Services, kb_id: UUID, file: UploadFile) -> Document:
+    """Store the file and queue its indexing. One that is there already, unchanged, comes back indexed."""
+    try:
+        check_byte_count(file.size or 0)
+    except UnreadableFileError as error:
+        raise RefusedError(413, str(error)) from error
+    return await to_thread.run_sync(_accept, services, kb_id, file, limiter=services.upload_turns)
+
+
+def find_document(connection: Connection, kb_id: UUID, document_id: UUID) -> Document | None:
+    """By the id that a listing or `accept_upload` gave. A zip is summed up from its members."""
+    rows = rows_behind(connection, kb_id, document_id)
+    if not rows or rows[0].id == document_id:
+        return rows[0] if rows else None
+    name = next(name for name in _enclosing(rows[0]) if _zip_id(kb_id, name) == document_id)
+    waiting = next((row for row in rows if row.filename == name and row.status != "indexed"), None)
+    return (waiting or _summed_up(rows)).model_copy(update={"id": document_id, "filename": name})
+
+
+def rows_behind(connection: Connection, kb_id: UUID, document_id: UUID) -> list[Document]:
+    """The document with this id, or everything that came of the zip with this id."""
+    listed = documents.list_in(connection, kb_id)
+    if found := [row for row in listed if row.id == document_id]:
+        return found
+    return [row for row in listed if any(_zip_id(kb_id, name) == document_id for name in _enclosing(row))]
+
+
+def _accept(services: Services, kb_id: UUID, file: UploadFile) -> Document:
+    content = file.file.read()
+    document = services.ingester.receive(kb_id, file.filename or "", content)
+    if document.status != "indexed":
+        state = FileState(name=document.filename, status="pending", document_id=document.id)
+        request = Indexing(kb_id=kb_id, files=(state,))
+        # Named after the document, so that sending a file again while it waits adds no second job.
+        services.queue.submit(
+            Job(place=web_place(kb_id, str(document.id)), asked_at=clock.now(), request=request)
+        )
+    if is_archive(document.filename, content):
+        return document.model_copy(update={"id": _zip_id(kb_id, document.filename)})
+    return document
+
+
+def _zip_id(kb_id: UUID, filename: str) -> UUID:
+    """A zip's row gives way to its members, so its id comes from the name, which they keep as a prefix."""
+    return UUID(bytes=sha256(kb_id.bytes + filename.encode()).digest()[:16], version=4)
+
+
+def _enclosing(row: Document) -> list[str]:
+    """The names of the zips that this row could be, or be a member of."""
+    parts = row.filename.split("/")
+    names = ("/".join(parts[:end]) for end in range(1, len(parts) + 1))
+    return [name for name in names if PurePosixPath(name.lower()).suffix in (".zip", "")]
+
+
+def _summed_up(members: Sequence[Document]) -> Document:
+    newest = max(members, key=lambda member: member.uploaded_at)
+    statuses = {member.status for member in members}
+    if statuses == {"error"}:
+        return newest.model_copy(update={"error": f"{newest.filename}: {newest.error}"})
+    status = "processing" if statuses & {"pending", "processing"} else "indexed"
+    count = sum(member.chunks_count for member in members)
+    return newest.model_copy(update={"status": status, "chunks_count": count, "error": None})
