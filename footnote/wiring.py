@@ -195,14 +195,20 @@ class App(ExitStack):
         threads: dict[str, int] = {}
         if questions:
             from workers.answer import Answering
+            from workers.handing_off import call_helpers
+            from workers.late_answers import LateAnswering
+            from workers.learning import Learning
 
             answering = Answering(self.database, self.pipeline, self.settings)
-            work |= {"question": answering.answer, "say": answering.say}
+            work |= {"question": answering.answer, "say": answering.say, "hand_off": call_helpers}
+            learning = Learning(self.teacher, self.gaps)
+            work |= {"teach": learning.teach, "gaps": learning.report_gaps}
+            work["late_answer"] = LateAnswering(self.pipeline, self.settings).answer
             threads["answer"] = self.settings.worker_threads
         if uploads:
             from workers.uploads import Uploading
 
-            uploading = Uploading(self.database, self.ingester, self.sources)
+            uploading = Uploading(self.database, self.ingester, self.sources, self.gaps)
             work |= {"upload": uploading.fetch, "indexing": uploading.index, "task": uploading.run_task}
             threads |= UPLOAD_THREADS
         runner = Runner(self.database, self.queue, work, repliers, self.tally)

@@ -7,6 +7,7 @@ from starlette.routing import Route
 
 from bots.web import dashboard, monitoring
 from bots.web.api import documents, history, knowledge_bases, questions, teaching
+from bots.web.describing import with_limits
 from bots.web.errors import handle_errors
 from bots.web.routing import keyed_router
 from bots.web.services import Services
@@ -47,5 +48,4 @@ def make_app(services: Services, other_routes: Sequence[Route] = ()) -> FastAPI:
 
 
 def _openapi(request: Request) -> dict[str, object]:
-    app: FastAPI = request.app
-    return app.openapi()
+    return with_limits(request.app.openapi(), request.app.state.services.settings.limits)

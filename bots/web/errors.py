@@ -85,6 +85,8 @@ def _problem(problem: Mapping[str, Any]) -> str:
     name = f"`{shorten(clean('.'.join(map(str, problem['loc'][1:]))), 60)}`"
     if problem["type"] == "missing":
         return f"{name} is required"
+    if problem["type"] == "extra_forbidden":
+        return f"{name} is not known here"
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
     for subject in ("Input ", "String "):
         if message.startswith(subject):

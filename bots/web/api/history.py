@@ -1,11 +1,12 @@
 """What has been asked: conversations, interactions and their counts."""
 
+import re
 from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from typing import Annotated, Any
 from uuid import UUID
 
 from fastapi import Query
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from bots.web.access import Access
 from bots.web.errors import not_found
@@ -26,13 +27,19 @@ from core.store import history, stats
 router = keyed_router("history", Access.check_manager)
 
 
-def _in_utc(time: datetime) -> datetime:
+def _time(text: str) -> datetime:
+    """Not pydantic's parser, which would take the year 2026 for a second in 1970."""
+    try:
+        # The "+" of an offset arrives as a space unless it was escaped.
+        time = datetime.fromisoformat(re.sub(r"(T\S+) ", r"\1+", text.upper()))
+    except ValueError:
+        raise ValueError("Input should be a date or a time, such as 2026-01-31T09:00:00Z") from None
     # Moving a time at either end of the calendar to UTC would overflow.
     year = min(max(time.year, MINYEAR + 1), MAXYEAR - 1)
     return time.replace(year=year, tzinfo=time.tzinfo or UTC).astimezone(UTC)
 
 
-Time = Annotated[datetime, AfterValidator(_in_utc)]
+Time = Annotated[datetime, BeforeValidator(_time)]
 Text = Annotated[str, Field(max_length=500)]
 
 

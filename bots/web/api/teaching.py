@@ -1,10 +1,8 @@
 """Gaps, and the taught answers that close them."""
 
-from typing import Annotated
 from uuid import UUID, uuid4
 
 from fastapi import Response
-from pydantic import Field
 
 from bots.web.access import Access
 from bots.web.errors import not_found
@@ -21,8 +19,8 @@ _ANSWERS = "/knowledge-bases/{kb_id}/taught-answers"
 
 
 class TeachRequest(Schema):
-    question: Annotated[str, Field(min_length=1)]
-    answer: Annotated[str, Field(min_length=1)]
+    question: str
+    answer: str
     author: str | None = None
     url: str | None = None
     gap_id: UUID | None = None
