@@ -40,6 +40,7 @@ class Chunk:
     filename: str
     url: str | None
     passage: Passage
+    taught: bool = False  # a person's answer; its one heading is the question
 
     @property
     def titled_content(self) -> str:

@@ -6,6 +6,7 @@ from uuid import UUID
 from core.answering.pipeline import Pipeline
 from core.models.shelf import Shelf
 from core.paraphrases.grouping import grouped
+from core.paraphrases.matching import Paraphrases
 from core.protocols import Retriever
 from core.store import documents, gaps, knowledge_bases
 from core.store.database import Database
@@ -33,7 +34,8 @@ class Gaps:
         settled = [(miss.question, miss.gap_id) for miss in misses if miss.gap_id]
         new = [miss for miss in misses if not miss.gap_id]
         # A gap takes its first question's id, so processes that group at the same time agree.
-        ids = grouped(self._shelf, kb, settled, [(miss.question, miss.interaction_id) for miss in new])
+        paraphrases = Paraphrases(self._shelf, kb.embedding_model)
+        ids = grouped(paraphrases, settled, [(miss.question, miss.interaction_id) for miss in new])
         with self._database.write() as connection:
             gaps.enter(connection, dict(zip(new, ids, strict=True)))
 

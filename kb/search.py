@@ -5,6 +5,7 @@ from core.errors import UnavailableError
 from core.health.fallbacks import did_without
 from core.labels import agreement, spelled_as_in
 from core.models.shelf import Shelf
+from core.paraphrases.matching import asks_about
 from core.passages import Chunk, Hit, for_models
 from core.store import chunks, knowledge_bases
 from core.store.database import Database
@@ -50,6 +51,10 @@ class HybridSearch:
         if mended != query:
             found = self._candidates(kb, dense and self._embed(kb, mended), mended, count)
 
+        # Headed by a question, a taught answer would seem to fit every question of the same pattern.
+        found = [
+            c for c in found if not c.taught or asks_about(mended, c.passage.headings[0], c.passage.content)
+        ]
         scores = reranker.score(mended, [for_models(chunk.filename, chunk.passage) for chunk in found])
         hits = [
             Hit(chunk, score + agreement(mended, chunk.titled_content), mended)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from uuid import uuid4
 
 from sqlalchemy import Connection
@@ -182,17 +183,16 @@ class Pipeline:
         return Outcome(answer, confidence, reusable, missed=frozenset(missed))
 
     def _answer(self, inquiry: Inquiry) -> tuple[Answer | None, float]:
-        def search(asked: Inquiry) -> Evidence | None:
-            return self._taught.find(asked) or gather(self._retriever, self._shelf, asked)
-
         on_subject = replace(inquiry, history=without_reworkings(inquiry.history))
+        if taught := self._taught.find(on_subject):
+            return self._answerer.answer(on_subject, taught), round(taught.confidence, 4)
+        search = partial(gather, self._retriever, self._shelf)
+        in_parts = partial(gather_parts, lambda part: self._taught.find(part) or search(part))
         if self._chat.chat_model:
-            evidence = (
-                self._earlier_evidence(inquiry) or gather_parts(search, on_subject) or search(on_subject)
-            )
+            evidence = self._earlier_evidence(inquiry) or in_parts(on_subject) or search(on_subject)
             answer = self._answerer.answer(inquiry, evidence) if evidence else None
         else:
-            evidence = gather_parts(search, on_subject)
+            evidence = in_parts(on_subject)
             answer = (
                 answer_parts(self._answerer, on_subject, evidence, all_or_none=True) if evidence else None
             )

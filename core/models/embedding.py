@@ -18,6 +18,8 @@ class Embedding:
 class Embedder(Protocol):
     def embed_query(self, text: str) -> list[float]: ...
 
+    def embed_queries(self, texts: Sequence[str]) -> list[list[float]]: ...
+
     def embed_passages(self, texts: Sequence[str]) -> list[Embedding]: ...
 
 
@@ -26,7 +28,10 @@ class LocalEmbedder:
         self._encoder = encoder
 
     def embed_query(self, text: str) -> list[float]:
-        return self._embed([self._encoder.query_prefix + text])[0].vector
+        return self.embed_queries([text])[0]
+
+    def embed_queries(self, texts: Sequence[str]) -> list[list[float]]:
+        return [made.vector for made in self._embed([self._encoder.query_prefix + text for text in texts])]
 
     def embed_passages(self, texts: Sequence[str]) -> list[Embedding]:
         return self._embed([self._encoder.passage_prefix + text for text in texts])

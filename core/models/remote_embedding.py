@@ -36,6 +36,9 @@ class RemoteEmbedder:
     def embed_query(self, text: str) -> list[float]:
         return list(self._query(text))
 
+    def embed_queries(self, texts: Sequence[str]) -> list[list[float]]:
+        return [made.vector for made in self.embed_passages(texts)]
+
     def embed_passages(self, texts: Sequence[str]) -> list[Embedding]:
         return [embedding for batch in _requests(texts) for embedding in self._embed(batch)]
 

@@ -10,6 +10,7 @@ from core.models.catalog import SPAN_READER_MODEL
 from core.models.embedding import Embedder, LocalEmbedder
 from core.models.encoder import Encoder
 from core.models.install import install, installed, is_installed
+from core.models.meanings import Meanings
 from core.models.reranker import Reranker
 from core.models.span_reader import SpanReader
 from core.settings import DEFAULT_RERANKER_MODEL, REMOTE_PREFIX, Settings
@@ -26,6 +27,7 @@ class Shelf(ExitStack):
         self._remote_guard = remote_guard
         self._encoders: dict[str, Encoder] = {}
         self._remote: dict[str, Embedder] = {}
+        self._meanings: dict[str, Meanings] = {}
         self._loading = Lock()
 
     def download(self, *names: str) -> None:
@@ -55,6 +57,9 @@ class Shelf(ExitStack):
                 )
                 self._remote[name] = self.enter_context(closing(remote))
             return self._remote[name]
+
+    def meanings(self, name: str) -> Meanings:
+        return self._meanings.setdefault(name, Meanings(self.embedder(name)))
 
     def reranker(self, name: str) -> Reranker:
         return Reranker(name, self._encoder(name))

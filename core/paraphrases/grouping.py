@@ -1,22 +1,41 @@
 """Questions in groups, by meaning."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 from uuid import UUID
 
-import numpy as np
+from core.paraphrases.matching import Paraphrases, nearest
 
-from core.models.shelf import Shelf
-from core.store.knowledge_bases import StoredKb
+LEAST_CHANCE = 0.6
+# A question has to fit a group's first few on average. "Exam?" is like both "When is the exam?" and
+# "Where is the exam?", and being like one member would let it chain the two together.
+MEMBERS_COMPARED = 3
+GROUPS_COMPARED = 3
+# Rows of the table of likenesses that are in memory at a time.
+_BLOCK = 256
+
+Placed = tuple[str, UUID]
 
 
-def grouped(
-    shelf: Shelf, kb: StoredKb, settled: Sequence[tuple[str, UUID]], new: Sequence[tuple[str, UUID]]
-) -> list[UUID]:
-    """Each new question's group: that of a question like it, else the id that came with it."""
-    embedder = shelf.embedder(kb.embedding_model)
-    vectors = np.array([embedder.embed_query(text) for text, _ in (*settled, *new)])
-    ids = [group for _, group in settled]
-    for _, own in new:
-        alike = vectors[: len(ids)] @ vectors[len(ids)]
-        ids.append(ids[int(alike.argmax())] if ids and alike.max() > 0.75 else own)
-    return ids[len(settled) :]
+def grouped(paraphrases: Paraphrases, settled: Sequence[Placed], new: Sequence[Placed]) -> list[UUID]:
+    """Each new question's group: that of earlier ones like it, else the id that came with it."""
+    group_of = dict(settled)
+    members = defaultdict(list)
+    for question, group in group_of.items():
+        members[group].append(question)
+    own_ids = dict(reversed(new))
+    questions = list(dict.fromkeys([*group_of, *(question for question, _ in new)]))
+    for start in range(len(group_of), len(questions), _BLOCK):
+        rows = paraphrases.likeness(questions[start : start + _BLOCK], questions[: start + _BLOCK])
+        for position, row in enumerate(rows, start):
+            question = questions[position]
+            near = list(dict.fromkeys(group_of[questions[n]] for n in nearest(row[:position])))
+            fits = {
+                group: fmean(paraphrases.chance(question, m) for m in members[group][:MEMBERS_COMPARED])
+                for group in near[:GROUPS_COMPARED]
+            }
+            fits = {group: fit for group, fit in fits.items() if fit >= LEAST_CHANCE}
+            group_of[question] = max(fits, key=fits.__getitem__, default=own_ids[question])
+            members[group_of[question]].append(question)
+    return [group_of[question] for question, _ in new]

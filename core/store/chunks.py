@@ -144,11 +144,11 @@ def _with_vector(model: str) -> Select[*tuple[Any, ...]]:
 
 
 def _with_document() -> Select[*tuple[Any, ...]]:
-    return select(chunks, documents.c.filename, documents.c.url).join(documents)
+    return select(chunks, documents.c.filename, documents.c.url, documents.c.kind).join(documents)
 
 
 def _chunk(row: Row[*tuple[Any, ...]]) -> Chunk:
     passage = Passage(
         row.content, row.chapter_id, tuple(row.headings), row.page, row.paragraph_index, row.anchor
     )
-    return Chunk(row.id, row.filename, row.url, passage)
+    return Chunk(row.id, row.filename, row.url, passage, taught=row.kind == "answer")

@@ -16,6 +16,7 @@ from core.health.breaker import Circuit
 from core.jobs import Job, Place, Question
 from core.lessons import Lesson
 from core.models.embedding import LocalEmbedder
+from core.schemas import QueryRequest
 from core.settings import read_settings
 from core.store import (
     admins,
@@ -30,6 +31,7 @@ from core.store import (
     votes,
 )
 from core.store.backup import TABLES
+from core.store.conversations import Asker
 from core.store.database import Database
 from tests.helpers import add_file, ask, execute, rows
 from tests.standins.waiting import wait_until
@@ -69,6 +71,8 @@ def fill(app):
         ):
             connection.execute(insert(table).values(row))
     app.teacher.teach(kb.id, Lesson(question="Who brings lunch?", answer=ODD_TEXT))
+    # Teaching has emptied the cache. This leaves no second question in the counts.
+    app.pipeline.draft(QueryRequest(knowledge_base_id=kb.id, question=BUS), Asker())
 
 
 def contents(app):

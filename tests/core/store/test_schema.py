@@ -1,5 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from importlib.resources import files
+from uuid import UUID, uuid4
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -8,7 +10,10 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
 from core.errors import FootnoteError
-from core.store.schema import SCHEMA_VERSION
+from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, read_settings
+from core.store import gaps
+from core.store.database import Database
+from core.store.schema import SCHEMA_VERSION, migrate
 from core.store.tables import metadata
 from tests.helpers import execute
 
@@ -53,3 +58,22 @@ def test_an_unreachable_database_gets_one_sentence(footnote, closed_port):
     assert result.stderr.count("\n") == 1
     assert "DATABASE_URL" in result.stderr
     assert "hunter2" not in result.stderr
+
+
+def test_a_question_stored_under_the_first_schema_becomes_a_gap(env, make_app):
+    kb_id, asked, at = uuid4().hex, uuid4().hex, "2026-01-01 00:00:00.000000"
+    search = f"'{DEFAULT_EMBEDDING_MODEL}', '{DEFAULT_RERANKER_MODEL}', 'auto', 'normal'"
+    with closing(Database(read_settings(env))) as database:
+        migrate(database, "0001")
+        with database.write() as connection:
+            for row in (
+                f"knowledge_bases VALUES ('{kb_id}', 'operator', 'default', NULL, 0, {search}, :at)",
+                f"conversations VALUES ('{asked}', '{kb_id}', 's', 'expired', 2, :at, :at)",
+                f"interactions VALUES ('{asked}', '{kb_id}', '{asked}', 'unknown', NULL, NULL, 0, 0, 0, :at)",
+                f"messages VALUES ('{asked}', '{asked}', '{asked}', 'user', 'Why?', NULL, 0, 0, 0, 0, :at)",
+            ):
+                connection.execute(text(f"INSERT INTO {row}"), {"at": at})
+    app = make_app()
+    app.gaps.group(UUID(kb_id))
+    with app.database.read() as connection:
+        assert [gap.question for gap in gaps.open_in(connection, UUID(kb_id))] == ["Why?"]

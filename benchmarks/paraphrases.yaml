@@ -1,0 +1,242 @@
+# Model-labelled. Each taught question, with questions that ask the same and near misses that do not.
+# paraphrases.py fits on the first, third, fifth... entry and reports on the others.
+- question: "Where can I park my car?"
+  answer: "Students park in Lot C, behind the library. It is free after 16:00."
+  same: ["where do i park", "Is there parking on campus?", "Where should I leave my car?", "any parking for students?"]
+  other: ["Where can I charge my laptop?", "Where can I lock my bike?", "Where can I rent a car?", "Who do I pay a speeding fine to?", "Where can visitors park a bus?"]
+- question: "When is the midterm exam?"
+  answer: "It has moved to 22 October at 10:00."
+  same: ["what day is the midterm", "Midterm date?", "when do we take the midterm?", "What's the date of the mid-term test?"]
+  other: ["Where is the midterm exam?", "When is the final exam?", "How long is the midterm exam?", "What is on the midterm?", "When is the midterm exam review session?"]
+- question: "What is the wifi password?"
+  answer: "The network is Campus-Guest and the password is on the back of your badge."
+  same: ["wifi password pls", "How do I get on the wifi?", "what's the password for the wireless network", "Does anyone know the Wi-Fi key?"]
+  other: ["What is the printer password?", "How do I reset my email password?", "Why is the wifi so slow?", "What is the door code?", "What is the wifi password in the Berlin office?"]
+- question: "How do I get reimbursed for travel?"
+  answer: "File the receipts in Expensify within 30 days. Finance pays on the next payroll."
+  same: ["how can I claim travel expenses", "What's the process for travel reimbursement?", "I paid for a work trip, how do I get my money back?", "how do i expense a business trip"]
+  other: ["How do I book travel?", "How do I get reimbursed for a gym membership?", "Do I need travel insurance?", "How do I get a visa?", "How do I get reimbursed for travel insurance?"]
+- question: "Who grades homework 3?"
+  answer: "The teaching assistants grade it, within a week."
+  same: ["who marks hw3", "Who is grading homework 3?", "who's the grader for the third homework", "Homework 3 is graded by whom?"]
+  other: ["Who grades homework 4?", "When is homework 3 due?", "How much is homework 3 worth?", "Who grades the final exam?"]
+- question: "Can I bring a calculator to the exam?"
+  answer: "Yes, a non-programmable one is allowed this year."
+  same: ["are calculators allowed in the exam", "May we use a calculator during the test?", "is it ok to have a calculator at the exam?", "calculator in exam allowed?"]
+  other: ["Can I bring notes to the exam?", "Can I bring food to the exam?", "Which calculator should I buy for work?", "Can I retake the exam?"]
+- question: "How many vacation days do I get?"
+  answer: "Everyone has 25 days a year, plus public holidays."
+  same: ["how much annual leave do we have", "What's our PTO allowance?", "number of holiday days per year?", "How much vacation do employees get?"]
+  other: ["How many sick days do I get?", "How do I request vacation?", "Who approves my vacation?", "How many days can I work from home?", "How many vacation days do contractors get?"]
+- question: "How do I deploy to production?"
+  answer: "Merge to main, then run the Release workflow and approve it in the deploys channel."
+  same: ["how do we ship to prod", "What are the steps for a production deployment?", "how to release to production", "How can I push my change to production?"]
+  other: ["How do I deploy to staging?", "How do I roll back production?", "Who is on call for production?", "How do I read the production logs?", "How do I deploy a database migration to production?"]
+- question: "Are the lectures recorded?"
+  answer: "Yes, the videos are on the course site by the evening."
+  same: ["will there be recordings of the lectures", "Do you record the classes?", "can I watch the lectures later?", "Is there a video of each lecture?"]
+  other: ["Are the labs recorded?", "Are the lectures mandatory?", "Where are the lectures held?", "Who gives the lectures?"]
+- question: "What textbook do we use?"
+  answer: "Think Python, third edition. It is free online."
+  same: ["which book is required for the course", "What's the course textbook?", "what book should I get for this class", "required textbook?"]
+  other: ["What editor do we use?", "Which chapters are on the quiz?", "What grading scale do we use?", "Who wrote the lecture slides?"]
+- question: "How do I reset my password?"
+  answer: "Go to id.example.org, choose Forgot password and follow the email."
+  same: ["I forgot my password, what do I do?", "how can i change a forgotten password", "password reset?", "Can't remember my password, how to get a new one"]
+  other: ["How do I reset my laptop?", "How do I change my username?", "How long must a password be?", "How do I set up two-factor authentication?", "How do I reset my voicemail password?"]
+- question: "When does the library open?"
+  answer: "At 08:00 on weekdays and 10:00 at weekends."
+  same: ["what time does the library open", "Library opening time?", "how early can I get into the library", "From when is the library open in the morning?"]
+  other: ["When does the library close?", "When does the gym open?", "Where is the library?", "How many books can I borrow from the library?", "When does the library cafe open?"]
+- question: "Is attendance mandatory?"
+  answer: "No, but labs count for a small bonus."
+  same: ["do I have to attend", "Is attendance required?", "are we required to come to class?", "is it compulsory to show up"]
+  other: ["Is the textbook mandatory?", "Is the project mandatory?", "Who takes the minutes?", "Is registration still open?"]
+- question: "Who do I contact about payroll?"
+  answer: "Write to the people team at payroll@example.org."
+  same: ["who handles payroll questions", "Who should I ask about my salary payment?", "payroll contact?", "Who can help with a payroll problem?"]
+  other: ["Who do I contact about my laptop?", "When is payroll run?", "Who do I contact about harassment?", "How do I get a raise?"]
+- question: "How big can a project team be?"
+  answer: "Up to five people, and at least two."
+  same: ["max team size for the project?", "How many people can be in a project group?", "what's the largest a team can be", "how many members per project team"]
+  other: ["How long can the project report be?", "How do I find a project team?", "When is the project due?", "How big can the upload be?"]
+- question: "Can I work from home on Fridays?"
+  answer: "Yes, Fridays are remote for everyone."
+  same: ["is remote work allowed on friday", "Can I WFH on Friday?", "do I have to be in the office on Fridays?", "Are Fridays remote?"]
+  other: ["Can I work from home on Mondays?", "Can I leave early on Fridays?", "Can I work from abroad?", "Is lunch provided on Fridays?"]
+- question: "Where do I submit my assignments?"
+  answer: "Upload them to Gradescope as one zip."
+  same: ["where do we hand in homework", "How do I turn in my assignment?", "where should assignments be uploaded", "assignment submission site?"]
+  other: ["When do I submit my assignments?", "Where do I find my grades?", "Where do I submit a complaint?", "Can I resubmit an assignment?", "Where do I submit my assignments appeal form?"]
+- question: "What Python version should I install?"
+  answer: "Python 3.12 or later."
+  same: ["which version of python do we need", "What Python do I need for the course?", "python version?", "Which Python release is required?"]
+  other: ["What Java version should I install?", "How do I uninstall Python?", "What editor should I install?", "Why do we use Python?", "What Python formatter version should I install?"]
+- question: "How do I request a new laptop?"
+  answer: "Open a ticket with IT and have your manager approve it."
+  same: ["how can I get a new laptop", "What's the process to order a replacement laptop?", "I need a new computer, how do I ask for one?", "laptop request process"]
+  other: ["How do I request a new monitor?", "How do I return my old laptop?", "How do I request time off?", "How do I encrypt my laptop?", "How do I request a new laptop charger?"]
+- question: "Is there a dress code?"
+  answer: "No. Wear what is comfortable, and closed shoes in the lab."
+  same: ["what should I wear", "Do we have a dress code?", "any rules about clothing?", "dress code?"]
+  other: ["Is there a code of conduct?", "Is there a door code?", "Is there a discount code?", "Is there a style guide for code?"]
+- question: "Why is the build failing on Windows?"
+  answer: "The path is too long. Clone into C:\\src and it passes."
+  same: ["build fails on windows, why?", "What makes the Windows build break?", "windows build is broken, how do I fix it", "Why won't it compile on Windows?"]
+  other: ["Why is the build failing on Linux?", "Why is the build slow on Windows?", "How do I install Windows?", "Why are the tests flaky?"]
+- question: "When do we get our grades?"
+  answer: "Within two weeks of each deadline."
+  same: ["when will grades be released", "How long until the marks come out?", "when are results published?", "When will I know my grade?"]
+  other: ["How are grades calculated?", "Where do I appeal a grade?", "When do we get our certificates?", "What grade do I need to pass?", "When do we get our grades transcript?"]
+- question: "How much does the course cost?"
+  answer: "It is 300 euros, or free for enrolled students."
+  same: ["what's the price of the course", "Course fee?", "how much do I have to pay for this course", "What is the tuition?"]
+  other: ["How long does the course last?", "How much does the textbook cost?", "How many credits is the course?", "Who teaches the course?", "How much does the advanced course cost?"]
+- question: "Can I bring my dog to the office?"
+  answer: "Dogs are welcome on the ground floor."
+  same: ["are dogs allowed in the office", "Is the office dog friendly?", "can i take my dog to work?", "May I bring a puppy into the office?"]
+  other: ["Can I bring my kids to the office?", "Can I bring a guest to the party?", "Can I smoke in the office?", "Can I bring my bike to the office?"]
+- question: "What is the API rate limit?"
+  answer: "600 requests a minute for each token."
+  same: ["how many API requests can I make per minute", "API rate limits?", "Is the API throttled?", "what's the request limit on the api"]
+  other: ["What is the API base URL?", "What is the upload size limit?", "What is the API version?", "What is the exchange rate?", "What is the API rate limit for webhooks?"]
+- question: "How do I join the study group?"
+  answer: "React to the pinned message in the lobby and you get the role."
+  same: ["how can I become a member of the study group", "How to sign up for the study group?", "I want to get into the study group, how?", "joining the study group"]
+  other: ["How do I leave the study group?", "When does the study group meet?", "How do I join the football team?", "Who runs the study group?"]
+- question: "Where is the final exam held?"
+  answer: "In the Sports Hall, entrance B."
+  same: ["which room is the final in", "Final exam location?", "where do we sit the final exam", "What building is the final exam in?"]
+  other: ["When is the final exam held?", "Where is the midterm exam held?", "Is the final exam open book?", "Where is the final party held?", "Where is the final exam resit held?"]
+- question: "Do we get a certificate?"
+  answer: "Yes, everyone who passes gets a PDF certificate."
+  same: ["is there a certificate at the end", "Will I receive a certificate of completion?", "does the course give a certificate?", "certificate after finishing?"]
+  other: ["Do we get a refund?", "Do we get a laptop?", "How do I renew an SSL certificate?", "Do we get feedback?"]
+- question: "What happens if I miss a lab?"
+  answer: "You can make up one lab in the last week."
+  same: ["I missed a lab, what now?", "can I make up a missed lab", "What if I can't attend a lab session?", "consequences of skipping a lab?"]
+  other: ["What happens if I miss the exam?", "What happens in the first lab?", "Where is the lab?", "What happens if I cheat?"]
+- question: "How do I enable dark mode?"
+  answer: "Open Settings, then Appearance, and choose Dark."
+  same: ["how to turn on dark mode", "Is there a dark theme?", "where do I switch to dark mode?", "dark mode setting"]
+  other: ["How do I enable notifications?", "How do I enable offline mode?", "How do I change the font?", "How do I enable debug mode?", "How do I enable dark mode in emails?"]
+- question: "Who is the on-call engineer this week?"
+  answer: "The rota is in PagerDuty, under Platform."
+  same: ["who's on call", "Who is on call right now?", "which engineer has the pager this week?", "on-call person this week?"]
+  other: ["Who is the release manager this week?", "How much is on-call pay?", "Who is the lead engineer?", "What is for lunch this week?"]
+- question: "When is payday?"
+  answer: "On the 25th of each month."
+  same: ["when do we get paid", "What day is salary paid?", "which day of the month does my pay arrive?", "pay date?"]
+  other: ["When is the holiday party?", "How much do I get paid?", "When is the bonus decided?", "Where is my payslip?", "When is payday for freelancers?"]
+- question: "Can I use ChatGPT for homework?"
+  answer: "Yes, if you say so in a comment and can explain the code."
+  same: ["is chatgpt allowed for assignments", "Are we permitted to use ChatGPT on the homework?", "may I use AI tools for my homework?", "chatgpt ok for hw?"]
+  other: ["Can I use ChatGPT in the exam?", "Can I use Java for homework?", "Can I get an extension for homework?", "Who made ChatGPT?"]
+- question: "How do I connect to the VPN?"
+  answer: "Install WireGuard and import the profile from the IT portal."
+  same: ["vpn setup?", "How can I get on the VPN?", "steps to set up the company VPN", "how to access the vpn from home"]
+  other: ["How do I connect to the database?", "How do I connect to the printer?", "Why does the VPN drop?", "How do I disconnect my calendar?"]
+- question: "What time is the daily standup?"
+  answer: "09:45, in the team's voice channel."
+  same: ["when is standup", "When do we have the daily stand-up meeting?", "standup time?", "what time do we do standups"]
+  other: ["What time is the retro?", "Who runs the daily standup?", "How long is the daily standup?", "What time is lunch?", "What time is the design team's daily standup?"]
+- question: "Is there a vegetarian option at lunch?"
+  answer: "Yes, there is always one vegetarian and one vegan dish."
+  same: ["do they serve vegetarian food at lunch", "Any veggie meals for lunch?", "I don't eat meat, is there something for me at lunch?", "vegetarian lunch available?"]
+  other: ["Is there a gluten-free option at lunch?", "What time is lunch?", "Is lunch free?", "Is there a remote option for the meeting?"]
+- question: "How long is parental leave?"
+  answer: "Sixteen weeks at full pay, for either parent."
+  same: ["how many weeks of parental leave do we get", "Length of maternity leave?", "how much time off do new parents get?", "parental leave duration"]
+  other: ["How long is sick leave?", "How do I apply for parental leave?", "How long is the probation period?", "How long is the notice period?", "How long is unpaid parental leave?"]
+- question: "Where can I find the lecture slides?"
+  answer: "In the Slides folder of the course site."
+  same: ["where are the slides", "Are the slides posted somewhere?", "link to the lecture slides?", "how do I download the slides from class"]
+  other: ["Where can I find the past exams?", "Where can I find the lecture hall?", "Where can I find the lecturer?", "Who made the lecture schedule?"]
+- question: "What does error E42 mean?"
+  answer: "The licence has expired. Renew it under Billing."
+  same: ["what is E42", "I'm getting error E42, what's wrong?", "meaning of error code E42?", "why do I see E42"]
+  other: ["What does error E43 mean?", "What does error 500 mean?", "What does the yellow light mean?", "How do I report an error?"]
+- question: "How do I cancel my subscription?"
+  answer: "Go to Billing and choose End plan. It runs until the month's end."
+  same: ["how can I end my subscription", "I want to unsubscribe from the paid plan, how?", "cancel subscription", "How to stop my plan?"]
+  other: ["How do I renew my subscription?", "How do I upgrade my subscription?", "How do I cancel a meeting?", "How much is the subscription?", "How do I cancel my newsletter subscription?"]
+- question: "Is the final exam open book?"
+  answer: "No, but you may bring one page of notes."
+  same: ["can we use books in the final", "Is the final an open-book exam?", "open book final?", "Are textbooks allowed during the final exam?"]
+  other: ["Is the midterm open book?", "Is the final exam online?", "Is the final exam cumulative?", "Is the library open?"]
+- question: "What is the passing grade?"
+  answer: "You need 55% overall."
+  same: ["what score do I need to pass", "Minimum mark to pass the course?", "pass mark?", "How many percent are needed for passing?"]
+  other: ["What is the average grade?", "What is the highest grade?", "What is the late penalty?", "When are grades out?"]
+- question: "How do I book a meeting room?"
+  answer: "Add the room as a guest of your calendar event."
+  same: ["how can I reserve a conference room", "Meeting room booking?", "what's the way to get a room for a meeting", "how to book a room"]
+  other: ["How do I book a flight?", "How do I book a desk?", "How big is the meeting room?", "How do I record a meeting?", "How do I book a meeting room projector?"]
+- question: "Who is the teaching assistant for lab 2?"
+  answer: "Lab 2 is run by the senior TA, who sits in Room 12."
+  same: ["who's the TA for lab 2", "Which assistant runs lab 2?", "lab 2 TA?", "Who teaches the second lab?"]
+  other: ["Who is the teaching assistant for lab 3?", "When is lab 2?", "How do I become a teaching assistant?", "What is lab 2 about?"]
+- question: "Does the company pay for conferences?"
+  answer: "Yes, one a year, up to 1,500 euros."
+  same: ["is there a conference budget", "Will work cover a conference ticket?", "can I get a conference paid for?", "Are conference fees reimbursed?"]
+  other: ["Does the company pay for my phone?", "Does the company pay for overtime?", "Does the company host conferences?", "Which conference room is free?"]
+- question: "How do I run the tests?"
+  answer: "Run make test in the repository's root."
+  same: ["how to run the test suite", "What command runs the tests?", "running tests locally?", "how can i execute the unit tests"]
+  other: ["How do I run the linter?", "How do I write a test?", "How do I run the server?", "Why do the tests take so long?", "How do I run the load tests?"]
+- question: "When does the semester end?"
+  answer: "On 18 December."
+  same: ["last day of the semester?", "When is the end of term?", "what date does the semester finish", "when is the semester over"]
+  other: ["When does the semester start?", "When does the lecture end?", "How many semesters are there?", "When does registration end?", "When does the semester break end?"]
+- question: "Can I switch lab sections?"
+  answer: "Yes, until week 3, through the registrar."
+  same: ["is it possible to change my lab group", "How do I move to another lab section?", "can i swap into a different lab", "changing lab section allowed?"]
+  other: ["Can I skip lab sessions?", "Can I switch majors?", "How many lab sections are there?", "Can I switch project teams?"]
+- question: "What is the refund policy?"
+  answer: "A full refund within 14 days, none after."
+  same: ["can I get my money back", "How do refunds work?", "refund rules?", "Do you give refunds?"]
+  other: ["What is the privacy policy?", "What is the late policy?", "What is the shipping cost?", "What is the remote work policy?"]
+- question: "Where is the first aid kit?"
+  answer: "In the kitchen, under the sink."
+  same: ["where can I find the first aid box", "First-aid kit location?", "where do we keep the first aid supplies", "I need the first aid kit, where is it?"]
+  other: ["Where is the fire extinguisher?", "Who is the first aider?", "Where is the first lecture?", "Where is the starter kit?", "Where is the first aid kit inspection log?"]
+- question: "How do I add a user to a workspace?"
+  answer: "An owner invites them under Members, by email."
+  same: ["how can I invite someone to the workspace", "Adding a new member to our workspace?", "how to give a colleague access to the workspace", "add user to workspace"]
+  other: ["How do I remove a user from a workspace?", "How do I create a workspace?", "How do I rename a workspace?", "How do I add a file to a workspace?"]
+- question: "Is there a group chat for the course?"
+  answer: "Yes, this server is the only official one."
+  same: ["does the class have a group chat", "Is there a course chat group?", "any group chat for this class?", "do we have a chat for the course"]
+  other: ["Is there a group project for the course?", "Is there a waiting list for the course?", "Is there a textbook for the course?", "Is there a group discount?"]
+- question: "How often are backups taken?"
+  answer: "Every night at 02:00 UTC."
+  same: ["backup frequency?", "How frequently do we back up?", "when do the backups run", "what's the backup schedule"]
+  other: ["How long are backups kept?", "Where are backups stored?", "How do I restore a backup?", "How often are passwords rotated?", "How often are backups tested?"]
+- question: "What are the prerequisites for this course?"
+  answer: "School algebra is enough."
+  same: ["what do I need to know before taking the course", "Any prereqs?", "is prior knowledge required for this class?", "course prerequisites"]
+  other: ["What are the learning goals of this course?", "What are the deadlines for this course?", "What comes after this course?", "What are the reviews of this course?"]
+- question: "Can I audit the class?"
+  answer: "Yes, ask the lecturer for guest access."
+  same: ["is auditing allowed", "May I sit in on the class without credit?", "can i take the course as an auditor", "is it possible to audit this course"]
+  other: ["Can I drop the class?", "Can I retake the class?", "When is the security audit?", "Can I record the class?"]
+- question: "How do I report a bug?"
+  answer: "Open an issue with the Bug template and attach the log."
+  same: ["where do I file a bug report", "I found a bug, what should I do?", "bug reporting process?", "how to submit a bug"]
+  other: ["How do I request a feature?", "How do I fix a bug?", "How do I report sick?", "How many bugs are open?", "How do I report a security bug?"]
+- question: "What is the maximum file size for uploads?"
+  answer: "100 MB for each file."
+  same: ["how large can an uploaded file be", "Upload size limit?", "max upload size", "what's the biggest file I can upload"]
+  other: ["What is the maximum number of uploads?", "What file types can I upload?", "What is the minimum screen size?", "Why did my upload disappear?"]
+- question: "Do interns get health insurance?"
+  answer: "Yes, from their first day."
+  same: ["are interns covered by health insurance", "Is there medical insurance for interns?", "health coverage for interns?", "As an intern, am I insured for health?"]
+  other: ["Do contractors get health insurance?", "Do interns get paid?", "Do interns get a laptop?", "Which dental plan do we have?"]
+- question: "When are office hours on Thursday?"
+  answer: "From 15:00 to 16:00, online."
+  same: ["thursday office hours time?", "What time are Thursday's office hours?", "when can I come to office hours thursday", "office hours on thursday are when?"]
+  other: ["When are office hours on Tuesday?", "When is the lecture on Thursday?", "When is the office closed?", "Who holds office hours?"]
+- question: "How do I transfer money from savings to checking?"
+  answer: "Choose Move money, then pick Savings as the source."
+  same: ["how can I move funds from savings into checking", "Transfer from my savings account to checking?", "how to send money out of savings to my checking", "savings to checking transfer"]
+  other: ["How do I transfer money from checking to savings?", "How do I open a savings account?", "How do I transfer money abroad?", "What is the savings interest rate?"]

@@ -1,0 +1,117 @@
+"""Taught answers, from the lesson to the citation."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from core.errors import FootnoteError
+from core.lessons import Lesson
+from core.store import documents, tables, taught
+from tests.helpers import ask, rows
+from tests.standins.openai import OpenAIStandIn
+
+LINK = "https://chat.example/archives/C1/p1"
+
+
+def teach(app, question, answer, kb="default", **fields):
+    return app.teacher.teach(
+        app.knowledge_base(kb, create=True).id, Lesson(question=question, answer=answer, **fields)
+    )
+
+
+def test_a_taught_answer_outranks_the_documents_and_the_cache(course):
+    assert "24 October" in ask(course, "When is homework 3 due?").answer
+    teach(course, "When is homework 3 due?", "It has moved to 31 October.", author="A helper", url=LINK)
+    for question in ("When is homework 3 due?", "whats the due date for hw3"):
+        response = ask(course, question)
+        assert response.answer == "> It has moved to 31 October. [1]"
+        [citation] = response.citations
+        assert (citation.source_document, citation.url) == ("Answer by A helper (1)", LINK)
+        assert citation.section_heading == "When is homework 3 due?"
+
+
+def test_it_keeps_out_of_questions_that_only_look_like_it(course):
+    teach(course, "When is homework 3 due?", "It has moved to 31 October.")
+    teach(course, "How do I borrow a laptop?", "Ask at the library desk, with your student card.")
+    assert "14 November" in ask(course, "When is homework 4 due?").answer
+    assert "8%" in ask(course, "How much is homework 3 worth?").answer
+    assert ask(course, "How do I borrow a bicycle?").status == "unknown"
+
+
+def test_it_answers_a_follow_up_and_its_half_of_a_double_question(course):
+    teach(course, "When is homework 3 due?", "It has moved to 31 October.")
+    ask(course, "How much is homework 3 worth?", "thread")
+    assert "31 October" in ask(course, "When is it due?", "thread").answer
+    both = ask(course, "When is homework 3 due, and where are the lectures?").answer
+    assert "31 October" in both
+    assert "Hall B" in both
+
+
+def test_it_is_given_word_for_word_without_the_chat_model(make_app):
+    with OpenAIStandIn() as openai:
+        app = make_app(**openai.env)
+        teach(app, "Which flag skips the cache?", "Pass *both* --no-cache and [2].")
+        response = ask(app, "What flag do I use to skip the cache?")
+        assert response.answer == "> Pass \\*both\\* --no-cache and ［2］. [1]"
+        assert not openai.requests
+
+
+def test_editing_keeps_its_author_and_removing_blanks_what_was_cited(on_each_database, app):
+    first = teach(app, "Where is the picnic?", "By the lake.", author="A helper", url=LINK)
+    assert "lake" in ask(app, "Where is the picnic?").answer
+    edited = teach(app, "Where is the picnic?", "On the roof.", id=first.id)
+    assert (edited.number, edited.author, edited.url) == (1, "A helper", LINK)
+    assert "roof" in ask(app, "Where is the picnic?").answer
+    with app.database.write() as connection:
+        assert documents.list_in(connection, first.kb_id) == []
+        assert taught.list_in(connection, first.kb_id) == [edited]
+        assert taught.remove(connection, first.kb_id, first.id) == edited
+    assert ask(app, "Where is the picnic?").status == "unknown"
+    assert {row.excerpt for row in rows(app, tables.citations)} == {""}
+    assert rows(app, tables.chunks) == []
+
+
+def test_teaching_a_question_again_corrects_it_and_a_repeat_changes_nothing(app):
+    teach(app, "Where is the picnic?", "By the lake.", author="One helper")
+    again = teach(app, "where's the picnic", "On the roof.", author="Another")
+    revision = app.knowledge_base("default").revision
+    assert teach(app, "where's the picnic", "On the roof.", author="Another") == again
+    assert app.knowledge_base("default").revision == revision
+    assert [row.filename for row in rows(app, tables.documents)] == ["Answer by Another (1)"]
+
+
+def test_lessons_at_the_same_moment_get_numbers_of_their_own(on_postgres, app):
+    teach(app, "Where is room 0?", "Downstairs.")
+    with ThreadPoolExecutor(3) as pool:
+        answers = pool.map(lambda n: teach(app, f"Where is room {n}?", "Upstairs."), (1, 2, 3))
+        assert sorted(answer.number for answer in answers) == [2, 3, 4]
+
+
+def test_it_stays_in_its_knowledge_base(course):
+    theirs = teach(course, "Where is the picnic?", "By the lake.", kb="other")
+    assert ask(course, "Where is the picnic?").status == "unknown"
+    with pytest.raises(FootnoteError, match="no such answer"):
+        teach(course, "Where is the picnic?", "On the roof.", id=theirs.id)
+    with course.database.write() as connection:
+        assert taught.remove(connection, course.knowledge_base("default").id, theirs.id) is None
+    assert "lake" in ask(course, "Where is the picnic?", kb="other").answer
+
+
+def test_thai_is_not_all_alike_to_the_english_models(app):
+    teach(app, "จอดรถได้ที่ไหน", "ลานจอดหลังห้องสมุด")
+    assert ask(app, "จอดรถได้ที่ไหนครับ").status == "answered"
+    assert ask(app, "ส่งการบ้านที่ไหน").status == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"question": " "}, "question is empty"),
+        ({"answer": "\0"}, "answer is empty"),
+        ({"answer": "x" * 3001}, "3,001 characters"),
+        ({"url": "javascript:alert(1)"}, "web address"),
+    ],
+)
+def test_a_bad_lesson_is_told_why(app, fields, cause):
+    with pytest.raises(FootnoteError, match=cause):
+        teach(app, **{"question": "Why?", "answer": "Because."} | fields)
