@@ -10,7 +10,7 @@ from bots.commands.documents import upload_request
 from core.errors import FootnoteError, UnavailableError
 from core.jobs import Attachment, Question, Request, Say
 from core.scope import check_welcome
-from core.store import activity, channels
+from core.store import activity, channels, exchanges
 
 HELP = (
     "Mention me with a question, or use /ask, and I'll answer from this channel's documents, with sources.\n"
@@ -101,8 +101,9 @@ def _follow_up(desk: Desk, heard: Heard) -> Request | None:
     place = heard.caller.place
     with desk.database.read() as connection:
         thread = activity.in_thread(connection, place.session_id)
-    if thread is None:
-        return None
+        # Once helpers are called, what is said in the thread is between people.
+        if thread is None or exchanges.is_with_helpers(connection, place.session_id):
+            return None
     is_asker = thread.first_asker == place.user
     if not is_asker and heard.at - thread.last_asked_at >= desk.settings.limits.conversation_idle:
         return None

@@ -11,7 +11,8 @@ from uuid import UUID
 from pydantic import Field
 
 from core import clock
-from core.schemas import DocumentStatus, QueryResponse, Schema
+from core.lessons import Lesson
+from core.schemas import DocumentStatus, Gap, QueryResponse, Schema
 
 Platform = Literal["slack", "discord", "terminal", "web"]
 Hint = Literal["empty", "afresh", "language", "budget"]
@@ -127,7 +128,42 @@ class Task(Schema):
     argument: str = ""
 
 
-Request = Question | Say | Upload | Indexing | Task
+class Teach(Schema):
+    kind: Literal["teach"] = "teach"
+    kb_id: UUID
+    lesson: Lesson
+    is_edit: bool = False
+
+
+class ReportGaps(Schema):
+    kind: Literal["gaps"] = "gaps"
+    kb_id: UUID
+
+
+class Helper(Schema):
+    kind: Literal["user", "group"]
+    platform_id: str
+
+
+class HandOff(Schema):
+    """Call the helpers for a question. The job's place is where the button was pressed."""
+
+    kind: Literal["hand_off"] = "hand_off"
+    interaction_id: UUID
+    helpers: tuple[Helper, ...]
+    channel_id: str | None  # None: a new group message of the asker and the helpers
+    thread_id: str | None = None
+
+
+class LateAnswer(Schema):
+    """Post a closed gap's answer in a thread that asked for it."""
+
+    kind: Literal["late_answer"] = "late_answer"
+    kb_id: UUID
+    gap_id: UUID
+
+
+Request = Question | Say | Upload | Indexing | Task | Teach | ReportGaps | HandOff | LateAnswer
 
 
 class Job(Schema):
@@ -138,18 +174,26 @@ class Job(Schema):
     @property
     def id(self) -> str:
         """The same for every delivery of one message, so that a repeat is the same job."""
+        if isinstance(self.request, HandOff):
+            return f"{self.place.workspace}:hand-off:{self.request.interaction_id}"
         return f"{self.place.workspace}:{self.place.channel_id}:{self.place.message_id}"
 
     @property
     def thread(self) -> str:
         """Jobs that share this run one at a time, in the order they were asked."""
-        if isinstance(self.request, Question | Say):
+        if isinstance(self.request, Question | Say | LateAnswer):
             return self.place.session_id
+        if isinstance(self.request, HandOff):
+            return self.id
+        if isinstance(self.request, Teach | ReportGaps):
+            return f"learn:{self.request.kb_id}"
         return f"{'fetch' if isinstance(self.request, Upload) else 'index'}:{self.request.kb_id}"
 
     @property
     def is_unprompted(self) -> bool:
-        return isinstance(self.request, Question) and self.request.unprompted
+        """Nobody waits for it, so it is dropped in silence rather than failed or taken elsewhere."""
+        request = self.request
+        return isinstance(request, LateAnswer) or (isinstance(request, Question) and request.unprompted)
 
     def part_key(self, part: int | str) -> str:
         """Marks a posted message as this part of this job's reply. It fits Discord's nonce."""
@@ -171,14 +215,47 @@ class Audience(Schema):
 class Reply(Schema):
     response: QueryResponse
     hints: tuple[Hint, ...] = ()
+    earlier_question: str | None = None  # what a late answer is the answer to
+
+
+class GapReport(Schema):
+    kb_name: str
+    gaps: tuple[Gap, ...]
+
+
+class Closed(Schema):
+    """How many gaps a change has closed."""
+
+    count: int
+    since: datetime
+    until: datetime
+
+
+class Call(Schema):
+    """What helpers are called with."""
+
+    helpers: tuple[Helper, ...]
+    question: str
+    selected_text: str | None
+    was_private: bool
+
+
+class Called(Schema):
+    """Where that was posted, and so where they will reply."""
+
+    channel_id: str
+    thread_id: str
+    url: str | None
 
 
 class Notice(Schema):
-    """A reply that is no answer: lines of plain text, or how an upload stands."""
+    """A reply that is no answer: lines of plain text, how an upload stands, or the gaps."""
 
     lines: tuple[str, ...] = ()
     files: tuple[FileState, ...] = ()
     audience: Audience | None = None
+    closed: Closed | None = None
+    report: GapReport | None = None
 
     @property
     def is_interim(self) -> bool:

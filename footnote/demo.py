@@ -15,14 +15,15 @@ import click
 from bots.replies.layout import lay_out
 from bots.replies.plain import plain_text
 from core import clock
-from core.errors import FootnoteError, UnreadableFileError
-from core.jobs import Attachment, Job, Notice, Place, Question, Reply
+from core.errors import FootnoteError
+from core.jobs import Job, Notice, Place, Question, Reply
 from core.store.knowledge_bases import DEFAULT_NAME
 from core.text import clean
 from footnote.adding import add_paths
 from footnote.asking import converse
 from footnote.commands.common import load_settings
 from footnote.wiring import App
+from workers.silent import SilentReplier
 
 SCRIPT = (
     ("An answer cites its page", "Who invented merge sort?"),
@@ -34,24 +35,11 @@ _IGNORED_VARIABLES = ("DATABASE_URL", "REDIS_URL", "QDRANT_URL", "OPENAI_API_KEY
 
 
 @dataclass
-class _TerminalReplier:
+class _TerminalReplier(SilentReplier):
     replies: SimpleQueue[Reply | Notice] = field(default_factory=SimpleQueue)
-
-    def begin(self, job: Job, opening: Notice, since: datetime | None) -> Job:
-        return job
 
     def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
         self.replies.put(content)
-
-    def announce(self, job: Job, note: Notice) -> str:
-        click.echo(plain_text(lay_out(note)))
-        return ""
-
-    def retract(self, job: Job) -> None:
-        """What a terminal has printed stays."""
-
-    def download(self, attachment: Attachment) -> tuple[str, bytes]:
-        raise UnreadableFileError("A terminal has no attachments.")
 
 
 def run(app: App, folder: Path) -> None:

@@ -3,17 +3,23 @@
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 import click
 
-from bots.commands import registry
+from bots.commands import gaps, registry, teaching
 from bots.commands.appointing import OPERATOR_ID
-from bots.commands.calls import Caller, Screen, current_kb, log_change
+from bots.commands.calls import Caller, Result, Screen, current_kb, log_change
+from bots.commands.forms import Form
+from bots.replies.buttons import NEXT
 from bots.replies.plain import plain_text
+from core import clock
 from core.errors import FootnoteError
 from core.jobs import Place, Task
+from core.store import gaps as stored_gaps
 from core.store.knowledge_bases import OPERATOR, Language
+from core.text import counted
 from footnote.wiring import App
 
 
@@ -26,10 +32,22 @@ def run_kb_command(
         is_platform_admin=lambda: True,
         is_operator=True,
         chosen_kb=app.knowledge_base(kb_name) if kb_name else None,
+        display_name=lambda: "the operator",
     )
     if words and words[0] in ("upload", "add"):
         return _add(app, caller, words[1:])
-    result = registry.run_words(app.desk, caller, words)
+    # What chat has buttons and dialogs for is given as further words.
+    match list(words):
+        case ["gaps", *more]:
+            result, typed = _on_gaps(app, caller, more[:2]), more[2:]
+        case ["teach", *typed]:
+            result = registry.run_words(app.desk, caller, ["teach"])
+        case ["answers", "edit", number, *typed]:
+            result = registry.run_words(app.desk, caller, ["answers", "edit", number])
+        case _:
+            result, typed = registry.run_words(app.desk, caller, words), []
+    if isinstance(result, Form):
+        return _teach(app, caller, _filled(result, typed))
     if isinstance(result, Task):
         return _run_task(app, caller, result)
     screen: Screen | None = cast(Screen, result)
@@ -63,9 +81,52 @@ def _next_screen(app: App, caller: Caller, screen: Screen, confirmed: bool) -> S
             if not sys.stdin.isatty():
                 raise FootnoteError("Nothing was changed; add --yes to confirm.")
             click.confirm(f"{button.label}?", abort=True, err=True)
-        if button.confirms or button.label == "Next":
-            return registry.press(app.desk, caller, button.action)
+        if button.confirms or button.label == NEXT:
+            return cast(Screen, registry.press(app.desk, caller, button.action))
     return None
+
+
+def _on_gaps(app: App, caller: Caller, words: Sequence[str]) -> Result:
+    kb = current_kb(app.desk, caller)
+    match words:
+        case []:
+            app.gaps.group(kb.id)
+            return gaps.show_page(app.desk, caller, "1")
+        case ["teach" | "dismiss" as action, start] if start:
+            with app.database.read() as connection:
+                listed = stored_gaps.open_in(connection, kb.id, caller.gap_workspace)
+            ids = [str(gap.id) for gap in listed if str(gap.id).startswith(start.strip("[]"))]
+            if len(ids) != 1:
+                raise FootnoteError(f"“{start}” is not the id of one open gap; footnote kb gaps shows them.")
+            return (gaps.teach if action == "teach" else gaps.dismiss)(app.desk, caller, ids[0])
+    raise FootnoteError("Type it like this: footnote kb gaps [teach ID [QUESTION] ANSWER | dismiss ID]")
+
+
+def _filled(form: Form, typed: Sequence[str]) -> Form:
+    match typed:
+        case [question, answer]:
+            return replace(form, question=question, answer=answer)
+        case [answer] if form.question:
+            return replace(form, answer=answer)
+        case [] if sys.stdin.isatty():
+            question = click.prompt("Question", default=form.question or None, err=True)
+            answer = click.prompt("Answer", default=form.answer or None, err=True)
+            return replace(form, question=question, answer=answer)
+    raise FootnoteError(
+        'End the command with the question and the answer, each in quotes: "When?" "At noon."'
+    )
+
+
+def _teach(app: App, caller: Caller, form: Form) -> bool:
+    request, started = teaching.submit(app.desk, caller, form, lambda _message_id: None), clock.now()
+    kb = current_kb(app.desk, caller)
+    name = app.teacher.teach(kb.id, request.lesson).source_document
+    _log(app, caller, f"{'edited' if request.is_edit else 'taught'} {name} in {kb.name}")
+    with app.database.read() as connection:
+        closed = stored_gaps.closed_by(connection, kb.id, [name], started, caller.gap_workspace)
+    news = f" That closes {counted(len(closed), 'gap')}." if closed else ""
+    click.echo(f"Saved in {kb.name} as “{name}”.{news}")
+    return True
 
 
 def _add(app: App, caller: Caller, locations: Sequence[str]) -> bool:

@@ -50,6 +50,37 @@ class Chat(ExitStack):
         [status] = self.until(finished, "the upload's last status")
         return self.text_of(status)
 
+    def answered(self, text, **where):
+        """Mention the bot, and return the question and the bot's reply as messages."""
+        question = self.service.ask(text, **where)
+        return question, self.service.wait_for_replies(question, timeout=PATIENCE)[0]
+
+    def labels(self, message):
+        return [button["label"] for button in self.buttons(message)]
+
+    def tap_text(self, message, label, user=None):
+        return self.text_of(self.tap(message, label, user))
+
+    def next_private(self, user, act, saying=""):
+        """The next message for the user alone that holds these words, whether it is new or was edited."""
+        user = user or self.service.member
+        before = self.service.ephemerals(user)
+        act()
+
+        def shown():
+            texts = [(m, self.text_of(m)) for m in self.service.ephemerals(user) if m not in before]
+            return [m for m, text in texts if text and saying in text and not text.startswith("Got it.")]
+
+        return self.until(shown, f"a private reply with {saying!r}")[0]
+
+    def tap(self, message, label, user=None, saying=""):
+        """Press a button, and return what the presser is shown."""
+        return self.next_private(user, lambda: self.service.click(message, label, user=user), saying)
+
+    def save(self, form, user, **typed):
+        """Submit a dialog, and return what the user is told once it is saved."""
+        return self.next_private(user, lambda: self.service.submit(form, typed), "Saved")
+
     def kb_text(self, command, **details):
         return self.text_of(self.kb(command, **details))
 
@@ -88,16 +119,66 @@ class SlackChat(Chat):
     def slash(self, name, text, user=None, channel=None):
         return self.private_words(user, lambda: self.service.command(name, text, user=user, channel=channel))
 
+    def private_answer(self, text, **where):
+        return self.slash("/ask", f"private {text}", **where)
+
+    def new_group(self, users):
+        return self.service.add_usergroup(users)
+
+    def forged(self, message, label, action):
+        """The message with one button's value changed, as a tampering client would send it."""
+        with self.service.lock:
+            stored = self.service._stored(message)
+            for block in stored["blocks"]:
+                for element in block["elements"]:
+                    if block["type"] == "actions" and element["text"]["text"] == label:
+                        element["value"] = action
+        return message
+
+    def action_of(self, message, label):
+        return next(button["value"] for button in self.buttons(message) if button["label"] == label)
+
+    def _form(self, user, act):
+        before = self.service.modals(user)
+        act()
+        [form] = [view for view in self.service.modals(user) if view not in before]
+        return form
+
+    def form_from_command(self, command, user, channel):
+        return self._form(user, lambda: self.service.command("/kb", command, user=user, channel=channel))
+
+    def form_from_button(self, message, label, user):
+        return self._form(user, lambda: self.service.click(message, label, user=user))
+
+    def pick_to_save(self, message, user):
+        return self.service.shortcut("save_answer", message, user=user)
+
+    def form_from_message(self, message, user):
+        return self._form(user, lambda: self.pick_to_save(message, user))
+
+    def prefilled(self, form):
+        return {block["block_id"]: block["element"].get("initial_value", "") for block in form["blocks"]}
+
+    def turned_down(self, form, user, **typed):
+        """Why a submission was refused, and the dialog in which it can be mended."""
+        [reason] = self.service.submit(form, typed)["errors"].values()
+        assert form in self.service.modals(user)
+        return reason, form
+
+    def link_to(self, message):
+        return f"/archives/{message['channel']}/p{message['ts'].replace('.', '')}"
+
     def kb(self, command, user=None, channel=None, **arguments):
         if "who" in arguments:
-            arguments["who"] = self.person(arguments["who"])
+            who = arguments["who"]
+            arguments["who"] = f"<!subteam^{who}>" if who.startswith("S") else self.person(who)
         return self.slash("/kb", " ".join([command, *arguments.values()]), user, channel)
 
     def define(self, term, **where):
         return self.text_of(self.slash("/define", term, **where))
 
     def ask_privately(self, text, **where):
-        return self.text_of(self.slash("/ask", f"private {text}", **where))
+        return self.text_of(self.private_answer(text, **where))
 
     def ask_publicly(self, text, channel):
         """Returns the message that starts the thread."""
@@ -171,9 +252,55 @@ class DiscordChat(Chat):
         return self.text_of(self.private_reply(self.service.command("define", {"term": term}, **where)))
 
     def ask_privately(self, text, **where):
-        return self.text_of(
-            self.private_reply(self.service.command("ask", {"question": text, "private": True}, **where))
-        )
+        return self.text_of(self.private_answer(text, **where))
+
+    def private_answer(self, text, **where):
+        return self.private_reply(self.service.command("ask", {"question": text, "private": True}, **where))
+
+    def new_group(self, users):
+        role = self.service.add_role("tutors")
+        for user in users:
+            self.service.set_roles(user, [role])
+        return role
+
+    def forged(self, message, label, action):
+        with self.service.lock:
+            [button] = [b for b in self.buttons(self.service._stored(message)) if b["label"] == label]
+            button["custom_id"] = action
+        return message
+
+    def action_of(self, message, label):
+        return next(button["custom_id"] for button in self.buttons(message) if button["label"] == label)
+
+    def _form(self, opener):
+        self.service.wait_for_callback(opener, timeout=PATIENCE)
+        assert opener.modal
+        return opener
+
+    def form_from_command(self, command, user, channel):
+        return self._form(self.service.command(f"kb {command}", user=user, channel=channel))
+
+    def form_from_button(self, message, label, user):
+        return self._form(self.service.click(message, label, user=user))
+
+    def pick_to_save(self, message, user):
+        return self.service.context_menu("Save as answer", message, user=user)
+
+    def form_from_message(self, message, user):
+        return self._form(self.pick_to_save(message, user))
+
+    def prefilled(self, form):
+        fields = [label["component"] for label in form.modal["components"]]
+        return {field["custom_id"]: field.get("value", "") for field in fields}
+
+    def turned_down(self, form, user, **typed):
+        refusal = self.private_reply(self.service.submit(form, typed))
+        again = self.form_from_button(refusal, "Edit and try again", user)
+        assert self.prefilled(again) == {name: text.strip() for name, text in typed.items()}
+        return self.text_of(refusal), again
+
+    def link_to(self, message):
+        return f"/channels/{message['guild_id']}/{message['channel_id']}/{message['id']}"
 
     def ask_publicly(self, text, channel):
         interaction = self.service.command("ask", {"question": text}, channel=channel)

@@ -1,11 +1,14 @@
 """The work of the jobs in a conversation."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from core import clock
 from core.answering.pipeline import Pipeline
-from core.errors import FootnoteError
-from core.jobs import Job, Notice, Outcome, Question, Say
+from core.errors import FootnoteError, UnavailableError
+from core.jobs import Job, Notice, Outcome, Place, Question, Say
 from core.questions import checked_question
 from core.schemas import QueryRequest
 from core.scope import knowledge_base_for
@@ -15,10 +18,13 @@ from core.store.conversations import Asker
 from core.store.database import Database
 from workers.attempt import Attempt
 
+log = logging.getLogger(__name__)
+
 # A wrong answer that nobody asked for costs more than silence.
 UNPROMPTED_CONFIDENCE = 0.8
 # By then the asker has moved on, and an answer would only puzzle the thread.
 TOO_OLD = timedelta(hours=1)
+MODEL_FAILED = "A service that I need for answering is failing; please try again later."
 
 
 class Answering:
@@ -47,7 +53,8 @@ class Answering:
             selected_text=question.selected_text,
             session_id=place.session_id,
         )
-        draft = self._pipeline.draft(request, Asker(place.user, place.workspace, place.is_private))
+        with in_plain_words(attempt.job):
+            draft = self._pipeline.draft(request, _asker(place))
         confident = (
             draft.response.status == "answered" and draft.response.confidence_score >= UNPROMPTED_CONFIDENCE
         )
@@ -73,3 +80,20 @@ class Answering:
             raise FootnoteError("You're asking faster than I can keep up with; please try again in a minute.")
         if by_workspace > self._settings.limits.workspace_requests_per_minute:
             raise FootnoteError("I'm getting a great many questions here; please try again in a minute.")
+
+
+@contextmanager
+def in_plain_words(job: Job) -> Iterator[None]:
+    """Why a model failed is for the operator, who can mend it and whose variables and hosts it names."""
+    try:
+        yield
+    except UnavailableError:
+        raise
+    except FootnoteError as error:
+        log.error("Job %s failed: %s", job.id, error)
+        raise FootnoteError(MODEL_FAILED) from error
+
+
+def _asker(place: Place) -> Asker:
+    thread_id = place.thread_id or (place.message_id if place.route == "thread" else None)
+    return Asker(place.user, place.workspace, place.is_private, place.channel_id, thread_id)

@@ -1,15 +1,19 @@
 """One worker's turn at one job, as the code that does the job's work sees it."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from uuid import UUID
 
 from sqlalchemy import Connection
 
-from core.errors import UnavailableError, UndeliverableError
-from core.jobs import Indexing, Job, Notice, Outcome, Question, Reply, error_reply
+from core import clock
+from core.errors import FootnoteError, UnavailableError, UndeliverableError
+from core.jobs import Indexing, Job, Notice, Outcome, Question, Reply, Teach, error_reply
 from core.protocols import Replier
-from core.store import documents, jobs
+from core.store import admins, documents, jobs, knowledge_bases
 from core.store.database import Database
+from core.store.knowledge_bases import StoredKb
 
 
 @dataclass
@@ -17,6 +21,7 @@ class Attempt:
     database: Database
     replier: Replier
     lease: jobs.Lease
+    started_at: datetime = field(default_factory=clock.now)
 
     @property
     def job(self) -> Job:
@@ -37,9 +42,27 @@ class Attempt:
             with suppress(UnavailableError, UndeliverableError):
                 self.replier.deliver(self.job, progress, None)
 
+    def knowledge_base(self, kb_id: UUID) -> StoredKb:
+        with self.database.read() as connection:
+            if kb := knowledge_bases.get(connection, kb_id):
+                return kb
+        raise FootnoteError("That knowledge base has been deleted.")
+
+    def conclude_change(self, notice: Notice, changes: list[str]) -> Outcome:
+        """Conclude, and enter the changes in the audit log, so that a repeat can't enter them twice."""
+        place = self.job.place
+        with self.database.write() as connection:
+            for change in changes:
+                admins.log_change(connection, place.workspace, place.user_id, change)
+            return self.conclude(notice, connection)
+
     def fail(self, sentence: str) -> Outcome:
         """Conclude with an error, which the documents that the job has not finished get too."""
         request = self.job.request
+        if isinstance(request, Teach):
+            # Its dialog has closed, so this is the only copy of what was typed.
+            typed = (request.lesson.question, *request.lesson.answer.split("\n"))
+            return self.conclude(Notice(lines=(f"⚠️ {sentence} This was not saved:", *filter(None, typed))))
         with self.database.write() as connection:
             for file in request.files if isinstance(request, Indexing) else ():
                 if file.document_id and (document := documents.get(connection, file.document_id)):

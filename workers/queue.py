@@ -18,7 +18,12 @@ log = logging.getLogger(__name__)
 
 ACTOR = "run_job"
 # Each kind of job → its queue. Queues don't share threads, so an upload can't hold up a question.
-QUEUES = {"question": "answer", "say": "answer", "upload": "fetch", "indexing": "ingest", "task": "ingest"}
+QUEUES = {
+    **dict.fromkeys(["question", "say", "teach", "gaps", "hand_off", "late_answer"], "answer"),
+    "upload": "fetch",
+    "indexing": "ingest",
+    "task": "ingest",
+}
 
 
 class DramatiqQueue:

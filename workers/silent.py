@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from core.errors import UnreadableFileError
-from core.jobs import Attachment, Job, Notice, Reply
+from core.errors import UndeliverableError, UnreadableFileError
+from core.jobs import Attachment, Call, Called, Job, Notice, Place, Reply
 
 
 class SilentReplier:
@@ -18,6 +18,12 @@ class SilentReplier:
 
     def retract(self, job: Job) -> None:
         pass
+
+    def call_helpers(self, job: Job, call: Call, since: datetime | None) -> Called:
+        raise UndeliverableError("Helpers can be called only in a chat.")
+
+    def is_shared(self, place: Place) -> bool:
+        return False
 
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         raise UnreadableFileError("A file that comes by HTTP has to be in the request itself.")

@@ -1,32 +1,37 @@
 """The work of the jobs that change a knowledge base."""
 
+import logging
 from typing import cast
-from uuid import UUID
 
-from core.errors import FootnoteError, UnreadableFileError
-from core.jobs import Attachment, FileState, Indexing, Job, Notice, Outcome, Task, Upload
+from core.errors import UnreadableFileError
+from core.jobs import Attachment, Closed, FileState, Indexing, Job, Notice, Outcome, Task, Upload
 from core.scope import audience_of
-from core.store import admins, documents, knowledge_bases
+from core.store import documents
 from core.store.database import Database
 from core.store.knowledge_bases import Language, StoredKb
 from kb.files import document_name
+from kb.gaps import Gaps
 from kb.ingest import Ingester
 from kb.sources.syncing import Sources, SyncReport
 from workers.attempt import Attempt
+from workers.learning import closed_since_asked
+
+log = logging.getLogger(__name__)
 
 REMARKS_SHOWN = 5
 
 
 class Uploading:
-    def __init__(self, database: Database, ingester: Ingester, sources: Sources) -> None:
+    def __init__(self, database: Database, ingester: Ingester, sources: Sources, gaps: Gaps) -> None:
         self._database = database
         self._ingester = ingester
         self._sources = sources
+        self._gaps = gaps
 
     def fetch(self, attempt: Attempt) -> Job:
         upload = attempt.job.request
         assert isinstance(upload, Upload)
-        kb = self._kb(upload.kb_id)
+        kb = attempt.knowledge_base(upload.kb_id)
         pending = [FileState(name=document_name(file.name), status="pending") for file in upload.attachments]
         attempt.begin(Notice(files=tuple(pending)))
         files: list[FileState] = []
@@ -44,19 +49,23 @@ class Uploading:
                 files[position] = file.model_copy(update={"status": "processing"})
                 attempt.show(Notice(files=tuple(files)))
                 files[position] = self._ingest(file)
-        kb = self._kb(indexing.kb_id)
-        status = Notice(files=tuple(files), audience=audience_of(self._database, kb, attempt.job.place))
+        kb = attempt.knowledge_base(indexing.kb_id)
         added = [file.name for file in files if file.status == "indexed" and not file.unchanged]
-        return self._conclude(attempt, status, [f"uploaded {name} to {kb.name}" for name in added])
+        status = Notice(
+            files=tuple(files),
+            audience=audience_of(self._database, kb, attempt.job.place),
+            closed=self._close_gaps(attempt, kb, added) if added else None,
+        )
+        return attempt.conclude_change(status, [f"uploaded {name} to {kb.name}" for name in added])
 
     def run_task(self, attempt: Attempt) -> Outcome:
         task = attempt.job.request
         assert isinstance(task, Task)
-        kb = self._kb(task.kb_id)
+        kb = attempt.knowledge_base(task.kb_id)
         if task.action == "language":
             self._ingester.set_language(kb.id, cast(Language, task.argument))
             change = f"set the language of {kb.name} to {task.argument}"
-            return self._conclude(attempt, Notice(lines=(f"Done: I have {change}.",)), [change])
+            return attempt.conclude_change(Notice(lines=(f"Done: I have {change}.",)), [change])
         if task.action == "add":
             reports = [self._sources.add(kb.id, task.argument, trusted=False)]
             change = f"added {reports[0].location} to {kb.name}"
@@ -66,7 +75,17 @@ class Uploading:
         lines = tuple(text for report in reports for text in _lines(report)) or (
             f"{kb.name} follows no site; /kb add adds one.",
         )
-        return self._conclude(attempt, Notice(lines=lines), [change] * any(not r.error for r in reports))
+        is_changed = attempt.lease.attempt > 1 or any(report.added or report.updated for report in reports)
+        notice = Notice(lines=lines, closed=self._close_gaps(attempt, kb, None) if is_changed else None)
+        return attempt.conclude_change(notice, [change] * any(not r.error for r in reports))
+
+    def _close_gaps(self, attempt: Attempt, kb: StoredKb, filenames: list[str] | None) -> Closed | None:
+        try:
+            self._gaps.close(kb.id)
+            return closed_since_asked(attempt, kb, filenames)
+        except Exception:  # The documents are in, and a later change or the upkeep checks the gaps again.
+            log.exception("Job %s couldn't check which gaps it closes.", attempt.job.id)
+            return None
 
     def _receive(self, attempt: Attempt, kb: StoredKb, attachment: Attachment, *, taken: bool) -> FileState:
         name = document_name(attachment.name)
@@ -99,19 +118,6 @@ class Uploading:
             unchanged=file.unchanged,
             remarks=(result.document.error,) if result.document.error else result.warnings,
         )
-
-    def _conclude(self, attempt: Attempt, notice: Notice, changes: list[str]) -> Outcome:
-        place = attempt.job.place
-        with self._database.write() as connection:
-            for change in changes:
-                admins.log_change(connection, place.workspace, place.user_id, change)
-            return attempt.conclude(notice, connection)
-
-    def _kb(self, kb_id: UUID) -> StoredKb:
-        with self._database.read() as connection:
-            if kb := knowledge_bases.get(connection, kb_id):
-                return kb
-        raise FootnoteError("That knowledge base has been deleted.")
 
 
 def _lines(report: SyncReport) -> list[str]:

@@ -1,19 +1,30 @@
-"""/kb admins and /kb log."""
+"""/kb admins, /kb helpers and /kb log."""
 
 import re
 
-from bots.commands.calls import Caller, Desk, Screen, log_change, require_admin, require_channel, said
-from bots.replies.paragraphs import Span, item, line
+from bots.commands.calls import (
+    Caller,
+    Desk,
+    Screen,
+    current_kb,
+    log_change,
+    require_admin,
+    require_channel,
+    said,
+)
+from bots.replies.paragraphs import Paragraph, Span, bold, item, line, note
 from core.errors import FootnoteError
-from core.store import admins
+from core.store import admins, helpers
 from core.store.admins import Appointee
 from core.text import shorten
 
 CHANGES_SHOWN = 10
+MOST_HELPERS = 20
 OPERATOR_ID = "operator"
 
 # How Slack and Discord write a person, a user group and a role.
 _TAG = re.compile(r"<(?:@!?(?P<user>\w+)|(?:@&|!subteam\^)(?P<group>\w+))(?:\|[^>]*)?>")
+_EVERYONE = re.compile(r"(?:<!|(?<![\w|])@)(?:everyone|here|channel)\b")
 
 
 def manage_admins(desk: Desk, caller: Caller, action: str = "list", who: str = "") -> Screen:
@@ -24,15 +35,7 @@ def manage_admins(desk: Desk, caller: Caller, action: str = "list", who: str = "
     # Otherwise an appointment would outlast the trust in whoever was appointed first.
     if not caller.is_platform_admin():
         raise FootnoteError("Only the workspace's own admins can appoint or dismiss admins.")
-    named = [
-        Appointee("user", m["user"]) if m["user"] else Appointee("group", m["group"])
-        for m in _TAG.finditer(who)
-    ]
-    if not named:
-        example = "'<@U0123>'" if caller.is_operator else "@someone"
-        raise FootnoteError(
-            f"Mention a person, user group or role, as in {caller.prefix} admins {action} {example}."
-        )
+    named = _mentioned(caller, who, f"admins {action}")
     with desk.database.write() as connection:
         for appointee in named:
             if action == "add":
@@ -42,6 +45,34 @@ def manage_admins(desk: Desk, caller: Caller, action: str = "list", who: str = "
             verb = "appointed" if action == "add" else "dismissed"
             log_change(connection, caller, f"{verb} the {appointee.kind} {appointee.platform_id}")
     return _listing(desk, caller)
+
+
+def manage_helpers(desk: Desk, caller: Caller, action: str = "list", who: str = "") -> Screen:
+    """Helpers are the workspace's own, so its admins set them even for a read-only knowledge base."""
+    require_channel(caller)
+    require_admin(desk, caller)
+    kb, workspace = current_kb(desk, caller), caller.place.workspace
+    # Discord's role for everyone has the server's id.
+    if _EVERYONE.search(who) or f"<@&{caller.place.workspace_id}>" in who:
+        raise FootnoteError("I never ping everyone; name people, a user group or a role.")
+    named = [] if action == "list" else _mentioned(caller, who, f"helpers {action}")
+    with desk.database.write() as connection:
+        for helper in named:
+            if action == "add":
+                helpers.add(connection, kb.id, workspace, helper)
+            elif not helpers.remove(connection, kb.id, workspace, helper):
+                raise FootnoteError(f"They are not among the helpers; {caller.prefix} helpers shows who is.")
+            change = "added a helper to" if action == "add" else "removed a helper from"
+            log_change(connection, caller, f"{change} {kb.name}: the {helper.kind} {helper.platform_id}")
+        current = helpers.of(connection, kb.id, workspace)
+        if len(current) > MOST_HELPERS:
+            raise FootnoteError(f"There can be {MOST_HELPERS} helpers; for more, add a user group or a role.")
+    if not current:
+        return said(bold(kb.name), f" has no helpers; {caller.prefix} helpers add names some.")
+    shown = [line("For ", bold(kb.name), ", “Ask a human” pings:"), *map(_listed, current)]
+    if caller.place.platform == "discord" and any(helper.kind == "group" for helper in current):
+        shown.append(note("Discord notifies a role only if its settings allow anyone to @mention it."))
+    return Screen(shown)
 
 
 def show_log(desk: Desk, caller: Caller) -> Screen:
@@ -67,4 +98,21 @@ def _listing(desk: Desk, caller: Caller) -> Screen:
     if not appointed:
         return said("Only the workspace's own admins can change knowledge bases.")
     heading = line("Besides the workspace's own admins, these can change knowledge bases:")
-    return Screen([heading, *(item(Span(who.platform_id, names=who.kind)) for who in appointed)])
+    return Screen([heading, *map(_listed, appointed)])
+
+
+def _listed(who: Appointee) -> Paragraph:
+    return item(Span(who.platform_id, names=who.kind))
+
+
+def _mentioned(caller: Caller, who: str, command: str) -> list[Appointee]:
+    named = [
+        Appointee("user", m["user"]) if m["user"] else Appointee("group", m["group"])
+        for m in _TAG.finditer(who)
+    ]
+    if not named:
+        example = "'<@U0123>'" if caller.is_operator else "@someone"
+        raise FootnoteError(
+            f"Mention a person, user group or role, as in {caller.prefix} {command} {example}."
+        )
+    return named

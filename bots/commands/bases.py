@@ -4,7 +4,6 @@ from typing import cast
 
 from bots.commands.calls import (
     CANCEL,
-    Button,
     Caller,
     Desk,
     Screen,
@@ -14,6 +13,7 @@ from bots.commands.calls import (
     require_channel,
     said,
 )
+from bots.replies.buttons import Button
 from bots.replies.paragraphs import Span, bold, line, note
 from core import scope
 from core.errors import FootnoteError

@@ -3,19 +3,24 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from uuid import UUID
 
 from sqlalchemy import Connection
 
+from bots.commands.forms import Form
+from bots.replies.buttons import Button
 from bots.replies.paragraphs import Paragraph, Span, line
 from core import scope
 from core.errors import FootnoteError, UnavailableError
 from core.health.circuits import Circuits
-from core.jobs import Place, Question, Task
+from core.jobs import Job, Place, Question, ReportGaps, Task
+from core.protocols import JobQueue
 from core.questions import checked_question
 from core.settings import Settings
 from core.store import admins
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
+from core.text import shorten
 from kb.glossary.library import Glossaries
 
 _WHO_MAY = {"slack": "a workspace admin", "discord": "someone with Manage Server", "terminal": "the operator"}
@@ -38,17 +43,18 @@ class Caller:
     is_in_group: Callable[[str], bool] = lambda _group_id: False
     is_operator: bool = False
     chosen_kb: StoredKb | None = None  # the operator's --kb, in place of the channel's
+    display_name: Callable[[], str] = str
+    in_direct: bool = False  # in a direct or group message, which others can't look into
+    as_if_in: Callable[[str, str], "Caller"] | None = None  # given a workspace's id and a channel's
+
+    @property
+    def gap_workspace(self) -> str | None:
+        """Whose questions the caller may read. The operator, outside any channel, reads everyone's."""
+        return self.place.workspace if self.place.channel_id else None
 
     @property
     def prefix(self) -> str:
         return "footnote kb" if self.is_operator else "/kb"
-
-
-@dataclass(frozen=True, slots=True)
-class Button:
-    label: str
-    action: str  # at most 90 characters; it comes back to `press`, and is trusted no more than typed text
-    confirms: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +70,28 @@ class AskForFiles:
     kb: StoredKb
 
 
-Result = Screen | Task | AskForFiles
+@dataclass(frozen=True, slots=True)
+class Errand:
+    """Jobs that a press starts, and what the presser is told meanwhile."""
+
+    jobs: Sequence[Job]
+    screen: Screen
+
+    def start(self, queue: JobQueue, show: Callable[[Screen], object]) -> None:
+        """The screen follows the recording of the jobs, and precedes whatever their worker says."""
+        shown: list[object] = []
+        for job in self.jobs[:-1]:
+            queue.submit(job)
+        queue.submit(self.jobs[-1], lambda: shown.append(show(self.screen)))
+        if not shown:
+            show(self.screen)
+
+
+Result = Screen | Task | ReportGaps | AskForFiles | Form
+Pressed = Screen | Form | Errand
 
 CANCEL = Button("Cancel", "cancel")
+STALE_BUTTON = "That button no longer works; run the command again."
 
 
 def said(*parts: str | Span) -> Screen:
@@ -83,6 +108,16 @@ def kb_to_change(desk: Desk, caller: Caller) -> StoredKb:
     if not caller.is_operator:
         scope.check_writable(kb, caller.place, desk.settings)
     return kb
+
+
+def may_change(desk: Desk, caller: Caller) -> bool:
+    try:
+        kb_to_change(desk, caller)
+    except UnavailableError:
+        raise
+    except FootnoteError:
+        return False
+    return True
 
 
 def is_admin(desk: Desk, caller: Caller) -> bool:
@@ -111,6 +146,19 @@ def require_channel(caller: Caller) -> None:
 
 def log_change(connection: Connection, caller: Caller, action: str) -> None:
     admins.log_change(connection, caller.place.workspace, caller.place.user_id, action)
+
+
+def id_from(text: str) -> UUID:
+    try:
+        return UUID(text)
+    except ValueError:
+        raise FootnoteError(STALE_BUTTON) from None
+
+
+def number_from(text: str, digits: int = 8) -> int:
+    if not (text.isdecimal() and len(text) <= digits):
+        raise FootnoteError(f"“{shorten(text, 40)}” should be a whole number, such as 2.")
+    return int(text)
 
 
 def check_askable(desk: Desk, caller: Caller, question: Question) -> None:

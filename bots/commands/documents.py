@@ -1,13 +1,11 @@
 """Commands on a knowledge base's documents."""
 
 from collections.abc import Sequence
-from math import ceil
 from urllib.parse import urlsplit
 
 from bots.commands.calls import (
     CANCEL,
     AskForFiles,
-    Button,
     Caller,
     Desk,
     Screen,
@@ -16,7 +14,8 @@ from bots.commands.calls import (
     log_change,
     said,
 )
-from bots.replies.paragraphs import Paragraph, bold, item, line, note
+from bots.replies.buttons import Button, Pager
+from bots.replies.paragraphs import Paragraph, bold, item, line
 from core.errors import FootnoteError
 from core.jobs import Attachment, Task, Upload
 from core.schemas import Document
@@ -68,15 +67,9 @@ def list_documents(desk: Desk, caller: Caller, page: str = "1") -> Screen:
         )
     if not (page.isdecimal() and len(page) < 9):
         raise FootnoteError(f"The page must be a number, as in {caller.prefix} list 2.")
-    pages = ceil(len(listed) / PAGE_SIZE)
-    number = min(max(int(page), 1), pages)
-    shown = [line(bold(kb.name), f": {counted(len(listed), 'document')}")]
-    shown += map(_listed, listed[(number - 1) * PAGE_SIZE : number * PAGE_SIZE])
-    if pages == 1:
-        return Screen(shown)
-    buttons = [Button("Previous", f"list:{number - 1}")] if number > 1 else []
-    buttons += [Button("Next", f"list:{number + 1}")] if number < pages else []
-    return Screen([*shown, note(f"Page {number} of {pages}")], buttons)
+    pager = Pager.at(int(page), len(listed), PAGE_SIZE)
+    heading = line(bold(kb.name), f": {counted(len(listed), 'document')}")
+    return Screen([heading, *map(_listed, pager.of(listed)), *pager.footer()], pager.buttons("list"))
 
 
 def ask_to_remove(desk: Desk, caller: Caller, name: str) -> Screen:

@@ -2,9 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from bots.commands import appointing, bases, documents, reports
-from bots.commands.calls import Caller, Desk, Result, Screen, said
+from bots.commands import (
+    answers,
+    appointing,
+    bases,
+    documents,
+    feedback,
+    gaps,
+    handing_off,
+    reports,
+    teaching,
+)
+from bots.commands.calls import STALE_BUTTON, Caller, Desk, Pressed, Result, Screen, said
 from bots.replies.paragraphs import Span, item, line, note
 from core.errors import FootnoteError
 from core.scope import check_welcome
@@ -31,6 +42,10 @@ class Command:
     parameters: tuple[Parameter, ...] = ()
 
     @property
+    def takes_people(self) -> bool:
+        return any(parameter.is_person for parameter in self.parameters)
+
+    @property
     def usage(self) -> str:
         forms = [("|".join(p.choices) or p.name.upper(), p.required) for p in self.parameters]
         return " ".join([self.name, *(form if required else f"[{form}]" for form, required in forms)])
@@ -48,6 +63,10 @@ def _choice(name: str, description: str, *choices: str) -> tuple[Parameter]:
     return (Parameter(name, description, choices=choices),)
 
 
+_APPOINTING = (
+    Parameter("action", "What to do", False, choices=("list", "add", "remove")),
+    Parameter("who", "A person or a role", False, is_person=True),
+)
 _ALL = (
     Command("upload", "Add files to this channel's knowledge base", documents.ask_for_files),
     Command(
@@ -63,6 +82,18 @@ _ALL = (
         documents.ask_to_remove,
         (Parameter("name", "The document", suggest=documents.suggest_documents),),
     ),
+    Command("gaps", "Show what I couldn't answer, most asked first", gaps.request_report),
+    Command("teach", "Write the answer to a question", teaching.open_blank),
+    Command(
+        "answers",
+        "Show, edit or remove taught answers",
+        answers.manage_answers,
+        (
+            Parameter("action", "What to do", False, choices=("list", "edit", "remove")),
+            Parameter("number", "Of the answer, or of the list's page", False),
+        ),
+    ),
+    Command("helpers", "Set whom “Ask a human” pings", appointing.manage_helpers, _APPOINTING),
     Command("create", "Make a new knowledge base", bases.create, (Parameter("name", "Its name"),)),
     Command(
         "use",
@@ -94,15 +125,7 @@ _ALL = (
         bases.language,
         _choice("setting", "Auto follows the documents", "auto", "english", "multi"),
     ),
-    Command(
-        "admins",
-        "Show, appoint or dismiss admins",
-        appointing.manage_admins,
-        (
-            Parameter("action", "What to do", False, choices=("list", "add", "remove")),
-            Parameter("who", "A person or a role", False, is_person=True),
-        ),
-    ),
+    Command("admins", "Show, appoint or dismiss admins", appointing.manage_admins, _APPOINTING),
     Command("log", "Show who changed what", appointing.show_log),
     Command("stats", "Count documents and questions", reports.show_stats),
     Command("status", "Show the settings and the queue", reports.show_status),
@@ -110,7 +133,27 @@ _ALL = (
 )
 COMMANDS = {command.name: command for command in _ALL}
 
-_PRESSES: dict[str, Callable[[Desk, Caller, str], Screen]] = {
+Press = Callable[[Desk, Caller, str], Pressed]
+# These stand under an answer or a status, which stays as it is. Any other button's screen makes way.
+_UNDER_REPLIES: dict[str, Press] = {
+    "helpful": partial(feedback.vote, helpful=True),
+    "unhelpful": partial(feedback.vote, helpful=False),
+    "sources": feedback.show_sources,
+    "human": handing_off.ask_a_human,
+    "closed": gaps.review_closed,
+}
+_OPENING_FORMS: dict[str, Press] = {"teach": gaps.teach, "edit": answers.edit}
+_PRESSES: dict[str, Press] = {
+    **_UNDER_REPLIES,
+    **_OPENING_FORMS,
+    "consent": handing_off.ask_a_human,
+    "gaps": gaps.show_page,
+    "dismiss": gaps.dismiss,
+    "review": gaps.review_closed,
+    "post": gaps.post_answers,
+    "answers": answers.list_answers,
+    "drop": answers.ask_to_remove,
+    "unteach": answers.remove,
     "list": documents.list_documents,
     "remove": documents.remove,
     "delete": bases.delete,
@@ -142,13 +185,23 @@ def run_words(desk: Desk, caller: Caller, words: Sequence[str]) -> Result:
     return run(desk, caller, name.lower(), dict(zip(names, values, strict=False)))
 
 
-def press(desk: Desk, caller: Caller, action: str) -> Screen:
+def press(desk: Desk, caller: Caller, action: str) -> Pressed:
     """Each handler checks the caller and the scope again, since either may have changed."""
-    check_welcome(caller.place, desk.settings)
     name, _, argument = action.partition(":")
     if name not in _PRESSES:
-        raise FootnoteError("That button no longer works; run the command again.")
+        raise FootnoteError(STALE_BUTTON)
+    # A reply that had to come as a direct message is checked against the channel that it was asked in.
+    if name not in ("helpful", "unhelpful", "sources", "human", "consent", "cancel"):
+        check_welcome(caller.place, desk.settings)
     return _PRESSES[name](desk, caller, argument)
+
+
+def replaces_its_screen(action: str) -> bool:
+    return action.partition(":")[0] not in _UNDER_REPLIES
+
+
+def opens_form(action: str) -> bool:
+    return action.partition(":")[0] in _OPENING_FORMS
 
 
 def _command(caller: Caller, name: str) -> Command:

@@ -45,6 +45,10 @@ def may_read_content(client: discord.Client) -> bool:
     return flags.gateway_message_content or flags.gateway_message_content_limited
 
 
+def message_link(server_id: object, channel_id: object, message_id: object) -> str:
+    return f"https://discord.com/channels/{server_id}/{channel_id}/{message_id}"
+
+
 def blocking(client: discord.Client, call: Coroutine[Any, Any, T]) -> T:
     """Make a call on the client's loop from another thread."""
     with explained():

@@ -13,6 +13,7 @@ Json = dict[str, Any]
 
 ASK_ABOUT = "Ask about this"
 ADD_FILES = "Add to knowledge base"
+SAVE_ANSWER = "Save as answer"
 UPLOAD_FILES = 5
 
 SUBCOMMAND, TEXT, SWITCH, PERSON_OR_ROLE, FILE = 1, 3, 5, 9, 11
@@ -53,6 +54,7 @@ def definitions() -> list[Json]:
         _option(_SLASH, "kb", "Manage the knowledge base", options=kb),
         {"type": _ON_MESSAGE, "name": ASK_ABOUT},
         {"type": _ON_MESSAGE, "name": ADD_FILES},
+        {"type": _ON_MESSAGE, "name": SAVE_ANSWER},
     ]
     return [command | {"contexts": _IN_SERVERS} for command in commands]
 

@@ -1,49 +1,33 @@
 """Discord's slash commands, context menus, dialogs and buttons."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 
 import discord
 
 from bots import phrases
-from bots.commands import defining, registry
-from bots.commands.calls import Button, Caller, Desk, Screen, check_askable
+from bots.commands import defining, registry, teaching
+from bots.commands.calls import Caller, Desk, Errand, Screen, check_askable
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
-from bots.discord import content, definitions
-from bots.discord.api import ORIGINAL, blocking
+from bots.commands.forms import Form
+from bots.discord import definitions, dialogs
+from bots.discord.api import ORIGINAL, blocking, message_link
 from bots.discord.places import attachments_of, caller_for
+from bots.discord.responding import Response
 from bots.listening import typed_request
-from bots.replies.splitting import split
 from core.errors import FootnoteError
-from core.jobs import Job, Question, Request, Say, Task
+from core.jobs import Job, Question, ReportGaps, Request, Say, Task
 from core.protocols import JobQueue
-from core.text import clean, shorten
+from core.text import clean
 
 Json = dict[str, Any]
 
-ASK_DIALOG = "ask_about"
 DEFER_AFTER_SECONDS = 1.0
 MOST_CHOICES = 25
 CHOICE_CHARS = 100
-INPUT_CHARS = 4000
-
-
-class _Deferral:
-    """Made once, by whichever comes first: the job being recorded, or time running short."""
-
-    def __init__(self, interaction: discord.Interaction, *, public: bool) -> None:
-        self.interaction = interaction
-        self.public = public
-        self._lock = asyncio.Lock()
-
-    async def make(self) -> None:
-        is_press = self.interaction.type is discord.InteractionType.component
-        async with self._lock:
-            if not self.interaction.response.is_done():
-                await self.interaction.response.defer(ephemeral=not self.public, thinking=not is_press)
 
 
 class Interactions:
@@ -56,52 +40,85 @@ class Interactions:
         if interaction.type is discord.InteractionType.autocomplete:
             await self._suggest(interaction, data)
             return
+        response = Response(
+            interaction, public=_is_public(interaction, data), replaces=_replaces(interaction, data)
+        )
+        limits = self._desk.settings.limits
         try:
             if data.get("name") == definitions.ASK_ABOUT:
-                await self._open_ask_about(interaction, data)
+                await interaction.response.send_modal(dialogs.ask_about(data, limits))
                 return
-            deferral = _Deferral(interaction, public=_is_public(interaction, data))
             # The commands use SQL, which must hold up neither the gateway's loop nor the first response.
-            handling = asyncio.create_task(asyncio.to_thread(self._handle, interaction, data, deferral))
+            handling = asyncio.create_task(asyncio.to_thread(self._handle, response, data))
             await asyncio.wait([handling], timeout=DEFER_AFTER_SECONDS)
-            if not handling.done():
-                await deferral.make()
-            if screen := await handling:
-                await _show(interaction, screen)
+            if not (handling.done() or _opens_dialog(data)):
+                await response.defer()
+            match await handling:
+                case Form() as form:
+                    await interaction.response.send_modal(dialogs.lesson(form, limits))
+                case Screen() as screen:
+                    await response.show(screen)
         except Exception as error:
-            await _show(interaction, failure_screen(error))
+            await response.show(failure_screen(error))
 
-    def _handle(self, interaction: discord.Interaction, data: Json, deferral: _Deferral) -> Screen | None:
+    def _handle(self, response: Response, data: Json) -> Screen | Form | None:
         """Returns what to show, unless a job will reply."""
+        interaction = response.interaction
         caller = self._caller(interaction)
         if interaction.type is discord.InteractionType.component:
-            return registry.press(self._desk, caller, data["custom_id"])
+            return self._press(response, caller, data)
         if interaction.type is discord.InteractionType.modal_submit:
-            entered = dict(_entered(data["components"]))
-            question = phrases.question_from(entered.get("question", ""), entered.get("about"))
-            return self._submit(deferral, question)
+            return self._take_dialog(response, caller, data)
         subcommand, options = _options(data)
         match data["name"]:
             case "ask":
-                return self._submit(deferral, typed_request(clean(options["question"])))
+                return self._submit(response, typed_request(clean(options["question"])))
             case "define":
                 return defining.define(self._desk, caller, options["term"])
+            case definitions.SAVE_ANSWER:
+                return teaching.open_for_message(self._desk, caller, dialogs.picked(interaction, data))
             case definitions.ADD_FILES:
-                files = attachments_of(_target(data).get("attachments", []))
-                return self._submit(deferral, upload_request(self._desk, caller, files))
+                files = attachments_of(dialogs.target(data).get("attachments", []))
+                return self._submit(response, upload_request(self._desk, caller, files))
             case "kb" if subcommand == "upload":
                 files = attachments_of(data["resolved"]["attachments"][id_] for id_ in options.values())
-                return self._submit(deferral, upload_request(self._desk, caller, files))
+                return self._submit(response, upload_request(self._desk, caller, files))
         result = registry.run(self._desk, caller, subcommand, options)
-        return self._submit(deferral, result) if isinstance(result, Task) else cast(Screen, result)
+        if isinstance(result, Task | ReportGaps):
+            return self._submit(response, result)
+        return cast(Screen | Form, result)
 
-    def _submit(self, deferral: _Deferral, request: Request) -> Screen | None:
-        interaction = deferral.interaction
-        caller = self._caller(interaction, route="command" if deferral.public else "private")
+    def _press(self, response: Response, caller: Caller, data: Json) -> Screen | Form | None:
+        if data["custom_id"].startswith(dialogs.AGAIN):
+            return dialogs.reopened(response.interaction, data)
+        result = registry.press(self._desk, caller, data["custom_id"])
+        if not isinstance(result, Errand):
+            return result
+        result.start(self._queue, lambda screen: blocking(response.interaction.client, response.show(screen)))
+        return None
+
+    def _take_dialog(self, response: Response, caller: Caller, data: Json) -> Screen | None:
+        interaction = response.interaction
+        if data["custom_id"] == dialogs.ASK_ABOUT:
+            typed = dialogs.entered(data)
+            return self._submit(
+                response, phrases.question_from(typed.get("question", ""), typed.get("about"))
+            )
+        form = dialogs.submitted(data)
+        link_to = partial(message_link, interaction.guild_id, interaction.channel_id)
+        try:
+            return self._submit(response, teaching.submit(self._desk, caller, form, link_to))
+        except Exception as error:
+            blocking(interaction.client, response.show(*dialogs.turned_down(form, error)))
+            return None
+
+    def _submit(self, response: Response, request: Request) -> Screen | None:
+        interaction = response.interaction
+        caller = self._caller(interaction, route="command" if response.public else "private")
         if isinstance(request, Question):
             check_askable(self._desk, caller, request)
         job = Job(place=caller.place, asked_at=interaction.created_at, request=request)
-        self._queue.submit(job, lambda: blocking(interaction.client, deferral.make()))
+        self._queue.submit(job, lambda: blocking(interaction.client, response.defer()))
         return None
 
     def _caller(self, interaction: discord.Interaction, route: str = "private") -> Caller:
@@ -117,30 +134,6 @@ class Interactions:
             status_id=ORIGINAL,
             route=route,
         )
-
-    async def _open_ask_about(self, interaction: discord.Interaction, data: Json) -> None:
-        limits = self._desk.settings.limits
-        if not (text := clean(_target(data).get("content", "")).strip()):
-            raise FootnoteError("That message has no text to ask about.")
-        # The text travels in the dialog, because without the content intent it can't be fetched again.
-        inputs: dict[str, discord.ui.TextInput[Any]] = {
-            "Your question": discord.ui.TextInput(
-                custom_id="question",
-                placeholder=phrases.ABOUT_SELECTION,
-                required=False,
-                max_length=min(limits.question_chars, INPUT_CHARS),
-            ),
-            "About": discord.ui.TextInput(
-                custom_id="about",
-                style=discord.TextStyle.paragraph,
-                default=shorten(text, min(limits.selected_text_chars, INPUT_CHARS)),
-            ),
-        }
-        dialog = discord.ui.Modal(title=definitions.ASK_ABOUT, custom_id=ASK_DIALOG)
-        for label, field in inputs.items():
-            dialog.add_item(discord.ui.Label(text=label, component=field))
-        dialog.stop()
-        await interaction.response.send_modal(dialog)
 
     async def _suggest(self, interaction: discord.Interaction, data: Json) -> None:
         subcommand, options = _options(data)
@@ -171,27 +164,19 @@ def _is_public(interaction: discord.Interaction, data: Json) -> bool:
     return not options.get("private") and (isinstance(request, Question) or resets_thread)
 
 
-async def _show(interaction: discord.Interaction, screen: Screen) -> None:
-    first, *rest = [content.content(part) for part in split(screen.paragraphs, content.fits)]
-    view = _view(screen.buttons)
-    if interaction.response.is_done():
-        await interaction.edit_original_response(content=first, view=view)
-    elif interaction.type is discord.InteractionType.component:
-        await interaction.response.edit_message(content=first, view=view)
-    else:
-        await interaction.response.send_message(first, view=view, ephemeral=True, suppress_embeds=True)
-    for text in rest:
-        await interaction.followup.send(text, ephemeral=True, suppress_embeds=True)
+def _replaces(interaction: discord.Interaction, data: Json) -> bool:
+    """Only a private screen makes way, and a dialog's reply is always a message of its own."""
+    is_press = interaction.type is discord.InteractionType.component
+    is_private = bool(interaction.message and interaction.message.flags.ephemeral)
+    return is_press and is_private and registry.replaces_its_screen(data["custom_id"])
 
 
-def _view(buttons: Sequence[Button]) -> discord.ui.View:
-    view = discord.ui.View(timeout=None)
-    for button in buttons:
-        style = discord.ButtonStyle.danger if button.confirms else discord.ButtonStyle.secondary
-        view.add_item(discord.ui.Button(label=button.label, custom_id=button.action, style=style))
-    # A stopped view isn't kept in memory. Presses come to on_interaction, so they outlive a restart.
-    view.stop()
-    return view
+def _opens_dialog(data: Json) -> bool:
+    """A dialog has to be the first response, so these are never deferred."""
+    subcommand, options = _options(data)
+    is_edit = subcommand == "answers" and options.get("action") == "edit"
+    is_command = is_edit or subcommand == "teach" or data.get("name") == definitions.SAVE_ANSWER
+    return is_command or registry.opens_form(data.get("custom_id", ""))
 
 
 def _options(data: Json) -> tuple[str, Json]:
@@ -205,13 +190,3 @@ def _options(data: Json) -> tuple[str, Json]:
             is_role = option["value"] in data.get("resolved", {}).get("roles", {})
             values[option["name"]] = f"<@{'&' * is_role}{option['value']}>"
     return subcommand, values
-
-
-def _target(data: Json) -> Json:
-    return cast(Json, data["resolved"]["messages"][data["target_id"]])
-
-
-def _entered(components: list[Json]) -> Iterator[tuple[str, str]]:
-    for holder in components:
-        for field in holder.get("components") or [holder["component"]]:
-            yield field["custom_id"], field.get("value") or ""

@@ -35,7 +35,19 @@ def caller_for(
         }
     )
     roles = {str(role.id) for role in user.roles} if isinstance(user, discord.Member) else set()
-    return Caller(place, lambda: may_manage, roles.__contains__)
+
+    def as_if_in(server_id: str, channel_id: str) -> Caller:
+        there = {"workspace_id": server_id, "channel_id": channel_id, "home": server_id in settings.guild_ids}
+        return Caller(place.model_copy(update=there), lambda: False)
+
+    return Caller(
+        place,
+        lambda: may_manage,
+        roles.__contains__,
+        display_name=lambda: user.display_name,
+        in_direct=guild_id is None,
+        as_if_in=as_if_in,
+    )
 
 
 def attachments_of(payloads: Iterable[Mapping[str, Any]]) -> tuple[Attachment, ...]:

@@ -3,28 +3,33 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import cast
+from typing import Any, cast
 
 import discord
 
-from bots.discord import content
-from bots.discord.api import ORIGINAL
-from bots.replies.layout import echo, lay_out
+from bots.commands.calls import Screen
+from bots.discord.api import ORIGINAL, message_link
+from bots.discord.responding import messages_of
+from bots.replies.buttons import Button
+from bots.replies.calling import call_for_help
+from bots.replies.layout import buttons_under, echo, lay_out
 from bots.replies.paragraphs import Paragraph, note
-from bots.replies.splitting import split
 from core import clock
 from core.errors import UnavailableError
-from core.jobs import Job, Notice, Question, Reply
+from core.jobs import Call, Called, HandOff, Job, Notice, Question, Reply
 from core.text import one_line, shorten
 
 THREAD_NAME_CHARS = 90
 THREAD_EXISTS = 160004
+UNKNOWN_CHANNEL = 10003
 UNKNOWN_WEBHOOK = 10015
 # Discord remembers a nonce for "a few minutes".
 NONCE_TRUSTED = timedelta(minutes=1)
 CLOCK_MARGIN = timedelta(seconds=2)
 TOKEN_LIFE = timedelta(minutes=14)
 DEFERRAL_DEADLINE = timedelta(seconds=5)
+
+SILENT = discord.AllowedMentions.none()
 
 _NO_THREAD = "I can't open a thread here: that needs Create Public Threads and Send Messages in Threads."
 
@@ -37,12 +42,13 @@ class Posting:
         self._job = job
         self._place = job.place
         self._since = since
+        self._buttons: Sequence[Button] = ()  # under the reply, by whichever route it goes
 
     async def start_thread(self) -> Job:
         """Turn a command's response into the question, with a thread under it."""
         try:
             message = await self._respond(echo(self._job))
-            await self._open_thread(message.id)
+            await self._open_question_thread(message.id)
         except discord.HTTPException as error:
             _unless_passing(error)
             return self._job
@@ -66,8 +72,32 @@ class Posting:
     async def retract(self) -> None:
         await self._client.http.delete_message(self._here, self._place.note_id or "")
 
+    async def call_helpers(self, call: Call) -> Called:
+        hand_off = self._job.request
+        assert isinstance(hand_off, HandOff)
+        assert hand_off.channel_id
+        channel_id, thread_id = hand_off.channel_id, hand_off.thread_id
+        pings = discord.AllowedMentions.none()
+        pings.users = [discord.Object(who.platform_id) for who in call.helpers if who.kind == "user"]
+        pings.roles = [discord.Object(who.platform_id) for who in call.helpers if who.kind == "group"]
+        try:
+            message_id = await self._send(int(thread_id or channel_id), call_for_help(call), "call", pings)
+        except discord.NotFound as error:
+            if not (thread_id and error.code == UNKNOWN_CHANNEL):
+                raise
+            # The thread could never be opened. If its first message is in the channel, the question is too.
+            await self._client.http.get_message(channel_id, thread_id)
+            thread_id = None
+            message_id = await self._send(int(channel_id), call_for_help(call), "call", pings)
+        if not thread_id:
+            with suppress(discord.HTTPException):
+                await self._open_thread(channel_id, message_id, call.question)
+        url = message_link(self._place.workspace_id, thread_id or channel_id, message_id)
+        return Called(channel_id=channel_id, thread_id=thread_id or str(message_id), url=url)
+
     async def deliver(self, reply: Reply | Notice) -> None:
         place, paragraphs = self._place, lay_out(reply)
+        self._buttons = buttons_under(reply)
         is_error = isinstance(reply, Reply) and bool(reply.response.error)
         try:
             if place.status_id == ORIGINAL:
@@ -77,7 +107,7 @@ class Posting:
             elif place.status_id:
                 await self._update_status(int(place.status_id), paragraphs)
             elif self._wants_thread:
-                await self._open_thread(int(place.message_id))
+                await self._open_question_thread(int(place.message_id))
                 await self._send(int(place.message_id), paragraphs)
             else:
                 await self._send(self._here, paragraphs)
@@ -105,7 +135,7 @@ class Posting:
             await self._respond(paragraphs)
         else:
             status = self._client.get_partial_messageable(self._here).get_partial_message(message_id)
-            await status.edit(content=_texts(paragraphs)[0], allowed_mentions=discord.AllowedMentions.none())
+            await status.edit(**self._messages(paragraphs)[0], allowed_mentions=SILENT)
 
     async def _by_what_is_left(self, paragraphs: list[Paragraph], refusal: discord.HTTPException) -> None:
         place = self._place
@@ -130,25 +160,39 @@ class Posting:
                 await self._client.http.add_reaction(self._here, place.message_id, "⚠️")
             raise refusal from None
 
-    async def _open_thread(self, message_id: int) -> None:
+    async def _open_question_thread(self, message_id: int) -> None:
         assert isinstance(self._job.request, Question)
-        name = shorten(one_line(self._job.request.text), THREAD_NAME_CHARS) or "Question"
+        await self._open_thread(self._place.channel_id, message_id, self._job.request.text)
+
+    async def _open_thread(self, channel_id: str, message_id: int, question: str) -> None:
+        name = shorten(one_line(question), THREAD_NAME_CHARS) or "Question"
         try:
             await self._client.http.start_thread_with_message(
-                self._place.channel_id, message_id, name=name, auto_archive_duration=1440
+                channel_id, message_id, name=name, auto_archive_duration=1440
             )
         except discord.HTTPException as error:
             if error.code != THREAD_EXISTS:
                 raise
 
-    async def _send(self, channel_id: int, paragraphs: Sequence[Paragraph], name: str = "") -> int:
+    async def _send(
+        self,
+        channel_id: int,
+        paragraphs: Sequence[Paragraph],
+        name: str = "",
+        pings: discord.AllowedMentions = SILENT,
+    ) -> int:
         """Returns the last message's id. With a known nonce, Discord returns the earlier post."""
         channel = self._client.get_partial_messageable(channel_id)
         earlier = await self._earlier_posts(channel)
-        for number, text in enumerate(_texts(paragraphs)):
+        for number, part in enumerate(self._messages(paragraphs)):
             nonce = self._job.part_key(f"{name}{channel_id}:{number}")
-            message = earlier.get(text.strip()) or await channel.send(text, nonce=nonce, suppress_embeds=True)
+            message = earlier.get(part["content"].strip()) or await channel.send(
+                **part, nonce=nonce, allowed_mentions=pings, suppress_embeds=True
+            )
         return message.id
+
+    def _messages(self, paragraphs: Sequence[Paragraph]) -> list[dict[str, Any]]:
+        return messages_of(Screen(paragraphs, self._buttons))
 
     async def _earlier_posts(self, channel: discord.PartialMessageable) -> dict[str, discord.Message]:
         """Once a nonce may be forgotten, the same words from the bot since then count as the same post."""
@@ -170,23 +214,18 @@ class Posting:
         webhook = discord.Webhook.partial(self._client.application_id, self._place.token, client=self._client)
         # Only an application's webhook may send private follow-ups, and `partial` can't make one.
         webhook.type = discord.WebhookType.application
-        first, *rest = _texts(paragraphs)
-        silent = discord.AllowedMentions.none()
+        first, *rest = self._messages(paragraphs)
         try:
-            message = await webhook.edit_message(cast(int, ORIGINAL), content=first, allowed_mentions=silent)
+            message = await webhook.edit_message(cast(int, ORIGINAL), **first, allowed_mentions=SILENT)
         except discord.NotFound as error:
             if error.code == UNKNOWN_WEBHOOK and clock.now() - self._job.asked_at < DEFERRAL_DEADLINE:
                 raise UnavailableError("The command has not been deferred yet.") from error
             raise
-        for text in rest:
+        for part in rest:
             await webhook.send(
-                text, ephemeral=self._place.is_private, allowed_mentions=silent, suppress_embeds=True
+                **part, ephemeral=self._place.is_private, allowed_mentions=SILENT, suppress_embeds=True
             )
         return message
-
-
-def _texts(paragraphs: Sequence[Paragraph]) -> list[str]:
-    return [content.content(part) for part in split(paragraphs, content.fits)]
 
 
 def _unless_passing(error: discord.HTTPException) -> discord.HTTPException:

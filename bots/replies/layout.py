@@ -1,7 +1,11 @@
 """The content of a reply: the answer, its numbered sources, and a quiet line where one helps."""
 
+from dataclasses import replace
+
+from bots.replies.buttons import Button, under_answer
+from bots.replies.gaps import closed_button, closed_news, gap_buttons, gap_report
 from bots.replies.markdown import paragraphs
-from bots.replies.paragraphs import Paragraph, Span, bold, line, note, web_address
+from bots.replies.paragraphs import Paragraph, Span, bold, line, note, web_address, with_links
 from bots.replies.uploads import upload_status
 from core.jobs import Hint, Job, Notice, Question, Reply
 from core.schemas import Citation
@@ -22,18 +26,42 @@ DEGRADED = "A service that I use is down, so this answer may be rougher than usu
 
 def lay_out(reply: Reply | Notice) -> list[Paragraph]:
     if isinstance(reply, Notice):
-        lines = [line(text, attached=True) for text in reply.lines]
-        return lines + upload_status(reply.files, reply.audience)
+        if reply.report:
+            return gap_report(reply.report)
+        lines = [line(*with_links(Span(text)), attached=True) for text in reply.lines]
+        news = [closed_news(reply.closed)] if reply.closed else []
+        return lines + upload_status(reply.files, reply.audience) + news
     response = reply.response
     if response.error:
         return [line(f"⚠️ {response.error}")]
     laid_out = paragraphs(response.answer or "")
+    if reply.earlier_question:
+        asked = bold(shorten(one_line(reply.earlier_question), ECHO_CHARS))
+        laid_out.insert(0, line("I now have an answer to what was asked here: ", asked))
     if response.citations:
         laid_out.append(line(bold("Sources" if response.citations[1:] else "Source")))
     for number, citation in enumerate(response.citations, 1):
         laid_out += _source(number, citation)
     notes = [HINTS[hint] for hint in reply.hints] + [DEGRADED] * response.degraded_mode
     return laid_out + [note(text) for text in notes]
+
+
+def buttons_under(reply: Reply | Notice) -> list[Button]:
+    """For the last message of a reply that takes several."""
+    if isinstance(reply, Reply):
+        return under_answer(reply.response)
+    if reply.report:
+        return gap_buttons(reply.report)
+    return [closed_button(reply.closed)] if reply.closed else []
+
+
+def full_sources(citations: list[Citation]) -> list[Paragraph]:
+    laid_out = []
+    for number, citation in enumerate(citations, 1):
+        excerpt = replace(line(citation.excerpt.strip(), attached=True), quoted=True)
+        gone = note("This source has since been removed or replaced, so its text is gone.", attached=True)
+        laid_out += [_heading(number, citation, attached=False), excerpt if excerpt.text else gone]
+    return laid_out
 
 
 def echo(job: Job) -> list[Paragraph]:
@@ -59,9 +87,13 @@ def whereabouts(citation: Citation) -> str:
     return section + (f", page {citation.page}" if citation.page else "")
 
 
-def _source(number: int, citation: Citation) -> list[Paragraph]:
+def _heading(number: int, citation: Citation, *, attached: bool) -> Paragraph:
     name = Span(shorten(citation.source_document, NAME_CHARS), url=web_address(citation.url))
-    heading = line(f"[{number}] ", name, whereabouts(citation), attached=True)
+    return line(f"[{number}] ", name, whereabouts(citation), attached=attached)
+
+
+def _source(number: int, citation: Citation) -> list[Paragraph]:
+    heading = _heading(number, citation, attached=True)
     prose = " ".join(text for text in citation.excerpt.split("\n") if not text.startswith("```"))
     excerpt = shorten(one_line(prose), EXCERPT_CHARS)
     return [heading, note(f"“{excerpt}”", attached=True)] if excerpt else [heading]

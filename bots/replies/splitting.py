@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from bots.replies.buttons import Button
 from bots.replies.paragraphs import Paragraph, Span
 from core.text import cut_point
 
@@ -19,6 +20,14 @@ def split(paragraphs: Sequence[Paragraph], fits: Fits) -> list[list[Paragraph]]:
                 messages.append([])
             messages[-1] += piece
     return messages
+
+
+def with_buttons(
+    paragraphs: Sequence[Paragraph], buttons: Sequence[Button], fits: Fits
+) -> list[tuple[list[Paragraph], Sequence[Button]]]:
+    """The messages, of which the last has the buttons."""
+    *first, last = split(paragraphs, fits)
+    return [*((part, ()) for part in first), (last, buttons)]
 
 
 def _groups(paragraphs: Sequence[Paragraph]) -> list[list[Paragraph]]:

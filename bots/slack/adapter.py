@@ -13,7 +13,9 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 
 from bots.commands.calls import Desk
 from bots.slack.api import checking_token, explained, web_client
+from bots.slack.callers import Office
 from bots.slack.checks import check_connection
+from bots.slack.dialogs import Dialogs
 from bots.slack.directory import Directory
 from bots.slack.events import Events
 from bots.slack.interactions import Interactions
@@ -80,7 +82,9 @@ class SlackAdapter:
         app.use(_only_from(team_id))
         for name in ("app_mention", "message"):
             app.event(name)(events.on_message)
-        Interactions(quick, directory, self._desk, self._queue).register(app)
+        office = Office(quick, directory, self._desk, self._queue)
+        Interactions(office).register(app)
+        Dialogs(office).register(app)
         app.error(_on_error)
         return app
 

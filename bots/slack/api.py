@@ -1,7 +1,7 @@
 """Slack's Web API client, and its failures as sentences."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.client import HTTPException
 from typing import Any
 
@@ -70,6 +70,23 @@ def checking_token(variable: str, page: str) -> Iterator[None]:
         raise FootnoteError(
             f"Slack refused {variable} ({error.code}); copy it again from the app's {page} page."
         ) from error
+
+
+def permalink(client: WebClient, channel_id: str, ts: str) -> str | None:
+    """None if the message is gone, or is in a conversation that the bot isn't let into."""
+    with suppress(SlackRefusalError), explained():
+        return str(client.chat_getPermalink(channel=channel_id, message_ts=ts)["permalink"])
+    return None
+
+
+def group_members(client: WebClient, group_id: str) -> list[str]:
+    try:
+        with explained():
+            return list(client.usergroups_users_list(usergroup=group_id)["users"])
+    except SlackRefusalError as error:
+        if error.code == "missing_scope":
+            raise FootnoteError(f"I can't check the user groups. {error}") from error
+        return []
 
 
 def respond(response_url: str, message: dict[str, Any], *, replace: bool = False) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from bots.commands.calls import Button
+from bots.replies.buttons import Button
 from bots.replies.paragraphs import Paragraph, Span, defused
 from bots.replies.plain import plain_text
 from bots.slack.text import escape
@@ -25,7 +25,8 @@ def message(paragraphs: Sequence[Paragraph], buttons: Sequence[Button] = ()) -> 
     """The arguments that posting, updating and responding share."""
     # Notifications and screen readers get `text` in place of the blocks.
     text = escape(defused(plain_text(paragraphs)))
-    actions = [{"type": "actions", "elements": [*map(_button, buttons)]}] if buttons else []
+    rows = groupby(buttons, key=lambda button: button.row)
+    actions = [{"type": "actions", "elements": [*map(_button, row)]} for _, row in rows]
     return {
         "text": text,
         "blocks": _blocks(paragraphs) + actions,

@@ -6,7 +6,7 @@ from typing import Any
 from slack_sdk import WebClient
 
 from bots.commands.calls import Caller
-from bots.slack.api import SlackRefusalError, explained
+from bots.slack.api import SlackRefusalError, explained, group_members
 from core.errors import FootnoteError
 from core.jobs import Place
 
@@ -53,7 +53,21 @@ class Directory:
             outsider=channel.direct and not self._is_full_member(self._user(user_id)),
             **fields,
         )
-        return Caller(place, lambda: self._is_admin(user_id), lambda group: user_id in self._members(group))
+        return Caller(
+            place,
+            lambda: self._is_admin(user_id),
+            lambda group: user_id in group_members(self._client, group),
+            display_name=lambda: self.name_of(user_id),
+            in_direct=channel.direct,
+            as_if_in=lambda _team_id, other: self.caller(
+                self.channel(other), **fields | {"channel_id": other}
+            ),
+        )
+
+    def name_of(self, user_id: str) -> str:
+        user = self._user(user_id)
+        profile = user.get("profile", {})
+        return str(profile.get("display_name") or profile.get("real_name") or user.get("name") or "")
 
     def _is_admin(self, user_id: str) -> bool:
         user = self._user(user_id)
@@ -75,12 +89,3 @@ class Directory:
                 return {}
             raise FootnoteError(f"I can't check who you are. {error}") from error
         return user
-
-    def _members(self, group_id: str) -> list[str]:
-        try:
-            with explained():
-                return list(self._client.usergroups_users_list(usergroup=group_id)["users"])
-        except SlackRefusalError as error:
-            if error.code == "missing_scope":
-                raise FootnoteError(f"I can't check the user groups. {error}") from error
-            return []

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any
 
@@ -12,7 +11,7 @@ from bots.commands.calls import Caller, Desk
 from bots.listening import Earlier, Heard, understand
 from bots.slack.api import SlackRefusalError, explained
 from bots.slack.directory import Channel, Directory
-from bots.slack.text import attachments_of, typed_text
+from bots.slack.text import attachments_of, time_of, typed_text
 from bots.slack.working import show_working
 from core.errors import FootnoteError, UnavailableError
 from core.jobs import Job, Place, Question, Say
@@ -49,7 +48,7 @@ class Events:
             "route": "direct" if in_dm or event["channel"].startswith("D") else "thread",
         }
         # An edit that adds the mention is asked now, however old its message.
-        at = _time(event.get("edited", event)["ts"])
+        at = time_of(event.get("edited", event)["ts"])
         try:
             channel = Channel(self._directory.is_direct(event), bool(body.get("is_ext_shared_channel")))
             caller = self._directory.caller(channel, **fields)
@@ -91,12 +90,8 @@ class Events:
         return [
             Earlier(
                 typed_text(message.get("text", ""), bot),
-                _time(message["ts"]),
+                time_of(message["ts"]),
                 message["ts"] == place.thread_id,
             )
             for message in since_bot
         ]
-
-
-def _time(ts: str) -> datetime:
-    return datetime.fromtimestamp(float(ts), UTC)

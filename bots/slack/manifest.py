@@ -4,7 +4,7 @@ import json
 from typing import Any
 from urllib.parse import quote
 
-from bots.slack.interactions import ADD_SHORTCUT, ASK_SHORTCUT
+from bots.slack.dialogs import ADD_SHORTCUT, ASK_SHORTCUT, SAVE_SHORTCUT
 
 # Each scope, and what stops working without it.
 SCOPES = {
@@ -13,7 +13,7 @@ SCOPES = {
     "commands": "slash commands and shortcuts",
     "files:read": "uploads",
     "users:read": "checking who is an admin or a guest",
-    "usergroups:read": "user groups as admins",
+    "usergroups:read": "user groups as admins and helpers",
     "channels:history": "follow-ups in public channels",
     "groups:history": "follow-ups in private channels",
     "im:history": "direct messages",
@@ -21,6 +21,8 @@ SCOPES = {
     "groups:read": "telling a shared private channel from others",
     "im:read": "commands in direct messages",
     "mpim:read": "commands in group messages",
+    "mpim:history": "not posting twice in a group message",
+    "mpim:write": "passing a direct message's question on to the helpers",
     "reactions:write": "showing in a direct message that a reply is coming",
 }
 EVENTS = ("app_mention", "message.channels", "message.groups", "message.im")
@@ -31,12 +33,13 @@ def manifest(request_url: str | None = None) -> dict[str, Any]:
     to_url = {"request_url": request_url} if request_url else {}
     commands = (
         ("/ask", "Ask the documents a question", "[private] question"),
-        ("/kb", "Manage the knowledge base", "upload | list | remove | use | help"),
+        ("/kb", "Manage the knowledge base", "upload | list | gaps | teach | use | help"),
         ("/define", "Look a term up in the glossary", "term"),
     )
     shortcuts = (
         (ASK_SHORTCUT, "Ask about this", "Ask the documents about this message"),
         (ADD_SHORTCUT, "Add to knowledge base", "Index this message's files"),
+        (SAVE_SHORTCUT, "Save as answer", "Answer with this reply from now on"),
     )
     return {
         "display_information": {

@@ -1,16 +1,19 @@
-"""The dialogs: choosing files, and asking about a message."""
+"""The dialogs: choosing files, asking about a message, and writing an answer."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from bots.commands.forms import Form
 from bots.phrases import ABOUT_SELECTION
 from bots.slack.blocks import Json, plain
+from core.lessons import ANSWER_CHARS
 from core.settings import Limits
 from core.text import shorten
 
 UPLOAD = "upload"
 ASK_ABOUT = "ask_about"
+LESSON = "lesson"
 MOST_FILES = 10
 INPUT_CHARS = 3000
 
@@ -23,6 +26,7 @@ class Opened:
     response_url: str
     thread_id: str | None = None
     kb_id: str | None = None
+    ticket: str = ""
 
     @classmethod
     def of(cls, view: Json) -> "Opened":
@@ -51,6 +55,18 @@ def ask_about(opened: Opened, message_text: str, limits: Limits) -> Json:
         _input("about", "About", about),
     ]
     return _modal(ASK_ABOUT, "Ask about this", "Ask", opened, fields)
+
+
+def lesson(opened: Opened, form: Form, limits: Limits) -> Json:
+    def text_input(text: str, most: int) -> Json:
+        field = {"type": "plain_text_input", "max_length": min(max(most, len(text)), INPUT_CHARS)}
+        return field | {"initial_value": text} if text else field
+
+    fields = [
+        _input("question", "Question", text_input(form.question, limits.question_chars)),
+        _input("answer", "Answer", text_input(form.answer, ANSWER_CHARS) | {"multiline": True}, form.hint),
+    ]
+    return _modal(LESSON, form.title, "Save", replace(opened, ticket=form.ticket.packed()), fields)
 
 
 def saying(title: str, text: str) -> Json:

@@ -8,15 +8,17 @@ from typing import Any
 
 from slack_sdk import WebClient
 
-from bots.replies.layout import echo, lay_out
+from bots.replies.buttons import Button
+from bots.replies.calling import call_for_help
+from bots.replies.layout import buttons_under, echo, lay_out
 from bots.replies.paragraphs import Paragraph, note
-from bots.replies.splitting import split
+from bots.replies.splitting import split, with_buttons
 from bots.slack import blocks
-from bots.slack.api import BAD_TOKEN, SlackRefusalError, explained, respond
+from bots.slack.api import BAD_TOKEN, SlackRefusalError, explained, group_members, permalink, respond
 from bots.slack.files import download
 from bots.slack.working import clear_working, show_working
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
-from core.jobs import Attachment, Job, Notice, Question, Reply
+from core.jobs import Attachment, Call, Called, HandOff, Job, Notice, Place, Question, Reply
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +26,8 @@ log = logging.getLogger(__name__)
 METADATA_TYPE = "footnote_reply"
 # Allows for the difference between our clock and Slack's.
 CLOCK_MARGIN_SECONDS = 300
+GROUP_MESSAGE_PEOPLE = 8
+_ABSENT = ("not_in_channel", "channel_not_found")
 NOT_A_MEMBER = "I can't post in that conversation, so only you see this. In a channel, /invite me first."
 
 
@@ -36,7 +40,7 @@ class SlackReplier:
         try:
             with _token_checked():
                 ts = self._posted(job, since).get(job.part_key("opening")) or self._post(
-                    job, "opening", echo(job) if is_question else lay_out(opening)
+                    job, "opening", blocks.message(echo(job) if is_question else lay_out(opening))
                 )
         except SlackRefusalError:
             return job
@@ -48,18 +52,18 @@ class SlackReplier:
         return begun
 
     def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
-        place, paragraphs = job.place, lay_out(content)
+        place, paragraphs, buttons = job.place, lay_out(content), buttons_under(content)
         try:
             if place.route == "private" or (place.route == "command" and isinstance(job.request, Question)):
                 # A public question gets here if it was turned down, or its thread couldn't be started.
                 is_moved = (
                     place.route == "command" and isinstance(content, Reply) and not content.response.error
                 )
-                self._privately(job, echo(job) + paragraphs + [note(NOT_A_MEMBER)] * is_moved)
+                self._privately(job, echo(job) + paragraphs + [note(NOT_A_MEMBER)] * is_moved, buttons)
             elif isinstance(content, Notice) and content.is_interim:
-                self._updated(job, paragraphs)
-            elif not (place.status_id and self._updated(job, paragraphs)):
-                self._publicly(job, paragraphs, since)
+                self._updated(job, paragraphs, buttons)
+            elif not (place.status_id and self._updated(job, paragraphs, buttons)):
+                self._publicly(job, paragraphs, buttons, since)
         except SlackRefusalError as error:
             raise UndeliverableError(str(error)) from error
 
@@ -70,7 +74,9 @@ class SlackReplier:
         try:
             with _token_checked():
                 posted = self._posted(job, job.asked_at)
-                return posted.get(job.part_key("note")) or self._post(job, "note", lay_out(note))
+                return posted.get(job.part_key("note")) or self._post(
+                    job, "note", blocks.message(lay_out(note))
+                )
         except SlackRefusalError as error:
             raise UndeliverableError(str(error)) from error
 
@@ -78,12 +84,52 @@ class SlackReplier:
         with suppress(SlackRefusalError), _token_checked():
             self._client.chat_delete(channel=job.place.channel_id, ts=job.place.note_id or "")
 
+    def call_helpers(self, job: Job, call: Call, since: datetime | None) -> Called:
+        hand_off = job.request
+        assert isinstance(hand_off, HandOff)
+        message = blocks.message(call_for_help(call))
+        for who in call.helpers:  # Notifications show `text`, which has them as bare ids.
+            tag = f"<{'@' if who.kind == 'user' else '!subteam^'}{who.platform_id}>"
+            message["text"] = message["text"].replace(who.platform_id, tag, 1)
+        try:
+            with _token_checked():
+                channel_id = hand_off.channel_id or self._group_message(job.place.user_id, call)
+                there = job.moved(channel_id=channel_id, thread_id=hand_off.thread_id)
+                ts = self._posted(there, since).get(job.part_key("call")) or self._post(
+                    there, "call", message
+                )
+        except SlackRefusalError as error:
+            is_absent = error.code in _ABSENT and hand_off.channel_id
+            raise UndeliverableError(
+                "I'm not in this channel; /invite me." if is_absent else str(error)
+            ) from error
+        url = None
+        with suppress(UnavailableError):
+            url = permalink(self._client, channel_id, ts)
+        return Called(channel_id=channel_id, thread_id=hand_off.thread_id or ts, url=url)
+
+    def is_shared(self, place: Place) -> bool:
+        with _token_checked():
+            return bool(
+                self._client.conversations_info(channel=place.channel_id)["channel"].get("is_ext_shared")
+            )
+
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         return download(self._client, attachment)
 
-    def _updated(self, job: Job, paragraphs: Sequence[Paragraph]) -> bool:
+    def _group_message(self, asker_id: str, call: Call) -> str:
+        people = [asker_id]
+        for who in call.helpers:
+            people += (
+                [who.platform_id] if who.kind == "user" else group_members(self._client, who.platform_id)
+            )
+        if not (people := list(dict.fromkeys(people)))[1:]:
+            raise UndeliverableError("There is no helper but you.")
+        return str(self._client.conversations_open(users=people[:GROUP_MESSAGE_PEOPLE])["channel"]["id"])
+
+    def _updated(self, job: Job, paragraphs: Sequence[Paragraph], buttons: Sequence[Button]) -> bool:
         """False if the status message is gone."""
-        message = blocks.message(split(paragraphs, blocks.fits)[0])
+        message = blocks.message(split(paragraphs, blocks.fits)[0], buttons)
         with suppress(SlackRefusalError), _token_checked():
             self._client.chat_update(
                 channel=job.place.channel_id,
@@ -94,29 +140,31 @@ class SlackReplier:
             return True
         return False
 
-    def _publicly(self, job: Job, paragraphs: list[Paragraph], since: datetime | None) -> None:
+    def _publicly(
+        self, job: Job, paragraphs: list[Paragraph], buttons: Sequence[Button], since: datetime | None
+    ) -> None:
         try:
             with _token_checked():
                 posted = self._posted(job, since)
-                for number, part in enumerate(split(paragraphs, blocks.fits)):
+                for number, part in enumerate(with_buttons(paragraphs, buttons, blocks.fits)):
                     if job.part_key(number) not in posted:
-                        self._post(job, number, part)
+                        self._post(job, number, blocks.message(*part))
         except SlackRefusalError as error:
             if job.is_unprompted:
                 raise
-            absent = error.code in ("not_in_channel", "channel_not_found")
+            absent = error.code in _ABSENT
             why = NOT_A_MEMBER if absent else f"I can't post there ({error.code}), so only you see this."
-            self._privately(job, [*paragraphs, note(why)])
+            self._privately(job, [*paragraphs, note(why)], buttons)
             return
         if isinstance(job.request, Question) and not job.place.token:
             clear_working(self._client, job.place)
 
-    def _privately(self, job: Job, paragraphs: Sequence[Paragraph]) -> None:
+    def _privately(self, job: Job, paragraphs: Sequence[Paragraph], buttons: Sequence[Button]) -> None:
         """By the response URL, else as an ephemeral message, else in a DM."""
         place = job.place
         in_thread = {"thread_ts": place.thread_id} if place.thread_id else {}
-        for part in split(paragraphs, blocks.fits):
-            message = blocks.message(part)
+        for part in with_buttons(paragraphs, buttons, blocks.fits):
+            message = blocks.message(*part)
             if place.token:
                 with suppress(SlackRefusalError):
                     respond(place.token, message | in_thread)
@@ -128,12 +176,12 @@ class SlackReplier:
             with _token_checked():
                 self._client.chat_postMessage(channel=place.user_id, **message)
 
-    def _post(self, job: Job, part: int | str, paragraphs: Sequence[Paragraph]) -> str:
+    def _post(self, job: Job, part: int | str, message: blocks.Json) -> str:
         response = self._client.chat_postMessage(
             channel=job.place.channel_id,
             thread_ts=_thread_of(job),
             metadata={"event_type": METADATA_TYPE, "event_payload": {"key": job.part_key(part)}},
-            **blocks.message(paragraphs),
+            **message,
         )
         return str(response["ts"])
 

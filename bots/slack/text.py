@@ -1,6 +1,8 @@
 """What someone typed and attached, from the way Slack sends it."""
 
 import re
+from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Any
 
 from bots.phrases import without_address_mark
@@ -8,6 +10,10 @@ from core.jobs import Attachment
 from core.text import clean
 
 _TAG = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+_CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
+_BOLD_OR_STRUCK = re.compile(r"(?<![\w*~/])([*~])(?=\S)([^*~\n]+)(?<=\S)\1(?![\w*~])")
+# Each is a call to Slack, within the three seconds that there are to open a dialog.
+NAMES_LOOKED_UP = 3
 
 
 def typed_text(text: str, bot_user_id: str, *, keep_addresses: bool = False) -> str:
@@ -27,6 +33,24 @@ def typed_text(text: str, bot_user_id: str, *, keep_addresses: bool = False) -> 
 
     plain = _TAG.sub(untag, text)
     return without_address_mark(clean(plain).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
+
+
+def as_markdown(text: str, name_of: Callable[[str], str]) -> str:
+    """A message with its links and emphasis kept, and people by name."""
+    for user_id in list(dict.fromkeys(re.findall(r"<@(\w+)>", text)))[:NAMES_LOOKED_UP]:
+        text = text.replace(f"<@{user_id}>", f"<@{user_id}|{escape(name_of(user_id))}>")
+    pieces = _CODE.split(text)
+    for position, piece in enumerate(pieces):
+        if piece.startswith("```") and position % 2:
+            pieces[position] = "\n```\n" + piece[3:-3].strip("\n") + "\n```\n"
+        elif position % 2 == 0:
+            piece = re.sub(r"<(https?://[^<>|]+)\|([^<>]+)>", r"[\2](\1)", piece)
+            pieces[position] = re.sub(r"(?m)^( *)[•◦] ", r"\1- ", _BOLD_OR_STRUCK.sub(r"\1\1\2\1\1", piece))
+    return typed_text("".join(pieces), "")
+
+
+def time_of(ts: str) -> datetime:
+    return datetime.fromtimestamp(float(ts), UTC)
 
 
 def attachments_of(files: list[dict[str, Any]]) -> tuple[Attachment, ...]:

@@ -118,6 +118,10 @@ class SlackStandIn(StandIn):
     def dm(self, user=None):
         return self._workspace.dm(user or self.member)
 
+    @snapshot
+    def members(self, group_message):
+        return self._workspace.channels[group_message]["members"]
+
     # What users do
 
     @snapshot

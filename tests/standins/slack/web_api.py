@@ -174,6 +174,16 @@ def channel_info(workspace, arguments):
     return {"channel": workspace.channels[channel]}
 
 
+@method("conversations.open", "mpim:write", ["users"])
+def open_group_message(workspace, arguments):
+    users = arguments["users"].split(",")
+    if not 2 <= len(users) <= 8:
+        raise malformed("too_many_users" if users[1:] else "not_enough_users", "a group takes 2 to 8 users")
+    if not workspace.users.keys() >= set(users):
+        raise refused("user_not_found")
+    return {"channel": {"id": workspace.group_message(users)}}
+
+
 @method("users.info", "users:read", ["user"])
 def user_info(workspace, arguments):
     if arguments["user"] not in workspace.users:

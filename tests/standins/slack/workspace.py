@@ -105,9 +105,20 @@ class Workspace:
         )
         return channel_id
 
+    def group_message(self, users):
+        """The same people always get the same conversation."""
+        members = sorted(users)
+        channel_id = next((c["id"] for c in self.channels.values() if c.get("members") == members), None)
+        if channel_id is None:
+            channel_id = self.add_channel("mpdm", private=True)
+            self.channels[channel_id] |= {"is_channel": False, "is_mpim": True, "members": members}
+        return channel_id
+
     def kind_of(self, channel_id):
         """The word that Slack's scopes and event subscriptions use for this channel."""
         channel = self.channels[channel_id]
+        if channel.get("is_mpim"):
+            return "mpim"
         return "im" if channel["is_im"] else "groups" if channel["is_private"] else "channels"
 
     def has_bot(self, channel_id):

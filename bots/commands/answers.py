@@ -1,0 +1,91 @@
+"""/kb answers: the taught answers."""
+
+from bots.commands.calls import (
+    CANCEL,
+    Caller,
+    Desk,
+    Screen,
+    current_kb,
+    id_from,
+    kb_to_change,
+    log_change,
+    may_change,
+    number_from,
+    said,
+)
+from bots.commands.forms import Form, Ticket, mark_of
+from bots.replies.buttons import Button, Pager
+from bots.replies.paragraphs import bold, line, note
+from core.errors import FootnoteError
+from core.schemas import TaughtAnswer
+from core.store import taught
+from core.text import counted, one_line, shorten
+
+SHOWN_CHARS = 110
+
+
+def manage_answers(desk: Desk, caller: Caller, action: str = "list", number: str = "") -> Screen | Form:
+    if action == "list":
+        return list_answers(desk, caller, number or "1")
+    if not number:
+        raise FootnoteError(f"Give the answer's number, as in {caller.prefix} answers {action} 3.")
+    return edit(desk, caller, number) if action == "edit" else ask_to_remove(desk, caller, number)
+
+
+def list_answers(desk: Desk, caller: Caller, page: str) -> Screen:
+    kb = current_kb(desk, caller)
+    with desk.database.read() as connection:
+        answers = taught.list_in(connection, kb.id)
+    if not answers:
+        return said(
+            bold(kb.name), f" has no taught answers yet; an admin can add one with {caller.prefix} teach."
+        )
+    pager = Pager.at(number_from(page), len(answers))
+    shown = [line(bold(kb.name), f": {counted(len(answers), 'taught answer')}, the newest first")]
+    for answer in pager.of(answers):
+        by = f"{_brief(answer.answer)} · {answer.author}, {answer.updated_at:%Y-%m-%d}"
+        shown += [line(f"[{answer.number}] ", bold(_brief(answer.question))), note(by, attached=True)]
+    changeable = pager.of(answers) if may_change(desk, caller) else []
+    buttons = [Button(f"Edit {answer.number}", f"edit:{answer.id}") for answer in changeable]
+    buttons += [Button(f"Remove {answer.number}", f"drop:{answer.id}", row=1) for answer in changeable]
+    return Screen(shown + pager.footer(), buttons + pager.buttons("answers", row=2))
+
+
+def edit(desk: Desk, caller: Caller, which: str) -> Form:
+    answer = _chosen(desk, caller, which)
+    return Form(Ticket(mark_of(answer.kb_id), "edit", answer.id), answer.question, answer.answer)
+
+
+def ask_to_remove(desk: Desk, caller: Caller, which: str) -> Screen:
+    answer = _chosen(desk, caller, which)
+    return Screen(
+        [
+            line(f"Remove {answer.source_document}, to ", bold(_brief(answer.question))),
+            note("Any gap that it closed opens again.", attached=True),
+        ],
+        [Button("Remove", f"unteach:{answer.id}", confirms=True), CANCEL],
+    )
+
+
+def remove(desk: Desk, caller: Caller, answer_id: str) -> Screen:
+    kb = kb_to_change(desk, caller)
+    with desk.database.write() as connection:
+        if not (answer := taught.remove(connection, kb.id, id_from(answer_id))):
+            raise FootnoteError("That answer has been removed, or this channel no longer uses it.")
+        log_change(connection, caller, f"removed {answer.source_document} from {kb.name}")
+    return said("Removed ", bold(answer.source_document), ".")
+
+
+def _chosen(desk: Desk, caller: Caller, which: str) -> TaughtAnswer:
+    """By its number, which is typed, or its id, which a button carries."""
+    kb = kb_to_change(desk, caller)
+    with desk.database.read() as connection:
+        answers = taught.list_in(connection, kb.id)
+    for answer in answers:
+        if which.strip("[]()#") in (str(answer.number), str(answer.id)):
+            return answer
+    raise FootnoteError(f"{kb.name} has no such answer; {caller.prefix} answers lists them.")
+
+
+def _brief(text: str) -> str:
+    return shorten(one_line(text), SHOWN_CHARS)

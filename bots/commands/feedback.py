@@ -1,0 +1,47 @@
+"""The buttons under an answer: votes and sources."""
+
+from bots.commands.calls import Caller, Desk, Screen, current_kb, id_from, said
+from bots.replies.buttons import ask_a_human
+from bots.replies.layout import full_sources
+from bots.replies.paragraphs import line
+from core.errors import FootnoteError
+from core.store import exchanges, votes
+from core.store.exchanges import Exchange
+
+# The same for one that is gone and one that is another's, so that a press tells nothing about either.
+NOT_HERE = "That answer has been erased, or doesn't belong here; ask the question again."
+
+
+def exchange_for(desk: Desk, caller: Caller, typed_id: str) -> tuple[Exchange, Caller]:
+    """What a button stands under, if the caller may see it, and the caller as if where it was asked."""
+    with desk.database.read() as connection:
+        exchange = exchanges.get(connection, id_from(typed_id))
+    if exchange is None:
+        raise FootnoteError(NOT_HERE)
+    is_asker = exchange.asker == caller.place.user
+    if is_asker and caller.in_direct and caller.place.channel_id != exchange.channel_id and caller.as_if_in:
+        # The reply could not be posted where it was asked for, and came as a direct message.
+        caller = caller.as_if_in(exchange.workspace.partition(":")[2], exchange.channel_id)
+    is_here = (caller.place.workspace, caller.place.channel_id) == (exchange.workspace, exchange.channel_id)
+    if not is_here or (exchange.private and not is_asker):
+        raise FootnoteError(NOT_HERE)
+    if current_kb(desk, caller).id != exchange.kb_id:
+        raise FootnoteError("This channel now uses another knowledge base; ask the question again.")
+    return exchange, caller
+
+
+def vote(desk: Desk, caller: Caller, typed_id: str, *, helpful: bool) -> Screen:
+    exchange, _ = exchange_for(desk, caller, typed_id)
+    with desk.database.write() as connection:
+        if not votes.cast(connection, exchange.kb_id, exchange.id, caller.place.user, helpful):
+            raise FootnoteError(NOT_HERE)
+    if helpful:
+        return said("Thanks! You marked this as helpful.")
+    return Screen([line("Thanks. You marked this as not helpful.")], [ask_a_human(exchange.id)])
+
+
+def show_sources(desk: Desk, caller: Caller, typed_id: str) -> Screen:
+    exchange, _ = exchange_for(desk, caller, typed_id)
+    with desk.database.read() as connection:
+        citations = exchanges.sources(connection, exchange)
+    return Screen(full_sources(citations)) if citations else said("That reply has no sources.")

@@ -1,0 +1,60 @@
+"""The dialog in which a question and its answer are written."""
+
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from dataclasses import dataclass
+from typing import Literal, cast, get_args
+from uuid import UUID
+
+from core.errors import FootnoteError
+
+# What the answer is written for: nothing in particular, a gap, a stored question, or an answer to edit.
+Purpose = Literal["new", "gap", "ask", "edit"]
+
+
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    """What travels with the dialog. Packed, it fits Discord's 100 characters. It is checked on return."""
+
+    kb: str  # the start of the knowledge base's id, enough to notice that the channel has changed to another
+    purpose: Purpose = "new"
+    subject: UUID | None = None
+    message_id: str = ""  # of the reply that is being saved
+    author: str = ""
+
+    def packed(self) -> str:
+        subject = urlsafe_b64encode(self.subject.bytes).decode().rstrip("=") if self.subject else ""
+        return ":".join([self.kb, self.purpose, subject, self.message_id, self.author])
+
+    @classmethod
+    def unpacked(cls, packed: str) -> "Ticket":
+        try:
+            kb, purpose, subject, message_id, author = packed.split(":", 4)
+            subject_id = UUID(bytes=urlsafe_b64decode(f"{subject}==")) if subject else None
+        except ValueError:
+            purpose = ""
+        if purpose not in get_args(Purpose):
+            raise FootnoteError("That dialog no longer works; open it again.")
+        return cls(kb, cast(Purpose, purpose), subject_id, message_id, author)
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    ticket: Ticket
+    question: str = ""
+    answer: str = ""
+    was_cut: bool = False
+
+    @property
+    def title(self) -> str:
+        if self.ticket.purpose == "edit":
+            return "Edit the answer"
+        return "Save as answer" if self.ticket.message_id else "Teach an answer"
+
+    @property
+    def hint(self) -> str:
+        cut = "The message was too long, so its end is cut. " * self.was_cut
+        return f"{cut}Whoever asks will see both fields."
+
+
+def mark_of(kb_id: UUID) -> str:
+    return kb_id.hex[:6]

@@ -1,0 +1,113 @@
+"""/kb gaps, and what follows when some have closed. A job groups them; everything here only reads SQL."""
+
+from datetime import UTC, datetime
+from uuid import UUID
+
+from bots.commands.calls import (
+    Caller,
+    Desk,
+    Errand,
+    Screen,
+    id_from,
+    kb_to_change,
+    log_change,
+    number_from,
+    said,
+)
+from bots.commands.forms import Form, Ticket, mark_of
+from bots.replies.buttons import Button, Pager
+from bots.replies.gaps import gap_buttons, gap_entry, gap_report
+from bots.replies.paragraphs import line, note
+from core import late_answers
+from core.errors import FootnoteError
+from core.jobs import GapReport, ReportGaps
+from core.schemas import Gap
+from core.store import gaps
+from core.text import counted, shorten
+
+NOT_OPEN = "That gap has been closed or dismissed, or this channel no longer uses its knowledge base."
+
+
+def request_report(desk: Desk, caller: Caller) -> ReportGaps:
+    return ReportGaps(kb_id=kb_to_change(desk, caller).id)
+
+
+def show_page(desk: Desk, caller: Caller, page: str) -> Screen:
+    kb, number = kb_to_change(desk, caller), number_from(page)
+    with desk.database.read() as connection:
+        report = GapReport(kb_name=kb.name, gaps=tuple(gaps.open_in(connection, kb.id, caller.gap_workspace)))
+    return Screen(gap_report(report, number, by_id=caller.is_operator), gap_buttons(report, number))
+
+
+def teach(desk: Desk, caller: Caller, gap_id: str) -> Form:
+    kb = kb_to_change(desk, caller)
+    with desk.database.read() as connection:
+        if not (gap := gaps.get(connection, kb.id, id_from(gap_id), caller.gap_workspace)):
+            raise FootnoteError(NOT_OPEN)
+    return Form(
+        Ticket(mark_of(kb.id), "gap", gap.id), shorten(gap.question, desk.settings.limits.question_chars)
+    )
+
+
+def dismiss(desk: Desk, caller: Caller, argument: str) -> Screen:
+    gap_id, _, page = argument.partition(":")
+    kb = kb_to_change(desk, caller)
+    with desk.database.write() as connection:
+        if not gaps.dismiss(connection, kb.id, id_from(gap_id), caller.gap_workspace):
+            raise FootnoteError(NOT_OPEN)
+        # Without its text: the log outlives a question that is erased.
+        log_change(connection, caller, f"dismissed a gap in {kb.name}")
+    return (
+        show_page(desk, caller, page) if page else said("Dismissed. Whoever asks it again opens a new gap.")
+    )
+
+
+def review_closed(desk: Desk, caller: Caller, argument: str) -> Screen:
+    """The argument is the span of time in which they closed, and then perhaps a page."""
+    period, _, page = argument.partition(":")
+    kb_id, closed = _closed(desk, caller, period)
+    with desk.database.read() as connection:
+        waiting = late_answers.unposted(connection, kb_id, [gap.id for gap in closed], caller.gap_workspace)
+    pager = Pager.at(number_from(page or "1"), len(closed))
+    shown = [line(f"I can now answer {counted(len(closed), 'question')} that I couldn't:")]
+    for number, gap in enumerate(pager.of(closed), pager.start + 1):
+        shown += gap_entry(str(number), gap)
+    buttons = pager.buttons(f"review:{period}", row=1)
+    if not waiting:
+        return Screen(
+            [*shown, *pager.footer(), note("No recent public thread is waiting for that.")], buttons
+        )
+    threads = counted(len({job.thread for job in waiting}), "thread")
+    offer = line(f"Shall I post the answer in the {threads} that recently asked in public? It pings nobody.")
+    return Screen(
+        [*shown, *pager.footer(), offer], [Button(f"Post in {threads}", f"post:{period}"), *buttons]
+    )
+
+
+def post_answers(desk: Desk, caller: Caller, period: str) -> Screen | Errand:
+    kb_id, closed = _closed(desk, caller, period)
+    with desk.database.write() as connection:
+        jobs = late_answers.unposted(connection, kb_id, [gap.id for gap in closed], caller.gap_workspace)
+        if not jobs:
+            return said("The answer has been posted already.")
+        threads = counted(len({job.thread for job in jobs}), "thread")
+        log_change(connection, caller, f"had new answers posted in {threads}")
+    return Errand(
+        jobs, said(f"I'm posting in {threads}, wherever the channel still uses this knowledge base.")
+    )
+
+
+def _closed(desk: Desk, caller: Caller, period: str) -> tuple[UUID, list[Gap]]:
+    kb = kb_to_change(desk, caller)
+    since, _, until = period.partition("-")
+    with desk.database.read() as connection:
+        closed = gaps.closed_by(
+            connection, kb.id, None, _time(since), caller.gap_workspace, until=_time(until)
+        )
+    if not closed:
+        raise FootnoteError("Those gaps are open again, or this channel no longer uses their knowledge base.")
+    return kb.id, closed
+
+
+def _time(milliseconds: str) -> datetime:
+    return datetime.fromtimestamp(number_from(milliseconds, digits=13) / 1000, UTC)

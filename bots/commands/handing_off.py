@@ -1,0 +1,80 @@
+"""The "Ask a human" button."""
+
+from hashlib import sha256
+
+from bots.commands.calls import CANCEL, Caller, Desk, Errand, Screen, said
+from bots.commands.feedback import exchange_for
+from bots.replies.buttons import Button
+from bots.replies.calling import named, passed_on
+from bots.replies.paragraphs import Span, line, note
+from core import clock
+from core.errors import FootnoteError
+from core.jobs import HandOff, Helper, Job
+from core.store import exchanges, helpers
+from core.store.exchanges import Exchange
+
+NO_HELPERS = "Nobody has been named to help here yet; an admin can do that with /kb helpers add."
+ASKED_ALREADY = "The helpers have already been asked about this question."
+
+
+def ask_a_human(desk: Desk, caller: Caller, argument: str) -> Screen | Errand:
+    """After the question's id comes, once its asker has agreed, a digest of what they agreed to."""
+    typed_id, _, agreed = argument.partition(":")
+    exchange, there = exchange_for(desk, caller, typed_id)
+    if exchange.handed_off_at:
+        return said(ASKED_ALREADY)
+    if not exchange.fell_short:
+        raise FootnoteError("Helpers are asked only about what I don't know or what was marked not helpful.")
+    with desk.database.read() as connection:
+        appointed = helpers.of(connection, exchange.kb_id, exchange.workspace)
+    if not appointed:
+        return said(NO_HELPERS)
+    hand_off = HandOff(
+        interaction_id=exchange.id,
+        helpers=tuple(map(Helper.model_validate, appointed)),
+        # Helpers can't see into a direct message.
+        channel_id=None if there.in_direct else exchange.channel_id,
+        thread_id=_thread_for(exchange, there),
+    )
+    if exchange.private or there.in_direct:
+        if exchange.asker != caller.place.user:
+            raise FootnoteError("This was asked in private, so only its asker can pass it on.")
+        if agreed != _digest(hand_off):
+            return _consent(exchange, hand_off, has_changed=bool(agreed))
+    # A press in one of Discord's direct messages comes from no workspace.
+    place = caller.place.model_copy(update={"workspace_id": there.place.workspace_id})
+    job = Job(place=place, asked_at=clock.now(), request=hand_off)
+    with desk.database.write() as connection:
+        exchanges.make_way_for(connection, job)
+    return Errand([job], said("I'm asking the helpers now."))
+
+
+def _thread_for(exchange: Exchange, caller: Caller) -> str | None:
+    if caller.in_direct:
+        return None
+    if exchange.private:
+        # Discord's threads are channels of their own: they may be private, and a forum has nothing else.
+        return caller.place.thread_id if caller.place.platform == "discord" else None
+    return exchange.thread_id
+
+
+def _consent(exchange: Exchange, hand_off: HandOff, *, has_changed: bool) -> Screen:
+    if hand_off.channel_id:
+        channel = Span(hand_off.thread_id or hand_off.channel_id, names="channel")
+        where = line("I will post it in ", channel, ", where everyone can read it, without your name.")
+    else:
+        where = line("I will post it in a group message of you and the helpers, so they will see who asked.")
+    return Screen(
+        [
+            line("The helpers have changed meanwhile. " * has_changed, "Pass this question on to a person?"),
+            *passed_on(exchange.question, exchange.selected_text),
+            where,
+            line("I will notify ", *named(hand_off.helpers), ".", attached=True),
+            note("Nothing else of this conversation is shown. Any reply will appear there."),
+        ],
+        [Button("Pass it on", f"consent:{exchange.id}:{_digest(hand_off)}"), CANCEL],
+    )
+
+
+def _digest(hand_off: HandOff) -> str:
+    return sha256(hand_off.model_dump_json().encode()).hexdigest()[:12]

@@ -1,0 +1,97 @@
+"""/kb teach and "Save as answer": opening the dialog, and taking what was written in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from bots.commands.calls import Caller, Desk, kb_to_change
+from bots.commands.forms import Form, Ticket, mark_of
+from core.errors import FootnoteError
+from core.jobs import Teach
+from core.lessons import ANSWER_CHARS, Lesson, checked_lesson
+from core.store import exchanges, gaps, taught
+from core.store.exchanges import Exchange
+from core.text import one_line, shorten
+
+
+@dataclass(frozen=True, slots=True)
+class Picked:
+    """A message that is to be saved. The functions ask the platform, so only once the caller is let in."""
+
+    id: str
+    at: datetime
+    is_ours: bool
+    thread_id: str | None
+    text: Callable[[], str]  # as Markdown
+    author: Callable[[], str]
+    first_in_thread: Callable[[], str]  # empty unless it is another message, and a person's
+
+
+def open_blank(desk: Desk, caller: Caller) -> Form:
+    return Form(Ticket(mark_of(kb_to_change(desk, caller).id)))
+
+
+def open_for_message(desk: Desk, caller: Caller, picked: Picked) -> Form:
+    kb, place = kb_to_change(desk, caller), caller.place
+    if picked.is_ours:
+        raise FootnoteError("That message is my own; pick a person's reply.")
+    if not (text := picked.text().strip()):
+        raise FootnoteError("That message has no text to save.")
+    where = (kb.id, place.workspace, place.channel_id)
+    with desk.database.read() as connection:
+        asked = exchanges.in_thread(connection, *where, picked.thread_id) if picked.thread_id else []
+        wanting = [exchange for exchange in asked if exchange.fell_short]
+        # In a group message, people reply without a thread.
+        if picked.thread_id or caller.in_direct:
+            wanting += exchanges.passed_on_to(connection, *where, picked.thread_id)
+    exchange = _replied_to(wanting, picked.at)
+    question = (
+        exchange.question if exchange else picked.first_in_thread() or (asked[0].question if asked else "")
+    )
+    return Form(
+        Ticket(mark_of(kb.id), "ask", exchange.id if exchange else None, picked.id, picked.author()),
+        shorten(one_line(question), desk.settings.limits.question_chars),
+        shorten(text, ANSWER_CHARS),
+        was_cut=len(text) > ANSWER_CHARS,
+    )
+
+
+def submit(desk: Desk, caller: Caller, form: Form, link_to: Callable[[str], str | None]) -> Teach:
+    """Rights and the channel's knowledge base may have changed while the dialog was open."""
+    kb, ticket = kb_to_change(desk, caller), form.ticket
+    if mark_of(kb.id) != ticket.kb:
+        raise FootnoteError("This channel now uses another knowledge base, so nothing was saved.")
+    lesson = checked_lesson(Lesson(question=form.question, answer=form.answer), desk.settings.limits)
+    details: dict[str, object] = {**_subject(desk, caller, kb.id, ticket)}
+    if ticket.purpose != "edit":
+        details["author"] = ticket.author or caller.display_name()
+        details["url"] = link_to(ticket.message_id) if ticket.message_id else None
+    return Teach(kb_id=kb.id, lesson=lesson.model_copy(update=details), is_edit=ticket.purpose == "edit")
+
+
+def _replied_to(wanting: list[Exchange], at: datetime) -> Exchange | None:
+    """The last to have been raised before the reply."""
+
+    def raised(exchange: Exchange) -> tuple[bool, datetime]:
+        when = exchange.handed_off_at or exchange.asked_at
+        return exchange.asked_at <= at, when if when <= at else exchange.asked_at
+
+    return max(wanting, key=raised, default=None)
+
+
+def _subject(desk: Desk, caller: Caller, kb_id: UUID, ticket: Ticket) -> dict[str, UUID]:
+    """A gap or a question that has gone, or is not this workspace's, is left out. The answer still counts."""
+    subject = ticket.subject
+    with desk.database.read() as connection:
+        if ticket.purpose == "edit":
+            if not (subject and taught.get(connection, kb_id, subject)):
+                raise FootnoteError("That answer has been removed meanwhile; /kb teach makes a new one.")
+            return {"id": subject}
+        if subject is None:
+            return {}
+        if ticket.purpose == "gap":
+            return {"gap_id": subject} if gaps.get(connection, kb_id, subject, caller.gap_workspace) else {}
+        asked = exchanges.get(connection, subject)
+    is_ours = asked and (asked.kb_id, asked.workspace) == (kb_id, caller.place.workspace)
+    return {"interaction_id": subject} if is_ours else {}

@@ -1,0 +1,33 @@
+"""The message that calls the helpers: the only one that pings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bots.replies.paragraphs import Paragraph, Span, line, note
+from core.jobs import Call, Helper
+from core.text import one_line, shorten
+
+QUESTION_CHARS = 600
+ABOUT_CHARS = 300
+
+
+def call_for_help(call: Call) -> list[Paragraph]:
+    origin = " It was asked privately, and its asker agreed to pass it on." if call.was_private else ""
+    return [
+        line(*named(call.helpers), f": can you help with this question?{origin}"),
+        *passed_on(call.question, call.selected_text),
+        note("An admin can keep a good reply with “Save as answer” in its menu."),
+    ]
+
+
+def passed_on(question: str, selected_text: str | None) -> list[Paragraph]:
+    """All that helpers are shown of a question, and so what its asker is shown beforehand."""
+    texts = [shorten(one_line(question), QUESTION_CHARS)]
+    if selected_text:
+        texts.append(f"About: “{shorten(one_line(selected_text), ABOUT_CHARS)}”")
+    return [replace(line(text, attached=True), quoted=True) for text in texts]
+
+
+def named(helpers: Sequence[Helper]) -> list[Span]:
+    spans = [span for who in helpers for span in (Span(", "), Span(who.platform_id, names=who.kind))]
+    return spans[1:]

@@ -1,0 +1,132 @@
+"""Slack's message shortcuts, and the submissions of its dialogs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from slack_bolt import Ack, App
+
+from bots import phrases
+from bots.commands import teaching
+from bots.commands.calls import Caller, current_kb
+from bots.commands.documents import upload_request
+from bots.commands.failures import failure_screen
+from bots.commands.forms import Form, Ticket
+from bots.replies.plain import plain_text
+from bots.slack import modals
+from bots.slack.api import SlackRefusalError, explained, permalink
+from bots.slack.callers import Body, Office, listener, thread_of
+from bots.slack.text import as_markdown, attachments_of, time_of, typed_text
+from core.errors import FootnoteError
+from core.questions import checked_question
+
+ASK_SHORTCUT = "ask_about"
+ADD_SHORTCUT = "add_to_kb"
+SAVE_SHORTCUT = "save_answer"
+
+
+class Dialogs:
+    def __init__(self, office: Office) -> None:
+        self._office = office
+        self._desk = office.desk
+        self._directory = office.directory
+
+    def register(self, app: App) -> None:
+        app.shortcut(ASK_SHORTCUT)(listener(self._open_ask_about))
+        app.shortcut(ADD_SHORTCUT)(listener(self._add_message_files))
+        app.shortcut(SAVE_SHORTCUT)(listener(self._open_save_answer))
+        app.view(modals.UPLOAD)(self._submit_files)
+        app.view(modals.ASK_ABOUT)(self._submit_question)
+        app.view(modals.LESSON)(self._submit_lesson)
+
+    def _open_ask_about(self, body: Body) -> None:
+        message, channel_id = body["message"], body["channel"]["id"]
+        current_kb(self._desk, self._office.caller(body, channel_id, route="private"))
+        if not (text := typed_text(message.get("text", ""), self._directory.bot_user_id)):
+            raise FootnoteError("That message has no text to ask about.")
+        opened = modals.Opened(channel_id, body["response_url"], message.get("thread_ts"))
+        self._office.open(body, modals.ask_about(opened, text, self._desk.settings.limits))
+
+    def _add_message_files(self, body: Body) -> None:
+        message = body["message"]
+        fields = {"thread_id": message.get("thread_ts") or message["ts"], "token": body["response_url"]}
+        caller = self._office.caller(body, body["channel"]["id"], **fields)
+        files = attachments_of(message.get("files", []))
+        self._office.submit(caller, upload_request(self._desk, caller, files))
+
+    def _open_save_answer(self, body: Body) -> None:
+        message, channel_id, thread_id = body["message"], body["channel"]["id"], thread_of(body)
+        user_id = message.get("user", "")
+        picked = teaching.Picked(
+            id=message["ts"],
+            at=time_of(message["ts"]),
+            is_ours=user_id == self._directory.bot_user_id,
+            thread_id=thread_id,
+            text=lambda: as_markdown(message.get("text", ""), self._directory.name_of),
+            # Another app's message may have no user. Slack won't describe some people of other companies.
+            author=lambda: (
+                (user_id and self._directory.name_of(user_id)) or message.get("username") or "someone"
+            ),
+            first_in_thread=lambda: self._first_in(channel_id, thread_id) if thread_id else "",
+        )
+        form = teaching.open_for_message(
+            self._desk, self._office.caller(body, channel_id, route="private"), picked
+        )
+        opened = modals.Opened(channel_id, body["response_url"], thread_id)
+        self._office.open(body, modals.lesson(opened, form, self._desk.settings.limits))
+
+    def _first_in(self, channel_id: str, thread_id: str) -> str:
+        with suppress(SlackRefusalError), explained():
+            first = self._office.client.conversations_replies(channel=channel_id, ts=thread_id, limit=1)[
+                "messages"
+            ][0]
+            return (
+                "" if first.get("bot_id") else typed_text(first.get("text", ""), self._directory.bot_user_id)
+            )
+        return ""
+
+    def _submit_files(self, ack: Ack, body: Body, view: Body) -> None:
+        opened = modals.Opened.of(view)
+        with _errors_in_dialog(ack, "files"):
+            fields = {"route": "command", "token": opened.response_url, "message_id": view["id"]}
+            caller = self._office.caller(body, opened.channel_id, **fields)
+            request = upload_request(self._desk, caller, attachments_of(modals.entered(view, "files")))
+            if str(request.kb_id) != opened.kb_id:
+                raise FootnoteError("This channel now uses another knowledge base; run /kb upload again.")
+            self._office.submit(caller, request)
+            ack()
+
+    def _submit_question(self, ack: Ack, body: Body, view: Body) -> None:
+        with _errors_in_dialog(ack, "question"):
+            question = phrases.question_from(
+                modals.entered(view, "question") or "", modals.entered(view, "about")
+            )
+            self._office.submit(self._private_caller(body, view), question)
+            working = "Looking it up… The answer will appear in the conversation, for you alone."
+            ack(response_action="update", view=modals.saying("Ask about this", working))
+
+    def _submit_lesson(self, ack: Ack, body: Body, view: Body) -> None:
+        """An error is shown in the dialog, which stays open with all that was typed."""
+        opened = modals.Opened.of(view)
+        question, answer = (modals.entered(view, name) or "" for name in ("question", "answer"))
+        with _errors_in_dialog(ack, "question"):
+            checked_question(question, self._desk.settings.limits)
+            with _errors_in_dialog(ack, "answer"):
+                caller = self._private_caller(body, view)
+                form = Form(Ticket.unpacked(opened.ticket), question, answer)
+                link_to = partial(permalink, self._office.client, opened.channel_id)
+                self._office.submit(caller, teaching.submit(self._desk, caller, form, link_to))
+                ack()
+
+    def _private_caller(self, body: Body, view: Body) -> Caller:
+        opened = modals.Opened.of(view)
+        fields = {"token": opened.response_url, "thread_id": opened.thread_id, "message_id": view["id"]}
+        return self._office.caller(body, opened.channel_id, route="private", **fields)
+
+
+@contextmanager
+def _errors_in_dialog(ack: Ack, field: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        ack(response_action="errors", errors={field: plain_text(failure_screen(error).paragraphs)})

@@ -1,0 +1,48 @@
+"""Taking a closed gap's answer back to the recent public threads that asked for it."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from sqlalchemy import Connection, select
+
+from core import clock
+from core.jobs import Job, LateAnswer, Place
+from core.protocols import JobQueue
+from core.store import gaps, tables
+from core.store.database import Database
+
+
+def unposted(
+    connection: Connection, kb_id: UUID, gap_ids: Collection[UUID], workspace: str | None = None
+) -> list[Job]:
+    """A job for each thread and gap that has had none. Without a workspace, for all of them."""
+    wanted = [_job(kb_id, thread) for thread in gaps.threads(connection, kb_id, gap_ids, workspace)]
+    known = select(tables.jobs.c.id).where(tables.jobs.c.id.in_([job.id for job in wanted]))
+    made = set(connection.scalars(known))
+    return [job for job in wanted if job.id not in made]
+
+
+def post(
+    database: Database, queue: JobQueue, kb_id: UUID, gap_ids: Collection[UUID], workspace: str | None = None
+) -> int:
+    """Return how many posts are on their way."""
+    with database.read() as connection:
+        waiting = unposted(connection, kb_id, gap_ids, workspace)
+    for job in waiting:
+        queue.submit(job)
+    return len(waiting)
+
+
+def _job(kb_id: UUID, thread: gaps.AskingThread) -> Job:
+    platform, _, workspace_id = thread.workspace.partition(":")
+    place = Place.model_validate(
+        {
+            "platform": platform,
+            "workspace_id": workspace_id,
+            "channel_id": thread.channel_id,
+            "thread_id": thread.thread_id,
+            "user_id": "",
+            "message_id": f"{thread.thread_id}:{thread.gap_id}",
+        }
+    )
+    return Job(place=place, asked_at=clock.now(), request=LateAnswer(kb_id=kb_id, gap_id=thread.gap_id))

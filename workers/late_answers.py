@@ -1,0 +1,62 @@
+"""The work of posting a closed gap's answer in a thread that asked for it."""
+
+from dataclasses import replace
+
+from core.answering.pipeline import Pipeline
+from core.jobs import LateAnswer, Outcome
+from core.schemas import QueryRequest
+from core.scope import knowledge_base_for
+from core.settings import Settings
+from core.store import exchanges, gaps
+from core.store.conversations import Asker
+from workers.attempt import Attempt
+
+
+class LateAnswering:
+    def __init__(self, pipeline: Pipeline, settings: Settings) -> None:
+        self._pipeline = pipeline
+        self._settings = settings
+
+    def answer(self, attempt: Attempt) -> Outcome | None:
+        """Silent if the thread may no longer have the answer, or there no longer is one."""
+        place, late = attempt.job.place, attempt.job.request
+        assert isinstance(late, LateAnswer)
+        assert place.thread_id
+        if not self._still_uses_it(attempt, late):
+            return None
+        thread = gaps.AskingThread(late.gap_id, place.workspace, place.channel_id, place.thread_id)
+        with attempt.database.read() as connection:
+            # The first wording may be a private question's, so it is the second that is shown and stored.
+            to_ask = gaps.question_to_ask(connection, late.kb_id, late.gap_id)
+            own_wording = gaps.question_to_ask(connection, late.kb_id, late.gap_id, thread)
+            asked = exchanges.in_thread(
+                connection, late.kb_id, place.workspace, place.channel_id, place.thread_id
+            )
+        if not (to_ask and own_wording):
+            return None
+        # Stored as theirs, so that erasing the asker erases this copy of their question too.
+        user = next((exchange.asker for exchange in asked if exchange.question == own_wording), None)
+        draft = self._pipeline.draft(
+            QueryRequest(knowledge_base_id=late.kb_id, question=to_ask, session_id=place.session_id),
+            Asker(user, place.workspace, False, place.channel_id, place.thread_id),
+            history=[],
+        )
+        if draft.response.status != "answered":
+            return None
+        draft = replace(draft, asked=replace(draft.asked, question=own_wording))
+        with attempt.database.write() as connection:
+            reply = self._pipeline.store(connection, draft).model_copy(
+                update={"earlier_question": own_wording}
+            )
+            return attempt.conclude(reply, connection)
+
+    def _still_uses_it(self, attempt: Attempt, late: LateAnswer) -> bool:
+        place = attempt.job.place
+        standing = {
+            "home": place.platform != "discord" or place.workspace_id in self._settings.discord.guild_ids,
+            "shared": attempt.replier.is_shared(place),
+        }
+        return (
+            knowledge_base_for(attempt.database, place.model_copy(update=standing), self._settings).id
+            == late.kb_id
+        )

@@ -1,0 +1,53 @@
+"""The work of teaching an answer and of reporting the gaps. Both need models."""
+
+from collections.abc import Collection
+
+from core import clock
+from core.errors import FootnoteError
+from core.jobs import Closed, GapReport, Notice, Outcome, ReportGaps, Teach
+from core.store import gaps, taught
+from core.store.knowledge_bases import StoredKb
+from kb.gaps import Gaps
+from kb.teaching import Teacher
+from workers.answer import in_plain_words
+from workers.attempt import Attempt
+
+
+class Learning:
+    def __init__(self, teacher: Teacher, gaps: Gaps) -> None:
+        self._teacher = teacher
+        self._gaps = gaps
+
+    def teach(self, attempt: Attempt) -> Outcome:
+        request = attempt.job.request
+        assert isinstance(request, Teach)
+        kb = attempt.knowledge_base(request.kb_id)
+        with attempt.database.read() as connection:
+            if request.is_edit and not taught.get(connection, kb.id, request.lesson.id):
+                raise FootnoteError("That answer was removed before the edit could be saved.")
+        with in_plain_words(attempt.job):
+            answer = self._teacher.teach(kb.id, request.lesson)
+        name = answer.source_document
+        is_new = answer.id == request.lesson.id and not request.is_edit
+        done = f"Saved in {kb.name} as “{name}”" + ("." if is_new else ", in place of the earlier text.")
+        notice = Notice(lines=(done,), closed=closed_since_asked(attempt, kb, [name]))
+        return attempt.conclude_change(notice, [f"{'taught' if is_new else 'edited'} {name} in {kb.name}"])
+
+    def report_gaps(self, attempt: Attempt) -> Outcome:
+        request = attempt.job.request
+        assert isinstance(request, ReportGaps)
+        kb = attempt.knowledge_base(request.kb_id)
+        with in_plain_words(attempt.job):
+            self._gaps.group(kb.id)
+        with attempt.database.read() as connection:
+            found = gaps.open_in(connection, kb.id, attempt.job.place.workspace)
+        return attempt.conclude(Notice(report=GapReport(kb_name=kb.name, gaps=tuple(found))))
+
+
+def closed_since_asked(attempt: Attempt, kb: StoredKb, filenames: Collection[str] | None) -> Closed | None:
+    """From when the job was asked for, so that what an attempt closed before it was killed counts too."""
+    # The platform's clock, by which it was asked, may be ahead of ours.
+    since = min(attempt.job.asked_at, attempt.started_at)
+    with attempt.database.read() as connection:
+        closed = gaps.closed_by(connection, kb.id, filenames, since, attempt.job.place.workspace)
+    return Closed(count=len(closed), since=since, until=clock.now()) if closed else None
