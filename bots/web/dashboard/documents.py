@@ -1,0 +1,136 @@
+"""Listing, uploading and removing documents."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import get_args
+from uuid import UUID
+
+from anyio import from_thread
+from starlette.datastructures import UploadFile
+from starlette.responses import Response
+
+from bots.web.dashboard.failures import explained
+from bots.web.dashboard.gaps import closed_since
+from bots.web.dashboard.visits import Visit, page
+from bots.web.errors import not_found
+from bots.web.uploads import accept_upload
+from core import clock
+from core.errors import FootnoteError
+from core.schemas import DocumentStatus
+from core.store import browsing, documents
+from core.store.browsing import Listed
+from core.text import counted
+from kb.files import document_name, is_wanted
+from kb.readers import is_supported
+from kb.readers.limits import MAX_FILE_BYTES
+
+PAGE_SIZE = 50
+
+
+def _list(visit: Visit) -> Response:
+    return _listing(visit, _batch_start(visit), _passed_over(visit))
+
+
+def _upload(visit: Visit) -> Response:
+    """A script sends one file at a time, and passes on the query that sums up the batch."""
+    since, passed_over = _batch_start(visit) or clock.now(), _passed_over(visit)
+    files = [file for file in visit.form.getlist("files") if isinstance(file, UploadFile) and file.filename]
+    status, refusals = (200, []) if files else (422, ["Choose one or more files first."])
+    for file in files:
+        name = document_name(file.filename or "")
+        if visit.field("in_folder") and not (is_supported(name) and all(map(is_wanted, name.split("/")))):
+            passed_over["skipped"] += 1
+            continue
+        try:
+            document = from_thread.run(accept_upload, visit.services, visit.kb.id, file)
+            passed_over["unchanged"] += document.status == "indexed"
+        except FootnoteError as error:
+            status, sentence = explained(visit.request, error)
+            refusals.append(f"{name}: {sentence}")
+    if refusals:
+        return _listing(visit, since, passed_over, status, refusals)
+    return visit.go_to("/documents", "", since=f"{since:%Y%m%dT%H%M%S.%fZ}", **passed_over)
+
+
+def _listing(
+    visit: Visit,
+    since: datetime | None,
+    passed_over: dict[str, int],
+    status: int = 200,
+    refusals: Sequence[str] = (),
+) -> Response:
+    kb_id, search = visit.kb.id, visit.query("search")
+    state = visit.query("status") if visit.query("status") in get_args(DocumentStatus) else None
+    with visit.services.database.read() as connection:
+        # First: if the work ends while the rest is read, the page asks once more.
+        is_indexing = browsing.is_indexing(connection, kb_id)
+        listed, total = browsing.page(connection, kb_id, search, state, PAGE_SIZE, visit.offset(PAGE_SIZE))
+        batch = browsing.statuses_since(connection, kb_id, since) if since else Counter()
+        closed = closed_since(connection, kb_id, since) if since else None
+    return visit.show(
+        "documents.html",
+        status,
+        documents=listed,
+        total=total,
+        is_filtered=bool(search or state),
+        pages=visit.pages(total, PAGE_SIZE),
+        is_indexing=is_indexing,
+        progress=_progress(batch, passed_over),
+        closed=closed,
+        refusals=refusals,
+        max_bytes=MAX_FILE_BYTES,
+    )
+
+
+def _progress(batch: Counter[DocumentStatus], passed_over: dict[str, int]) -> str:
+    counts = {
+        "indexed": batch["indexed"],
+        "being indexed": batch["pending"] + batch["processing"],
+        "failed": batch["error"],
+        "already here, unchanged": passed_over["unchanged"],
+        "of an unsupported type skipped": passed_over["skipped"],
+    }
+    parts = [f"{counted(count, 'file')} {outcome}" for outcome, count in counts.items() if count]
+    return f"{'; '.join(parts)}." if parts else ""
+
+
+def _passed_over(visit: Visit) -> dict[str, int]:
+    """These leave no row behind, so the address carries their counts."""
+    return {name: visit.count(name) for name in ("unchanged", "skipped")}
+
+
+def _batch_start(visit: Visit) -> datetime | None:
+    try:
+        return datetime.fromisoformat(visit.query("since")).replace(tzinfo=UTC)
+    except ValueError:
+        return None
+
+
+def _ask_to_remove(visit: Visit, document_id: UUID) -> Response:
+    return visit.show("remove_document.html", document=_existing(visit, document_id))
+
+
+def _remove(visit: Visit, document_id: UUID) -> Response:
+    document = _existing(visit, document_id)
+    with visit.services.database.write() as connection:
+        if document.status == "error":
+            browsing.discard_failed(connection, document.id)
+        else:
+            documents.remove(connection, visit.kb.id, document.filename)
+    return visit.go_to("/documents", removed=1)
+
+
+def _existing(visit: Visit, document_id: UUID) -> Listed:
+    with visit.services.database.read() as connection:
+        if document := browsing.get(connection, visit.kb.id, document_id):
+            return document
+    raise not_found("document")
+
+
+ROUTES = [
+    page("GET", "/documents", _list),
+    page("POST", "/documents", _upload, with_files=True),
+    page("GET", "/documents/{document_id:uuid}/remove", _ask_to_remove),
+    page("POST", "/documents/{document_id:uuid}/remove", _remove),
+]

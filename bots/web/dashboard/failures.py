@@ -1,0 +1,41 @@
+"""Every failure as a page."""
+
+from collections.abc import Callable
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from bots.web.dashboard.rendering import render
+from bots.web.errors import OUR_FAULT, explain
+from core.errors import FootnoteError
+
+_HEADINGS = {401: "Logged out", 404: "Not found", 500: "Something broke", 503: "Not available just now"}
+_SENTENCES = {
+    404: "There is no page at this address.",
+    405: "This address can't be opened that way; start from the dashboard.",
+}
+
+
+def explained(request: Request, error: FootnoteError) -> tuple[int, str]:
+    access = getattr(request.state, "access", None)
+    return explain(error, to_operator=bool(access and access.is_operator))
+
+
+def _page(request: Request, status: int, message: str) -> Response:
+    heading, typed = _HEADINGS.get(status, "That didn't work"), getattr(request.state, "typed", {})
+    return render("error.html", status, heading=heading, message=message, typed=typed)
+
+
+def _unrouted(request: Request, error: HTTPException) -> Response:
+    return _page(request, error.status_code, _SENTENCES.get(error.status_code, error.detail))
+
+
+HANDLERS: dict[Any, Callable[[Request, Any], Response]] = {
+    FootnoteError: lambda request, error: _page(request, *explained(request, error)),
+    HTTPException: _unrouted,
+    ClientDisconnect: lambda request, _error: _page(request, 400, "The connection closed too early."),
+    # Starlette raises it again, for the server to log.
+    Exception: lambda request, _error: _page(request, 500, OUR_FAULT),
+}

@@ -1,0 +1,84 @@
+"""The questions that lack a good answer, and what follows when a source closes them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from uuid import UUID
+
+from anyio import from_thread
+from sqlalchemy import Connection
+from starlette.responses import Response
+
+from bots.web.dashboard.failures import explained
+from bots.web.dashboard.visits import Visit, as_id, page
+from core import late_answers
+from core.errors import FootnoteError
+from core.schemas import Gap, TaughtAnswer
+from core.store import gaps, taught
+
+PAGE_SIZE = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Closed:
+    gaps: list[Gap]
+    thread_count: int  # of the recent public ones that asked, and have yet to be told
+
+
+def open_gaps(visit: Visit) -> tuple[list[Gap], str]:
+    """With a sentence, if the newest questions could not be grouped and are left out."""
+    services, problem = visit.services, ""
+    try:
+        from_thread.run(services.with_models, partial(services.gaps.group, visit.kb.id))
+    except FootnoteError as error:
+        problem = f"The newest questions are left out. {explained(visit.request, error)[1]}"
+    with services.database.read() as connection:
+        return gaps.open_in(connection, visit.kb.id), problem
+
+
+def closed_since(
+    connection: Connection, kb_id: UUID, since: datetime, filenames: Collection[str] | None = None
+) -> Closed:
+    closed = gaps.closed_by(connection, kb_id, filenames, since)
+    return Closed(closed, len(late_answers.unposted(connection, kb_id, [gap.id for gap in closed])))
+
+
+def just_taught(visit: Visit) -> tuple[TaughtAnswer, Closed] | None:
+    """The answer that the address says was saved a moment ago, and the gaps that it closed."""
+    if not (answer_id := as_id(visit.query("taught"))):
+        return None
+    with visit.services.database.read() as connection:
+        if answer := taught.get(connection, visit.kb.id, answer_id):
+            return answer, closed_since(connection, visit.kb.id, answer.updated_at, [answer.source_document])
+    return None
+
+
+def _list(visit: Visit) -> Response:
+    found, problem = open_gaps(visit)
+    return visit.show(
+        "gaps.html",
+        gaps=found[visit.offset(PAGE_SIZE) :][:PAGE_SIZE],
+        pages=visit.pages(len(found), PAGE_SIZE),
+        problem=problem,
+        just_taught=just_taught(visit),
+    )
+
+
+def _dismiss(visit: Visit, gap_id: UUID) -> Response:
+    with visit.services.database.write() as connection:
+        dismissed = gaps.dismiss(connection, visit.kb.id, gap_id)
+    return visit.go_to("/gaps", dismissed=int(dismissed), page=visit.count("page"))
+
+
+def _post_in_threads(visit: Visit) -> Response:
+    gap_ids = [gap_id for given in visit.form.getlist("gap") if (gap_id := as_id(str(given)))]
+    posted = late_answers.post(visit.services.database, visit.services.queue, visit.kb.id, gap_ids)
+    return visit.go_to("/gaps", posted=posted)
+
+
+ROUTES = [
+    page("GET", "/gaps", _list),
+    page("POST", "/gaps/post", _post_in_threads),
+    page("POST", "/gaps/{gap_id:uuid}/dismiss", _dismiss),
+]

@@ -1,0 +1,194 @@
+// Every page works without this file. It adds local times, dropping files and live status.
+
+const FIRST_POLL_MS = 500;
+const SLOWEST_POLL_MS = 10_000;
+// The server passes these over too, but a folder may hold thousands of them.
+const NEVER_SENT = /^(\.|node_modules$)/;
+const byId = (id) => document.getElementById(id);
+
+function showLocalTimes(root) {
+  for (const time of root.querySelectorAll("time")) {
+    time.title = time.textContent;
+    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  }
+}
+
+function guardAgainstDoubleSubmits() {
+  document.addEventListener("submit", (event) => {
+    const form = event.target;
+    if (form.method !== "post") return;
+    if (form.ariaBusy === "true") return event.preventDefault();
+    form.ariaBusy = "true";
+    const status = form.querySelector("[data-waiting]");
+    if (status) status.textContent = status.dataset.waiting;
+  });
+  // The Back button may bring a page back just as it was left.
+  addEventListener("pageshow", () => {
+    for (const form of document.forms) form.ariaBusy = null;
+    for (const status of document.querySelectorAll("[data-waiting]")) status.textContent = "";
+  });
+}
+
+function closeChooserLikeAMenu(chooser) {
+  document.addEventListener("click", (event) => {
+    if (!chooser.contains(event.target)) chooser.open = false;
+  });
+  chooser.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    chooser.open = false;
+    chooser.querySelector("summary").focus();
+  });
+}
+
+function watchDocuments(form) {
+  const input = form.elements.files;
+  let timer;
+  let shown;
+  let pause = FIRST_POLL_MS;
+  let uploads = Promise.resolve();
+
+  async function load(url, options) {
+    const response = await fetch(url, options);
+    return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };
+  }
+
+  function say(text) {
+    if (byId("progress").textContent !== text) byId("progress").textContent = text;
+  }
+
+  function show(page) {
+    const live = page.getElementById("live");
+    say(page.getElementById("progress").textContent);
+    if (live.outerHTML === shown) return;
+    shown = live.outerHTML;
+    pause = FIRST_POLL_MS;
+    const focused = document.activeElement.id;
+    showLocalTimes(live);
+    // Someone may be typing in it.
+    if (byId("filters")) page.getElementById("filters")?.replaceWith(byId("filters"));
+    byId("live").replaceWith(live);
+    if (focused) byId(focused)?.focus({ preventScroll: true });
+  }
+
+  // A page with nothing pending, or that nobody looks at, sends nothing: the database may sleep.
+  function pollIfPending() {
+    clearTimeout(timer);
+    if (!("pending" in byId("live").dataset) || document.hidden || form.ariaBusy) return;
+    timer = setTimeout(poll, pause);
+    pause = Math.min(pause * 1.4, SLOWEST_POLL_MS);
+  }
+
+  async function poll() {
+    const address = location.href;
+    try {
+      const { response, page } = await load(address);
+      if (form.ariaBusy || address !== location.href) return;
+      if (response.redirected || response.status === 404) return location.reload();
+      show(page);
+    } catch {
+      say("Footnote is not answering; trying again…");
+    }
+    pollIfPending();
+  }
+
+  function refuse(text) {
+    byId("refused").append(Object.assign(document.createElement("p"), { textContent: text }));
+  }
+
+  // One request a file, so that a bad or huge one costs only itself.
+  async function upload(found) {
+    form.ariaBusy = "true";
+    byId("refused").replaceChildren();
+    let batch = {};
+    try {
+      const files = await found;
+      for (const [position, each] of files.entries()) {
+        say(`Uploading ${position + 1} of ${files.length}: ${each.name}`);
+        batch = await send(each, batch);
+      }
+    } catch {
+      refuse("The browser could not read what was dropped; choose the files instead.");
+    }
+    form.ariaBusy = null;
+    await poll();
+  }
+
+  // `batch` is the query by which the server sums up the files sent so far.
+  async function send({ file, name, inFolder }, batch) {
+    if (file.size > Number(form.dataset.maxBytes)) {
+      refuse(`${name}: ${form.dataset.tooLarge}`);
+      return batch;
+    }
+    const body = new FormData();
+    body.append("csrf", form.elements.csrf.value);
+    if (inFolder) body.append("in_folder", "yes");
+    body.append("files", file, name);
+    try {
+      const { response, page } = await load(`${form.action}?${new URLSearchParams(batch)}`, { method: "POST", body });
+      if (response.ok) {
+        history.replaceState(null, "", response.url);
+        show(page);
+        return new URL(response.url).searchParams;
+      }
+      const cause = page.querySelector("[role=alert]")?.textContent.trim() ?? `The server answered ${response.status}.`;
+      refuse(page.getElementById("refused") ? cause : `${name}: ${cause}`);
+    } catch {
+      refuse(`${name}: It could not be sent; check the connection and try again.`);
+    }
+    return batch;
+  }
+
+  async function filesUnder(entry, prefix) {
+    if (entry.isFile) {
+      const file = await new Promise((done, fail) => entry.file(done, fail));
+      return [{ file, name: entry.fullPath.slice(prefix.length + 1), inFolder: true }];
+    }
+    const reader = entry.createReader();
+    const files = [];
+    // A reader hands over a folder's entries a hundred at a time.
+    for (let some; (some = await new Promise((done, fail) => reader.readEntries(done, fail))).length; ) {
+      for (const inner of some) if (!NEVER_SENT.test(inner.name)) files.push(...(await filesUnder(inner, prefix)));
+    }
+    return files;
+  }
+
+  // As with `footnote add`, a lone folder's files are named by their path inside it.
+  function dropped(item, _position, all) {
+    const entry = item.webkitGetAsEntry();
+    const file = item.getAsFile();
+    return entry?.isDirectory ? filesUnder(entry, all.length === 1 ? entry.fullPath : "") : { file, name: file.name };
+  }
+
+  const enqueue = (found) => (uploads = uploads.then(() => upload(found)));
+  const holdsFiles = (event) => event.dataTransfer.types.includes("Files");
+
+  form.querySelector("[data-without-script]").hidden = true;
+  for (const element of form.querySelectorAll("[data-with-script]")) element.hidden = false;
+  input.classList.add("unseen");
+  input.addEventListener("change", () => {
+    enqueue([...input.files].map((file) => ({ file, name: file.name })));
+    input.value = "";
+  });
+  // The whole page takes a drop: a near miss would make the browser leave it and open the file.
+  document.addEventListener("dragover", (event) => {
+    if (!holdsFiles(event)) return;
+    event.preventDefault();
+    form.classList.add("over");
+  });
+  document.addEventListener("dragleave", () => form.classList.remove("over"));
+  document.addEventListener("drop", (event) => {
+    if (!holdsFiles(event)) return;
+    event.preventDefault();
+    form.classList.remove("over");
+    const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+    enqueue(Promise.all(items.map(dropped)).then((found) => found.flat()));
+  });
+  addEventListener("beforeunload", (event) => form.ariaBusy && event.preventDefault());
+  document.addEventListener("visibilitychange", pollIfPending);
+  pollIfPending();
+}
+
+showLocalTimes(document);
+guardAgainstDoubleSubmits();
+if (byId("chooser")) closeChooserLikeAMenu(byId("chooser"));
+if (byId("upload")) watchDocuments(byId("upload"));

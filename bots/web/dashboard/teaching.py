@@ -1,0 +1,91 @@
+"""Teaching an answer, and listing, editing and removing the taught ones."""
+
+from uuid import UUID, uuid4
+
+from anyio import from_thread
+from starlette.responses import Response
+
+from bots.web.dashboard.failures import explained
+from bots.web.dashboard.gaps import just_taught
+from bots.web.dashboard.visits import Visit, as_id, page
+from bots.web.errors import not_found
+from core.errors import FootnoteError
+from core.lessons import Lesson
+from core.schemas import TaughtAnswer
+from core.store import history, taught
+
+PAGE_SIZE = 20
+
+
+def _list(visit: Visit) -> Response:
+    with visit.services.database.read() as connection:
+        answers = taught.list_in(connection, visit.kb.id)
+    return visit.show(
+        "taught.html",
+        answers=answers[visit.offset(PAGE_SIZE) :][:PAGE_SIZE],
+        pages=visit.pages(len(answers), PAGE_SIZE),
+        just_taught=just_taught(visit),
+    )
+
+
+def _new(visit: Visit) -> Response:
+    lesson = Lesson(question="", answer="")
+    if interaction_id := as_id(visit.query("interaction")):
+        with visit.services.database.read() as connection:
+            if not (asked := history.interaction(connection, visit.kb.id, interaction_id)):
+                raise not_found("interaction")
+        lesson = Lesson(question=asked.question, answer="", interaction_id=asked.id)
+    return visit.show("teach.html", lesson=lesson, is_edit=False, error="")
+
+
+def _edit(visit: Visit, answer_id: UUID) -> Response:
+    lesson = Lesson.model_validate(_existing(visit, answer_id))
+    return visit.show("teach.html", lesson=lesson, is_edit=True, error="")
+
+
+def _save(visit: Visit, answer_id: UUID | None = None) -> Response:
+    lesson = Lesson(
+        id=_existing(visit, answer_id).id if answer_id else uuid4(),
+        question=visit.field("question"),
+        answer=visit.field("answer"),
+        author=visit.field("author"),
+        url=visit.field("url"),
+        gap_id=as_id(visit.field("gap")),
+        interaction_id=as_id(visit.field("interaction")),
+    )
+    services = visit.services
+    try:
+        answer = from_thread.run(services.with_models, lambda: services.teacher.teach(visit.kb.id, lesson))
+    except FootnoteError as error:
+        status, sentence = explained(visit.request, error)
+        return visit.show("teach.html", status, lesson=lesson, is_edit=bool(answer_id), error=sentence)
+    return visit.go_to("/gaps" if lesson.gap_id else "/taught", taught=answer.id)
+
+
+def _ask_to_remove(visit: Visit, answer_id: UUID) -> Response:
+    return visit.show("remove_answer.html", answer=_existing(visit, answer_id))
+
+
+def _remove(visit: Visit, answer_id: UUID) -> Response:
+    with visit.services.database.write() as connection:
+        if not taught.remove(connection, visit.kb.id, answer_id):
+            raise not_found("taught answer")
+    return visit.go_to("/taught", removed=1)
+
+
+def _existing(visit: Visit, answer_id: UUID) -> TaughtAnswer:
+    with visit.services.database.read() as connection:
+        if answer := taught.get(connection, visit.kb.id, answer_id):
+            return answer
+    raise not_found("taught answer")
+
+
+ROUTES = [
+    page("GET", "/taught", _list),
+    page("GET", "/taught/new", _new),
+    page("POST", "/taught/new", _save),
+    page("GET", "/taught/{answer_id:uuid}", _edit),
+    page("POST", "/taught/{answer_id:uuid}", _save),
+    page("GET", "/taught/{answer_id:uuid}/remove", _ask_to_remove),
+    page("POST", "/taught/{answer_id:uuid}/remove", _remove),
+]
