@@ -34,10 +34,11 @@ def run_kb_command(
         chosen_kb=app.knowledge_base(kb_name) if kb_name else None,
         display_name=lambda: "the operator",
     )
+    words = [*map(str.lower, words[:1]), *words[1:]]
     if words and words[0] in ("upload", "add"):
         return _add(app, caller, words[1:])
     # What chat has buttons and dialogs for is given as further words.
-    match list(words):
+    match words:
         case ["gaps", *more]:
             result, typed = _on_gaps(app, caller, more[:2]), more[2:]
         case ["teach", *typed]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
 
-from core.health.tally import Tally, timing
+from core.health.tally import Tally, outcome_counts, timing
 from core.jobs import Job, Outcome, Question, Reply
 
 log = logging.getLogger(__name__)
@@ -35,8 +35,7 @@ class Report:
             fields |= {"interaction_id": response.interaction_id, "status": response.status}
             fields |= {"cached": response.cached, "degraded": response.degraded_mode}
             if isinstance(job.request, Question):
-                amounts |= {f"outcome:{response.status}": 1, "cached": response.cached}
-                amounts["degraded"] = response.degraded_mode
+                amounts |= outcome_counts(response)
                 log.debug("The question was: %r", job.request.text, extra={"fields": fields})
         fields |= {f"{stage}_ms": round(seconds * 1000) for stage, seconds in self._seconds.items()}
         log.info("Job done.", extra={"fields": fields})

@@ -9,7 +9,7 @@ from bots.replies.calling import named, passed_on
 from bots.replies.paragraphs import Span, line, note
 from core import clock
 from core.errors import FootnoteError
-from core.jobs import HandOff, Helper, Job
+from core.jobs import HandOff, Helper, Job, Place
 from core.store import exchanges, helpers
 from core.store.exchanges import Exchange
 
@@ -40,7 +40,7 @@ def ask_a_human(desk: Desk, caller: Caller, argument: str) -> Screen | Errand:
         if exchange.asker != caller.place.user:
             raise FootnoteError("This was asked in private, so only its asker can pass it on.")
         if agreed != _digest(hand_off):
-            return _consent(exchange, hand_off, has_changed=bool(agreed))
+            return _consent(exchange, hand_off, there.place, has_changed=bool(agreed))
     # A press in one of Discord's direct messages comes from no workspace.
     place = caller.place.model_copy(update={"workspace_id": there.place.workspace_id})
     job = Job(place=place, asked_at=clock.now(), request=hand_off)
@@ -58,12 +58,16 @@ def _thread_for(exchange: Exchange, caller: Caller) -> str | None:
     return exchange.thread_id
 
 
-def _consent(exchange: Exchange, hand_off: HandOff, *, has_changed: bool) -> Screen:
+def _consent(exchange: Exchange, hand_off: HandOff, place: Place, *, has_changed: bool) -> Screen:
     if hand_off.channel_id:
         channel = Span(hand_off.thread_id or hand_off.channel_id, names="channel")
-        where = line("I will post it in ", channel, ", where everyone can read it, without your name.")
+        readers = "everyone, other companies included," if place.shared else "everyone"
+        where = line("I will post it in ", channel, f", where {readers} can read it, without your name.")
     else:
-        where = line("I will post it in a group message of you and the helpers, so they will see who asked.")
+        where = line(
+            "I will post it in a group message of you and the helpers (seven at most),"
+            " who will see that you asked."
+        )
     return Screen(
         [
             line("The helpers have changed meanwhile. " * has_changed, "Pass this question on to a person?"),

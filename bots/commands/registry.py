@@ -83,7 +83,12 @@ _ALL = (
         (Parameter("name", "The document", suggest=documents.suggest_documents),),
     ),
     Command("gaps", "Show what I couldn't answer, most asked first", gaps.request_report),
-    Command("teach", "Write the answer to a question", teaching.open_blank),
+    Command(
+        "teach",
+        "Write the answer to a question",
+        teaching.open_new,
+        (Parameter("question", "The question", False),),
+    ),
     Command(
         "answers",
         "Show, edit or remove taught answers",

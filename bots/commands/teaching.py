@@ -28,8 +28,9 @@ class Picked:
     first_in_thread: Callable[[], str]  # empty unless it is another message, and a person's
 
 
-def open_blank(desk: Desk, caller: Caller) -> Form:
-    return Form(Ticket(mark_of(kb_to_change(desk, caller).id)))
+def open_new(desk: Desk, caller: Caller, question: str = "") -> Form:
+    ticket = Ticket(mark_of(kb_to_change(desk, caller).id))
+    return Form(ticket, shorten(one_line(question), desk.settings.limits.question_chars))
 
 
 def open_for_message(desk: Desk, caller: Caller, picked: Picked) -> Form:

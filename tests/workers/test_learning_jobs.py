@@ -1,0 +1,143 @@
+"""The jobs of the loop, with each failure placed by hand."""
+
+from dataclasses import dataclass, field
+
+import pytest
+
+from core import clock
+from core.errors import FootnoteError
+from core.jobs import (
+    Called,
+    FileState,
+    HandOff,
+    Helper,
+    Indexing,
+    Job,
+    Place,
+    Question,
+    ReportGaps,
+    Teach,
+    web_place,
+)
+from core.lessons import Lesson
+from core.store import exchanges, gaps, tables
+from tests.helpers import add_file, ask, rows
+from tests.running import settle
+from tests.workers.test_jobs import Killed, let_time_pass
+from workers.answer import MODEL_FAILED, Answering
+from workers.handing_off import call_helpers
+from workers.queue import DramatiqQueue
+from workers.runner import Runner
+from workers.silent import SilentReplier
+
+FERRY = "When does the ferry leave?"
+
+
+@dataclass
+class Platform(SilentReplier):
+    said: list = field(default_factory=list)
+    calls: list = field(default_factory=list)
+    dies: bool = False
+
+    def deliver(self, job, content, since):
+        self.said.append(content)
+
+    def call_helpers(self, job, call, since):
+        self.calls.append((job.part_key("call"), since))
+        if self.dies:
+            self.dies = False
+            raise Killed
+        return Called(channel_id="c", thread_id="t", url=None)
+
+
+def job(request, number="1", user="u"):
+    where = {"workspace_id": "w", "channel_id": "c", "thread_id": "t", "home": True}
+    place = Place(platform="slack", user_id=user, message_id=number, **where)
+    return Job(place=place, asked_at=clock.now(), request=request)
+
+
+def outcome_of(app, platform, request, number="1"):
+    app.queue.submit(job(request, number))
+    settle(app)
+    return platform.said[-1]
+
+
+@pytest.fixture
+def platform(app):
+    platform = Platform()
+    app.start_workers({"slack": platform}, uploads=False)
+    return platform
+
+
+@pytest.mark.usefixtures("on_each_database")
+def test_a_call_to_the_helpers_outlives_a_kill_and_no_later_press_repeats_it(app):
+    platform, queue = Platform(dies=True), DramatiqQueue(app.database, app.broker)
+    answering = Answering(app.database, app.pipeline, app.settings)
+    work = {"question": answering.answer, "hand_off": call_helpers}
+    runner = Runner(app.database, queue, work, {"slack": platform}, app.tally)
+    queue.submit(asked := job(Question(text=FERRY)))
+    runner.run(asked.id)
+    helpers = (Helper(kind="user", platform_id="U1"),)
+    hand_off = HandOff(
+        interaction_id=platform.said[0].response.interaction_id,
+        helpers=helpers,
+        channel_id="c",
+        thread_id="t",
+    )
+
+    queue.submit(first := job(hand_off, "2"))
+    with pytest.raises(Killed):
+        runner.run(first.id)
+    let_time_pass(app)
+    runner.run(first.id)
+    [(key, _), (same_key, since)] = platform.calls
+    assert (same_key, since) == (key, first.asked_at)
+
+    # This press read the question just before the first one claimed it.
+    late = job(hand_off, "3", user="other")
+    with app.database.write() as connection:
+        exchanges.make_way_for(connection, late)
+    queue.submit(late)
+    assert runner.run(late.id)
+    assert len(platform.calls) == 2
+    assert rows(app, tables.interactions)[0].handed_off_at == first.asked_at
+
+
+@pytest.mark.usefixtures("on_each_database")
+def test_a_worker_that_takes_only_questions_teaches_and_reports_gaps(app, platform):
+    kb_id = app.knowledge_base("default").id
+    outcome_of(app, platform, Question(text=FERRY))
+    assert [gap.question for gap in outcome_of(app, platform, ReportGaps(kb_id=kb_id), "2").report.gaps] == [
+        FERRY
+    ]
+    lesson = Lesson(question=FERRY, answer="At noon.")
+    assert outcome_of(app, platform, Teach(kb_id=kb_id, lesson=lesson), "3").closed.count == 1
+
+
+def test_a_models_failure_is_told_plainly_and_what_was_taught_is_handed_back(
+    app, platform, monkeypatch, caplog
+):
+    def fail(*_arguments):
+        raise FootnoteError("Check OPENAI_BASE_URL.")
+
+    monkeypatch.setattr(app.pipeline, "draft", fail)
+    monkeypatch.setattr(app.teacher, "teach", fail)
+    assert outcome_of(app, platform, Question(text=FERRY)).response.error == MODEL_FAILED
+    assert "OPENAI_BASE_URL" in caplog.text
+    teach = Teach(kb_id=app.knowledge_base("default").id, lesson=Lesson(question=FERRY, answer="At noon."))
+    assert outcome_of(app, platform, teach, "2").lines[1:] == (FERRY, "At noon.")
+
+
+def test_an_upload_by_http_closes_gaps_in_a_worker_that_takes_only_uploads(app):
+    kb_id = add_file(app, "bus.md", "Tickets cost two euros.").kb_id
+    ask(app, FERRY)
+    app.start_workers(app.repliers, questions=False)
+    document = app.ingester.receive(kb_id, "ferry.md", b"The ferry leaves at noon.")
+    files = (FileState(name="ferry.md", status="pending", document_id=document.id),)
+    upload = Job(
+        place=web_place(kb_id, "1"), asked_at=clock.now(), request=Indexing(kb_id=kb_id, files=files)
+    )
+    app.queue.submit(upload)
+    settle(app)
+    with app.database.read() as connection:
+        assert [gap.question for gap in gaps.closed_by(connection, kb_id, None, upload.asked_at)] == [FERRY]
