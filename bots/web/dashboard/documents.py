@@ -76,7 +76,7 @@ def _listing(
         is_filtered=bool(search or state),
         pages=visit.pages(total, PAGE_SIZE),
         is_indexing=is_indexing,
-        progress=_progress(batch, passed_over),
+        progress=_progress(batch, passed_over) if since and (batch or not refusals) else "",
         closed=closed,
         refusals=refusals,
         max_bytes=MAX_FILE_BYTES,
@@ -92,7 +92,7 @@ def _progress(batch: Counter[DocumentStatus], passed_over: dict[str, int]) -> st
         "of an unsupported type skipped": passed_over["skipped"],
     }
     parts = [f"{counted(count, 'file')} {outcome}" for outcome, count in counts.items() if count]
-    return f"{'; '.join(parts)}." if parts else ""
+    return f"{'; '.join(parts)}." if parts else "Nothing in that upload was new."
 
 
 def _passed_over(visit: Visit) -> dict[str, int]:

@@ -12,7 +12,7 @@ from core.schemas import Interaction
 from core.store import history
 from core.store.database import Database
 
-ROWS_AT_ONCE = 1000
+ROWS_AT_ONCE = 4000
 # Without it, Excel takes UTF-8 for the system's code page.
 BYTE_ORDER_MARK = "\ufeff"
 # Where the list separator is a semicolon, Excel starts a cell after each one.

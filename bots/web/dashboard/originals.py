@@ -16,8 +16,10 @@ from kb.readers.pdf.picture import page_png
 _PDF_POLICY = "frame-ancestors 'none'"
 
 
-def is_pdf(start: bytes) -> bool:
-    return start[:1024].lstrip().startswith(b"%PDF-")
+def is_pdf(filename: str, content: bytes) -> bool:
+    """Under a PDF's name, stray bytes may come before the signature, as viewers allow."""
+    head = content[:1024]
+    return b"%PDF-" in head if filename.lower().endswith(".pdf") else head.lstrip().startswith(b"%PDF-")
 
 
 def disposition(kind: str, filename: str) -> str:
@@ -30,7 +32,7 @@ def _original(visit: Visit) -> Response:
     content = _content(visit)
     kind, media_type, policy = (
         ("inline", "application/pdf", _PDF_POLICY)
-        if is_pdf(content)
+        if is_pdf(visit.query("name"), content)
         else ("attachment", "application/octet-stream", f"{POLICY}; sandbox")
     )
     headers = {
@@ -43,7 +45,7 @@ def _original(visit: Visit) -> Response:
 def _page_picture(visit: Visit) -> Response:
     """Phones open a PDF at its start, whatever `#page` says."""
     content = _content(visit)
-    if not is_pdf(content):
+    if not is_pdf(visit.query("name"), content):
         raise RefusedError(404, "That document is not a PDF.")
     png = from_thread.run(visit.services.with_models, lambda: page_png(content, visit.count("page")))
     return Response(png, media_type="image/png")

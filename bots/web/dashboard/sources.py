@@ -22,7 +22,9 @@ def _source(visit: Visit, interaction_id: UUID, number: int) -> Response:
         chunk_id = browsing.cited_chunk(connection, kb_id, citation)
         chunks = browsing.around(connection, chunk_id, NEIGHBOURS) if chunk_id else []
         document = browsing.live(connection, kb_id, citation.source_document)
-        shows_pages = bool(document and is_pdf(browsing.start_of_original(connection, document.id)))
+        shows_pages = bool(
+            document and is_pdf(document.filename, browsing.start_of_original(connection, document.id))
+        )
         answers = [] if document else taught.list_in(connection, kb_id)
     return visit.show(
         "source.html",

@@ -1,0 +1,124 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from core import clock
+from core.errors import UnavailableError
+from core.store import tables
+from tests.bots.web.dashboard.visitor import WIFI, Visitor, asked_in_chat, record
+from tests.helpers import add_file, execute, rows
+
+HOSTILE = "<img id=evil src=x onerror=alert(1)>\"'></textarea><script id=evil>{{7*7}}</script>"
+
+
+def test_a_first_start_says_what_to_do_on_every_page(app, serve):
+    visitor = Visitor(serve(app, workers=False))
+    execute(app, tables.knowledge_bases.delete())
+    page = visitor.log_in()
+    assert page.text(".empty h2") == "Start with a document"
+    for tab in ("Gaps", "Taught answers", "Interactions", "Documents"):
+        assert page.follow(tab).text(".empty p")
+    assert "is empty" in page.follow("Try it").text(".notice")
+
+
+@pytest.mark.usefixtures("on_each_database")
+def test_the_overview_counts_each_utc_day_and_gives_its_median_and_95th_percentile(app, serve, monkeypatch):
+    midnight = datetime(2026, 3, 10, tzinfo=UTC)
+    monkeypatch.setattr(clock, "now", lambda: midnight + timedelta(hours=9))
+    monkeypatch.setenv("PGTZ", "Asia/Bangkok")
+    for took in range(100, 2100, 100):
+        record(app, at=midnight, took=took)
+    record(app, status="error", at=midnight, took=60_000)
+    record(app, at=midnight - timedelta(seconds=1), took=70)
+    record(app, at=midnight - timedelta(days=20))
+
+    page = Visitor(serve(app, workers=False)).log_in()
+    assert page.texts(".stats dd") == ["23", "0 0%", "22 96%", "0", "1"]
+    assert [[cell.text() for cell in row.css("th, td")] for row in page.html.css("tbody tr")] == [
+        ["10 Mar", "0", "20", "1"],
+        ["9 Mar", "0", "1", "0"],
+        ["10 Mar", "1 s", "1.9 s"],
+        ["9 Mar", "70 ms", "70 ms"],
+    ]
+    # The axis ends at 30.
+    assert [bar.attributes["height"] for bar in page.html.css(".plot rect.unknown")] == ["3.33%", "66.67%"]
+    assert "Database circuit closed Healthy Queue waiting or running0 jobs" in page.text()
+    assert len(page.follow("30 days").html.css("tbody tr")) == 6
+
+
+def test_teaching_a_gap_closes_it_and_offers_once_to_post_in_its_public_threads(admin):
+    asked_in_chat(admin.app, "Where can I park my car?")
+    asked_in_chat(admin.app, WIFI, thread="2.2")
+    asked_in_chat(admin.app, WIFI, "U2", private=True)
+    page = admin.page("/gaps")
+    assert page.texts(".gap h2") == [WIFI, "Where can I park my car?"]
+
+    refused = page.submit(
+        "Save", question="What's the wifi's password?", answer="It is tulip.", url="nowhere"
+    )
+    assert (refused.status, refused.text("textarea")) == (422, "It is tulip.")
+    saved = refused.submit("Save", url="")
+    assert f"1 gap closed: {WIFI}asked 2 times" in saved.text(".notice")
+    assert saved.texts(".gap h2") == ["Where can I park my car?"]
+
+    assert "on its way to 1 thread" in saved.submit("Post the answer in the 1 recent thread").text(".notice")
+    [job] = rows(admin.app, tables.jobs)
+    assert (job.workspace, "2.2" in job.id) == ("slack:T1", True)
+    assert "Post the answer" not in admin.open(saved.url).text()
+    assert saved.submit("Dismiss").text(".empty h2") == "No open gaps"
+
+
+def test_the_gaps_still_show_while_new_questions_cannot_be_grouped(admin, monkeypatch):
+    def fail(_kb_id):
+        raise UnavailableError("The embedding server is down.")
+
+    record(admin.app, WIFI)
+    admin.page("/gaps")
+    monkeypatch.setattr(admin.app.gaps, "group", fail)
+    page = admin.page("/gaps")
+    assert page.texts(".gap h2") == [WIFI]
+    assert page.text("[role=alert]").endswith("The embedding server is down.")
+
+
+def test_a_taught_answer_is_listed_edited_and_removed_after_asking(admin):
+    admin.ask(WIFI).follow("Teach the answer").submit("Save", answer="It is tulip.", author="The office")
+    edited = (
+        admin.page("/taught").follow("Edit").submit("Save", answer="It is **daisy**.\r\n\r\n3. a\r\n   - b")
+    )
+    assert (edited.texts(".prose strong"), edited.texts("ol[start='3'] > li > ul > li")) == (["daisy"], ["b"])
+    answered = admin.ask(WIFI)
+    assert "daisy" in answered.follow("Answer by The office (1)").text("#cited")
+
+    confirmation = edited.follow("Remove")
+    assert rows(admin.app, tables.taught_answers)
+    assert confirmation.submit("Remove the answer").text(".empty h2") == "Nothing has been taught yet"
+
+
+def test_trying_takes_follow_ups_and_votes_and_keeps_a_question_that_is_too_long(admin):
+    page = admin.ask("When is homework 3 due?").submit("Ask", question="How much is it worth?")
+    assert "8%" in page.texts(".prose")[1]
+    refused = page.submit("Ask", question="why " * 200)
+    assert (refused.status, len(refused.texts(".turn"))) == (422, 2)
+    assert refused.html.css_first("[name=question]").attributes["value"] == "why " * 200
+    assert page.submit("Not helpful").follow("Gaps").texts(".gap h2") == ["When is homework 3 due?"]
+
+    in_chat = asked_in_chat(admin.app, WIFI, private=True)
+    assert not admin.page("/try", conversation=in_chat.conversation_id).texts(".turn")
+
+
+def test_hostile_text_stays_text_on_every_page(admin):
+    name = f"{HOSTILE.replace('/', '')}.txt"
+    add_file(admin.app, name, f"The canteen opens at noon {HOSTILE} every day.")
+    answered = admin.ask(f"When does the canteen open? {HOSTILE}")
+    taught = admin.teach(
+        f"Who? {HOSTILE}", f"{HOSTILE} [a](javascript:alert(1)) ![b](http://a.invalid/b)", author=HOSTILE
+    )
+    record(admin.app, HOSTILE)
+    listed = admin.page("/documents")
+    for page in (
+        *(answered, admin.ask("When does the canteen open?").follow("[1]"), listed, listed.follow("Remove")),
+        *(taught, taught.follow("Edit"), taught.follow("Remove"), admin.page(), admin.page("/gaps")),
+        admin.page("/interactions", search=HOSTILE),
+    ):
+        assert "<img id=evil src=x" in page.text(), page.url
+        assert not page.html.css("#evil, main script, main img, [href^=javascript], [style]"), page.url
