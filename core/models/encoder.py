@@ -1,8 +1,8 @@
 """Running a converted model: texts in, one vector per token out."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import ctranslate2
@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer, Truncation
 
+from core.models.cores import Cores, thread_count
+
 Matrix = NDArray[np.float32]
 
 # Small batches of like length waste little on padding, stay in the processor's cache,
 # and let a question slip in between the batches of an upload.
-BATCH_TOKENS = 1024
-# Models this small gain little from more, and a container often sees more cores than it may use.
-MAX_THREADS = 4
+BATCH_TOKENS = 512
 
 
 class Encoder:
@@ -28,7 +28,9 @@ class Encoder:
         self._uses_token_types: bool = description["uses_token_types"]
         self._truncation = Truncation(description["max_tokens"])
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
-        self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=_threads())
+        self._model = ctranslate2.Encoder(
+            str(folder), compute_type="int8", inter_threads=_cores().count, intra_threads=1
+        )
         with np.load(folder / "heads.npz") as heads:
             self.heads: dict[str, Matrix] = dict(heads)
 
@@ -44,14 +46,19 @@ class Encoder:
     def decode(self, ids: Sequence[int]) -> str:
         return self._tokenizer.decode(ids)
 
-    def run(self, encodings: Sequence[Encoding]) -> Iterator[tuple[int, Matrix]]:
+    def run(self, encodings: Sequence[Encoding], *, urgent: bool = True) -> Iterator[tuple[int, Matrix]]:
         """Each input's position and its token vectors, in no particular order."""
-        for batch in _batches([len(encoding) for encoding in encodings]):
+
+        def forward(batch: list[int]) -> list[tuple[int, Matrix]]:
             ids = [encodings[position].ids for position in batch]
             types = [encodings[position].type_ids for position in batch] if self._uses_token_types else None
             states = np.asarray(self._model.forward_batch(ids, token_type_ids=types).last_hidden_state)
-            for row, position in enumerate(batch):
-                yield position, states[row, : len(ids[row])]
+            return [(position, states[row, : len(ids[row])]) for row, position in enumerate(batch)]
+
+        cores = _cores()
+        batches = list(_batches([len(encoding) for encoding in encodings], cores.count))
+        for results in cores.at_once(forward, batches) if urgent else cores.when_free(forward, batches):
+            yield from results
 
     def apply_head(self, name: str, vectors: Matrix) -> Matrix:
         # einsum, because `@` would wake BLAS threads that then compete with the model's.
@@ -59,10 +66,12 @@ class Encoder:
         return product + self.heads[f"{name}.bias"]
 
 
-def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+def _batches(lengths: Sequence[int], threads: int) -> Iterator[list[int]]:
+    """The longest first and at least two for each thread, so that the threads finish together."""
+    most = min(BATCH_TOKENS, sum(lengths) // (2 * threads)) if threads > 1 else BATCH_TOKENS
     batch: list[int] = []
-    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[position] > BATCH_TOKENS:
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        if batch and (len(batch) + 1) * lengths[batch[0]] > most:
             yield batch
             batch = []
         batch.append(position)
@@ -70,8 +79,7 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
         yield batch
 
 
-def _threads() -> int:
-    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked):
-        return int(asked)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
+@cache
+def _cores() -> Cores:
+    """One for all models, since they share the processor."""
+    return Cores(thread_count())

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from core.errors import UnavailableError
-from core.models.embedding import Embedding
+from core.models.embedding import REMEMBERED_QUERIES, Embedding
 from core.models.openai_client import explained, make_client
 from core.settings import OpenAISettings
 
@@ -17,8 +17,6 @@ TIMEOUT_SECONDS = 20
 REQUEST_INPUTS = 2048
 REQUEST_BYTES = 300_000
 INPUT_BYTES = 8192
-# The cache and the search both want a question's vector, and one request should do for both.
-REMEMBERED_QUERIES = 64
 
 
 class RemoteEmbedder:

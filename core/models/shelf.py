@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
 from threading import Lock
 
 from core.errors import FootnoteError
@@ -26,7 +26,7 @@ class Shelf(ExitStack):
         self._settings = settings
         self._remote_guard = remote_guard
         self._encoders: dict[str, Encoder] = {}
-        self._remote: dict[str, Embedder] = {}
+        self._embedders: dict[str, Embedder] = {}
         self._meanings: dict[str, Meanings] = {}
         self._loading = Lock()
 
@@ -46,17 +46,12 @@ class Shelf(ExitStack):
                 )
 
     def embedder(self, name: str) -> Embedder:
-        if not name.startswith(REMOTE_PREFIX):
-            return LocalEmbedder(self._encoder(name))
-        with self._loading:
-            if name not in self._remote:
-                from core.models.remote_embedding import RemoteEmbedder
-
-                remote = RemoteEmbedder(
-                    name.removeprefix(REMOTE_PREFIX), self._settings.openai, self._remote_guard
-                )
-                self._remote[name] = self.enter_context(closing(remote))
-            return self._remote[name]
+        if name not in self._embedders:
+            local = not name.startswith(REMOTE_PREFIX)
+            self._embedders.setdefault(
+                name, LocalEmbedder(self._encoder(name)) if local else self._remote(name)
+            )
+        return self._embedders[name]
 
     def meanings(self, name: str) -> Meanings:
         return self._meanings.setdefault(name, Meanings(self.embedder(name)))
@@ -71,8 +66,24 @@ class Shelf(ExitStack):
     def span_reader(self) -> SpanReader:
         return SpanReader(self._encoder(SPAN_READER_MODEL))
 
+    def warm_up(self, embedding_model: str, reranker_model: str) -> None:
+        """Load what a question will need. Whatever is wrong with a model is for that question to report."""
+        with_reader = reranker_model == DEFAULT_RERANKER_MODEL
+        for name in (embedding_model, reranker_model, *[SPAN_READER_MODEL] * with_reader):
+            if not name.startswith(REMOTE_PREFIX):
+                with suppress(FootnoteError):
+                    self._encoder(name)
+
+    def _remote(self, name: str) -> Embedder:
+        from core.models.remote_embedding import RemoteEmbedder
+
+        remote = RemoteEmbedder(name.removeprefix(REMOTE_PREFIX), self._settings.openai, self._remote_guard)
+        return self.enter_context(closing(remote))
+
     def _encoder(self, name: str) -> Encoder:
-        with self._loading:
-            if name not in self._encoders:
-                self._encoders[name] = Encoder(installed(name, self._settings.model_cache))
-            return self._encoders[name]
+        # Checked first, so that a question doesn't wait while another model is loaded.
+        if name not in self._encoders:
+            with self._loading:
+                if name not in self._encoders:
+                    self._encoders[name] = Encoder(installed(name, self._settings.model_cache))
+        return self._encoders[name]

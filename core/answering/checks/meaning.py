@@ -35,13 +35,13 @@ _FRAMING = frozenset(
 
 def likeness(embedder: Embedder, text: str, others: Sequence[str]) -> float:
     """The best cosine, rescaled: some models put even unrelated texts at 0.7."""
-    vectors = np.array([e.vector for e in embedder.embed_passages([text, _UNRELATED, *others])])
+    vectors = np.array(embedder.embed_queries([text, _UNRELATED, *others]))
     floor = max(0.0, float(np.mean(vectors[2:] @ vectors[1])))
     return (float(np.max(vectors[2:] @ vectors[0])) - floor) / max(1 - floor, 1e-6)
 
 
 def closest(embedder: Embedder, text: str, others: Sequence[str]) -> int:
-    vectors = np.array([embedding.vector for embedding in embedder.embed_passages([text, *others])])
+    vectors = np.array(embedder.embed_queries([text, *others]))
     return int(np.argmax(vectors[1:] @ vectors[0]))
 
 

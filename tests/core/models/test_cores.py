@@ -1,0 +1,45 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier, Event
+
+from core.models import cores
+from core.models.cores import Cores
+
+
+def test_batches_run_side_by_side_and_come_back_in_order():
+    both = Barrier(2, timeout=30)
+
+    def work(number):
+        both.wait()
+        return -number
+
+    assert Cores(2).at_once(work, range(4)) == list(Cores(2).when_free(work, range(4))) == [0, -1, -2, -3]
+
+
+def upload_during_a_question(release_when):
+    """The order in which things happened. The question holds one of two threads until it is released."""
+    shared, happened, started, release = Cores(2), [], Event(), Event()
+
+    def question(_):
+        started.set()
+        assert release.wait(30)
+        happened.append("question")
+
+    with ThreadPoolExecutor(2) as callers:
+        callers.submit(shared.at_once, question, [0])
+        assert started.wait(30)
+        upload = callers.submit(lambda: list(shared.when_free(happened.append, ["upload"])))
+        release_when(upload)
+        release.set()
+    return happened
+
+
+def test_an_upload_waits_for_a_question(monkeypatch):
+    waiting = Event()
+    monkeypatch.setattr(cores, "LONGEST_WAIT_SECONDS", 60)
+    monkeypatch.setattr(cores, "sleep", lambda _seconds: waiting.set())
+    assert upload_during_a_question(lambda _upload: waiting.wait(5)) == ["question", "upload"]
+
+
+def test_but_not_for_ever(monkeypatch):
+    monkeypatch.setattr(cores, "LONGEST_WAIT_SECONDS", 0)
+    assert upload_during_a_question(lambda upload: upload.result(30)) == ["upload", "question"]
