@@ -4,6 +4,7 @@ import re
 from contextlib import ExitStack
 
 from bots.slack.manifest import EVENTS, SCOPES
+from tests.controls import DiscordControls, SlackControls
 from tests.standins import discord, slack
 
 PATIENCE = 60
@@ -85,7 +86,7 @@ class Chat(ExitStack):
         return self.text_of(self.kb(command, **details))
 
 
-class SlackChat(Chat):
+class SlackChat(SlackControls, Chat):
     platform = "slack"
     text_of, buttons, pings, previews = map(
         staticmethod, (slack.text_of, slack.buttons, slack.pings, slack.previews)
@@ -124,49 +125,6 @@ class SlackChat(Chat):
 
     def new_group(self, users):
         return self.service.add_usergroup(users)
-
-    def forged(self, message, label, action):
-        """The message with one button's value changed, as a tampering client would send it."""
-        with self.service.lock:
-            stored = self.service._stored(message)
-            for block in stored["blocks"]:
-                for element in block["elements"]:
-                    if block["type"] == "actions" and element["text"]["text"] == label:
-                        element["value"] = action
-        return message
-
-    def action_of(self, message, label):
-        return next(button["value"] for button in self.buttons(message) if button["label"] == label)
-
-    def _form(self, user, act):
-        before = self.service.modals(user)
-        act()
-        [form] = [view for view in self.service.modals(user) if view not in before]
-        return form
-
-    def form_from_command(self, command, user, channel):
-        return self._form(user, lambda: self.service.command("/kb", command, user=user, channel=channel))
-
-    def form_from_button(self, message, label, user):
-        return self._form(user, lambda: self.service.click(message, label, user=user))
-
-    def pick_to_save(self, message, user):
-        return self.service.shortcut("save_answer", message, user=user)
-
-    def form_from_message(self, message, user):
-        return self._form(user, lambda: self.pick_to_save(message, user))
-
-    def prefilled(self, form):
-        return {block["block_id"]: block["element"].get("initial_value", "") for block in form["blocks"]}
-
-    def turned_down(self, form, user, **typed):
-        """Why a submission was refused, and the dialog in which it can be mended."""
-        [reason] = self.service.submit(form, typed)["errors"].values()
-        assert form in self.service.modals(user)
-        return reason, form
-
-    def link_to(self, message):
-        return f"/archives/{message['channel']}/p{message['ts'].replace('.', '')}"
 
     def kb(self, command, user=None, channel=None, **arguments):
         if "who" in arguments:
@@ -218,7 +176,7 @@ class SlackChat(Chat):
         self.service.wait_for_acks(timeout=PATIENCE)
 
 
-class DiscordChat(Chat):
+class DiscordChat(DiscordControls, Chat):
     platform = "discord"
     buttons, pings, previews = map(staticmethod, (discord.buttons, discord.pings, discord.previews))
     post_route = "POST /channels/{channel_id}/messages"
@@ -262,45 +220,6 @@ class DiscordChat(Chat):
         for user in users:
             self.service.set_roles(user, [role])
         return role
-
-    def forged(self, message, label, action):
-        with self.service.lock:
-            [button] = [b for b in self.buttons(self.service._stored(message)) if b["label"] == label]
-            button["custom_id"] = action
-        return message
-
-    def action_of(self, message, label):
-        return next(button["custom_id"] for button in self.buttons(message) if button["label"] == label)
-
-    def _form(self, opener):
-        self.service.wait_for_callback(opener, timeout=PATIENCE)
-        assert opener.modal
-        return opener
-
-    def form_from_command(self, command, user, channel):
-        return self._form(self.service.command(f"kb {command}", user=user, channel=channel))
-
-    def form_from_button(self, message, label, user):
-        return self._form(self.service.click(message, label, user=user))
-
-    def pick_to_save(self, message, user):
-        return self.service.context_menu("Save as answer", message, user=user)
-
-    def form_from_message(self, message, user):
-        return self._form(self.pick_to_save(message, user))
-
-    def prefilled(self, form):
-        fields = [label["component"] for label in form.modal["components"]]
-        return {field["custom_id"]: field.get("value", "") for field in fields}
-
-    def turned_down(self, form, user, **typed):
-        refusal = self.private_reply(self.service.submit(form, typed))
-        again = self.form_from_button(refusal, "Edit and try again", user)
-        assert self.prefilled(again) == {name: text.strip() for name, text in typed.items()}
-        return self.text_of(refusal), again
-
-    def link_to(self, message):
-        return f"/channels/{message['guild_id']}/{message['channel_id']}/{message['id']}"
 
     def ask_publicly(self, text, channel):
         interaction = self.service.command("ask", {"question": text}, channel=channel)

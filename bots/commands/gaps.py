@@ -78,7 +78,7 @@ def review_closed(desk: Desk, caller: Caller, argument: str) -> Screen:
             [*shown, *pager.footer(), note("No recent public thread is waiting for that.")], buttons
         )
     threads = counted(len({job.thread for job in waiting}), "thread")
-    offer = line(f"Shall I post the answer in the {threads} that recently asked in public? It pings nobody.")
+    offer = line(f"Shall I post in {threads} where that was recently asked in public? It pings nobody.")
     return Screen(
         [*shown, *pager.footer(), offer], [Button(f"Post in {threads}", f"post:{period}"), *buttons]
     )

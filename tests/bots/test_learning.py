@@ -177,3 +177,12 @@ def test_no_gap_or_taught_answer_is_reached_from_elsewhere(world, bot, chat, cha
             )
     assert secret in chat.kb_text("gaps", user=chat.admin)
     assert "1 taught answer," in chat.kb_text("answers", **as_admin)
+
+
+def test_a_long_answer_has_its_buttons_under_its_last_part(bot, chat, channel, as_admin):
+    teach(chat, as_admin, FERRY, "At noon & at one. " * 160)
+    question = chat.ask(FERRY, channel=channel)
+    chat.reply_to(question, 2)
+    settle(bot)
+    *first, last = map(chat.labels, chat.replies(question))
+    assert (any(first), last) == (False, ["Helpful", "Not helpful", "Show sources"])

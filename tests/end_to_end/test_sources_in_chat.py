@@ -15,7 +15,10 @@ BUS = "When does the bus leave?"
 def test_an_admin_follows_a_page_and_it_stays_current(env, chat):
     with Site() as site, serving(env | {"FOOTNOTE_ALLOWED_HOSTS": "127.0.0.1"}, chat) as app:
         site.pages["/guide"] = html("The bus leaves at eight.")
-        assert "1 added" in chat.kb_text("add", address=f"{site.url}/guide", user=chat.admin)
+        chat.answer(BUS)
+        added = chat.kb_text("add", address=f"{site.url}/guide", user=chat.admin)
+        assert "1 added" in added
+        assert "closes 1 gap" in added
         question = chat.ask(BUS)
         assert "at eight" in chat.reply_to(question)
         assert f"{site.url}/guide#rules" in str(chat.replies(question))

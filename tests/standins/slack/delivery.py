@@ -27,6 +27,7 @@ class Delivery:
     sent_at: float | None = None
     acked: bool = False
     ack: dict | None = None
+    ack_seconds: float | None = None
 
 
 class Courier:
@@ -94,7 +95,7 @@ class Courier:
             return
         if delivery.on_ack:
             delivery.on_ack(payload)
-        delivery.ack, delivery.acked = payload, True
+        delivery.ack, delivery.ack_seconds, delivery.acked = payload, elapsed, True
 
     async def _post(self, delivery):
         body, headers = _signed_request(delivery, self.server.signing_secret)
