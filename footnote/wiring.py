@@ -17,6 +17,8 @@ from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, StoredKb
 from core.store.schema import ensure_current
 
 if TYPE_CHECKING:
+    from uuid import UUID
+
     from dramatiq import Broker
     from redis import Redis
 
@@ -83,7 +85,11 @@ class App(ExitStack):
     def ingester(self) -> Ingester:
         from kb.ingest import Ingester
 
-        return self.enter_context(closing(Ingester(self.database, self.shelf, self.settings)))
+        def preload(kb_id: UUID, document_id: UUID) -> None:
+            if "index" in vars(self):
+                self.index.preload(kb_id, document_id)
+
+        return self.enter_context(closing(Ingester(self.database, self.shelf, self.settings, preload)))
 
     @cached_property
     def sources(self) -> Sources:
@@ -217,13 +223,15 @@ class App(ExitStack):
         outage = Outage(self.database, self.queue, repliers, turns)
         self.enter_context(working(self.broker, self.queue, runner, outage, threads))
 
-    def start_upkeep(self, *, uploads: bool = True) -> None:
+    def start_upkeep(self, *, questions: bool = True, uploads: bool = True) -> None:
         from workers.upkeep import HOURLY, SOON, repeating, tidy, when_busy
 
         # Another worker may have moved a knowledge base to models that this machine lacks.
         self.enter_context(repeating(when_busy(self.queue, self.download_models), SOON))
         self.enter_context(repeating(partial(tidy, self.database, self.settings), HOURLY))
         self.enter_context(repeating(self.index.drop_deleted, HOURLY))
+        if questions:
+            self.enter_context(repeating(self.index.tend, SOON))
         if uploads:
             self.enter_context(repeating(self.sources.sync_due, HOURLY))
             self.enter_context(repeating(self.gaps.close_everywhere, HOURLY))
@@ -245,7 +253,12 @@ class App(ExitStack):
             if "index" in vars(self):
                 self.index.drop_deleted()
 
+        def tend() -> None:
+            if "index" in vars(self):
+                self.index.tend()
+
         self.enter_context(repeating(download_if_used, SOON))
+        self.enter_context(repeating(tend, SOON))
         self.enter_context(repeating(drop_deleted, HOURLY))
 
     def download_models(self) -> None:

@@ -67,7 +67,8 @@ def settle(app, chat=None):
 class Process:
     """A `footnote` command. Its log is shown if the test fails."""
 
-    def __init__(self, env, *arguments, module="footnote"):
+    def __init__(self, env, *arguments, module="footnote", quiet=False):
+        self._quiet = quiet
         self._log = TemporaryFile("a+")  # noqa: SIM115
         command = [sys.executable, "-m", module, *map(str, arguments)]
         self.popen = subprocess.Popen(
@@ -81,11 +82,12 @@ class Process:
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, failure, *_):
         # Asked first, so that honcho takes its children with it.
         with suppress(subprocess.TimeoutExpired):
             self.stop()
-        print(self.log)
+        if failure or not self._quiet:
+            print(self.log)
         self.close()
 
     def close(self):

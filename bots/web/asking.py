@@ -6,9 +6,9 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection
 
 from bots.web.access import Access
-from bots.web.errors import RefusedError, not_found
+from bots.web.errors import RefusedError, already_checked, not_found
 from bots.web.services import Services
-from core.errors import FootnoteError, UnavailableError
+from core.errors import FootnoteError
 from core.health.tally import outcome_counts, timing
 from core.jobs import Reply
 from core.questions import checked_question
@@ -59,13 +59,8 @@ def _answer(services: Services, access: Access, request: QueryRequest) -> Reply:
 
 
 def _stored_reply(services: Services, access: Access, request: QueryRequest) -> Reply:
-    try:
+    with already_checked():
         draft = services.pipeline.draft(request, Asker())
-    except UnavailableError:
-        raise
-    except FootnoteError as error:
-        # The request has been checked, so what is wrong is on this side, such as a missing model.
-        raise UnavailableError(str(error)) from error
     with services.database.write() as connection:
         access.knowledge_base(connection, request.knowledge_base_id)
         return services.pipeline.store(connection, draft)

@@ -1,7 +1,8 @@
 """Every failure as a status and a sentence, in the QueryResponse envelope."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from math import ceil
 from typing import Any
 
@@ -36,6 +37,17 @@ class RefusedError(FootnoteError):
 def not_found(thing: str) -> RefusedError:
     """The same for what does not exist and for what the key may not see."""
     return RefusedError(404, f"There is no {thing} with that id.")
+
+
+@contextmanager
+def already_checked() -> Iterator[None]:
+    """For work on a request known to be valid: what fails is on this side, such as a missing model."""
+    try:
+        yield
+    except (RefusedError, UnavailableError):
+        raise
+    except FootnoteError as error:
+        raise UnavailableError(str(error)) from error
 
 
 def explain(error: FootnoteError, *, to_operator: bool) -> tuple[int, str]:

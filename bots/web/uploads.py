@@ -55,9 +55,9 @@ def find_document(connection: Connection, kb_id: UUID, document_id: UUID) -> Doc
 
 def rows_behind(connection: Connection, kb_id: UUID, document_id: UUID) -> list[Document]:
     """The document with this id, or everything that came of the zip with this id."""
+    if (document := documents.get(connection, document_id)) and document.kb_id == kb_id:
+        return [document]
     listed = documents.list_in(connection, kb_id)
-    if found := [row for row in listed if row.id == document_id]:
-        return found
     return [row for row in listed if any(_zip_id(kb_id, name) == document_id for name in _enclosing(row))]
 
 

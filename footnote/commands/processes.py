@@ -68,7 +68,7 @@ def worker(only: str | None) -> None:
     app.download_models()
     stopping = stop_on_signals()
     app.start_workers(app.repliers, questions=only != "uploads", uploads=only != "questions")
-    app.start_upkeep(uploads=only != "questions")
+    app.start_upkeep(questions=only != "uploads", uploads=only != "questions")
     log.info("Waiting for jobs.")
     stopping.wait()
 

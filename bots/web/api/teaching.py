@@ -5,7 +5,7 @@ from uuid import UUID, uuid4
 from fastapi import Response
 
 from bots.web.access import Access
-from bots.web.errors import not_found
+from bots.web.errors import already_checked, not_found
 from bots.web.routing import BODY_FAILURES, Kb, Wired, keyed_router
 from bots.web.services import Services
 from core.lessons import Lesson, checked_lesson
@@ -39,7 +39,8 @@ async def list_gaps(kb: Kb, services: Wired) -> list[Gap]:
         with services.database.read() as connection:
             return gaps.open_in(connection, kb.id)
 
-    return await services.with_models(grouped)
+    with already_checked():
+        return await services.with_models(grouped)
 
 
 @router.delete(_GAPS + "/{gap_id}", status_code=204)
@@ -60,7 +61,8 @@ def list_taught_answers(kb: Kb, services: Wired) -> list[TaughtAnswer]:
 async def teach_answer(kb: Kb, body: TeachRequest, services: Wired, response: Response) -> TaughtAnswer:
     """It replaces an earlier answer to the same question. `gap_id` closes that gap however it was worded."""
     lesson = body.lesson(services)
-    answer = await services.with_models(lambda: services.teacher.teach(kb.id, lesson))
+    with already_checked():
+        answer = await services.with_models(lambda: services.teacher.teach(kb.id, lesson))
     response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}/taught-answers/{answer.id}"
     return answer
 
@@ -82,7 +84,8 @@ async def edit_taught_answer(kb: Kb, answer_id: UUID, body: TeachRequest, servic
         get_taught_answer(kb, answer_id, services)
         return services.teacher.teach(kb.id, lesson)
 
-    return await services.with_models(edited)
+    with already_checked():
+        return await services.with_models(edited)
 
 
 @router.delete(_ANSWERS + "/{answer_id}", status_code=204)

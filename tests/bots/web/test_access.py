@@ -30,6 +30,7 @@ def test_everything_but_liveness_needs_a_key_before_anything_is_validated(app, s
         }
         assert statuses.pop(("GET", "/live")) == 200
         assert set(statuses.values()) == {401}
+    assert stranger.send("HEAD", "/live").ok and api.send("HEAD", "/health").ok
     assert stranger.send("GET", "/metrics").headers["WWW-Authenticate"] == "Bearer"
     assert [api.refusal("GET", path)[0] for path in ("/docs", "/redoc")] == [404, 404]
 
