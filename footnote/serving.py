@@ -110,13 +110,16 @@ def run_adapters(adapters: Sequence[Adapter], stopping: Event) -> None:
     """One platform's failure doesn't stop the other; that of the last one running is raised."""
     with ThreadPoolExecutor(len(adapters), thread_name_prefix="adapter") as pool:
         running = {pool.submit(_keep_running, adapter, stopping): adapter for adapter in adapters}
-        for future in as_completed(list(running)):
-            del running[future]
-            if error := future.exception():
-                if all(isinstance(adapter, Incidental) for adapter in running.values()):
-                    stopping.set()
-                    raise error
-                log.error("%s", error, exc_info=None if isinstance(error, FootnoteError) else error)
+        try:
+            for future in as_completed(list(running)):
+                del running[future]
+                if error := future.exception():
+                    if all(isinstance(adapter, Incidental) for adapter in running.values()):
+                        raise error
+                    log.error("%s", error, exc_info=None if isinstance(error, FootnoteError) else error)
+        finally:
+            # Leaving the pool waits for its threads.
+            stopping.set()
 
 
 def _keep_running(adapter: Adapter, stopping: Event) -> None:

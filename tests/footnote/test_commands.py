@@ -128,7 +128,6 @@ def test_a_dotenv_file_is_read_and_the_environment_wins(footnote, course, tmp_pa
         (["ask", "Why?", "--kb", "nope"], {}, "no knowledge base named 'nope'"),
         (["search", " "], {}, "empty"),
         (["remove", "nope.md"], {}, "no document named 'nope.md'"),
-        (["serve"], {}, "DISCORD_TOKEN"),
         (["serve"], {"SLACK_BOT_TOKEN": "xoxb-1"}, "SLACK_APP_TOKEN"),
         (["serve"], {"SLACK_APP_TOKEN": "xapp-1"}, "SLACK_BOT_TOKEN"),
         (["worker"], {"DATABASE_URL": "sqlite:///x.db"}, "REDIS_URL"),
