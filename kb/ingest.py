@@ -1,6 +1,6 @@
 """From an upload to searchable chunks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
@@ -61,10 +61,14 @@ def not_received(kb_id: UUID, filename: str, error: Exception) -> Ingested:
 class Ingester:
     """Every method is safe to repeat after a crash, and goes on from where that left off."""
 
-    def __init__(self, database: Database, shelf: Shelf, settings: Settings) -> None:
+    def __init__(
+        self, database: Database, shelf: Shelf, settings: Settings, preload: Callable[[UUID, UUID], None]
+    ) -> None:
+        """`preload` is told the ids of a knowledge base and of a document that is about to be published."""
         self._database = database
         self._shelf = shelf
         self._settings = settings
+        self._preload = preload
         self._reader = IsolatedReader()
         self._rebuilder = Rebuilder(database, shelf, settings)
 
@@ -112,6 +116,7 @@ class Ingester:
         except UnreadableFileError as error:
             return self._fail(document, error)
         if write_chunks(self._database, self._shelf, document, contents.passages, progress):
+            self._preload(document.kb_id, document.id)
             with self._database.write() as connection:
                 count = len(contents.passages)
                 documents.publish(connection, document, count, contents.page_count, contents.kind)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, Row, Select, delete, exists, insert, select
+from sqlalchemy import Connection, Row, Select, bindparam, delete, exists, insert, select
 
 from core import clock
 from core.passages import Chunk, Passage
@@ -61,12 +62,9 @@ def drop_from(connection: Connection, document_id: UUID, position: int) -> None:
 
 def live(connection: Connection, kb_id: UUID, chunk_ids: Iterable[UUID]) -> dict[UUID, Chunk]:
     """Those of the chunks that are, at this moment, in an indexed document of this knowledge base."""
-    rows = connection.execute(
-        _with_document().where(
-            chunks.c.id.in_(list(chunk_ids)), documents.c.kb_id == kb_id, documents.c.status == "indexed"
-        )
-    )
-    return {row.id: _chunk(row) for row in rows}
+    rows = connection.execute(_with_status(), {"ids": list(chunk_ids)})
+    # Filtered here, so that no planner can prefer the knowledge base's index to the chunks' primary key.
+    return {row.id: _chunk(row) for row in rows if (row.kb_id, row.status) == (kb_id, "indexed")}
 
 
 def with_vectors(
@@ -86,6 +84,10 @@ def of(connection: Connection, document_id: UUID) -> list[Chunk]:
         _with_document().where(chunks.c.document_id == document_id).order_by(chunks.c.position)
     )
     return [_chunk(row) for row in rows]
+
+
+def ids_of(connection: Connection, document_id: UUID) -> list[UUID]:
+    return list(connection.scalars(select(chunks.c.id).filter_by(document_id=document_id)))
 
 
 def of_all_versions(connection: Connection, kb_id: UUID, filename: str) -> list[Chunk]:
@@ -141,6 +143,12 @@ def _with_vector(model: str) -> Select[*tuple[Any, ...]]:
         .add_columns(chunk_vectors.c.embedding)
         .join(chunk_vectors, (chunk_vectors.c.chunk_id == chunks.c.id) & (chunk_vectors.c.model == model))
     )
+
+
+@cache  # Every search runs it, and making a statement takes longer than running it.
+def _with_status() -> Select[*tuple[Any, ...]]:
+    named = chunks.c.id.in_(bindparam("ids", expanding=True))
+    return _with_document().add_columns(documents.c.kb_id, documents.c.status).where(named)
 
 
 def _with_document() -> Select[*tuple[Any, ...]]:

@@ -1,10 +1,12 @@
 """Reading from SQL what an index has missed."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from uuid import UUID
 
-from core.store import chunks, knowledge_bases
+from core.passages import Chunk
+from core.store import chunks, documents, indexing, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from kb.index.bm25 import Sparse, passage_vector
@@ -35,6 +37,19 @@ class Point:
     sparse: Sparse
 
 
+def is_in_log(database: Database, kb: StoredKb, position: Position) -> bool:
+    if not position.revision:
+        return True
+    with database.read() as connection:
+        return str(indexing.changed_at(connection, kb.id, position.revision)) == position.document_id
+
+
+def is_published(database: Database, document_id: UUID) -> bool:
+    with database.read() as connection:
+        document = documents.get(connection, document_id)
+    return bool(document and document.status == "indexed")
+
+
 def backlog(database: Database, kb: StoredKb, start: Position) -> Backlog | None:
     """The net changes after `start`, or None if the log never passed through it."""
     with database.read() as connection:
@@ -55,7 +70,13 @@ def points(database: Database, kb: StoredKb, document_id: UUID) -> Iterator[list
         with database.read() as connection:
             rows = chunks.with_vectors(connection, document_id, kb.embedding_model, start, BATCH_POINTS)
         if rows:
-            yield [Point(c.id, vector, passage_vector(c.titled_content)) for c, vector in rows]
+            yield [_point(chunk, vector) for chunk, vector in rows]
         if len(rows) < BATCH_POINTS:
             return
         start += BATCH_POINTS
+
+
+def _point(chunk: Chunk, vector: list[float]) -> Point:
+    # Offers the GIL. A question's thread would otherwise wait 5 ms for it after each call that let it go.
+    time.sleep(0)
+    return Point(chunk.id, vector, passage_vector(chunk.titled_content))

@@ -41,6 +41,13 @@ class FallbackIndex:
             embedded = self._embedded = self._embedded or self._make_embedded()
         return embedded.search(kb, dense, sparse, limit)
 
+    def preload(self, kb_id: UUID, document_id: UUID) -> None:
+        self._server.preload(kb_id, document_id)
+
+    def tend(self) -> None:
+        if self._embedded:
+            self._embedded.tend()
+
     def drop_deleted(self) -> None:
         self._unless_down(self._server.drop_deleted)
         if self._embedded:

@@ -14,13 +14,19 @@ RRF_K = 10
 
 class Index(Protocol):
     def catch_up(self, kb: StoredKb) -> None:
-        """Apply what changed in SQL, at least up to the knowledge base's revision."""
+        """Apply what changed in SQL, at least up to the knowledge base's revision, and finish any build."""
 
     def search(self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
         """Catch up, then return chunk ids by the fused rank of both vectors, best first.
 
         Without `dense`, by keywords alone.
         """
+
+    def preload(self, kb_id: UUID, document_id: UUID) -> None:
+        """A hint that a document is about to be published, so that no question need wait for it."""
+
+    def tend(self) -> None:
+        """Do the slow work that searches put off. Only for a process that lasts, every few seconds."""
 
     def drop_deleted(self) -> None:
         """Remove what belongs to deleted knowledge bases, and to models that they have left."""

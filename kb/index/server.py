@@ -40,6 +40,12 @@ class ServerIndex:
             collection = self._caught_up(kb)
             return collection.search(kb.id, dense, sparse, limit) if collection else []
 
+    def preload(self, kb_id: UUID, document_id: UUID) -> None:
+        """Other processes search the same points, so none is sent before it is published."""
+
+    def tend(self) -> None:
+        """The server builds its own graphs."""
+
     def drop_deleted(self) -> None:
         # The server is read before SQL, so that what is created meanwhile is never taken for deleted.
         with explained(self._settings):

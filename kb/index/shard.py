@@ -1,11 +1,10 @@
 """One knowledge base in Qdrant's embedded engine. A shard of its own gives it its own IDF."""
 
-import json
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 from uuid import UUID
@@ -14,15 +13,20 @@ import qdrant_edge as edge
 
 from core.errors import UnavailableError
 from core.text import one_line
-from kb.index.bm25 import TOKENIZER_VERSION, Sparse
+from kb.index.bm25 import Sparse
 from kb.index.changes import Point, Position
 from kb.index.interface import FUSION_DEPTH, RRF_K
+from kb.index.stamp import STAMP, Stamp, read_stamp, write_stamp
 
 log = logging.getLogger(__name__)
 
-# Without a corpus, even one that names every point, IDF goes on counting those that were removed.
-_LIVE_IDF = edge.SearchParams(idf=edge.IdfParams(edge.Filter()))
-STAMP = "position.json"
+# Below this many passages, exact search takes under 3 ms, so a graph would only cost recall.
+GRAPH_FROM = 20_000
+# What has changed since the last build is searched exactly, and is read from SQL again after a crash.
+REBUILD_AFTER = 5_000
+# In benchmarks/scale.py, 128 finds under 90% of the ten nearest among 100,000.
+HNSW_EF = 400
+ENGINE_FOLDER = "shard"
 
 
 @contextmanager
@@ -35,33 +39,27 @@ def _writing() -> Iterator[None]:
         ) from error
 
 
-def is_outdated(folder: Path, embedding_model: str) -> bool:
-    """Whether a shard that nobody has open would be cleared on being opened."""
-    try:
-        return bool(json.loads((folder / STAMP).read_bytes())["made_with"] != _made_with(embedding_model))
-    except (OSError, ValueError, LookupError, TypeError):
-        return True
-
-
 class Shard:
-    """Not thread-safe. Whatever is wrong with its files, it starts empty and is filled again from SQL."""
+    """Not thread-safe. Whatever is wrong with its files, it starts empty."""
 
     def __init__(self, folder: Path, embedding_model: str) -> None:
         self._folder = folder
-        self._stamp = folder / STAMP
         self._engine: edge.EdgeShard | None = None
-        self.embedding_model = embedding_model
-        self.position = Position()
-        if not self._load():
-            self.clear()
+        self._size = 0
+        self.is_saved = True
+        self.stamp = self._load(embedding_model) or Stamp(embedding_model)
+        if not self._engine:
+            shutil.rmtree(folder, ignore_errors=True)
 
-    @_writing()
-    def begin(self) -> None:
-        """Until `commit`, the files count as damaged. That takes the place of a write-ahead log."""
-        self._stamp.unlink(missing_ok=True)
+    @property
+    def needs_build(self) -> bool:
+        stamp = self.stamp
+        is_or_was_large = self._size >= GRAPH_FROM or stamp.built_at > 0
+        return is_or_was_large and stamp.changed >= REBUILD_AFTER and stamp.position.revision > stamp.built_at
 
     @_writing()
     def add(self, document_id: UUID, points: Sequence[Point]) -> None:
+        self._begin()
         self._engine = self._engine or self._create(len(points[0].dense))
         self._engine.update(
             edge.UpdateOperation.upsert_points(
@@ -75,72 +73,110 @@ class Shard:
                 ]
             )
         )
+        self._resize(self._size + len(points))
 
     @_writing()
-    def remove(self, document_ids: Sequence[UUID]) -> None:
-        if self._engine and document_ids:
-            match = edge.FieldCondition("document", match=edge.MatchAny([str(id_) for id_ in document_ids]))
-            self._engine.update(edge.UpdateOperation.delete_points_by_filter(edge.Filter(must=[match])))
-
-    @_writing()
-    def commit(self, position: Position) -> None:
+    def remove(self, document_id: UUID) -> None:
         if self._engine:
+            self._begin()
+            points = edge.Filter(must=[_of(str(document_id))])
+            count = self._engine.count(edge.CountRequest(filter=points))
+            self._engine.update(edge.UpdateOperation.delete_points_by_filter(points))
+            self._resize(self._size - count)
+
+    @_writing()
+    def hide(self, document_id: UUID | None) -> None:
+        """Keep this document, and no other, out of searches."""
+        self._begin()
+        self.stamp = replace(self.stamp, hidden=str(document_id) if document_id else None)
+
+    @_writing()
+    def move_to(self, position: Position) -> None:
+        self._begin()
+        self.stamp = replace(self.stamp, position=position)
+
+    @_writing()
+    def save(self) -> None:
+        if self._engine and not self.is_saved:
             self._engine.flush()
-            stamp = {"made_with": _made_with(self.embedding_model), "position": astuple(position)}
-            self._stamp.write_text(json.dumps(stamp))
-        self.position = position
+            write_stamp(self._folder, self.stamp)
+        self.is_saved = True
+
+    def holds(self, chunk_ids: Sequence[UUID]) -> bool:
+        named = edge.Filter(must=[edge.HasIdCondition({str(id_) for id_ in chunk_ids})])
+        return bool(self._engine and self._engine.count(edge.CountRequest(filter=named)) == len(chunk_ids))
 
     def search(self, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
         depth = max(FUSION_DEPTH, limit)
+        is_small = self._size < GRAPH_FROM
+        visible = edge.Filter(must_not=[_of(self.stamp.hidden)]) if self.stamp.hidden else None
         rankings = []
         if dense is not None:
-            rankings.append(edge.Prefetch(depth, edge.Query.Nearest(list(dense), "dense")))
+            effort = edge.SearchParams(hnsw_ef=HNSW_EF, exact=is_small)
+            query = edge.Query.Nearest(list(dense), "dense")
+            rankings.append(edge.Prefetch(depth, query, params=effort, filter=visible))
         if sparse.indices:
-            rankings.append(
-                edge.Prefetch(depth, edge.Query.Nearest(_sparse(sparse), "bm25"), params=_LIVE_IDF)
-            )
+            # Without a corpus, even one that names every point, IDF counts removed points until the next
+            # build. A corpus costs a pass over all points, so it is left out where they are a small share.
+            corpus = (visible or edge.Filter()) if is_small or self.needs_build else None
+            idf = edge.SearchParams(idf=edge.IdfParams(corpus))
+            query = edge.Query.Nearest(_sparse(sparse), "bm25")
+            rankings.append(edge.Prefetch(depth, query, params=idf, filter=visible))
         if not (self._engine and rankings):
             return []
         fusion = cast(edge.Fusion, edge.Fusion.Rrf(RRF_K))  # The library's stubs miss that it is one.
         request = edge.QueryRequest(limit, query=fusion, prefetches=rankings)
         return [UUID(str(point.id)) for point in self._engine.query(request)]
 
-    def clear(self) -> None:
-        self.close()
-        shutil.rmtree(self._folder, ignore_errors=True)
-        self.position = Position()
-
     def close(self) -> None:
+        """With unsaved changes, the files are given up."""
         if self._engine:
             self._engine.close()
             self._engine = None
 
-    def _load(self) -> bool:
-        if is_outdated(self._folder, self.embedding_model):
-            return False
+    def _begin(self) -> None:
+        """Until `save`, the files count as damaged. That takes the place of a write-ahead log."""
+        if self.is_saved:
+            (self._folder / STAMP).unlink(missing_ok=True)
+            self.is_saved = False
+
+    def _resize(self, size: int) -> None:
+        self.stamp = replace(self.stamp, changed=self.stamp.changed + abs(size - self._size))
+        self._size = size
+
+    def _load(self, embedding_model: str) -> Stamp | None:
+        if not (stamp := read_stamp(self._folder, embedding_model)):
+            return None
         try:
-            self.position = Position(*json.loads(self._stamp.read_bytes())["position"])
-            self._engine = edge.EdgeShard.load(str(self._folder / "shard"))
+            self._engine = edge.EdgeShard.load(str(self._folder / ENGINE_FOLDER))
         except Exception as error:  # The engine raises nothing more specific.
             log.warning("Rebuilding a damaged search index (%s).", error)
-            return False
-        return True
+            return None
+        self._size = self._engine.info().points_count
+        return stamp
 
     def _create(self, dimensions: int) -> edge.EdgeShard:
         config = edge.EdgeConfig(
             vectors={"dense": edge.EdgeVectorParams(dimensions, edge.Distance.Cosine)},
             sparse_vectors={"bm25": edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
+            # These two matter only to a build. No search is narrowed to a document, so no links serve that.
+            hnsw_config=edge.HnswIndexConfig(
+                m=16, ef_construct=100, full_scan_threshold=1000, max_indexing_threads=1, payload_m=0
+            ),
+            optimizers=edge.EdgeOptimizersConfig(
+                indexing_threshold=1, deleted_threshold=0.05, default_segment_number=2, max_segment_size=2**22
+            ),
             max_search_threads=1,
             wal_enabled=False,
         )
-        (self._folder / "shard").mkdir(parents=True, exist_ok=True)
-        engine = edge.EdgeShard.create(str(self._folder / "shard"), config)
+        (self._folder / ENGINE_FOLDER).mkdir(parents=True, exist_ok=True)
+        engine = edge.EdgeShard.create(str(self._folder / ENGINE_FOLDER), config)
         engine.update(edge.UpdateOperation.create_field_index("document", edge.PayloadSchemaType.Uuid))
         return engine
 
 
-def _made_with(embedding_model: str) -> list[str | int]:
-    return [embedding_model, TOKENIZER_VERSION]
+def _of(document_id: str) -> edge.FieldCondition:
+    return edge.FieldCondition("document", match=edge.MatchValue(document_id))
 
 
 def _sparse(vector: Sparse) -> edge.SparseVector:

@@ -7,6 +7,7 @@ import pytest
 
 from core.settings import read_settings
 from footnote.wiring import App
+from kb.index.embedded import EmbeddedIndex
 from kb.index.server import ServerIndex
 from tests.kb.index.library import Library
 from tests.standins.qdrant import QdrantStandIn
@@ -55,3 +56,13 @@ def connect(library, qdrant, closed_at_the_end):
         return closed_at_the_end(ServerIndex(database, read_settings(qdrant.env | variables).qdrant))
 
     return connect
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "index"
+
+
+@pytest.fixture
+def open_index(library, folder, closed_at_the_end):
+    return lambda: closed_at_the_end(EmbeddedIndex(library.database, folder))

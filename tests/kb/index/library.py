@@ -26,13 +26,21 @@ class Library:
         return self.app.knowledge_base(name, create=True)
 
     def add(self, filename, *texts, kb="default"):
+        self.publish(self.write(filename, *texts, kb=kb), len(texts))
+
+    def write(self, filename, *texts, kb="default"):
+        """Up to the moment before it is published."""
         stored = self.kb(kb)
         batch = [chunks.Embedded(Passage(text, "", (), None, 0, None), vector(text), 1) for text in texts]
         with self.database.write() as connection:
             document = documents.receive(connection, stored.id, filename, "".join(texts).encode())
             chunks.replace_from(connection, document.id, 0, batch, stored.embedding_model)
-            documents.publish(connection, document, len(batch), None, "document")
             self.texts |= {chunk.id: chunk.passage.content for chunk in chunks.of(connection, document.id)}
+        return document
+
+    def publish(self, document, passages):
+        with self.database.write() as connection:
+            documents.publish(connection, document, passages, None, "document")
 
     def remove(self, filename):
         kb_id = self.kb().id
@@ -58,6 +66,11 @@ class Library:
             connection.execute(delete(tables.documents))
             connection.execute(delete(tables.document_changes))
             connection.execute(update(tables.knowledge_bases).values(revision=0))
+
+    def lose_vectors(self):
+        """From then on, an index finds only what it has no need to read from SQL."""
+        with self.database.write() as connection:
+            connection.execute(delete(tables.chunk_vectors))
 
     def found(self, index, words="", dense=None, kb="default", limit=1000):
         return [self.texts[id_] for id_ in index.search(self.kb(kb), dense, query_vector(words), limit)]

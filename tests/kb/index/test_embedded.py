@@ -1,20 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
 import pytest
-from sqlalchemy import delete
 
 from core.errors import UnavailableError
-from core.store import tables
-from kb.index.embedded import EmbeddedIndex
-from tests.helpers import execute
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "index"
-
-
-@pytest.fixture
-def open_index(library, folder, closed_at_the_end):
-    return lambda: closed_at_the_end(EmbeddedIndex(library.database, folder))
+from kb.index import changes
+from kb.index.bm25 import query_vector
+from tests.helpers import add_file, search
 
 
 def test_a_folder_that_cannot_be_written_gives_way_to_a_temporary_one(library, folder, open_index, caplog):
@@ -50,5 +42,71 @@ def test_upkeep_frees_deleted_and_moved_knowledge_bases_in_its_own_and_idle_slot
     library.move("another-model", kb="moved")
     upkeep.drop_deleted()
     assert [len(list(folder.glob(f"slot-{n}/*"))) for n in range(3)] == [1, 1, 3]
-    execute(library.app, delete(tables.chunk_vectors))  # So that nothing can be rebuilt.
+    library.lose_vectors()
     assert library.everything(upkeep) == library.everything(open_index()) == ["apple"]
+
+
+@pytest.fixture
+def serving(open_index):
+    index = open_index()
+    index.tend()
+    return index
+
+
+def test_a_search_does_not_wait_for_a_catch_up_that_it_has_no_need_of(library, serving, monkeypatch):
+    library.add("a.md", "apple")
+    serving.catch_up(before := library.kb())
+    library.add("b.md", "pear")
+    stalled, go_on, points = Event(), Event(), changes.points
+
+    def stalling(*arguments):
+        stalled.set()
+        assert go_on.wait(10)
+        return points(*arguments)
+
+    monkeypatch.setattr(changes, "points", stalling)
+    with ThreadPoolExecutor(1) as pool:
+        catching_up = pool.submit(library.everything, serving)
+        assert stalled.wait(10)
+        assert len(serving.search(before, None, query_vector("apple"), 10)) == 1
+        go_on.set()
+        assert catching_up.result() == ["apple", "pear"]
+
+
+def test_a_preloaded_document_counts_only_once_it_is_published_even_across_a_restart(
+    library, serving, open_index
+):
+    library.add("a.md", "apple", "pear", "pear")
+    document = library.write("b.md", *["apple"] * 20)
+    serving.preload(document.kb_id, document.id)
+    assert library.everything(serving) == library.found(serving, "apple pear") == ["apple", "pear", "pear"]
+    serving.close()
+    library.lose_vectors()
+    assert len(library.everything(restarted := open_index())) == 3
+    library.publish(document, 20)
+    assert len(library.everything(restarted)) == 23
+
+
+def test_a_preloaded_document_that_was_written_again_or_removed_leaves_nothing(library, serving):
+    document = library.write("a.md", "apple")
+    serving.preload(document.kb_id, document.id)
+    library.add("a.md", "apple")  # A second attempt, whose chunk has another id.
+    assert serving.search(library.kb(), None, query_vector("apple"), 10) == list(library.texts)[1:]
+    serving.preload(document.kb_id, document.id)  # Too late to be of use.
+    assert library.everything(serving) == ["apple"]
+    document = library.write("b.md", "pear")
+    serving.preload(document.kb_id, document.id)
+    library.publish(document, 1)
+    library.remove("b.md")
+    assert library.everything(serving) == ["apple"]
+
+
+def test_a_serving_process_takes_in_an_upload_before_any_question_and_saves_it_later(library, app):
+    app.index.tend()
+    add_file(app, "plants.md", "Water the plants on Friday.")
+    library.lose_vectors()
+    assert [hit.filename for hit in search(app, "plants")] == ["plants.md"]
+    stamp = app.settings.home / "index" / "slot-0" / str(library.kb().id) / "position.json"
+    assert not stamp.exists()
+    app.index.tend()
+    assert stamp.exists()

@@ -1,0 +1,215 @@
+"""One knowledge base's shard in this process, kept in step with SQL while threads search it."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from threading import Lock, RLock
+from uuid import UUID
+
+from core.errors import UnavailableError
+from core.store import chunks
+from core.store.database import Database
+from core.store.knowledge_bases import StoredKb
+from kb.index import changes
+from kb.index.bm25 import Sparse
+from kb.index.changes import Backlog
+from kb.index.shard import Shard
+from kb.index.snapshots import Snapshots, copy_engine, swap_in
+from kb.index.stamp import drop_unless_for
+
+
+class Replica:
+    """A writer holds `_writer` throughout, but `_engine` only for a batch at a time.
+
+    So a search waits for a writer only if it needs a revision that the shard has not reached.
+    """
+
+    def __init__(self, database: Database, folder: Path, snapshots: Snapshots) -> None:
+        self._database = database
+        self._folder = folder
+        self._snapshots = snapshots
+        self._writer = RLock()
+        self._engine = Lock()
+        self._shard: Shard | None = None
+        self.kb: StoredKb | None = None  # as it was when the shard last followed it, and None while closed
+
+    @property
+    def needs_build(self) -> bool:
+        shard = self._shard
+        return bool(shard and shard.needs_build)
+
+    def search(
+        self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int, *, save: bool
+    ) -> list[UUID]:
+        if (shard := self._shard) and self._has_reached(shard, kb):
+            with self._engine:
+                if shard is self._shard:
+                    return shard.search(dense, sparse, limit)
+        with self._current(kb, save=save) as shard, self._engine:
+            return shard.search(dense, sparse, limit)
+
+    def catch_up(self, kb: StoredKb) -> None:
+        with self._current(kb, save=True):
+            pass
+
+    def preload(self, kb: StoredKb, document_id: UUID) -> None:
+        with self._current(kb, save=False) as shard:
+            self._settle_hidden(shard, [])
+            # Another attempt may have published it already, and then it must not be hidden.
+            if not changes.is_published(self._database, document_id):
+                with self._engine:
+                    shard.hide(document_id)
+                self._add(shard, kb, document_id)
+
+    def build(self, kb: StoredKb, workshop: Path) -> None:
+        """Get a newer graph: another process's, if there is one. Searches and changes go on meanwhile."""
+        self._adopt(kb, workshop / "theirs")
+        with self._current(kb, save=True) as shard:
+            if not shard.needs_build:
+                return
+            stamp = shard.stamp
+            copy_engine(self._folder, workshop / "copy")
+        self._snapshots.build(kb, workshop / "copy", stamp)
+        self._adopt(kb, workshop / "ours")
+
+    def save_if_idle(self) -> None:
+        with self._if_idle() as is_idle, self._engine:
+            if is_idle and self._shard:
+                self._shard.save()
+
+    def close_if_idle(self) -> None:
+        with self._if_idle() as is_idle:
+            if is_idle:
+                self.close()
+
+    def close(self) -> None:
+        with self._writer:
+            with self._engine, suppress(UnavailableError):  # Unsaved, it is made again at its next use.
+                if self._shard:
+                    self._shard.save()
+            self._abandon()
+
+    def drop_unless_for(self, embedding_model: str | None) -> None:
+        with self._writer:
+            if not (self._shard and self._shard.stamp.embedding_model == embedding_model):
+                self._abandon()
+                drop_unless_for(self._folder, embedding_model)
+
+    def _has_reached(self, shard: Shard, kb: StoredKb) -> bool:
+        stamp = shard.stamp
+        return (
+            stamp.embedding_model == kb.embedding_model
+            and stamp.position.revision >= kb.revision
+            # Asked even at the same revision, which a restored backup may reach by other changes.
+            and changes.is_in_log(self._database, kb, stamp.position)
+        )
+
+    @contextmanager
+    def _current(self, kb: StoredKb, *, save: bool) -> Iterator[Shard]:
+        with self._writer:
+            shard = self._best_start(kb)
+            while (backlog := changes.backlog(self._database, kb, shard.stamp.position)) is None:
+                shard = self._start_afresh(kb)
+            try:
+                if shard.stamp.position.revision < kb.revision:
+                    self._apply(shard, kb, backlog)
+                if save:
+                    with self._engine:
+                        shard.save()
+                yield shard
+            except BaseException:
+                self._abandon()  # Perhaps half applied: the next use opens it again and so finds out.
+                raise
+
+    def _best_start(self, kb: StoredKb) -> Shard:
+        """Its own shard, unless the snapshot is further on: after a crash, or in a new slot."""
+        shard = self._shard
+        if not (shard and shard.stamp.embedding_model == kb.embedding_model):
+            shard = self._open(kb)
+        self.kb = kb
+        if self._has_snapshot_after(kb, shard.stamp.position.revision):
+            return self._start_afresh(kb)
+        return shard
+
+    def _start_afresh(self, kb: StoredKb) -> Shard:
+        self._abandon()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        if self._has_snapshot_after(kb, 0):
+            with suppress(OSError):  # The copy then has no stamp, and SQL has everything.
+                self._snapshots.copy_to(kb, self._folder)
+        return self._open(kb)
+
+    def _has_snapshot_after(self, kb: StoredKb, revision: int) -> bool:
+        stamp = self._snapshots.stamp(kb)
+        return bool(
+            stamp and stamp.built_at > revision and changes.is_in_log(self._database, kb, stamp.position)
+        )
+
+    def _adopt(self, kb: StoredKb, spare: Path) -> None:
+        """Change over to a newer snapshot, having first brought a copy of it up to date."""
+        if not ((own := self._shard) and self._has_snapshot_after(kb, own.stamp.built_at)):
+            return
+        self._snapshots.copy_to(kb, spare)
+        with closing(Shard(spare, kb.embedding_model)) as shard:
+            backlog = changes.backlog(self._database, kb, shard.stamp.position)
+            if not (shard.stamp.built_at and backlog):
+                return
+            self._apply(shard, kb, backlog)
+            shard.save()
+        with self._writer:
+            if self._shard is own:
+                self._abandon()
+                swap_in(spare, self._folder)
+                self._open(kb)
+
+    def _apply(self, shard: Shard, kb: StoredKb, backlog: Backlog) -> None:
+        if backlog.end == shard.stamp.position:
+            return
+        preloaded = self._settle_hidden(shard, backlog.added)
+        for document_id in backlog.removed:
+            with self._engine:
+                shard.remove(document_id)
+        for document_id in backlog.added:
+            if document_id != preloaded:
+                self._add(shard, kb, document_id)
+        with self._engine:
+            shard.move_to(backlog.end)
+
+    def _add(self, shard: Shard, kb: StoredKb, document_id: UUID) -> None:
+        for batch in changes.points(self._database, kb, document_id):
+            with self._engine:
+                shard.add(document_id, batch)
+
+    def _settle_hidden(self, shard: Shard, published: Sequence[UUID]) -> UUID | None:
+        """Reveal and return the preloaded document if it was published as it was then, or else remove it."""
+        if not shard.stamp.hidden:
+            return None
+        hidden = UUID(shard.stamp.hidden)
+        with self._database.read() as connection:
+            chunk_ids = chunks.ids_of(connection, hidden)
+        with self._engine:
+            if not (is_kept := hidden in published and shard.holds(chunk_ids)):
+                shard.remove(hidden)
+            shard.hide(None)
+        return hidden if is_kept else None
+
+    def _open(self, kb: StoredKb) -> Shard:
+        self._abandon()
+        self._shard, self.kb = Shard(self._folder, kb.embedding_model), kb
+        return self._shard
+
+    def _abandon(self) -> None:
+        with self._engine:
+            shard, self._shard, self.kb = self._shard, None, None
+            if shard:
+                shard.close()
+
+    @contextmanager
+    def _if_idle(self) -> Iterator[bool]:
+        is_idle = self._writer.acquire(blocking=False)
+        try:
+            yield is_idle
+        finally:
+            if is_idle:
+                self._writer.release()
