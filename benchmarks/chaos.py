@@ -104,6 +104,7 @@ class Run(ExitStack):
         env |= dict.fromkeys(
             ["DATABASE_URL", "REDIS_URL", "QDRANT_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL"], ""
         )
+        env["PORT"] = "0"
         commands = {"serve": ["serve"]}
         if not self.single_process:
             self.postgres, self.redis = self.enter_context(Postgres()), self.enter_context(Redis())

@@ -10,11 +10,14 @@ from core.store.knowledge_bases import StoredKb
 
 
 class JobQueue(Protocol):
-    def submit(self, job: Job, show_working: Callable[[], object] | None = None) -> None:
+    def submit(
+        self, job: Job, show_working: Callable[[], object] | None = None, *, wait: bool = True
+    ) -> None:
         """Return once the job can no longer be lost, else raise UnavailableError. A repeat does nothing.
 
         `show_working` runs once the job is recorded but before a worker is told, so it precedes the reply.
-        If it starts the job's thread, it returns the job pointing at that.
+        If it starts the job's thread, it returns the job pointing at that. Without `wait`, it runs after
+        this has returned, so that it can't hold up an acknowledgement; in a rush it is left out.
         """
 
 

@@ -155,7 +155,7 @@ class App(ExitStack):
         from workers.queue import DramatiqQueue
         from workers.sweeper import Sweeper
 
-        queue = DramatiqQueue(self.database, self.broker)
+        queue = self.enter_context(closing(DramatiqQueue(self.database, self.broker)))
         sweeper = Sweeper(self.database, queue)
         sweeper.start()
         self.callback(sweeper.stop)

@@ -43,9 +43,9 @@ def make_broker(redis: Redis | None) -> Broker:
     if redis is None:
         return StubBroker(middleware=[])
 
-    from dramatiq.brokers.redis import RedisBroker
+    from workers.waking import WakingBroker
 
-    return RedisBroker(  # type: ignore[no-untyped-call]
+    return WakingBroker(
         client=redis,
         middleware=[],
         namespace=NAMESPACE,

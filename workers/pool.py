@@ -12,7 +12,7 @@ from workers.outage import Outage
 from workers.queue import ACTOR, DramatiqQueue
 from workers.runner import Runner
 
-# How often an idle worker asks Redis for work. Dramatiq's default of a second is felt in a chat.
+# How often an idle worker asks Redis for work, in case it has missed the bell.
 POLL_MS = 100
 # Hosting platforms commonly kill a process 30 s after asking it to stop.
 DRAIN_MS = 25_000

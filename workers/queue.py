@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import timedelta
 from threading import Event
 
 from dramatiq import Broker, Message
@@ -13,6 +15,7 @@ from core.errors import UnavailableError
 from core.jobs import Job
 from core.store import jobs
 from core.store.database import Database
+from workers.recording import Recorder
 
 log = logging.getLogger(__name__)
 
@@ -24,12 +27,18 @@ QUEUES = {
     "indexing": "ingest",
     "task": "ingest",
 }
+# Threads that show that a reply is coming, after the event has been acknowledged.
+STARTERS = 2
+# Any later, and the sweeper may have sent the job on, so that the sign would come after the reply.
+SHOW_WITHIN = timedelta(seconds=2)
 
 
 class DramatiqQueue:
     def __init__(self, database: Database, broker: Broker) -> None:
         self._database = database
         self._broker = broker
+        self._recorder = Recorder(database)
+        self._starters = ThreadPoolExecutor(STARTERS, "starter")
         self.activity = Event()  # what wakes the sweeper
         self.jobs_met = 0
         for name in set(QUEUES.values()):
@@ -39,22 +48,26 @@ class DramatiqQueue:
         self.jobs_met += 1
         self.activity.set()
 
-    def submit(self, job: Job, show_working: Callable[[], object] | None = None) -> None:
+    def submit(
+        self, job: Job, show_working: Callable[[], object] | None = None, *, wait: bool = True
+    ) -> None:
         try:
-            with self._database.write() as connection:
-                is_new = jobs.record(connection, job)
+            is_new = self._recorder.record(job)
         except UnavailableError:
             # Redis can hold the whole request until SQL is back. A queue in memory can't be trusted to.
             if isinstance(self._broker, StubBroker) or not self.send_unrecorded(job):
                 raise
             _show(show_working)
             return
-        if is_new:
-            if isinstance(begun := _show(show_working), Job):
-                job = begun
-                with suppress(UnavailableError), self._database.write() as connection:
-                    jobs.amend(connection, job)
-            self._enqueue(job.request.kind, job.id, copy=job)
+        if is_new and (wait or not show_working):
+            self._start(job, show_working)
+        elif is_new:
+            self.note_activity()
+            late = clock.now() + SHOW_WITHIN
+            self._starters.submit(lambda: self._start(job, show_working if clock.now() < late else None))
+
+    def close(self) -> None:
+        self._starters.shutdown()
 
     def send(self, kind: str, job_id: str) -> bool:
         """False if the broker is down. The job is then left to the sweeper."""
@@ -69,6 +82,13 @@ class DramatiqQueue:
             waiting = jobs.waiting(connection, kinds=[kind for kind in QUEUES if QUEUES[kind] == queue])
         if job := next((job for job in waiting if job.due_at <= clock.now()), None):
             self.send(job.kind, job.id)
+
+    def _start(self, job: Job, show_working: Callable[[], object] | None) -> None:
+        if isinstance(begun := _show(show_working), Job):
+            job = begun
+            with suppress(UnavailableError), self._database.write() as connection:
+                jobs.amend(connection, job)
+        self._enqueue(job.request.kind, job.id, copy=job)
 
     def _enqueue(
         self,

@@ -52,9 +52,9 @@ def message_link(server_id: object, channel_id: object, message_id: object) -> s
 def blocking(client: discord.Client, call: Coroutine[Any, Any, T]) -> T:
     """Make a call on the client's loop from another thread."""
     with explained():
-        return asyncio.run_coroutine_threadsafe(
-            asyncio.wait_for(call, BLOCKING_SECONDS), client.loop
-        ).result()
+        running = asyncio.run_coroutine_threadsafe(asyncio.wait_for(call, BLOCKING_SECONDS), client.loop)
+        # The second limit is for a loop that stops meanwhile.
+        return running.result(BLOCKING_SECONDS + 1)
 
 
 @contextmanager

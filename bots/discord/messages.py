@@ -71,7 +71,9 @@ class Messages:
 
         is_asked = isinstance(request, Question) and not request.unprompted
         job = Job(place=heard.caller.place, asked_at=heard.at, request=request)
-        self._queue.submit(job, (lambda: blocking(self._client, show_typing())) if is_asked else None)
+        self._queue.submit(
+            job, (lambda: blocking(self._client, show_typing())) if is_asked else None, wait=False
+        )
 
     async def _heard(self, message: discord.Message) -> Heard:
         channel, author = message.channel, message.author

@@ -72,7 +72,9 @@ class Events:
         if request := understand(self._desk, heard):
             job = Job(place=caller.place, asked_at=at, request=request)
             is_asked = isinstance(request, Question) and not request.unprompted
-            self._queue.submit(job, (lambda: show_working(self._client, job.place)) if is_asked else None)
+            self._queue.submit(
+                job, (lambda: show_working(self._client, job.place)) if is_asked else None, wait=False
+            )
 
     def _earlier(self, caller: Caller) -> list[Earlier]:
         place, bot = caller.place, self._directory.bot_user_id
