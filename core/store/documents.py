@@ -55,6 +55,8 @@ def receive(
     """Store an upload as pending. If that name already holds this content, return its document."""
     content_hash = hash_of(content)
     knowledge_bases.lock(connection, kb_id)
+    if connection.scalar(select(documents.c.id).filter_by(kb_id=kb_id, filename=filename, kind="answer")):
+        raise UnreadableFileError("A taught answer has this name; rename the file.")
     if origin:
         _check_claim(connection, kb_id, filename, origin)
     # What is neither live nor this very content is an attempt that this upload overtakes.
@@ -119,6 +121,17 @@ def versions(connection: Connection, kb_id: UUID, filename: str, *, members: boo
 
 def versions_from(connection: Connection, source_id: UUID) -> list[Version]:
     return _versions(connection, documents.c.source_id == source_id)
+
+
+def indexed_from(connection: Connection, source_id: UUID) -> dict[tuple[str, str | None, str], Document]:
+    """By name, address and hash. One that has a later attempt beside it is left out."""
+    rows = connection.execute(select(documents).filter_by(source_id=source_id)).all()
+    unsettled = {row.filename for row in rows if row.status != "indexed"}
+    return {
+        (row.filename, row.url, row.content_hash): Document.model_validate(row)
+        for row in rows
+        if row.filename not in unsettled
+    }
 
 
 def ids_of_kind(connection: Connection, kb_id: UUID, kind: Kind) -> list[UUID]:

@@ -32,6 +32,7 @@ class Mirror:
         # Taken before the listing, so that what another sync adds meanwhile is not taken for gone.
         with database.read() as connection:
             self._known = documents.versions_from(connection, source.id)
+            self._indexed = documents.indexed_from(connection, source.id)
         self._live = {version.filename for version in self._known if version.status == "indexed"}
         self._present: set[str] = set()
         self._unread: list[Entry] = []
@@ -81,6 +82,10 @@ class Mirror:
                 return [not_received(self._source.kb_id, name, clash)]
             self._warnings.append(f"{entry.url}: It has the same name as another page, and was left out.")
             return []
+        if same := self._indexed.get((name, entry.url, documents.hash_of(content))):
+            # Most of a source is as it was, and that needs no SQL.
+            self._present.add(name)
+            return [Ingested(same, unchanged=True)]
         return self._add(entry, name, content, progress)
 
     def _add(self, entry: Entry, name: str, content: bytes, progress: Progress) -> list[Ingested]:
