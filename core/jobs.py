@@ -43,6 +43,7 @@ class Place(Schema):
     note_id: str | None = None  # our note that the reply is delayed; "" if it needs no deleting
     home: bool = False  # the operator's own workspace
     shared: bool = False  # the channel is shared with another company
+    direct: bool = False  # a direct or group message, whatever the route
     outsider: bool = False  # a guest or external user, away from the channels they were let into
 
     @property

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from core.errors import FootnoteError
 from core.questions import checked_question
-from core.schemas import Schema
+from core.schemas import Schema, TaughtAnswer
 from core.settings import Limits
 from core.text import clean, one_line, shorten
 
@@ -15,6 +15,7 @@ ANSWER_CHARS = 3000
 AUTHOR_CHARS = 80
 URL_CHARS = 600
 UNNAMED_AUTHOR = "an admin"
+TAUGHT_CHAPTER = "taught-answers"
 
 
 class Lesson(Schema):
@@ -23,9 +24,8 @@ class Lesson(Schema):
     answer: str
     author: str = ""  # left blank in an edit, it stays as it was, and so does the link
     url: str | None = None
-    # What it was written for. That gap closes even if the question has been reworded.
-    gap_id: UUID | None = None
-    interaction_id: UUID | None = None
+    gap_id: UUID | None = None  # the gap that it was written for, which closes however it is reworded
+    interaction_id: UUID | None = None  # the question that a saved reply seemed to be for
 
 
 def checked_lesson(lesson: Lesson, limits: Limits) -> Lesson:
@@ -48,3 +48,10 @@ def checked_lesson(lesson: Lesson, limits: Limits) -> Lesson:
         "url": url or None,
     }
     return lesson.model_copy(update=tidy)
+
+
+def account_of(lesson: Lesson, saved: TaughtAnswer, kb_name: str, *, is_edit: bool) -> tuple[str, str]:
+    """What its teacher is told, and what the audit log says."""
+    name, is_new = saved.source_document, saved.id == lesson.id and not is_edit
+    told = f"Saved in {kb_name} as “{name}”" + ("." if is_new else ", in place of the earlier text.")
+    return told, f"{'taught' if is_new else 'edited'} {name} in {kb_name}"

@@ -17,6 +17,7 @@ from bots.replies.plain import plain_text
 from core import clock
 from core.errors import FootnoteError
 from core.jobs import Place, Task
+from core.lessons import account_of
 from core.store import gaps as stored_gaps
 from core.store.knowledge_bases import OPERATOR, Language
 from core.text import counted
@@ -121,12 +122,15 @@ def _filled(form: Form, typed: Sequence[str]) -> Form:
 def _teach(app: App, caller: Caller, form: Form) -> bool:
     request, started = teaching.submit(app.desk, caller, form, lambda _message_id: None), clock.now()
     kb = current_kb(app.desk, caller)
-    name = app.teacher.teach(kb.id, request.lesson).source_document
-    _log(app, caller, f"{'edited' if request.is_edit else 'taught'} {name} in {kb.name}")
+    saved = app.teacher.teach(kb.id, request.lesson)
+    told, change = account_of(request.lesson, saved, kb.name, is_edit=request.is_edit)
+    _log(app, caller, change)
     with app.database.read() as connection:
-        closed = stored_gaps.closed_by(connection, kb.id, [name], started, caller.gap_workspace)
+        closed = stored_gaps.closed_by(
+            connection, kb.id, [saved.source_document], started, caller.gap_workspace
+        )
     news = f" That closes {counted(len(closed), 'gap')}." if closed else ""
-    click.echo(f"Saved in {kb.name} as “{name}”.{news}")
+    click.echo(told + news)
     return True
 
 

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from core.answering.followups import is_fragment
 from core.answering.pipeline import Pipeline
+from core.lessons import Lesson
 from core.models.shelf import Shelf
 from core.paraphrases.grouping import grouped
 from core.paraphrases.matching import Paraphrases
 from core.protocols import Retriever
+from core.schemas import TaughtAnswer
 from core.store import documents, gaps, knowledge_bases
 from core.store.database import Database
 from core.store.gaps import Miss
@@ -65,12 +68,32 @@ class Gaps:
                 else:
                     gaps.mark_checked(connection, kb_id, gap.id, kb.revision)
 
+    def close_intended(self, lesson: Lesson, answer: TaughtAnswer) -> None:
+        """Close the gap that a lesson was written for, though its question may be no close paraphrase."""
+        self.group(answer.kb_id)
+        if gap_id := lesson.gap_id or self._gap_replied_to(answer.kb_id, lesson):
+            with self._database.write() as connection:
+                gaps.close(connection, answer.kb_id, gap_id, answer.source_document)
+
     def close_everywhere(self) -> None:
         """For what no admin was waiting on, such as a scheduled sync."""
         with self._database.read() as connection:
             behind = gaps.behind_their_documents(connection)
         for kb_id in behind:
             self.close(kb_id)
+
+    def _gap_replied_to(self, kb_id: UUID, lesson: Lesson) -> UUID | None:
+        """A thread moves on, so the admin may have typed another of its questions over the offered one."""
+        if lesson.interaction_id is None:
+            return None
+        with self._database.read() as connection:
+            kb = knowledge_bases.get(connection, kb_id)
+            miss = gaps.miss_of(connection, kb_id, lesson.interaction_id)
+        if kb is None or miss is None:
+            return None
+        paraphrases = Paraphrases(self._shelf, kb.embedding_model)
+        fits = is_fragment(miss.question) or paraphrases.may_reword(lesson.question, miss.question)
+        return miss.gap_id if fits else None
 
     def _new_source(
         self, kb: StoredKb, question: str, members: Sequence[Miss], newer: set[str]

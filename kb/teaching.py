@@ -6,18 +6,16 @@ from uuid import UUID
 from core import clock
 from core.cache.questions import ask_the_same
 from core.errors import FootnoteError
-from core.lessons import UNNAMED_AUTHOR, Lesson, checked_lesson
+from core.lessons import TAUGHT_CHAPTER, UNNAMED_AUTHOR, Lesson, checked_lesson
 from core.models.shelf import Shelf
 from core.passages import Passage, for_models
 from core.schemas import TaughtAnswer
 from core.settings import Settings
-from core.store import chunks, gaps, knowledge_bases, taught
+from core.store import chunks, knowledge_bases, taught
 from core.store.database import Database
 from kb.gaps import Gaps
 
 log = logging.getLogger(__name__)
-
-CHAPTER_ID = "taught-answers"
 
 
 class Teacher:
@@ -34,11 +32,7 @@ class Teacher:
         while answer is None:
             answer = self._store(kb_id, lesson)
         try:
-            self._gaps.group(kb_id)
-            with self._database.write() as connection:
-                asked = lesson.interaction_id and gaps.gap_of(connection, lesson.interaction_id)
-                for gap_id in filter(None, (lesson.gap_id, asked)):
-                    gaps.close(connection, kb_id, gap_id, answer.source_document)
+            self._gaps.close_intended(lesson, answer)
             self._gaps.close(kb_id)
         except FootnoteError as error:
             log.warning("The answer is saved, but its gaps will be closed later: %s", error)
@@ -58,7 +52,7 @@ class Teacher:
         if earlier and answer.model_copy(update={"updated_at": earlier.updated_at}) == earlier:
             return earlier
 
-        passage = Passage(answer.answer, CHAPTER_ID, (answer.question,), None, 0)
+        passage = Passage(answer.answer, TAUGHT_CHAPTER, (answer.question,), None, 0)
         self._shelf.download(kb.embedding_model, kb.reranker_model)
         embedder = self._shelf.embedder(kb.embedding_model)
         [made] = embedder.embed_passages([for_models(answer.source_document, passage)])

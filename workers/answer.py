@@ -96,4 +96,4 @@ def in_plain_words(job: Job) -> Iterator[None]:
 
 def _asker(place: Place) -> Asker:
     thread_id = place.thread_id or (place.message_id if place.route == "thread" else None)
-    return Asker(place.user, place.workspace, place.is_private, place.channel_id, thread_id)
+    return Asker(place.user, place.workspace, place.is_private or place.direct, place.channel_id, thread_id)

@@ -27,7 +27,7 @@ def call_helpers(attempt: Attempt) -> Outcome | None:
     since = job.asked_at if attempt.lease.attempt > 1 else exchange.asked_at
     try:
         called = attempt.replier.call_helpers(job, call, since)
-    except FootnoteError as error:
+    except Exception as error:  # Whatever the cause, the button must work again.
         with attempt.database.write() as connection:
             exchanges.release_hand_off(connection, exchange)
         if isinstance(error, UndeliverableError):

@@ -26,7 +26,7 @@ class LateAnswering:
             return None
         thread = gaps.AskingThread(late.gap_id, place.workspace, place.channel_id, place.thread_id)
         with attempt.database.read() as connection:
-            # The first wording may be a private question's, so it is the second that is shown and stored.
+            # The first wording may be a private question's, so only the second may be shown or stored.
             to_ask = gaps.question_to_ask(connection, late.kb_id, late.gap_id)
             own_wording = gaps.question_to_ask(connection, late.kb_id, late.gap_id, thread)
             asked = exchanges.in_thread(
@@ -40,6 +40,7 @@ class LateAnswering:
             QueryRequest(knowledge_base_id=late.kb_id, question=to_ask, session_id=place.session_id),
             Asker(user, place.workspace, False, place.channel_id, place.thread_id),
             history=[],
+            quoted=to_ask != own_wording,
         )
         if draft.response.status != "answered":
             return None

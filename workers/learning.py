@@ -5,6 +5,7 @@ from collections.abc import Collection
 from core import clock
 from core.errors import FootnoteError
 from core.jobs import Closed, GapReport, Notice, Outcome, ReportGaps, Teach
+from core.lessons import account_of
 from core.store import gaps, taught
 from core.store.knowledge_bases import StoredKb
 from kb.gaps import Gaps
@@ -27,11 +28,9 @@ class Learning:
                 raise FootnoteError("That answer was removed before the edit could be saved.")
         with in_plain_words(attempt.job):
             answer = self._teacher.teach(kb.id, request.lesson)
-        name = answer.source_document
-        is_new = answer.id == request.lesson.id and not request.is_edit
-        done = f"Saved in {kb.name} as “{name}”" + ("." if is_new else ", in place of the earlier text.")
-        notice = Notice(lines=(done,), closed=closed_since_asked(attempt, kb, [name]))
-        return attempt.conclude_change(notice, [f"{'taught' if is_new else 'edited'} {name} in {kb.name}"])
+        told, change = account_of(request.lesson, answer, kb.name, is_edit=request.is_edit)
+        closed = closed_since_asked(attempt, kb, [answer.source_document])
+        return attempt.conclude_change(Notice(lines=(told,), closed=closed), [change])
 
     def report_gaps(self, attempt: Attempt) -> Outcome:
         request = attempt.job.request

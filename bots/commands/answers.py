@@ -60,8 +60,8 @@ def ask_to_remove(desk: Desk, caller: Caller, which: str) -> Screen:
     answer = _chosen(desk, caller, which)
     return Screen(
         [
-            line(f"Remove {answer.source_document}, to ", bold(_brief(answer.question))),
-            note("Any gap that it closed opens again.", attached=True),
+            line("Remove the answer to this question? ", bold(_brief(answer.question))),
+            note(f"{answer.source_document}. Any gap that it closed opens again.", attached=True),
         ],
         [Button("Remove", f"unteach:{answer.id}", confirms=True), CANCEL],
     )

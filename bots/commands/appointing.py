@@ -29,13 +29,13 @@ _EVERYONE = re.compile(r"(?:<!|(?<![\w|])@)(?:everyone|here|channel)\b")
 
 def manage_admins(desk: Desk, caller: Caller, action: str = "list", who: str = "") -> Screen:
     require_channel(caller)
-    if action == "list":
+    if action == "list" and not who:
         require_admin(desk, caller)
         return _listing(desk, caller)
     # Otherwise an appointment would outlast the trust in whoever was appointed first.
     if not caller.is_platform_admin():
         raise FootnoteError("Only the workspace's own admins can appoint or dismiss admins.")
-    named = _mentioned(caller, who, f"admins {action}")
+    named = _mentioned(caller, who, "admins", action)
     with desk.database.write() as connection:
         for appointee in named:
             if action == "add":
@@ -55,7 +55,7 @@ def manage_helpers(desk: Desk, caller: Caller, action: str = "list", who: str = 
     # Discord's role for everyone has the server's id.
     if _EVERYONE.search(who) or f"<@&{caller.place.workspace_id}>" in who:
         raise FootnoteError("I never ping everyone; name people, a user group or a role.")
-    named = [] if action == "list" else _mentioned(caller, who, f"helpers {action}")
+    named = [] if action == "list" and not who else _mentioned(caller, who, "helpers", action)
     with desk.database.write() as connection:
         for helper in named:
             if action == "add":
@@ -105,7 +105,9 @@ def _listed(who: Appointee) -> Paragraph:
     return item(Span(who.platform_id, names=who.kind))
 
 
-def _mentioned(caller: Caller, who: str, command: str) -> list[Appointee]:
+def _mentioned(caller: Caller, who: str, command: str, action: str) -> list[Appointee]:
+    if action == "list":
+        raise FootnoteError(f"Choose the action too: {caller.prefix} {command} add, or remove.")
     named = [
         Appointee("user", m["user"]) if m["user"] else Appointee("group", m["group"])
         for m in _TAG.finditer(who)
@@ -113,6 +115,6 @@ def _mentioned(caller: Caller, who: str, command: str) -> list[Appointee]:
     if not named:
         example = "'<@U0123>'" if caller.is_operator else "@someone"
         raise FootnoteError(
-            f"Mention a person, user group or role, as in {caller.prefix} {command} {example}."
+            f"Mention a person, user group or role, as in {caller.prefix} {command} {action} {example}."
         )
     return named

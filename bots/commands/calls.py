@@ -44,7 +44,6 @@ class Caller:
     is_operator: bool = False
     chosen_kb: StoredKb | None = None  # the operator's --kb, in place of the channel's
     display_name: Callable[[], str] = str
-    in_direct: bool = False  # in a direct or group message, which others can't look into
     as_if_in: Callable[[str, str], "Caller"] | None = None  # given a workspace's id and a channel's
 
     @property

@@ -19,11 +19,16 @@ def exchange_for(desk: Desk, caller: Caller, typed_id: str) -> tuple[Exchange, C
     if exchange is None:
         raise FootnoteError(NOT_HERE)
     is_asker = exchange.asker == caller.place.user
-    if is_asker and caller.in_direct and caller.place.channel_id != exchange.channel_id and caller.as_if_in:
+    if (
+        is_asker
+        and caller.place.direct
+        and caller.place.channel_id != exchange.channel_id
+        and caller.as_if_in
+    ):
         # The reply could not be posted where it was asked for, and came as a direct message.
         caller = caller.as_if_in(exchange.workspace.partition(":")[2], exchange.channel_id)
     is_here = (caller.place.workspace, caller.place.channel_id) == (exchange.workspace, exchange.channel_id)
-    if not is_here or (exchange.private and not is_asker):
+    if not is_here or (exchange.is_for_asker_alone and not is_asker):
         raise FootnoteError(NOT_HERE)
     if current_kb(desk, caller).id != exchange.kb_id:
         raise FootnoteError("This channel now uses another knowledge base; ask the question again.")

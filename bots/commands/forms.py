@@ -52,8 +52,8 @@ class Form:
 
     @property
     def hint(self) -> str:
-        cut = "The message was too long, so its end is cut. " * self.was_cut
-        return f"{cut}Whoever asks will see both fields."
+        cut = "Too long, so its end is cut. " * self.was_cut
+        return f"{cut}Whoever asks will see both fields, so leave out anything private."
 
 
 def mark_of(kb_id: UUID) -> str:

@@ -33,10 +33,10 @@ def ask_a_human(desk: Desk, caller: Caller, argument: str) -> Screen | Errand:
         interaction_id=exchange.id,
         helpers=tuple(map(Helper.model_validate, appointed)),
         # Helpers can't see into a direct message.
-        channel_id=None if there.in_direct else exchange.channel_id,
+        channel_id=None if there.place.direct else exchange.channel_id,
         thread_id=_thread_for(exchange, there),
     )
-    if exchange.private or there.in_direct:
+    if exchange.private or there.place.direct:
         if exchange.asker != caller.place.user:
             raise FootnoteError("This was asked in private, so only its asker can pass it on.")
         if agreed != _digest(hand_off):
@@ -50,7 +50,7 @@ def ask_a_human(desk: Desk, caller: Caller, argument: str) -> Screen | Errand:
 
 
 def _thread_for(exchange: Exchange, caller: Caller) -> str | None:
-    if caller.in_direct:
+    if caller.place.direct:
         return None
     if exchange.private:
         # Discord's threads are channels of their own: they may be private, and a forum has nothing else.

@@ -44,7 +44,7 @@ def open_for_message(desk: Desk, caller: Caller, picked: Picked) -> Form:
         asked = exchanges.in_thread(connection, *where, picked.thread_id) if picked.thread_id else []
         wanting = [exchange for exchange in asked if exchange.fell_short]
         # In a group message, people reply without a thread.
-        if picked.thread_id or caller.in_direct:
+        if picked.thread_id or caller.place.direct:
             wanting += exchanges.passed_on_to(connection, *where, picked.thread_id)
     exchange = _replied_to(wanting, picked.at)
     question = (

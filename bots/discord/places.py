@@ -31,6 +31,7 @@ def caller_for(
             "thread_id": str(channel.id) if in_thread else None,
             "user_id": str(user.id),
             "home": str(guild_id) in settings.guild_ids,
+            "direct": guild_id is None,
             **fields,
         }
     )
@@ -38,14 +39,13 @@ def caller_for(
 
     def as_if_in(server_id: str, channel_id: str) -> Caller:
         there = {"workspace_id": server_id, "channel_id": channel_id, "home": server_id in settings.guild_ids}
-        return Caller(place.model_copy(update=there), lambda: False)
+        return Caller(place.model_copy(update=there | {"direct": False}), lambda: False)
 
     return Caller(
         place,
         lambda: may_manage,
         roles.__contains__,
         display_name=lambda: user.display_name,
-        in_direct=guild_id is None,
         as_if_in=as_if_in,
     )
 

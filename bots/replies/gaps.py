@@ -18,7 +18,7 @@ ID_CHARS = 8
 def gap_report(report: GapReport, page: int = 1, *, by_id: bool = False) -> list[Paragraph]:
     """A terminal has no buttons, so there each gap is shown with the id that commands take."""
     if not report.gaps:
-        return [line(bold(report.kb_name), " has no gaps: no question is unknown or voted down.")]
+        return [line(bold(report.kb_name), " has no gaps: no unknown or down-voted question is waiting.")]
     pager = Pager.at(page, len(report.gaps))
     shown = [line(bold(report.kb_name), f": {counted(len(report.gaps), 'gap')}, the most asked first")]
     for number, gap in enumerate(pager.of(report.gaps), pager.start + 1):

@@ -8,6 +8,7 @@ from bots.replies.markdown import paragraphs
 from bots.replies.paragraphs import Paragraph, Span, bold, line, note, web_address, with_links
 from bots.replies.uploads import upload_status
 from core.jobs import Hint, Job, Notice, Question, Reply
+from core.lessons import TAUGHT_CHAPTER
 from core.schemas import Citation
 from core.text import one_line, shorten
 
@@ -94,6 +95,8 @@ def _heading(number: int, citation: Citation, *, attached: bool) -> Paragraph:
 
 def _source(number: int, citation: Citation) -> list[Paragraph]:
     heading = _heading(number, citation, attached=True)
+    if citation.chapter_id == TAUGHT_CHAPTER:  # Its excerpt would repeat the answer, as raw Markdown.
+        return [heading]
     prose = " ".join(text for text in citation.excerpt.split("\n") if not text.startswith("```"))
     excerpt = shorten(one_line(prose), EXCERPT_CHARS)
     return [heading, note(f"“{excerpt}”", attached=True)] if excerpt else [heading]

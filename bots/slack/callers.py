@@ -12,9 +12,10 @@ from bots.commands.calls import Caller, Desk, Screen
 from bots.commands.failures import failure_screen
 from bots.replies.splitting import with_buttons
 from bots.slack import blocks
-from bots.slack.api import explained, respond
+from bots.slack.api import SlackRefusalError, explained, respond
 from bots.slack.directory import Directory
 from core import clock
+from core.errors import FootnoteError
 from core.jobs import Job, Request
 from core.protocols import JobQueue
 
@@ -38,8 +39,13 @@ class Office:
         self.queue.submit(Job(place=caller.place, asked_at=clock.now(), request=request))
 
     def open(self, body: Body, view: Body) -> None:
-        with explained():
-            self.client.views_open(trigger_id=body["trigger_id"], view=view)
+        try:
+            with explained():
+                self.client.views_open(trigger_id=body["trigger_id"], view=view)
+        except SlackRefusalError as error:
+            if error.code == "expired_trigger_id":
+                raise FootnoteError("I was too slow to open the dialog; please try again.") from error
+            raise
 
 
 def listener(handle: Callable[[Body], str | None]) -> Callable[..., None]:

@@ -62,7 +62,9 @@ class Dialogs:
             at=time_of(message["ts"]),
             is_ours=user_id == self._directory.bot_user_id,
             thread_id=thread_id,
-            text=lambda: as_markdown(message.get("text", ""), self._directory.name_of),
+            text=lambda: as_markdown(
+                message.get("text", ""), self._directory.name_of, self._directory.public_name
+            ),
             # Another app's message may have no user. Slack won't describe some people of other companies.
             author=lambda: (
                 (user_id and self._directory.name_of(user_id)) or message.get("username") or "someone"

@@ -16,6 +16,7 @@ class Channel:
     direct: bool  # a DM, or a conversation that the bot isn't let into and so can't vouch for
     shared: bool
     known: bool = True
+    public_name: str = ""  # a private channel's is not for everyone to know
 
 
 class Directory:
@@ -31,7 +32,14 @@ class Directory:
                 info = self._client.conversations_info(channel=channel_id)["channel"]
         except SlackRefusalError:
             return Channel(direct=True, shared=False, known=False)
-        return Channel(bool(info.get("is_im") or info.get("is_mpim")), bool(info.get("is_ext_shared")))
+        return Channel(
+            direct=bool(info.get("is_im") or info.get("is_mpim")),
+            shared=bool(info.get("is_ext_shared")),
+            public_name="" if info.get("is_private") else info.get("name", ""),
+        )
+
+    def public_name(self, channel_id: str) -> str:
+        return self.channel(channel_id).public_name
 
     def is_direct(self, event: dict[str, Any]) -> bool:
         """An app_mention event doesn't say, so it is looked up, once: a channel keeps its kind."""
@@ -50,6 +58,7 @@ class Directory:
             workspace_id=self.team_id,
             home=True,
             shared=channel.shared,
+            direct=channel.direct,
             outsider=channel.direct and not self._is_full_member(self._user(user_id)),
             **fields,
         )
@@ -58,7 +67,6 @@ class Directory:
             lambda: self._is_admin(user_id),
             lambda group: user_id in group_members(self._client, group),
             display_name=lambda: self.name_of(user_id),
-            in_direct=channel.direct,
             as_if_in=lambda _team_id, other: self.caller(
                 self.channel(other), **fields | {"channel_id": other}
             ),

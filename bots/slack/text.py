@@ -35,10 +35,13 @@ def typed_text(text: str, bot_user_id: str, *, keep_addresses: bool = False) -> 
     return without_address_mark(clean(plain).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
 
 
-def as_markdown(text: str, name_of: Callable[[str], str]) -> str:
-    """A message with its links and emphasis kept, and people by name."""
-    for user_id in list(dict.fromkeys(re.findall(r"<@(\w+)>", text)))[:NAMES_LOOKED_UP]:
-        text = text.replace(f"<@{user_id}>", f"<@{user_id}|{escape(name_of(user_id))}>")
+def as_markdown(text: str, name_of: Callable[[str], str], channel_name: Callable[[str], str]) -> str:
+    """A message with its links and emphasis kept, and people and channels by name."""
+    for mark, id_ in list(dict.fromkeys(re.findall(r"<([@#])(\w+)\|?>", text)))[:NAMES_LOOKED_UP]:
+        name = escape((name_of if mark == "@" else channel_name)(id_))
+        text = text.replace(f"<{mark}{id_}>", f"<{mark}{id_}|>").replace(
+            f"<{mark}{id_}|>", f"<{mark}{id_}|{name}>"
+        )
     pieces = _CODE.split(text)
     for position, piece in enumerate(pieces):
         if piece.startswith("```") and position % 2:

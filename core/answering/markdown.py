@@ -14,6 +14,13 @@ _BLOCK_START = re.compile(r"^(?=[#>|=+]|-(?! \S))", re.MULTILINE)
 # A source's own reference, such as "[12]", but not an index, such as "items[0]".
 _REFERENCE = re.compile(r"(?<![\w\]])((?:\[\d+\])+)")
 
+# As people write them in a chat, so that `*.py`, `2*3*4` and `__init__` are none.
+_LINK_OR_EMPHASIS = re.compile(
+    r"(?<!!)\[(?!\d+\])(?P<label>[^\[\]\n]+)\]\(<?(?P<url>https?://(?:[^\s()<>\\\0]|\(\w*\))+)>?\)"
+    r"|(?<![^\s(])(?P<mark>\*{1,3}|_|~~)(?=[\w\0\[*\"“])(?!(?P=mark)|\*)(?P<words>[^\n]+?)(?<=\S)(?P=mark)(?![\w*])"
+)
+_BULLET = re.compile(r"^( *)[*+] ", re.MULTILINE)
+
 
 def split_code(text: str) -> Iterator[tuple[str, bool]]:
     """The text in pieces, each with whether it is code."""
@@ -37,3 +44,24 @@ def literal(text: str) -> str:
         return _BLOCK_START.sub(r"\\", _MARKUP.sub(r"\\\g<0>", prose))
 
     return map_prose(text, escape)
+
+
+def formatted(text: str) -> str:
+    """A person's words as `literal` gives them, but with their links, emphasis and bullets kept."""
+    pieces = list(split_code(text))
+    code = (piece for piece, is_code in pieces if is_code)
+    # Emphasis may reach across code, so a character that no stored text has holds its place.
+    prose = "".join("\0" if is_code else piece for piece, is_code in pieces)
+    return re.sub("\0", lambda _: next(code), _with_marks(_BULLET.sub(r"\1- ", prose)))
+
+
+def _with_marks(prose: str) -> str:
+    marked, position = "", 0
+    for match in _LINK_OR_EMPHASIS.finditer(prose):
+        marked += literal(prose[position : match.start()])
+        if match["url"]:
+            marked += f"[{_with_marks(match['label'])}]({match['url']})"
+        else:
+            marked += match["mark"] + _with_marks(match["words"]) + match["mark"]
+        position = match.end()
+    return marked + literal(prose[position:])

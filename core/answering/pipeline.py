@@ -89,10 +89,18 @@ class Pipeline:
         except FootnoteError as error:
             return error_reply(str(error))
 
-    def draft(self, request: QueryRequest, asker: Asker, *, history: Sequence[Turn] | None = None) -> Draft:
+    def draft(
+        self,
+        request: QueryRequest,
+        asker: Asker,
+        *,
+        history: Sequence[Turn] | None = None,
+        quoted: bool = False,
+    ) -> Draft:
         """Work out the response. This adds nothing to a conversation, so a job can repeat or drop it.
 
-        `history`, if given, stands in for the stored conversation.
+        `history`, if given, stands in for the stored conversation. A `quoted` answer is in the sources' words
+        alone, where a chat model's might repeat the question's.
         """
         started = clock.now()
         question = checked_question(request.question, self._limits)
@@ -106,17 +114,17 @@ class Pipeline:
                 self._history(connection, kb, session_id) if history is None else (history, False)
             )
             # Whether an answer leans on its context can't be told for sure, so any context rules sharing out.
-            cache = None if turns or selected else self._cache
+            cache = None if turns or selected or quoted else self._cache
             outcome = cache.exact(connection, kb, question) if cache else None
             empty = not outcome and not documents.any_in(connection, kb.id, "indexed")
-            over_budget = not outcome and self._over_budget(connection, asker)
+            over_budget = not (outcome or quoted) and self._over_budget(connection, asker)
 
         meter = Meter()
 
         def work_out() -> Outcome:
             glossary = self._glossary.consult(kb, question)
             return self._work_out(
-                Inquiry(kb, question, selected or None, turns, glossary, over_budget, meter)
+                Inquiry(kb, question, selected or None, turns, glossary, over_budget or quoted, meter)
             )
 
         if empty:
@@ -184,12 +192,15 @@ class Pipeline:
 
     def _answer(self, inquiry: Inquiry) -> tuple[Answer | None, float]:
         on_subject = replace(inquiry, history=without_reworkings(inquiry.history))
+        if self._chat.chat_model and (earlier := self._earlier_evidence(inquiry)):
+            answer = self._answerer.answer(inquiry, earlier)
+            return answer, round(earlier.confidence, 4) if answer else 0
         if taught := self._taught.find(on_subject):
             return self._answerer.answer(on_subject, taught), round(taught.confidence, 4)
         search = partial(gather, self._retriever, self._shelf)
         in_parts = partial(gather_parts, lambda part: self._taught.find(part) or search(part))
         if self._chat.chat_model:
-            evidence = self._earlier_evidence(inquiry) or in_parts(on_subject) or search(on_subject)
+            evidence = in_parts(on_subject) or search(on_subject)
             answer = self._answerer.answer(inquiry, evidence) if evidence else None
         else:
             evidence = in_parts(on_subject)

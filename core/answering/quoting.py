@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from core.answering.confidence import BARS
 from core.answering.interface import Answer, Evidence, Inquiry
-from core.answering.markdown import literal
+from core.answering.markdown import formatted, literal
 from core.answering.quotable import LIST_ITEM, NOT_PROSE, PIECE_CHARS, Piece, split, widened
 from core.labels import agreement
 from core.models.shelf import Shelf
@@ -47,7 +47,7 @@ class Quoter:
 
 
 def _whole(entries: Sequence[Hit]) -> Answer:
-    quotes = [_quote([hit.chunk.passage.content], number) for number, hit in enumerate(entries, 1)]
+    quotes = [_quote(hit, [hit.chunk.passage.content], number) for number, hit in enumerate(entries, 1)]
     return Answer("\n\n".join(quotes), [hit.citation() for hit in entries])
 
 
@@ -101,7 +101,7 @@ def _quotation(hits: list[Hit], chosen: list[Piece]) -> Answer:
     for number, source in enumerate(dict.fromkeys(sentence.hit for sentence in chosen), 1):
         content = hits[source].chunk.passage.content
         runs = _runs(content, sorted(sentence for sentence in chosen if sentence.hit == source))
-        paragraphs.append(_quote([content[start:end] for start, end in runs], number))
+        paragraphs.append(_quote(hits[source], [content[start:end] for start, end in runs], number))
         best = next(sentence for sentence in chosen if sentence.hit == source)
         start, end = next(run for run in runs if run[0] <= best.start < run[1])
         citations.append(hits[source].citation(content[start:end]))
@@ -119,8 +119,8 @@ def _runs(content: str, chosen: list[Piece]) -> list[tuple[int, int]]:
     return runs
 
 
-def _quote(stretches: list[str], number: int) -> str:
-    lines = "\n".join(map(literal, stretches)).split("\n")
+def _quote(hit: Hit, stretches: list[str], number: int) -> str:
+    lines = "\n".join(map(formatted if hit.chunk.taught else literal, stretches)).split("\n")
     if lines[-1].startswith("```"):
         lines.append(f"[{number}]")
     else:

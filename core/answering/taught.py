@@ -64,5 +64,5 @@ def _readings(inquiry: Inquiry) -> list[str]:
     """A question about "it" is no paraphrase of anything until it is known what that is."""
     filled_in = standing_alone(inquiry.question, inquiry.selected_text or "", inquiry.history)
     if filled_in is None:
-        return [inquiry.question]
+        return [inquiry.question, *inquiry.glossary.rewordings]
     return [filled_in] if is_fragment(inquiry.question) else [filled_in, inquiry.question]

@@ -84,6 +84,10 @@ class Paraphrases:
         )
         return (1 + math.tanh(log_odds / 2)) / 2
 
+    def may_reword(self, question: str, known: str) -> bool:
+        """A low bar, for when a person has already put the two together."""
+        return bool(nearest(self.likeness([question], [known])[0])) and not conflict(question, known)
+
     def signs(self, question: str, known: str) -> Signs:
         question, known = trimmed(spelled_as_in(known, question)), trimmed(known)
         ours, theirs = _telling_words(question), _telling_words(known)

@@ -33,6 +33,11 @@ class Exchange:
         """From the session, since a private question's own row doesn't say."""
         return self.session_id.split(":")[1]
 
+    @property
+    def is_for_asker_alone(self) -> bool:
+        """Unlike one in a group message, which is private too."""
+        return self.session_id.split(":")[2] == "private"
+
 
 def get(connection: Connection, interaction_id: UUID) -> Exchange | None:
     """None unless it was asked in a chat. The caller has yet to check whose it is."""

@@ -166,9 +166,8 @@ def enter(connection: Connection, gap_ids: Mapping[Miss, UUID]) -> None:
         connection.execute(entry.on_conflict_do_nothing(), rows)
 
 
-def gap_of(connection: Connection, interaction_id: UUID) -> UUID | None:
-    gap_id: UUID | None = connection.scalar(select(_entry.gap_id).filter_by(interaction_id=interaction_id))
-    return gap_id
+def miss_of(connection: Connection, kb_id: UUID, interaction_id: UUID) -> Miss | None:
+    return next(iter(_misses(connection, kb_id, None, interactions.c.id == interaction_id)), None)
 
 
 def close(connection: Connection, kb_id: UUID, gap_id: UUID, filename: str) -> None:

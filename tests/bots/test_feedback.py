@@ -147,13 +147,17 @@ def test_a_direct_question_goes_to_a_group_of_its_asker_and_the_helpers(bot, cha
 
     [call] = calls_to(chat, default_helper)
     assert set(chat.members(call["channel"])) == {asker, default_helper}
-    reply = chat.say(
-        "*Always* see <https://example.org/a|the map>.", channel=call["channel"], user=default_helper
-    )
+    typed = f"*Always* see <https://example.org/a|the map> in <#{chat.general}>."
+    reply = chat.say(typed, channel=call["channel"], user=default_helper)
     assert chat.prefilled(chat.form_from_message(reply, chat.admin)) == {
         "question": UNKNOWN,
-        "answer": "**Always** see [the map](https://example.org/a).",
+        "answer": "**Always** see [the map](https://example.org/a) in #general.",
     }
+
+    _, answer = chat.answered(KNOWN, channel=call["channel"], user=asker)
+    assert "Thanks" in chat.tap_text(answer, "Helpful", default_helper)
+    in_private = [row.private for row in rows(bot, tables.interactions) if row.asker == f"slack:{asker}"]
+    assert in_private == [True, True]
 
 
 def test_a_call_that_could_not_be_posted_can_be_made_again(bot, chat, channel, helper):

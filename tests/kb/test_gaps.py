@@ -88,15 +88,24 @@ def test_a_rejected_answer_is_closed_only_by_a_different_one(app):
     assert open_gaps(app) == []
 
 
-@pytest.mark.parametrize("link", ["gap_id", "interaction_id"])
-def test_a_lesson_closes_its_gap_however_the_question_is_reworded(course, link):
-    response = ask(course, "the thing for cars??")
-    target = open_gaps(course)[0].id if link == "gap_id" else response.interaction_id
-    lesson = Lesson(question="Which lot is for students?", answer="Lot C.", **{link: target})
+def test_a_lesson_closes_its_gap_however_the_question_is_reworded(course):
+    ask(course, "the thing for cars??")
+    lesson = Lesson(question="Which lot is for students?", answer="Lot C.", gap_id=open_gaps(course)[0].id)
     course.teacher.teach(course.knowledge_base("other", create=True).id, lesson)
     assert len(open_gaps(course)) == 1
     course.teacher.teach(course.knowledge_base("default").id, Lesson(**lesson.model_dump(exclude={"id"})))
     assert open_gaps(course) == []
+
+
+@pytest.mark.parametrize(
+    ("saved_as", "left_open"),
+    [("Which car park is for students?", 0), ("How much does parking cost?", 1), ("Is there a gym?", 1)],
+)
+def test_a_reply_saved_under_another_question_leaves_the_threads_gap_open(course, saved_as, left_open):
+    asked = ask(course, PARKING[0]).interaction_id
+    lesson = Lesson(question=saved_as, answer="See the notice.", interaction_id=asked)
+    course.teacher.teach(course.knowledge_base("default").id, lesson)
+    assert len(open_gaps(course)) == left_open
 
 
 def test_a_workspace_sees_its_own_questions_and_only_public_threads_are_offered(course):

@@ -4,10 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from bots.replies.markdown import paragraphs
+from core.answering.markdown import formatted
 from core.errors import FootnoteError
 from core.lessons import Lesson
 from core.store import documents, tables, taught
-from tests.helpers import ask, rows
+from tests.helpers import add_file, ask, rows
 from tests.standins.openai import OpenAIStandIn
 
 LINK = "https://chat.example/archives/C1/p1"
@@ -52,8 +54,29 @@ def test_it_is_given_word_for_word_without_the_chat_model(make_app):
         app = make_app(**openai.env)
         teach(app, "Which flag skips the cache?", "Pass *both* --no-cache and [2].")
         response = ask(app, "What flag do I use to skip the cache?")
-        assert response.answer == "> Pass \\*both\\* --no-cache and ［2］. [1]"
+        assert response.answer == "> Pass *both* --no-cache and ［2］. [1]"
         assert not openai.requests
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("**Run `a*b` now**, _then_ ~~not~~ *this*.", "Run a*b now, then not this."),
+        ("See [the **map**](https://example.org/a_(b)).", "See the map."),
+        ("* one\n* two", "one|two"),
+        ("Run:\n```\nrm *.a *.b*\n\n_x_\n```", "Run:|rm *.a *.b*\n\n_x_"),
+        (r"*.py, 2*3*4, __init__, \\host\_a_, <b>, https://x.org/_a_/b [a](javascript:b)", None),
+    ],
+)
+def test_its_formatting_is_kept_and_what_only_looks_like_it_stays_text(typed, shown):
+    assert "|".join(paragraph.text for paragraph in paragraphs(formatted(typed))) == (shown or typed)
+
+
+def test_it_is_found_by_the_glossarys_other_name(app):
+    add_file(app, "terms.yaml", "acronyms:\n  QBR: Quarterly Business Review")
+    teach(app, "Who runs the Quarterly Business Review?", "Finance does.")
+    response = ask(app, "Who runs the QBR?")
+    assert (response.answer, response.confidence_score) == ("> Finance does. [1]", 0.99)
 
 
 def test_editing_keeps_its_author_and_removing_blanks_what_was_cited(on_each_database, app):
@@ -115,3 +138,10 @@ def test_thai_is_not_all_alike_to_the_english_models(app):
 def test_a_bad_lesson_is_told_why(app, fields, cause):
     with pytest.raises(FootnoteError, match=cause):
         teach(app, **{"question": "Why?", "answer": "Because."} | fields)
+
+
+def test_a_file_of_its_name_does_not_replace_it(app):
+    answer = teach(app, "Where is the picnic?", "By the lake.")
+    [result] = app.ingester.add(answer.kb_id, answer.source_document, b"Some text.")
+    assert "taught answer has this name" in result.document.error
+    assert "lake" in ask(app, "Where is the picnic?").answer

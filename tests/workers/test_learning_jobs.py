@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from core import clock
+from core import clock, late_answers
 from core.errors import FootnoteError
 from core.jobs import (
     Called,
@@ -22,7 +22,9 @@ from core.jobs import (
 from core.lessons import Lesson
 from core.store import exchanges, gaps, tables
 from tests.helpers import add_file, ask, rows
+from tests.kb.test_gaps import ask_as
 from tests.running import settle
+from tests.standins.openai import OpenAIStandIn
 from tests.workers.test_jobs import Killed, let_time_pass
 from workers.answer import MODEL_FAILED, Answering
 from workers.handing_off import call_helpers
@@ -126,6 +128,24 @@ def test_a_models_failure_is_told_plainly_and_what_was_taught_is_handed_back(
     assert "OPENAI_BASE_URL" in caplog.text
     teach = Teach(kb_id=app.knowledge_base("default").id, lesson=Lesson(question=FERRY, answer="At noon."))
     assert outcome_of(app, platform, teach, "2").lines[1:] == (FERRY, "At noon.")
+
+
+def test_a_late_answer_is_not_written_from_a_private_wording(make_app):
+    with OpenAIStandIn() as openai:
+        app, platform = make_app(**openai.env), Platform()
+        kb = app.knowledge_base("default", create=True)
+        ask_as(app, "What time does the ferry leave?", workspace="slack:w", private=True)
+        ask_as(app, FERRY, workspace="slack:w", channel_id="c", thread_id="t")
+        add_file(app, "ferry.md", "The ferry leaves at noon.")
+        app.gaps.close(kb.id)
+        with app.database.read() as connection:
+            [gap] = gaps.closed_by(connection, kb.id, None, kb.created_at)
+        app.start_workers({"slack": platform}, uploads=False)
+        late_answers.post(app.database, app.queue, kb.id, [gap.id])
+        settle(app)
+        [reply] = platform.said
+        assert (reply.earlier_question, reply.hints, reply.response.degraded_mode) == (FERRY, (), False)
+        assert not openai.requests
 
 
 def test_an_upload_by_http_closes_gaps_in_a_worker_that_takes_only_uploads(app):
