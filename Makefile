@@ -2,7 +2,10 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint install lock
+PEERS := .venv-peers
+EVAL ?= ../shared/eval
+
+.PHONY: demo test lint bench install lock
 
 demo: $(VENV)/.installed
 	@$(BIN)/python -m footnote.demo examples
@@ -18,6 +21,11 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Both environments get their bytecode first, or imports would count against whichever lacks it.
+bench: $(VENV)/.installed-dev $(PEERS)/.installed
+	$(BIN)/python -m compileall -qq $(VENV)/lib footnote bots workers kb core || true
+	$(BIN)/python -m benchmarks.bench $(EVAL) --peers $(PEERS)/bin/python $(ARGS)
 
 install: $(VENV)/.installed
 
@@ -37,3 +45,13 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@ $(VENV)/.installed
+
+# TORCH can name a wheel or add pip's options, where the plain version would bring a CUDA build.
+TORCH ?= torch==2.13.0
+$(PEERS)/.installed: benchmarks/contenders/requirements.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet $(TORCH)
+	@$(PEERS)/bin/python -c 'import sys, torch; sys.exit(torch.version.cuda and "That is a CUDA build of PyTorch, whose memory would flatter Footnote; delete $(PEERS) and name a CPU build with TORCH=...")'
+	$(PEERS)/bin/python -m pip install --quiet --requirement $<
+	$(PEERS)/bin/python -m compileall -qq $(PEERS)/lib || true
+	@touch $@

@@ -18,6 +18,7 @@ import functools
 import json
 import socket
 import threading
+import time
 import traceback
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -42,6 +43,7 @@ class Call:
     body: object = None
     status: int | None = None  # Stays None while the call is held, and when it is dropped.
     error: str | None = None
+    received_at: float = field(default_factory=time.monotonic)
 
     @property
     def content_type(self):
