@@ -13,6 +13,9 @@ from kb.index.bm25 import Sparse, passage_vector
 
 # The embedded engine holds the GIL while it writes, so batches are small.
 BATCH_POINTS = 128
+# What a search can take in without anyone noticing.
+FEW_DOCUMENTS = 20
+FEW_PASSAGES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,13 @@ def backlog(database: Database, kb: StoredKb, start: Position) -> Backlog | None
     added = {change.document_id for change in changes if change.action == "added"}
     removed = {change.document_id for change in changes if change.action == "removed"}
     return Backlog(sorted(added - removed), sorted(removed - added), positions[-1] if positions else start)
+
+
+def are_few(database: Database, kb: StoredKb, start: Position) -> bool:
+    if kb.revision - start.revision > FEW_DOCUMENTS or not (missed := backlog(database, kb, start)):
+        return False
+    with database.read() as connection:
+        return sum(len(chunks.ids_of(connection, id_)) for id_ in missed.added) <= FEW_PASSAGES
 
 
 def points(database: Database, kb: StoredKb, document_id: UUID) -> Iterator[list[Point]]:

@@ -14,7 +14,7 @@ RRF_K = 10
 
 class Index(Protocol):
     def catch_up(self, kb: StoredKb) -> None:
-        """Apply what changed in SQL, at least up to the knowledge base's revision, and finish any build."""
+        """Do now what would hold up or slow down a search at the knowledge base's revision."""
 
     def search(self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
         """Catch up, then return chunk ids by the fused rank of both vectors, best first.

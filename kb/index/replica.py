@@ -14,9 +14,9 @@ from core.store.knowledge_bases import StoredKb
 from kb.index import changes
 from kb.index.bm25 import Sparse
 from kb.index.changes import Backlog
-from kb.index.shard import Shard
+from kb.index.shard import Shard, needs_build
 from kb.index.snapshots import Snapshots, copy_engine, swap_in
-from kb.index.stamp import drop_unless_for
+from kb.index.stamp import drop_unless_for, read_stamp
 
 
 class Replica:
@@ -37,7 +37,7 @@ class Replica:
     @property
     def needs_build(self) -> bool:
         shard = self._shard
-        return bool(shard and shard.needs_build)
+        return bool(shard and needs_build(shard.stamp))
 
     def search(
         self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int, *, save: bool
@@ -50,8 +50,9 @@ class Replica:
             return shard.search(dense, sparse, limit)
 
     def catch_up(self, kb: StoredKb) -> None:
-        with self._current(kb, save=True):
-            pass
+        if self._shard or not self._is_nearly_current(kb):
+            with self._current(kb, save=True):
+                pass
 
     def preload(self, kb: StoredKb, document_id: UUID) -> None:
         with self._current(kb, save=False) as shard:
@@ -66,7 +67,7 @@ class Replica:
         """Get a newer graph: another process's, if there is one. Searches and changes go on meanwhile."""
         self._adopt(kb, workshop / "theirs")
         with self._current(kb, save=True) as shard:
-            if not shard.needs_build:
+            if not needs_build(shard.stamp):
                 return
             stamp = shard.stamp
             copy_engine(self._folder, workshop / "copy")
@@ -104,6 +105,13 @@ class Replica:
             # Asked even at the same revision, which a restored backup may reach by other changes.
             and changes.is_in_log(self._database, kb, stamp.position)
         )
+
+    def _is_nearly_current(self, kb: StoredKb) -> bool:
+        """Opening a shard costs more the larger it is, so a small change is left to the next search."""
+        for stamp in (read_stamp(self._folder, kb.embedding_model), self._snapshots.stamp(kb)):
+            if stamp and not needs_build(stamp) and changes.are_few(self._database, kb, stamp.position):
+                return True
+        return False
 
     @contextmanager
     def _current(self, kb: StoredKb, *, save: bool) -> Iterator[Shard]:

@@ -39,23 +39,21 @@ def _writing() -> Iterator[None]:
         ) from error
 
 
+def needs_build(stamp: Stamp) -> bool:
+    is_or_was_large = stamp.size >= GRAPH_FROM or stamp.built_at > 0
+    return is_or_was_large and stamp.changed >= REBUILD_AFTER and stamp.position.revision > stamp.built_at
+
+
 class Shard:
     """Not thread-safe. Whatever is wrong with its files, it starts empty."""
 
     def __init__(self, folder: Path, embedding_model: str) -> None:
         self._folder = folder
         self._engine: edge.EdgeShard | None = None
-        self._size = 0
-        self.is_saved = True
+        self._is_saved = True
         self.stamp = self._load(embedding_model) or Stamp(embedding_model)
         if not self._engine:
             shutil.rmtree(folder, ignore_errors=True)
-
-    @property
-    def needs_build(self) -> bool:
-        stamp = self.stamp
-        is_or_was_large = self._size >= GRAPH_FROM or stamp.built_at > 0
-        return is_or_was_large and stamp.changed >= REBUILD_AFTER and stamp.position.revision > stamp.built_at
 
     @_writing()
     def add(self, document_id: UUID, points: Sequence[Point]) -> None:
@@ -73,7 +71,7 @@ class Shard:
                 ]
             )
         )
-        self._resize(self._size + len(points))
+        self._grow(len(points))
 
     @_writing()
     def remove(self, document_id: UUID) -> None:
@@ -82,7 +80,7 @@ class Shard:
             points = edge.Filter(must=[_of(str(document_id))])
             count = self._engine.count(edge.CountRequest(filter=points))
             self._engine.update(edge.UpdateOperation.delete_points_by_filter(points))
-            self._resize(self._size - count)
+            self._grow(-count)
 
     @_writing()
     def hide(self, document_id: UUID | None) -> None:
@@ -97,10 +95,10 @@ class Shard:
 
     @_writing()
     def save(self) -> None:
-        if self._engine and not self.is_saved:
+        if self._engine and not self._is_saved:
             self._engine.flush()
             write_stamp(self._folder, self.stamp)
-        self.is_saved = True
+        self._is_saved = True
 
     def holds(self, chunk_ids: Sequence[UUID]) -> bool:
         named = edge.Filter(must=[edge.HasIdCondition({str(id_) for id_ in chunk_ids})])
@@ -108,7 +106,7 @@ class Shard:
 
     def search(self, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
         depth = max(FUSION_DEPTH, limit)
-        is_small = self._size < GRAPH_FROM
+        is_small = self.stamp.size < GRAPH_FROM
         visible = edge.Filter(must_not=[_of(self.stamp.hidden)]) if self.stamp.hidden else None
         rankings = []
         if dense is not None:
@@ -118,7 +116,7 @@ class Shard:
         if sparse.indices:
             # Without a corpus, even one that names every point, IDF counts removed points until the next
             # build. A corpus costs a pass over all points, so it is left out where they are a small share.
-            corpus = (visible or edge.Filter()) if is_small or self.needs_build else None
+            corpus = (visible or edge.Filter()) if is_small or needs_build(self.stamp) else None
             idf = edge.SearchParams(idf=edge.IdfParams(corpus))
             query = edge.Query.Nearest(_sparse(sparse), "bm25")
             rankings.append(edge.Prefetch(depth, query, params=idf, filter=visible))
@@ -136,13 +134,12 @@ class Shard:
 
     def _begin(self) -> None:
         """Until `save`, the files count as damaged. That takes the place of a write-ahead log."""
-        if self.is_saved:
+        if self._is_saved:
             (self._folder / STAMP).unlink(missing_ok=True)
-            self.is_saved = False
+            self._is_saved = False
 
-    def _resize(self, size: int) -> None:
-        self.stamp = replace(self.stamp, changed=self.stamp.changed + abs(size - self._size))
-        self._size = size
+    def _grow(self, by: int) -> None:
+        self.stamp = replace(self.stamp, size=self.stamp.size + by, changed=self.stamp.changed + abs(by))
 
     def _load(self, embedding_model: str) -> Stamp | None:
         if not (stamp := read_stamp(self._folder, embedding_model)):
@@ -152,7 +149,6 @@ class Shard:
         except Exception as error:  # The engine raises nothing more specific.
             log.warning("Rebuilding a damaged search index (%s).", error)
             return None
-        self._size = self._engine.info().points_count
         return stamp
 
     def _create(self, dimensions: int) -> edge.EdgeShard:

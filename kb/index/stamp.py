@@ -16,6 +16,7 @@ class Stamp:
     embedding_model: str
     tokenizer: int = TOKENIZER_VERSION
     position: Position = field(default_factory=Position)
+    size: int = 0  # in passages
     built_at: int = 0  # the revision at which its HNSW graph was built, if it has one
     changed: int = 0  # passages added or removed since
     hidden: str | None = None  # a document that was written before it was published

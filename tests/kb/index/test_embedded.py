@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from threading import Event
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from core.errors import UnavailableError
 from kb.index import changes
 from kb.index.bm25 import query_vector
+from kb.index.stamp import read_stamp
 from tests.helpers import add_file, search
 
 
@@ -110,3 +112,18 @@ def test_a_serving_process_takes_in_an_upload_before_any_question_and_saves_it_l
     assert not stamp.exists()
     app.index.tend()
     assert stamp.exists()
+
+
+def test_a_closed_shard_is_opened_for_a_large_change_and_a_small_one_is_left_to_the_next_search(
+    library, folder, open_index
+):
+    def saved_after_adding(name, *texts):
+        library.add(name, *texts)
+        with closing(open_index()) as index:
+            index.catch_up(kb := library.kb())
+        return read_stamp(folder / "slot-0" / str(kb.id), kb.embedding_model).size
+
+    assert saved_after_adding("a.md", "apple") == saved_after_adding("b.md", "pear") == 1
+    assert saved_after_adding("c.md", *["plum"] * changes.FEW_PASSAGES) == changes.FEW_PASSAGES + 2
+    saved_after_adding("c.md", "plum")
+    assert library.everything(open_index()) == ["apple", "pear", "plum"]
