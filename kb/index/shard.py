@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 GRAPH_FROM = 20_000
 # What has changed since the last build is searched exactly, and is read from SQL again after a crash.
 REBUILD_AFTER = 5_000
-# In benchmarks/scale.py, 128 finds under 90% of the ten nearest among 100,000.
-HNSW_EF = 400
+# Questions lie far from the passages, so finding 95% of the ten nearest of 100,000 takes a wide search.
+HNSW_EF = 512
 ENGINE_FOLDER = "shard"
 
 

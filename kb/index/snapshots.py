@@ -18,7 +18,8 @@ from kb.index import graph
 from kb.index.shard import ENGINE_FOLDER
 from kb.index.stamp import Stamp, drop_unless_for, read_stamp, write_stamp
 
-NICENESS = 19
+# About a tenth of a core that others want. With less, `footnote add` would hang on a busy machine.
+NICENESS = 10
 _ZEROS = bytes(2**16)
 
 
