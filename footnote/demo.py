@@ -21,6 +21,7 @@ from core.store.knowledge_bases import DEFAULT_NAME
 from core.text import clean
 from footnote.adding import add_paths
 from footnote.asking import converse
+from footnote.background import start_workers
 from footnote.commands.common import load_settings
 from footnote.wiring import App
 from workers.silent import SilentReplier
@@ -47,7 +48,7 @@ def run(app: App, folder: Path) -> None:
     if not add_paths(app, [folder], app.knowledge_base(DEFAULT_NAME).id, as_json=False):
         raise FootnoteError("Some examples could not be indexed.")
     terminal = _TerminalReplier()
-    app.start_workers({"terminal": terminal}, uploads=False)
+    start_workers(app, {"terminal": terminal}, uploads=False)
 
     def ask(question: str, thread_id: str) -> None:
         place = Place(

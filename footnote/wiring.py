@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -75,6 +74,11 @@ class App(ExitStack):
         server = ServerIndex(self.database, self.settings.qdrant)
         return self.enter_context(closing(FallbackIndex(server, embedded, self.circuits.qdrant)))
 
+    @property
+    def index_if_open(self) -> Index | None:
+        """For chores that must not open an index in a process that has had no use for one."""
+        return vars(self).get("index")
+
     @cached_property
     def retriever(self) -> Retriever:
         from kb.search import HybridSearch
@@ -86,8 +90,8 @@ class App(ExitStack):
         from kb.ingest import Ingester
 
         def preload(kb_id: UUID, document_id: UUID) -> None:
-            if "index" in vars(self):
-                self.index.preload(kb_id, document_id)
+            if index := self.index_if_open:
+                index.preload(kb_id, document_id)
 
         return self.enter_context(closing(Ingester(self.database, self.shelf, self.settings, preload)))
 
@@ -188,78 +192,6 @@ class App(ExitStack):
         from bots.web.services import Services
 
         return Services(self.database, self.settings, self.circuits, self.tally, self.queue, self)
-
-    def start_workers(
-        self, repliers: Mapping[Platform, Replier], *, questions: bool = True, uploads: bool = True
-    ) -> None:
-        from workers.broker import take_turn
-        from workers.outage import Outage
-        from workers.pool import UPLOAD_THREADS, working
-        from workers.runner import Runner, Work
-
-        work: dict[str, Work] = {}
-        threads: dict[str, int] = {}
-        if questions:
-            from workers.answer import Answering
-            from workers.handing_off import call_helpers
-            from workers.late_answers import LateAnswering
-            from workers.learning import Learning
-
-            answering = Answering(self.database, self.pipeline, self.settings)
-            work |= {"question": answering.answer, "say": answering.say, "hand_off": call_helpers}
-            learning = Learning(self.teacher, self.gaps)
-            work |= {"teach": learning.teach, "gaps": learning.report_gaps}
-            work["late_answer"] = LateAnswering(self.pipeline, self.settings).answer
-            threads["answer"] = self.settings.worker_threads
-        if uploads:
-            from workers.uploads import Uploading
-
-            uploading = Uploading(self.database, self.ingester, self.sources, self.gaps)
-            work |= {"upload": uploading.fetch, "indexing": uploading.index, "task": uploading.run_task}
-            threads |= UPLOAD_THREADS
-        runner = Runner(self.database, self.queue, work, repliers, self.tally)
-        # Only Redis can hold two messages for one job that SQL has not seen.
-        turns = partial(take_turn, self.redis) if self.redis else lambda _name, _seconds: True
-        outage = Outage(self.database, self.queue, repliers, turns)
-        self.enter_context(working(self.broker, self.queue, runner, outage, threads))
-
-    def start_upkeep(self, *, questions: bool = True, uploads: bool = True) -> None:
-        from workers.upkeep import HOURLY, SOON, repeating, tidy, when_busy
-
-        # Another worker may have moved a knowledge base to models that this machine lacks.
-        self.enter_context(repeating(when_busy(self.queue, self.download_models), SOON))
-        self.enter_context(repeating(partial(tidy, self.database, self.settings), HOURLY))
-        self.enter_context(repeating(self.index.drop_deleted, HOURLY))
-        if questions:
-            self.enter_context(repeating(self.index.tend, SOON))
-        if uploads:
-            self.enter_context(repeating(self.sources.sync_due, HOURLY))
-            self.enter_context(repeating(self.gaps.close_everywhere, HOURLY))
-
-    def start_web_upkeep(self) -> None:
-        """For a web process with no workers. It listens meanwhile, since hosts allow little time to start."""
-        from workers.upkeep import HOURLY, SOON, repeating
-
-        services, seen = self.web_services, -1
-
-        def download_if_used() -> None:
-            # A worker may have moved a knowledge base to models that this machine lacks.
-            nonlocal seen
-            if seen != (uses := services.model_uses):
-                self.download_models()
-                seen = uses
-
-        def drop_deleted() -> None:
-            if "index" in vars(self):
-                self.index.drop_deleted()
-
-        def tend() -> None:
-            if "index" in vars(self):
-                self.index.tend()
-
-        self.enter_context(repeating(download_if_used, SOON))
-        self.enter_context(repeating(tend, SOON))
-        self.enter_context(repeating(drop_deleted, HOURLY))
 
     def download_models(self) -> None:
         for pair in [(self.settings.embedding_model, self.settings.reranker_model), *self.models_in_use()]:

@@ -14,6 +14,7 @@ from bots.web.app import make_app
 from bots.web.server import WebServer
 from core.settings import read_settings
 from core.store import jobs
+from footnote.background import start_workers
 from footnote.serving import configured_adapters, run_adapters
 from footnote.wiring import App
 from tests.helpers import ROOT
@@ -31,7 +32,7 @@ def serving(env, *chats):
         patch.setattr(discord.http.Route, "BASE", discord.http.Route.BASE)
         gateway = discord.gateway.DiscordWebSocket
         patch.setattr(gateway, "DEFAULT_GATEWAY", gateway.DEFAULT_GATEWAY)
-        app.start_workers(app.repliers)
+        start_workers(app, app.repliers)
         thread = Thread(target=run_adapters, args=(configured_adapters(app), stopping))
         thread.start()
         try:
@@ -47,7 +48,7 @@ def serving(env, *chats):
 def serving_http(app, *, workers=True):
     """The API and the dashboard of this app on a free port. Gives the address."""
     if workers:
-        app.start_workers(app.repliers)
+        start_workers(app, app.repliers)
     with WebServer(make_app(app.web_services), app.settings).listening() as address:
         yield address
 

@@ -11,7 +11,6 @@ from core.errors import FootnoteError
 from core.settings import Settings
 from core.store import cache, retention
 from core.store.database import Database
-from workers.queue import DramatiqQueue
 
 log = logging.getLogger(__name__)
 
@@ -53,14 +52,14 @@ def repeating(chore: Callable[[], object], interval: timedelta) -> Iterator[None
         thread.join(timeout=5)
 
 
-def when_busy(queue: DramatiqQueue, chore: Callable[[], object]) -> Callable[[], None]:
-    """The chore, passed over unless there has been a job since its last run."""
+def when_busy(uses: Callable[[], int], chore: Callable[[], object]) -> Callable[[], None]:
+    """The chore, passed over unless the count of uses has changed since its last run."""
     seen = -1
 
     def run() -> None:
         nonlocal seen
-        if seen != (met := queue.jobs_met):
+        if seen != (count := uses()):
             chore()
-            seen = met
+            seen = count
 
     return run

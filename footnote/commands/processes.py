@@ -20,14 +20,15 @@ log = logging.getLogger(__name__)
 @click.command()
 def serve() -> None:
     """Run the dashboard, the API and each platform that is set up, in one process."""
+    from footnote.background import start_upkeep, start_workers
     from footnote.serving import configured_adapters, run_adapters, stop_on_signals
 
     app = open_app(load_settings(for_server=True))
     adapters = configured_adapters(app)
     app.download_models()
     stopping = stop_on_signals()
-    app.start_workers(app.repliers)
-    app.start_upkeep()
+    start_workers(app, app.repliers)
+    start_upkeep(app)
     run_adapters(adapters, stopping)
 
 
@@ -50,11 +51,12 @@ def discord() -> None:
 @click.command()
 def web() -> None:
     """Serve the dashboard, the API, and Slack's requests if they come by HTTP, as a process of its own."""
+    from footnote.background import start_web_upkeep
     from footnote.serving import adapters_for, run_adapters, stop_on_signals
 
     app = _split_process()
     adapters = adapters_for(app, slack=app.settings.slack.uses_http, web=True)
-    app.start_web_upkeep()
+    start_web_upkeep(app)
     run_adapters(adapters, stop_on_signals())
 
 
@@ -62,13 +64,14 @@ def web() -> None:
 @click.option("--only", type=click.Choice(["questions", "uploads"]), help="Take just one kind of job.")
 def worker(only: str | None) -> None:
     """Run jobs and post their replies, as a process of its own."""
+    from footnote.background import start_upkeep, start_workers
     from footnote.serving import stop_on_signals
 
     app = _split_process()
     app.download_models()
     stopping = stop_on_signals()
-    app.start_workers(app.repliers, questions=only != "uploads", uploads=only != "questions")
-    app.start_upkeep(questions=only != "uploads", uploads=only != "questions")
+    start_workers(app, app.repliers, questions=only != "uploads", uploads=only != "questions")
+    start_upkeep(app, questions=only != "uploads", uploads=only != "questions")
     log.info("Waiting for jobs.")
     stopping.wait()
 

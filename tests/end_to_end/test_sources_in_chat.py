@@ -4,6 +4,7 @@ from sqlalchemy import update
 
 from core import clock
 from core.store import tables
+from footnote.background import start_upkeep
 from tests.helpers import execute, search
 from tests.kb.sources.site import Site, html
 from tests.running import serving
@@ -30,7 +31,7 @@ def test_an_admin_follows_a_page_and_it_stays_current(env, chat):
 
         site.pages["/guide"] = html("The bus leaves at ten.")
         execute(app, update(tables.sources).values(synced_at=clock.now() - timedelta(hours=25)))
-        app.start_upkeep()
+        start_upkeep(app)
         wait_until(
             lambda: any("at ten" in c.passage.content for c in search(app, BUS)), 60, "the scheduled sync"
         )

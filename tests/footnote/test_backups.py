@@ -33,6 +33,7 @@ from core.store import (
 from core.store.backup import TABLES
 from core.store.conversations import Asker
 from core.store.database import Database
+from footnote.background import start_workers
 from tests.helpers import add_file, ask, execute, rows
 from tests.standins.waiting import wait_until
 
@@ -143,7 +144,7 @@ def test_everything_moves_to_postgres_and_back_and_carries_on(
         )
         posts = []
         replier = SimpleNamespace(deliver=lambda job, reply, since, posts=posts: posts.append(reply))
-        moved.start_workers({"slack": replier}, uploads=False)
+        start_workers(moved, {"slack": replier}, uploads=False)
         wait_until(lambda posts=posts: posts, 60, "the open job's reply")
         assert "eight" in posts[0].response.answer
 

@@ -11,6 +11,7 @@ from core import clock
 from core.errors import UnavailableError, UndeliverableError
 from core.jobs import FileState, Indexing, Job, Place, Question
 from core.store import jobs, tables
+from footnote.background import start_workers
 from tests.helpers import add_file, execute, rows
 from tests.running import settle
 from tests.standins.waiting import wait_until
@@ -171,7 +172,7 @@ def test_a_reply_that_is_refused_for_good_does_not_block_its_thread(app, queue, 
 def test_a_restart_answers_what_the_queue_in_memory_lost(app, queue, runner, make_app, platform):
     queue.submit(job("1"))
     restarted = make_app()
-    restarted.start_workers({"terminal": platform}, uploads=False)
+    start_workers(restarted, {"terminal": platform}, uploads=False)
     settle(restarted)
     assert "eight" in platform.posts[0][1].response.answer
 

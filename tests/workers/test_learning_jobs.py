@@ -21,6 +21,7 @@ from core.jobs import (
 )
 from core.lessons import Lesson
 from core.store import exchanges, gaps, tables
+from footnote.background import start_workers
 from tests.helpers import add_file, ask, rows
 from tests.kb.test_gaps import ask_as
 from tests.running import settle
@@ -67,7 +68,7 @@ def outcome_of(app, platform, request, number="1"):
 @pytest.fixture
 def platform(app):
     platform = Platform()
-    app.start_workers({"slack": platform}, uploads=False)
+    start_workers(app, {"slack": platform}, uploads=False)
     return platform
 
 
@@ -140,7 +141,7 @@ def test_a_late_answer_is_not_written_from_a_private_wording(make_app):
         app.gaps.close(kb.id)
         with app.database.read() as connection:
             [gap] = gaps.closed_by(connection, kb.id, None, kb.created_at)
-        app.start_workers({"slack": platform}, uploads=False)
+        start_workers(app, {"slack": platform}, uploads=False)
         late_answers.post(app.database, app.queue, kb.id, [gap.id])
         settle(app)
         [reply] = platform.said
@@ -151,7 +152,7 @@ def test_a_late_answer_is_not_written_from_a_private_wording(make_app):
 def test_an_upload_by_http_closes_gaps_in_a_worker_that_takes_only_uploads(app):
     kb_id = add_file(app, "bus.md", "Tickets cost two euros.").kb_id
     ask(app, FERRY)
-    app.start_workers(app.repliers, questions=False)
+    start_workers(app, app.repliers, questions=False)
     document = app.ingester.receive(kb_id, "ferry.md", b"The ferry leaves at noon.")
     files = (FileState(name="ferry.md", status="pending", document_id=document.id),)
     upload = Job(

@@ -4,6 +4,7 @@ from uuid import UUID
 from zipfile import ZipFile
 
 from core.schemas import UNKNOWN_ANSWER
+from footnote.background import start_workers
 from tests.running import settle
 
 PARKING = b"# Parking\n\nA parking permit costs 40 dollars a term.\n"
@@ -59,7 +60,7 @@ def test_an_upload_waits_for_a_worker_and_sending_it_again_adds_no_job(app, serv
         api.call("POST", f"{api.kb()}/documents", files={"file": ("a.md", PARKING)}) for _ in "12"
     )
     assert (first["status"], again, api.get("/health")["queue_depth"]) == ("pending", first, 1)
-    app.start_workers(app.repliers)
+    start_workers(app, app.repliers)
     settle(app)
     assert api.get(f"{api.kb()}/documents/{first['id']}")["status"] == "indexed"
 

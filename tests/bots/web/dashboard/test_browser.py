@@ -6,10 +6,11 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from footnote.background import start_workers
 from tests.bots.web.client import KEY
 from tests.bots.web.dashboard.visitor import asked_in_chat
 from tests.helpers import EXAMPLES, add_file
-from tests.servers import _unavailable
+from tests.servers import unavailable
 
 FLAGS = (
     "--disable-gpu",
@@ -49,7 +50,7 @@ UNLABELLED = """() => [...document.querySelectorAll("input:not([type=hidden]), s
 @pytest.fixture(scope="module")
 def browser():
     """Playwright keeps an event loop running in this thread, so it must not outlive the module."""
-    program = shutil.which("chromium") or _unavailable("chromium is not on PATH")
+    program = shutil.which("chromium") or unavailable("chromium is not on PATH")
     expect.set_options(timeout=WAIT_MS)
     with (
         sync_playwright() as playwright,
@@ -125,7 +126,7 @@ def test_an_admin_uploads_asks_opens_the_citation_and_teaches_a_gap_by_keyboard(
     )
     expect(page.locator(".file")).to_contain_text(re.compile(r"^\s*week 2/lecture-notes.pdf.*Waiting", re.S))
     page.get_by_label("Name contains").fill("half typed")
-    app.start_workers(app.repliers)
+    start_workers(app, app.repliers)
     expect(page.locator("#live:not([data-pending]) .badge")).to_have_text("Indexed")
     expect(page.get_by_label("Name contains")).to_be_focused()
     expect(page.get_by_label("Name contains")).to_have_value("half typed")

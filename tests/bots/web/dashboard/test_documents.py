@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from PIL import Image
 
+from footnote.background import start_workers
 from tests.bots.web.dashboard.visitor import WIFI, Visitor, asked_in_chat
 from tests.helpers import EXAMPLES, add_file
 from tests.running import settle
@@ -66,7 +67,7 @@ def test_uploads_show_their_status_their_errors_and_the_gaps_that_they_closed(ad
 
     monkeypatch.setattr(admin.app.gaps, "close", look_then_close)
     monkeypatch.setattr("core.store.browsing.ABANDONED_AFTER", timedelta(0))
-    admin.app.start_workers(admin.app.repliers)
+    start_workers(admin.app, admin.app.repliers)
     settle(admin.app)
     assert while_closing and all(while_closing), "the page must poll until the gaps are checked"
     page = admin.open(address)

@@ -1,0 +1,86 @@
+"""Starting a process's background threads: its workers and its upkeep. They stop when the app closes."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from core.jobs import Platform
+from core.protocols import Replier
+from footnote.wiring import App
+from workers.broker import take_turn
+from workers.outage import Outage
+from workers.pool import UPLOAD_THREADS, working
+from workers.runner import Runner, Work
+from workers.upkeep import HOURLY, SOON, repeating, tidy, when_busy
+
+
+def start_workers(
+    app: App, repliers: Mapping[Platform, Replier], *, questions: bool = True, uploads: bool = True
+) -> None:
+    work: dict[str, Work] = {}
+    threads: dict[str, int] = {}
+    if questions:
+        work |= _question_work(app)
+        threads["answer"] = app.settings.worker_threads
+    if uploads:
+        work |= _upload_work(app)
+        threads |= UPLOAD_THREADS
+    runner = Runner(app.database, app.queue, work, repliers, app.tally)
+    # Only Redis can hold two messages for one job that SQL has not seen.
+    turns = partial(take_turn, app.redis) if app.redis else lambda _name, _seconds: True
+    outage = Outage(app.database, app.queue, repliers, turns)
+    app.enter_context(working(app.broker, app.queue, runner, outage, threads))
+
+
+def start_upkeep(app: App, *, questions: bool = True, uploads: bool = True) -> None:
+    queue = app.queue
+    # Another worker may have moved a knowledge base to models that this machine lacks.
+    app.enter_context(repeating(when_busy(lambda: queue.jobs_met, app.download_models), SOON))
+    app.enter_context(repeating(partial(tidy, app.database, app.settings), HOURLY))
+    app.enter_context(repeating(app.index.drop_deleted, HOURLY))
+    if questions:
+        app.enter_context(repeating(app.index.tend, SOON))
+    if uploads:
+        app.enter_context(repeating(app.sources.sync_due, HOURLY))
+        app.enter_context(repeating(app.gaps.close_everywhere, HOURLY))
+
+
+def start_web_upkeep(app: App) -> None:
+    """For a web process with no workers. It listens meanwhile, since hosts allow little time to start."""
+    services = app.web_services
+
+    def tend() -> None:
+        if index := app.index_if_open:
+            index.tend()
+
+    def drop_deleted() -> None:
+        if index := app.index_if_open:
+            index.drop_deleted()
+
+    app.enter_context(repeating(when_busy(lambda: services.model_uses, app.download_models), SOON))
+    app.enter_context(repeating(tend, SOON))
+    app.enter_context(repeating(drop_deleted, HOURLY))
+
+
+def _question_work(app: App) -> dict[str, Work]:
+    from workers.answer import Answering
+    from workers.handing_off import call_helpers
+    from workers.late_answers import LateAnswering
+    from workers.learning import Learning
+
+    answering = Answering(app.database, app.pipeline, app.settings)
+    learning = Learning(app.teacher, app.gaps)
+    return {
+        "question": answering.answer,
+        "say": answering.say,
+        "hand_off": call_helpers,
+        "teach": learning.teach,
+        "gaps": learning.report_gaps,
+        "late_answer": LateAnswering(app.pipeline, app.settings).answer,
+    }
+
+
+def _upload_work(app: App) -> dict[str, Work]:
+    from workers.uploads import Uploading
+
+    uploading = Uploading(app.database, app.ingester, app.sources, app.gaps)
+    return {"upload": uploading.fetch, "indexing": uploading.index, "task": uploading.run_task}
