@@ -18,7 +18,7 @@ from core.store import chunks, documents
 from core.store.knowledge_bases import StoredKb
 from footnote.wiring import App
 from kb.glossary.formatting import entry_markdown
-from kb.glossary.library import Glossaries
+from kb.glossary.glossaries import Glossaries
 from kb.glossary.parsing import read_glossary
 
 TARGETS_MS = {(500, "first load"): 50, (500, "search"): 1, (500, "formatting"): 1, (10_000, "search"): 5}

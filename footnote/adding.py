@@ -19,7 +19,7 @@ from kb.files import document_name, read_file
 from kb.ingest import Ingested, not_received
 from kb.progress import Progress, part_of
 from kb.sources.locations import is_address
-from kb.sources.syncing import SyncReport
+from kb.sources.reports import SyncReport
 
 
 def add_paths(

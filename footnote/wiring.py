@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from core.models.shelf import Shelf
     from core.protocols import Replier, Retriever
     from kb.gaps import Gaps
-    from kb.glossary.library import Glossaries
+    from kb.glossary.glossaries import Glossaries
     from kb.index.interface import Index
     from kb.ingest import Ingester
     from kb.sources.syncing import Sources
@@ -103,7 +103,7 @@ class App(ExitStack):
 
     @cached_property
     def glossaries(self) -> Glossaries:
-        from kb.glossary.library import Glossaries
+        from kb.glossary.glossaries import Glossaries
 
         return Glossaries(self.database)
 

@@ -10,7 +10,7 @@ from core.models.shelf import Shelf
 from core.passages import Passage
 from core.schemas import Document
 from core.settings import Settings
-from core.store import documents, knowledge_bases
+from core.store import documents, knowledge_bases, versions
 from core.store.database import Database
 from core.store.documents import Kind, Origin
 from core.store.knowledge_bases import Language, StoredKb
@@ -158,7 +158,7 @@ class Ingester:
             for n, (name, data) in enumerate(members)
         ]
         with self._database.write() as connection:
-            before = {v.filename for v in documents.versions(connection, kb_id, filename, members=True)}
+            before = {v.filename for v in versions.under_name(connection, kb_id, filename, members=True)}
             for name in before - {result.document.filename for result in results}:
                 documents.remove_own(connection, kb_id, name, origin.source_id if origin else None)
         if skipped := [f"{filename}/{name}" for name in names if not is_supported(name)]:

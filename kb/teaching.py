@@ -4,10 +4,10 @@ import logging
 from uuid import UUID
 
 from core import clock
-from core.cache.questions import ask_the_same
 from core.errors import FootnoteError
 from core.lessons import TAUGHT_CHAPTER, UNNAMED_AUTHOR, Lesson, checked_lesson
 from core.models.shelf import Shelf
+from core.paraphrases.wording import ask_the_same
 from core.passages import Passage, for_models
 from core.schemas import TaughtAnswer
 from core.settings import Settings

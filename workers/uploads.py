@@ -12,7 +12,8 @@ from core.store.knowledge_bases import Language, StoredKb
 from kb.files import document_name
 from kb.gaps import Gaps
 from kb.ingest import Ingester
-from kb.sources.syncing import Sources, SyncReport
+from kb.sources.reports import SyncReport
+from kb.sources.syncing import Sources
 from workers.attempt import Attempt
 from workers.learning import closed_since_asked
 

@@ -21,7 +21,7 @@ from core.store import admins
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from core.text import shorten
-from kb.glossary.library import Glossaries
+from kb.glossary.glossaries import Glossaries
 
 _WHO_MAY = {"slack": "a workspace admin", "discord": "someone with Manage Server", "terminal": "the operator"}
 

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from core.answering.questions import trimmed
-from core.cache.questions import ask_the_same
 from core.keywords import keyword, keywords
 from core.labels import spelled_as_in
 from core.models.encoder import Matrix
 from core.models.shelf import Shelf
 from core.paraphrases.conflicts import conflict, kinds
+from core.paraphrases.wording import ask_the_same
 from core.settings import DEFAULT_EMBEDDING_MODEL
 from core.text import non_latin_share, words
 

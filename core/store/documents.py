@@ -5,12 +5,12 @@ from hashlib import sha256
 from typing import Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
 
 from core import clock
 from core.errors import FootnoteError, UnreadableFileError
 from core.schemas import Document, DocumentStatus
-from core.store import chunks, knowledge_bases
+from core.store import chunks, knowledge_bases, versions
 from core.store.tables import (
     citations,
     document_changes,
@@ -32,17 +32,6 @@ class Origin:
     source_id: UUID
     url: str | None
     replaces_upload: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Version:
-    """One row under a name, and whose it is."""
-
-    filename: str
-    status: DocumentStatus
-    content_hash: str
-    source_id: UUID | None
-    url: str | None
 
 
 def hash_of(content: bytes) -> str:
@@ -110,30 +99,6 @@ def any_in(connection: Connection, kb_id: UUID, *statuses: DocumentStatus) -> bo
     return bool(connection.scalar(select(found)))
 
 
-def versions(connection: Connection, kb_id: UUID, filename: str, *, members: bool = False) -> list[Version]:
-    """Those under a name and, with `members`, those that came out of a zip of that name."""
-    named = documents.c.filename == filename
-    if members:
-        # Not LIKE, which ignores case on SQLite.
-        named |= func.substr(documents.c.filename, 1, len(filename) + 1) == f"{filename}/"
-    return _versions(connection, documents.c.kb_id == kb_id, named)
-
-
-def versions_from(connection: Connection, source_id: UUID) -> list[Version]:
-    return _versions(connection, documents.c.source_id == source_id)
-
-
-def indexed_from(connection: Connection, source_id: UUID) -> dict[tuple[str, str | None, str], Document]:
-    """By name, address and hash. One that has a later attempt beside it is left out."""
-    rows = connection.execute(select(documents).filter_by(source_id=source_id)).all()
-    unsettled = {row.filename for row in rows if row.status != "indexed"}
-    return {
-        (row.filename, row.url, row.content_hash): Document.model_validate(row)
-        for row in rows
-        if row.filename not in unsettled
-    }
-
-
 def ids_of_kind(connection: Connection, kb_id: UUID, kind: Kind) -> list[UUID]:
     return list(connection.scalars(select(documents.c.id).filter_by(kb_id=kb_id, kind=kind)))
 
@@ -196,7 +161,7 @@ def restart_log(connection: Connection, kb_id: UUID) -> None:
 def remove(connection: Connection, kb_id: UUID, filename: str) -> bool:
     """Delete every version of a document, or all of a zip's, and blank what stored citations quote."""
     knowledge_bases.lock(connection, kb_id)
-    found = versions(connection, kb_id, filename, members=filename.lower().endswith(".zip"))
+    found = versions.under_name(connection, kb_id, filename, members=filename.lower().endswith(".zip"))
     for name in {version.filename for version in found}:
         _remove(connection, kb_id, name)
     return bool(found)
@@ -212,14 +177,9 @@ def _check_claim(connection: Connection, kb_id: UUID, filename: str, origin: Ori
     if not connection.scalar(select(exists().where(sources.c.id == origin.source_id))):
         raise FootnoteError("The source was removed while it was being read.")
     allowed = {origin.source_id, None} if origin.replaces_upload else {origin.source_id}
-    if any(v.source_id not in allowed and v.status != "error" for v in versions(connection, kb_id, filename)):
+    stored = versions.under_name(connection, kb_id, filename)
+    if any(version.source_id not in allowed and version.status != "error" for version in stored):
         raise UnreadableFileError("A document from elsewhere has this name; rename or remove one of them.")
-
-
-def _versions(connection: Connection, *conditions: ColumnElement[bool]) -> list[Version]:
-    column = documents.c
-    wanted = select(column.filename, column.status, column.content_hash, column.source_id, column.url)
-    return [Version(*row) for row in connection.execute(wanted.where(*conditions))]
 
 
 def _remove(connection: Connection, kb_id: UUID, filename: str, *conditions: ColumnElement[bool]) -> bool:

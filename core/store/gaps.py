@@ -12,7 +12,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, case, func, select, true, update
 
 from core import clock
-from core.cache.questions import normalised
+from core.paraphrases.wording import normalised
 from core.schemas import Gap
 from core.store.database import upsert
 from core.store.tables import (

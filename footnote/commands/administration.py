@@ -12,7 +12,7 @@ from footnote.commands.common import load_settings, open_app
 @click.option("--yes", is_flag=True, help="Don't ask for confirmation.")
 def manage(words: tuple[str, ...], kb_name: str | None, channel: str | None, yes: bool) -> None:
     """Do what /kb does in chat. `footnote kb help` lists the commands."""
-    from footnote.managing import run_kb_command
+    from footnote.kb_command import run_kb_command
 
     if not run_kb_command(open_app(), words, kb_name, channel, confirmed=yes):
         raise click.exceptions.Exit(1)

@@ -59,7 +59,7 @@ def list_documents(kb_name: str, as_json: bool) -> None:
 @kb_option
 def remove(name: str, kb_name: str) -> None:
     """Remove a document, or stop following a source and remove its documents."""
-    from core.store import documents
+    from core.store import documents, versions
     from kb.files import document_name
     from kb.sources.locations import is_address, shown
 
@@ -67,7 +67,7 @@ def remove(name: str, kb_name: str) -> None:
     kb = app.knowledge_base(kb_name)
     filename = document_name(name)
     with app.database.write() as connection:
-        is_followed = any(version.source_id for version in documents.versions(connection, kb.id, filename))
+        is_followed = any(version.source_id for version in versions.under_name(connection, kb.id, filename))
         is_removed = documents.remove(connection, kb.id, filename)
     if is_removed:
         click.echo(f"Removed {filename}.")
@@ -85,7 +85,7 @@ def remove(name: str, kb_name: str) -> None:
 @kb_option
 def list_sources(kb_name: str) -> None:
     """Show the folders, sites and repositories that are followed."""
-    from core.store import documents, sources
+    from core.store import sources, versions
     from core.text import counted
     from kb.sources.locations import shown
 
@@ -94,7 +94,7 @@ def list_sources(kb_name: str) -> None:
     with app.database.read() as connection:
         followed = sources.list_in(connection, kb.id)
         for source in followed:
-            count = sum(v.status == "indexed" for v in documents.versions_from(connection, source.id))
+            count = sum(v.status == "indexed" for v in versions.from_source(connection, source.id))
             when = f"{source.synced_at or source.created_at:%Y-%m-%d %H:%M} UTC"
             line = (
                 f"{source.kind:<7}{shown(source.location)}: {counted(count, 'document')}, last tried {when}."

@@ -9,9 +9,9 @@ from core.errors import FootnoteError
 from core.text import clean, one_line, shorten
 from kb.glossary.entries import Entry
 from kb.glossary.formatting import entry_markdown, inline
+from kb.glossary.intent import defined_by
 from kb.glossary.lookup import BEST, Lookup
 from kb.glossary.mentions import Form
-from kb.glossary.questions import defined_by
 from kb.glossary.spelling import compact
 
 MAX_TERM_CHARS = 200

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from core.errors import UnreadableFileError
+from kb.child_processes import kill_group
 from kb.readers.blocks import Block, Reading
 from kb.readers.isolated_child import receive, send
 from kb.readers.limits import MEGABYTE, check_size
@@ -127,7 +127,7 @@ class _Child:
             timer.join()
 
     def stop(self) -> None:
-        self._kill()
+        kill_group(self._process)
         os.close(self._lifeline)
         # Leaving the block closes the pipes and collects the exit status.
         with suppress(OSError), self._process:
@@ -135,14 +135,7 @@ class _Child:
 
     def _time_out(self) -> None:
         self.timed_out = True
-        self._kill()
-
-    def _kill(self) -> None:
-        if sys.platform == "win32":
-            self._process.kill()
-        elif self._process.returncode is None:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)  # the group includes Tesseract
+        kill_group(self._process)  # with Tesseract
 
 
 def _environment() -> dict[str, str]:

@@ -19,10 +19,10 @@ def list_folder(root: Path) -> Listing:
     listing = Listing()
     skipped = []
 
-    def note_gap(error: OSError) -> None:
-        listing.gaps.append(f"Can't read {clean(error.filename)} ({error.strerror}).")
+    def note_failure(error: OSError) -> None:
+        listing.failures.append(f"Can't read {clean(error.filename)} ({error.strerror}).")
 
-    for folder, subfolders, files in os.walk(root, onerror=note_gap):
+    for folder, subfolders, files in os.walk(root, onerror=note_failure):
         subfolders[:] = sorted(filter(is_wanted, subfolders))
         for file in sorted(filter(is_wanted, files)):
             path = Path(folder, file)

@@ -28,4 +28,4 @@ class Listing:
     unread_urls: set[str] = field(default_factory=set)  # listed, but past the page limit
     warnings: list[str] = field(default_factory=list)
     # Parts that could not be listed. While there is one, a missing document may still exist.
-    gaps: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from core.errors import FootnoteError, UnreadableFileError
-from core.store import documents
+from core.store import documents, versions
 from core.store.database import Database
-from core.store.documents import Origin, Version
+from core.store.documents import Origin
 from core.store.sources import StoredSource
+from core.store.versions import Version
 from kb.files import document_name
 from kb.ingest import Ingested, Ingester, not_received
 from kb.progress import Progress, part_of
@@ -31,8 +32,8 @@ class Mirror:
         self._asked = asked
         # Taken before the listing, so that what another sync adds meanwhile is not taken for gone.
         with database.read() as connection:
-            self._known = documents.versions_from(connection, source.id)
-            self._indexed = documents.indexed_from(connection, source.id)
+            self._known = versions.from_source(connection, source.id)
+            self._indexed = versions.indexed_from(connection, source.id)
         self._live = {version.filename for version in self._known if version.status == "indexed"}
         self._present: set[str] = set()
         self._unread: list[Entry] = []
@@ -52,7 +53,7 @@ class Mirror:
                 on_document(result)
             step(1)
         # If not one document could be read, the source is more likely broken than emptied.
-        if self._counts and not listing.gaps:
+        if self._counts and not listing.failures:
             self._counts["removed"] = self._remove_vanished(listing)
         counts = self._counts
         return SyncReport(
@@ -61,7 +62,7 @@ class Mirror:
             updated=counts["updated"],
             unchanged=counts["unchanged"],
             removed=counts["removed"],
-            failures=(*dict.fromkeys(listing.gaps), *self._failures),
+            failures=(*dict.fromkeys(listing.failures), *self._failures),
             warnings=(*listing.warnings, *self._warnings),
             error=None if counts else self._why_nothing(listing),
         )
@@ -91,8 +92,8 @@ class Mirror:
     def _add(self, entry: Entry, name: str, content: bytes, progress: Progress) -> list[Ingested]:
         source, zipped = self._source, is_archive(name, content)
         with self._database.read() as connection:
-            under_name = documents.versions(connection, source.kb_id, name, members=zipped)
-            under_spare = documents.versions(connection, source.kb_id, self._spare(name), members=zipped)
+            under_name = versions.under_name(connection, source.kb_id, name, members=zipped)
+            under_spare = versions.under_name(connection, source.kb_id, self._spare(name), members=zipped)
         others = [v for v in under_name if v.source_id != source.id and v.status != "error"]
         content_hash = documents.hash_of(content) if others else None
         copies = [v for v in others if v.content_hash == content_hash or (v.url and v.url == entry.url)]
@@ -147,5 +148,5 @@ class Mirror:
 
     def _why_nothing(self, listing: Listing) -> str:
         kept = " Nothing was removed." if self._live else ""
-        causes = [*listing.gaps, *self._failures, *self._warnings]
+        causes = [*listing.failures, *self._failures, *self._warnings]
         return (f"No document could be read. {causes[0]}" if causes else "There is no document in it.") + kept

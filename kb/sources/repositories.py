@@ -6,9 +6,7 @@ repository becomes a path on disk, no link is followed and no filter runs.
 
 import os
 import re
-import signal
 import subprocess
-import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -19,6 +17,7 @@ from urllib.parse import quote, unquote
 
 from core.errors import FootnoteError
 from core.text import clean, one_line, shorten
+from kb.child_processes import kill_group
 from kb.files import document_name, is_wanted, skipped_warning
 from kb.readers import is_supported
 from kb.readers.limits import MEGABYTE, check_byte_count
@@ -137,7 +136,7 @@ def _git(clone: Path, *arguments: str, variables: Mapping[str, str] | None = Non
             try:
                 output = _output_within_limits(process, clone)
             except BaseException:
-                _kill(process)
+                kill_group(process)  # with ssh and git's helpers
                 raise
         if process.returncode:
             errors.seek(0)
@@ -160,14 +159,6 @@ def _output_within_limits(process: subprocess.Popen[bytes], clone: Path) -> byte
                     " the folder of its documents."
                 )
     raise FootnoteError(f"git took more than {GIT_SECONDS:g} seconds; clone it and add that folder.")
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        process.kill()
-    elif process.returncode is None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)  # the group includes ssh and git's helpers
 
 
 def _cause(errors: bytes) -> str:

@@ -43,7 +43,7 @@ def list_site(crawler: Crawler, location: str, known_urls: Collection[str], page
         return Listing([Entry(_name(url), url, partial(_named_content, url, first))])
 
     listing = Listing()
-    addresses = _pages(crawler, first.url, sitemap, listing.gaps)
+    addresses = _pages(crawler, first.url, sitemap, listing.failures)
     # Pages that are already indexed go first, so that the limit holds from one sync to the next.
     urls = sorted(addresses, key=lambda url: url not in known_urls)
     listing.unread_urls = set(urls[page_limit:])
@@ -63,7 +63,7 @@ def list_site(crawler: Crawler, location: str, known_urls: Collection[str], page
     return listing
 
 
-def _pages(crawler: Crawler, location: str, first: Sitemap, gaps: list[str]) -> dict[str, str]:
+def _pages(crawler: Crawler, location: str, first: Sitemap, failures: list[str]) -> dict[str, str]:
     """The address to fetch each page from, by the address to cite."""
     pages: dict[str, str] = {}
     seen = {location}
@@ -75,7 +75,7 @@ def _pages(crawler: Crawler, location: str, first: Sitemap, gaps: list[str]) -> 
             try:
                 address = web_address(urljoin(base, listed))
             except (FootnoteError, ValueError):
-                gaps.append(f"{shown(base)}: It lists something that is not an http(s) address.")
+                failures.append(f"{shown(base)}: It lists something that is not an http(s) address.")
                 continue
             if not sitemap.is_index:
                 pages.setdefault(_cited(address), address)
@@ -84,12 +84,14 @@ def _pages(crawler: Crawler, location: str, first: Sitemap, gaps: list[str]) -> 
                 try:
                     collect(address, _inner_sitemap(crawler, address))
                 except FootnoteError as error:
-                    gaps.append(f"{shown(address)}: {error}")
+                    failures.append(f"{shown(address)}: {error}")
 
     try:
         collect(location, first)
     except _TooManyError:
-        gaps.append(f"It has more than {MAX_SITEMAPS} sitemaps or {MAX_ADDRESSES:,} pages; add a part of it.")
+        failures.append(
+            f"It has more than {MAX_SITEMAPS} sitemaps or {MAX_ADDRESSES:,} pages; add a part of it."
+        )
     return pages
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from core import clock
 from core.errors import FootnoteError
 from core.settings import Settings
-from core.store import documents, knowledge_bases, sources
+from core.store import knowledge_bases, sources, versions
 from core.store.database import Database
 from core.store.sources import StoredSource
 from kb.ingest import Ingested, Ingester
@@ -25,8 +25,6 @@ from kb.sources.mirroring import Mirror, OnDocument
 from kb.sources.reports import SyncReport
 from kb.sources.repositories import list_repository
 from kb.sources.sites import list_site
-
-__all__ = ["Sources", "SyncReport"]
 
 log = logging.getLogger(__name__)
 
@@ -75,13 +73,11 @@ class Sources:
                 sources.mark_ended(connection, source.id, _trouble(report))
         return report
 
-    def sync(
-        self, kb_id: UUID, progress: Progress = unwatched, on_document: OnDocument = _unreported
-    ) -> list[SyncReport]:
+    def sync(self, kb_id: UUID, progress: Progress = unwatched) -> list[SyncReport]:
         with self._database.read() as connection:
             followed = sources.list_in(connection, kb_id)
         return [
-            self._sync(source, part_of(progress, number, len(followed)), on_document)
+            self._sync(source, part_of(progress, number, len(followed)))
             for number, source in enumerate(followed)
         ]
 
@@ -97,7 +93,7 @@ class Sources:
             with self._database.write() as connection:
                 source = sources.claim(connection, source_id, before)
             if source:
-                reports.append(report := self._sync(source, unwatched, _unreported))
+                reports.append(report := self._sync(source, unwatched))
                 log.log(logging.INFO if report.ok else logging.WARNING, "Synced %s", report.summary)
         return reports
 
@@ -112,8 +108,8 @@ class Sources:
                 sources.remove(connection, source)
         return source is not None
 
-    def _sync(self, source: StoredSource, progress: Progress, on_document: OnDocument) -> SyncReport:
-        report = self._read(source, progress, on_document, asked=False)
+    def _sync(self, source: StoredSource, progress: Progress) -> SyncReport:
+        report = self._read(source, progress, _unreported, asked=False)
         with self._database.write() as connection:
             sources.mark_ended(connection, source.id, _trouble(report))
         return report
@@ -150,7 +146,7 @@ def _find(connection: Connection, kb_id: UUID, location: str) -> StoredSource | 
 
 
 def _has_documents(connection: Connection, source: StoredSource) -> bool:
-    return any(version.status != "error" for version in documents.versions_from(connection, source.id))
+    return any(version.status != "error" for version in versions.from_source(connection, source.id))
 
 
 def _trouble(report: SyncReport) -> str | None:

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import Engine, event, update
 
 from core import clock
-from core.cache import flights
+from core.cache import single_flight
 from core.models.shelf import Shelf
 from core.store import cache, documents, knowledge_bases, tables
 from tests.helpers import add_file, ask, execute, rows
@@ -120,7 +120,7 @@ def test_a_removal_leaves_no_text_in_the_cache_even_of_an_answer_under_way(writi
 def test_ten_people_on_two_workers_cost_one_model_call_however_slow(
     writing, chat_server, make_app, monkeypatch
 ):
-    monkeypatch.setattr(flights, "LEASE", timedelta(seconds=1.5))
+    monkeypatch.setattr(single_flight, "LEASE", timedelta(seconds=1.5))
     workers = [writing, make_app()]
     assert all(worker.pipeline for worker in workers)
     with ThreadPoolExecutor(10) as pool, chat_server.faults.hold(CHAT) as hold:

@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from core import clock
 from core.store import tables
-from kb.sources.syncing import SyncReport
+from kb.sources.reports import SyncReport
 from tests.helpers import add_file, execute, rows
 from tests.kb.watching import indexed, watch_embedding
 from tests.samples import make_zip

@@ -8,15 +8,15 @@ from sqlalchemy import update
 
 from core.passages import Consultation
 from core.store import chunks, documents, knowledge_bases, tables
-from kb.glossary import library
+from kb.glossary import glossaries
 from tests.helpers import ROOT, execute
 from tests.kb.glossary.helpers import ENERGY, headings, store
 
 
 @pytest.fixture
 def parses(monkeypatch):
-    spy = Mock(wraps=library.stored_entries)
-    monkeypatch.setattr(library, "stored_entries", spy)
+    spy = Mock(wraps=glossaries.stored_entries)
+    monkeypatch.setattr(glossaries, "stored_entries", spy)
     return spy
 
 
@@ -75,9 +75,9 @@ def test_files_are_merged_and_knowledge_bases_are_not(app):
 
 
 def test_threads_that_ask_at_once_share_one_load(app, parses):
-    kb, glossaries = store(app, ENERGY), app.glossaries
+    kb, loaded = store(app, ENERGY), app.glossaries
     with ThreadPoolExecutor(8) as pool:
-        found = list(pool.map(lambda _: headings(glossaries.consult(kb, "IT?").defined), range(32)))
+        found = list(pool.map(lambda _: headings(loaded.consult(kb, "IT?").defined), range(32)))
     assert (found, parses.call_count) == ([["IT"]] * 32, 1)
 
 
@@ -90,5 +90,5 @@ def test_a_stored_file_that_no_longer_reads_fails_no_question(app, caplog):
 
 def test_an_adapter_can_use_it_without_models():
     heavy = "{'numpy', 'ctranslate2', 'tokenizers', 'qdrant_edge', 'core.models'}"
-    script = f"import sys, kb.glossary.library; print({heavy} & set(sys.modules))"
+    script = f"import sys, kb.glossary.glossaries; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "set()\n"

@@ -1,4 +1,4 @@
-"""When two questions are the same question."""
+"""When two questions are the same by their wording alone, with no model to ask."""
 
 import re
 import unicodedata

@@ -22,9 +22,9 @@ from kb.glossary import definitions
 from kb.glossary.definitions import Definition
 from kb.glossary.entries import Entry, entry_text
 from kb.glossary.formatting import entry_markdown
+from kb.glossary.intent import defined_by, language_of, rewordings
 from kb.glossary.lookup import NAME_POINTS, Lookup, Source
 from kb.glossary.parsing import passage_of, stored_entries
-from kb.glossary.questions import defined_by, language_of, rewordings
 
 # The least recently used is dropped, which is also how those of deleted knowledge bases go.
 MAX_KNOWLEDGE_BASES = 1000

@@ -1,0 +1,50 @@
+"""What is stored under each name, and which source it came from. A sync compares its listing with this."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from core.schemas import Document, DocumentStatus
+from core.store.tables import documents
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """One row under a name, and whose it is."""
+
+    filename: str
+    status: DocumentStatus
+    content_hash: str
+    source_id: UUID | None
+    url: str | None
+
+
+def under_name(connection: Connection, kb_id: UUID, filename: str, *, members: bool = False) -> list[Version]:
+    """With `members`, also those that came out of a zip of that name."""
+    named = documents.c.filename == filename
+    if members:
+        # Not LIKE, which ignores case on SQLite.
+        named |= func.substr(documents.c.filename, 1, len(filename) + 1) == f"{filename}/"
+    return _matching(connection, documents.c.kb_id == kb_id, named)
+
+
+def from_source(connection: Connection, source_id: UUID) -> list[Version]:
+    return _matching(connection, documents.c.source_id == source_id)
+
+
+def indexed_from(connection: Connection, source_id: UUID) -> dict[tuple[str, str | None, str], Document]:
+    """By name, address and hash. One that has a later attempt beside it is left out."""
+    rows = connection.execute(select(documents).filter_by(source_id=source_id)).all()
+    unsettled = {row.filename for row in rows if row.status != "indexed"}
+    return {
+        (row.filename, row.url, row.content_hash): Document.model_validate(row)
+        for row in rows
+        if row.filename not in unsettled
+    }
+
+
+def _matching(connection: Connection, *conditions: ColumnElement[bool]) -> list[Version]:
+    column = documents.c
+    wanted = select(column.filename, column.status, column.content_hash, column.source_id, column.url)
+    return [Version(*row) for row in connection.execute(wanted.where(*conditions))]
