@@ -5,7 +5,7 @@ from dataclasses import replace
 from core.errors import UnreadableFileError
 from core.text import clean
 from kb.readers.blocks import Reading
-from kb.readers.errors import corrupt
+from kb.readers.errors import corrupt, empty_of_text
 from kb.readers.formats import identify, is_supported
 from kb.readers.limits import check_size, check_text_length
 
@@ -38,6 +38,6 @@ def _storable(reading: Reading) -> Reading:
         if (text := clean(block.text).replace("\u200b", "")).strip()
     ]
     if not blocks:
-        raise UnreadableFileError("The file is empty of text; add one that has text in it.")
+        raise empty_of_text()
     chapter_id = reading.chapter_id and clean(reading.chapter_id)
     return Reading(blocks, chapter_id, reading.page_count, tuple(map(clean, reading.warnings)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from core.errors import UnreadableFileError
 from kb.readers.blocks import Block, Reading
-from kb.readers.errors import corrupt
+from kb.readers.errors import corrupt, empty_of_text
 from kb.readers.page_ranges import page_ranges
 from kb.readers.pdf.aligned_tables import with_aligned_tables
 from kb.readers.pdf.columns import reading_order
@@ -47,7 +47,7 @@ def _no_text(contents: Contents) -> UnreadableFileError:
     if contents.damaged:
         return corrupt("PDF")
     if not contents.scanned:
-        return UnreadableFileError("The file is empty of text; add one that has text in it.")
+        return empty_of_text()
     if contents.recognised:
         return UnreadableFileError(
             "The PDF has no text layer and OCR found no text in it; scan it more clearly."

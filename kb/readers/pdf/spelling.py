@@ -54,9 +54,7 @@ class Joiner:
             broken = line.endswith("-")
 
     def join(self, lines: list[str]) -> str:
-        parts = []
-        for line, following in pairwise(lines):
-            parts.append(self._ending(line, following))
+        parts = [self._ending(line, following) for line, following in pairwise(lines)]
         text = repaired("".join([*parts, *lines[-1:]])).replace("\xad", "")
         return _LEADER.sub(" …", text).removesuffix(" …")
 
