@@ -74,6 +74,10 @@ def web_place(kb_id: UUID, key: str) -> Place:
     )
 
 
+def indexing_thread(kb_id: UUID) -> str:
+    return f"index:{kb_id}"
+
+
 class Question(Schema):
     kind: Literal["question"] = "question"
     text: str
@@ -188,7 +192,8 @@ class Job(Schema):
             return self.id
         if isinstance(self.request, Teach | ReportGaps):
             return f"learn:{self.request.kb_id}"
-        return f"{'fetch' if isinstance(self.request, Upload) else 'index'}:{self.request.kb_id}"
+        kb_id = self.request.kb_id
+        return f"fetch:{kb_id}" if isinstance(self.request, Upload) else indexing_thread(kb_id)
 
     @property
     def is_unprompted(self) -> bool:

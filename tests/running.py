@@ -10,8 +10,6 @@ from threading import Event, Thread
 import discord
 import pytest
 
-from bots.web.app import make_app
-from bots.web.server import WebServer
 from core.settings import read_settings
 from core.store import jobs
 from footnote.background import start_workers
@@ -42,15 +40,6 @@ def serving(env, *chats):
         finally:
             stopping.set()
             thread.join()
-
-
-@contextmanager
-def serving_http(app, *, workers=True):
-    """The API and the dashboard of this app on a free port. Gives the address."""
-    if workers:
-        start_workers(app, app.repliers)
-    with WebServer(make_app(app.web_services), app.settings).listening() as address:
-        yield address
 
 
 def settle(app, chat=None):

@@ -38,12 +38,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def _unavailable(reason):
+def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def _program(name):
-    return shutil.which(name) or _unavailable(f"{name} is not on PATH")
+    return shutil.which(name) or unavailable(f"{name} is not on PATH")
 
 
 class _Server:
@@ -142,7 +142,7 @@ class Postgres(_Server):
                 "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"
             ).fetchone()
         if not vector:
-            _unavailable(f"{self._postgres} has no pgvector")
+            unavailable(f"{self._postgres} has no pgvector")
 
     def _command(self):
         settings = [

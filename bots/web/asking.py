@@ -23,7 +23,7 @@ _ANY_KEY = "web:"
 
 
 async def ask(services: Services, access: Access, request: QueryRequest) -> Reply:
-    """Answer, store and count. A failure is raised, for `errors.explain` to word."""
+    """Answer, store and count. A failure is raised, for `errors.explained` to word."""
     checked_question(request.question, services.settings.limits)
     if len(request.session_id or "") > ID_CHARS:
         raise FootnoteError(f"The session id is too long; keep it to {ID_CHARS} characters.")
@@ -34,9 +34,9 @@ def vote(services: Services, access: Access, interaction_id: UUID, *, helpful: b
     """One changeable vote for each key and `user`. A key that may only ask votes on its own answers."""
     with services.database.write() as connection:
         found = history.interaction(connection, access.kb_id, interaction_id)
-        if found is None or (access.ask_only and not (found.session_id or "").startswith(_own(access))):
+        if found is None or (access.ask_only and not (found.session_id or "").startswith(own_prefix(access))):
             raise not_found("interaction")
-        votes.cast(connection, found.kb_id, found.id, _own(access) + clean(user), helpful)
+        votes.cast(connection, found.kb_id, found.id, own_prefix(access) + clean(user), helpful)
 
 
 def _answer(services: Services, access: Access, request: QueryRequest) -> Reply:
@@ -69,12 +69,14 @@ def _stored_reply(services: Services, access: Access, request: QueryRequest) -> 
 def _session(connection: Connection, access: Access, request: QueryRequest) -> str:
     if request.conversation_id:
         earlier = conversations.get(connection, request.knowledge_base_id, request.conversation_id)
-        if not (earlier and earlier.session_id.startswith(_own(access) if access.ask_only else _ANY_KEY)):
+        if not (
+            earlier and earlier.session_id.startswith(own_prefix(access) if access.ask_only else _ANY_KEY)
+        ):
             raise RefusedError(404, "There is no conversation with that id that this key can continue.")
         return earlier.session_id
     # A question that stands alone gets a session too, so that its conversation_id can be continued.
-    return _own(access) + (clean(request.session_id or "") or str(uuid4()))
+    return own_prefix(access) + (clean(request.session_id or "") or str(uuid4()))
 
 
-def _own(access: Access) -> str:
+def own_prefix(access: Access) -> str:
     return f"{_ANY_KEY}{access.key_id}:"

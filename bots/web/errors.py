@@ -50,18 +50,19 @@ def already_checked() -> Iterator[None]:
         raise UnavailableError(str(error)) from error
 
 
-def explain(error: FootnoteError, *, to_operator: bool) -> tuple[int, str]:
+def explained(request: Request, error: FootnoteError) -> tuple[int, str]:
     """An outage's cause names hosts, folders and variables, which are for the operator alone."""
     if isinstance(error, RefusedError):
         return error.status, str(error)
     if isinstance(error, UnavailableError) or isinstance(error.__cause__, SQLAlchemyError):
         log.warning("A request failed: %s", error)
-        return 503, str(error) if to_operator else OUTAGE
+        access = getattr(request.state, "access", None)
+        return 503, str(error) if access and access.is_operator else OUTAGE
     return 422, str(error)
 
 
 def handle_errors(app: FastAPI) -> None:
-    app.exception_handler(FootnoteError)(_explained)
+    app.exception_handler(FootnoteError)(_refused)
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(HTTPException)(_unrouted)
     app.exception_handler(ClientDisconnect)(_cut_off)
@@ -73,9 +74,8 @@ def _envelope(status: int, sentence: str, headers: Mapping[str, str] | None = No
     return Response(body, status, headers, media_type="application/json")
 
 
-async def _explained(request: Request, error: FootnoteError) -> Response:
-    access = getattr(request.state, "access", None)
-    status, sentence = explain(error, to_operator=bool(access and access.is_operator))
+async def _refused(request: Request, error: FootnoteError) -> Response:
+    status, sentence = explained(request, error)
     wait = error.retry_after if isinstance(error, UnavailableError) else 0
     headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(ceil(wait) or _RETRY_SECONDS)}}
     return _envelope(status, sentence, headers.get(status))

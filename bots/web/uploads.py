@@ -11,6 +11,8 @@ from sqlalchemy import Connection
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 
+from bots.web.access import Access
+from bots.web.audit import log_change
 from bots.web.bodies import limited
 from bots.web.errors import RefusedError
 from bots.web.services import Services
@@ -19,6 +21,7 @@ from core.errors import UnreadableFileError
 from core.jobs import FileState, Indexing, Job, web_place
 from core.schemas import Document
 from core.store import documents
+from core.store.knowledge_bases import StoredKb
 from kb.readers.archives import is_archive
 from kb.readers.limits import MAX_FILE_BYTES, MEGABYTE, check_byte_count
 
@@ -34,13 +37,13 @@ async def upload_form(request: Request, *, max_files: int = 1) -> AsyncIterator[
         yield form
 
 
-async def accept_upload(services: Services, kb_id: UUID, file: UploadFile) -> Document:
+async def accept_upload(services: Services, access: Access, kb: StoredKb, file: UploadFile) -> Document:
     """Store the file and queue its indexing. One that is there already, unchanged, comes back indexed."""
     try:
         check_byte_count(file.size or 0)
     except UnreadableFileError as error:
         raise RefusedError(413, str(error)) from error
-    return await to_thread.run_sync(_accept, services, kb_id, file, limiter=services.upload_turns)
+    return await to_thread.run_sync(_accept, services, access, kb, file, limiter=services.upload_turns)
 
 
 def find_document(connection: Connection, kb_id: UUID, document_id: UUID) -> Document | None:
@@ -61,18 +64,20 @@ def rows_behind(connection: Connection, kb_id: UUID, document_id: UUID) -> list[
     return [row for row in listed if any(_zip_id(kb_id, name) == document_id for name in _enclosing(row))]
 
 
-def _accept(services: Services, kb_id: UUID, file: UploadFile) -> Document:
+def _accept(services: Services, access: Access, kb: StoredKb, file: UploadFile) -> Document:
     content = file.file.read()
-    document = services.ingester.receive(kb_id, file.filename or "", content)
+    document = services.ingester.receive(kb.id, file.filename or "", content)
     if document.status != "indexed":
         state = FileState(name=document.filename, status="pending", document_id=document.id)
-        request = Indexing(kb_id=kb_id, files=(state,))
+        request = Indexing(kb_id=kb.id, files=(state,))
         # Named after the document, so that sending a file again while it waits adds no second job.
         services.queue.submit(
-            Job(place=web_place(kb_id, str(document.id)), asked_at=clock.now(), request=request)
+            Job(place=web_place(kb.id, str(document.id)), asked_at=clock.now(), request=request)
         )
+        with services.database.write() as connection:
+            log_change(connection, access, kb, f"uploaded {document.filename} to {kb.name}")
     if is_archive(document.filename, content):
-        return document.model_copy(update={"id": _zip_id(kb_id, document.filename)})
+        return document.model_copy(update={"id": _zip_id(kb.id, document.filename)})
     return document
 
 

@@ -9,6 +9,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, LargeBinary, Select, delete, exists, func, select
 
 from core import clock
+from core.jobs import indexing_thread
 from core.passages import Chunk
 from core.schemas import Citation, DocumentStatus
 from core.store import chunks, jobs, tables
@@ -74,12 +75,12 @@ def is_indexing(connection: Connection, kb_id: UUID) -> bool:
         _document.status.in_(["pending", "processing"]),
         _document.uploaded_at > clock.now() - ABANDONED_AFTER,
     )
-    return bool(connection.scalar(select(waiting)) or jobs.waiting(connection, thread=f"index:{kb_id}"))
+    return bool(connection.scalar(select(waiting)) or jobs.waiting(connection, thread=indexing_thread(kb_id)))
 
 
-def discard_failed(connection: Connection, document_id: UUID) -> None:
-    """An earlier version under the same name stays."""
-    connection.execute(delete(documents).filter_by(id=document_id, status="error"))
+def discard_failed(connection: Connection, document_id: UUID) -> bool:
+    """False unless it has failed. An earlier version under the same name stays."""
+    return connection.execute(delete(documents).filter_by(id=document_id, status="error")).rowcount > 0
 
 
 def cited_chunk(connection: Connection, kb_id: UUID, citation: Citation) -> UUID | None:

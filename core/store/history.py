@@ -1,6 +1,7 @@
 """Reading what was asked. This is where private questions and DMs lose every trace of who asked."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
@@ -61,7 +62,7 @@ class ConversationFilter:
     kb_id: UUID | None = None
     status: ConversationStatus | None = None
     origin: Origin | None = None
-    session_id: str | None = None
+    session_ids: Sequence[str] = ()  # any of them
     since: datetime | None = None
     until: datetime | None = None
 
@@ -112,10 +113,11 @@ def list_conversations(
             (conversations.c.kb_id, wanted.kb_id),
             (_status(idle), wanted.status),
             (_ORIGIN, wanted.origin),
-            (_SESSION_ID, wanted.session_id),
         ),
         *_between(conversations.c.updated_at, wanted.since, wanted.until),
     )
+    if wanted.session_ids:
+        matching = matching.where(_SESSION_ID.in_([clean(each) for each in wanted.session_ids]))
     newest = (
         matching.order_by(conversations.c.updated_at.desc(), conversations.c.id).limit(limit).offset(offset)
     )

@@ -13,6 +13,8 @@ from core.store.tables import api_keys
 
 # It lets people and secret scanners tell what the string is.
 PREFIX = "fn_"
+# How much of a key's id names it in listings and logs.
+ID_CHARS = 8
 
 
 @dataclass(frozen=True, slots=True)

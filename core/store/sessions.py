@@ -2,11 +2,11 @@
 
 import secrets
 from datetime import timedelta
-from hashlib import sha256
 
 from sqlalchemy import Connection, delete, insert, select
 
 from core import clock
+from core.store.keys import hash_of
 from core.store.tables import dashboard_sessions
 
 LIFETIME = timedelta(days=14)
@@ -18,7 +18,7 @@ def begin(connection: Connection, key_hash: str) -> str:
     connection.execute(delete(dashboard_sessions).where(dashboard_sessions.c.expires_at <= now))
     connection.execute(
         insert(dashboard_sessions).values(
-            token_hash=_hash(token), key_hash=key_hash, expires_at=now + LIFETIME
+            token_hash=hash_of(token), key_hash=key_hash, expires_at=now + LIFETIME
         )
     )
     return token
@@ -27,15 +27,11 @@ def begin(connection: Connection, key_hash: str) -> str:
 def key_hash_of(connection: Connection, token: str) -> str | None:
     key_hash: str | None = connection.scalar(
         select(dashboard_sessions.c.key_hash)
-        .filter_by(token_hash=_hash(token))
+        .filter_by(token_hash=hash_of(token))
         .where(dashboard_sessions.c.expires_at > clock.now())
     )
     return key_hash
 
 
 def end(connection: Connection, token: str) -> None:
-    connection.execute(delete(dashboard_sessions).filter_by(token_hash=_hash(token)))
-
-
-def _hash(token: str) -> str:
-    return sha256(token.encode()).hexdigest()
+    connection.execute(delete(dashboard_sessions).filter_by(token_hash=hash_of(token)))

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from footnote.wiring import App
 
 NAME_CHARS = 60
-ID_CHARS = 8
 
 
 @click.group()
@@ -56,7 +55,9 @@ def list_keys() -> None:
     for each in stored:
         reach = names.get(each.kb_id, "every knowledge base")
         rights = f"{'ask only' if each.ask_only else 'all rights'} in {reach}"
-        click.echo(f"{each.id.hex[:ID_CHARS]}  {each.created_at:%Y-%m-%d}  {each.name:{width}}  {rights}")
+        click.echo(
+            f"{each.id.hex[: keys.ID_CHARS]}  {each.created_at:%Y-%m-%d}  {each.name:{width}}  {rights}"
+        )
     if app.settings.api_key:
         tell("FOOTNOTE_API_KEY is set, and has all rights.")
     elif not stored:
@@ -76,7 +77,7 @@ def revoke(which: str) -> None:
         found = [
             each
             for each in keys.list_all(connection)
-            if which in (each.id.hex[:ID_CHARS], each.name) or each.key_hash == keys.hash_of(which)
+            if which in (each.id.hex[: keys.ID_CHARS], each.name) or each.key_hash == keys.hash_of(which)
         ]
         if len(found) != 1:
             problem = "Several keys have that name" if found else "There is no such key"

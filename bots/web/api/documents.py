@@ -5,10 +5,11 @@ from uuid import UUID
 from fastapi import Request, Response
 from starlette.datastructures import UploadFile
 
+from bots.web import changes
 from bots.web.access import Access
-from bots.web.errors import RefusedError, not_found
-from bots.web.routing import BODY_FAILURES, Kb, Wired, keyed_router
-from bots.web.uploads import accept_upload, find_document, rows_behind, upload_form
+from bots.web.errors import RefusedError
+from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, keyed_router
+from bots.web.uploads import accept_upload, find_document, upload_form
 from core.schemas import Document
 from core.store import documents
 
@@ -26,14 +27,16 @@ _BODY = {"requestBody": {"required": True, "content": {"multipart/form-data": {"
 
 
 @router.post(_PATH, status_code=202, responses=BODY_FAILURES, openapi_extra=_BODY)
-async def upload_document(kb: Kb, services: Wired, request: Request, response: Response) -> Document:
+async def upload_document(
+    kb: Kb, services: Wired, access: Caller, request: Request, response: Response
+) -> Document:
     """Poll `Location` until the status is `indexed` or `error`. A file of the same name is replaced."""
     if not request.headers.get("Content-Type", "").lower().startswith("multipart/form-data"):
         raise RefusedError(415, _HOW)
     async with upload_form(request) as form:
         if not isinstance(file := form.get("file"), UploadFile):
             raise RefusedError(422, _HOW)
-        document = await accept_upload(services, kb.id, file)
+        document = await accept_upload(services, access, kb, file)
     response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}/documents/{document.id}"
     return document
 
@@ -53,10 +56,6 @@ def get_document(kb: Kb, document_id: UUID, services: Wired) -> Document:
 
 
 @router.delete(_PATH + "/{document_id}", status_code=204)
-def delete_document(kb: Kb, document_id: UUID, services: Wired) -> None:
-    """Every version under its name goes, and of a zip, every member."""
-    with services.database.write() as connection:
-        if not (rows := rows_behind(connection, kb.id, document_id)):
-            raise not_found("document")
-        for row in rows:
-            documents.remove(connection, kb.id, row.filename)
+def delete_document(kb: Kb, document_id: UUID, services: Wired, access: Caller) -> None:
+    """Every version under its name goes, and of a zip, every member. A failed upload goes alone."""
+    changes.remove_document(services, access, kb, document_id)

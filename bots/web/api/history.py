@@ -9,6 +9,7 @@ from fastapi import Query
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from bots.web.access import Access
+from bots.web.asking import own_prefix
 from bots.web.errors import not_found
 from bots.web.routing import Caller, Wired, keyed_router
 from core.schemas import (
@@ -43,11 +44,14 @@ Time = Annotated[datetime, BeforeValidator(_time)]
 Text = Annotated[str, Field(max_length=500)]
 
 
-class _Listing(Schema):
+class Scope(Schema):
     # A misspelt filter would otherwise give everything, in silence.
     model_config = ConfigDict(extra="forbid")
 
     knowledge_base_id: UUID | None = None
+
+
+class _Listing(Scope):
     origin: Origin | None = None
     since: Time | None = None
     until: Time | None = None
@@ -55,7 +59,7 @@ class _Listing(Schema):
     offset: int = Field(0, ge=0, le=1_000_000_000)
 
     def filters(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"knowledge_base_id", "limit", "offset"})
+        return self.model_dump(exclude={"knowledge_base_id", "limit", "offset", "session_id"})
 
 
 class InteractionListing(_Listing):
@@ -94,11 +98,12 @@ def get_interaction(interaction_id: UUID, services: Wired, access: Caller) -> In
 def list_conversations(
     wanted: Annotated[ConversationListing, Query()], services: Wired, access: Caller
 ) -> Page[Conversation]:
-    """The last active first."""
+    """The last active first. `session_id` is one that is listed, or one that this key sent with a query."""
+    session_ids = [wanted.session_id, own_prefix(access) + wanted.session_id] if wanted.session_id else []
     idle = services.settings.limits.conversation_idle
     with services.database.read() as connection:
         kb_id = access.narrowed(connection, wanted.knowledge_base_id)
-        matching = history.ConversationFilter(kb_id, **wanted.filters())
+        matching = history.ConversationFilter(kb_id, session_ids=session_ids, **wanted.filters())
         return history.list_conversations(connection, matching, idle, wanted.limit, wanted.offset)
 
 
@@ -112,6 +117,6 @@ def get_conversation(conversation_id: UUID, services: Wired, access: Caller) -> 
 
 
 @router.get("/stats")
-def get_stats(services: Wired, access: Caller, knowledge_base_id: UUID | None = None) -> DashboardStats:
+def get_stats(wanted: Annotated[Scope, Query()], services: Wired, access: Caller) -> DashboardStats:
     with services.database.read() as connection:
-        return stats.overview(connection, access.narrowed(connection, knowledge_base_id))
+        return stats.overview(connection, access.narrowed(connection, wanted.knowledge_base_id))

@@ -3,6 +3,7 @@
 from fastapi import Response
 
 from bots.web.access import Access
+from bots.web.audit import log_change
 from bots.web.errors import RefusedError
 from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, failures, keyed_router
 from core.schemas import CreateKnowledgeBaseRequest, KnowledgeBase
@@ -28,21 +29,23 @@ def get_knowledge_base(kb: Kb) -> KnowledgeBase:
 
 @changing.post("/knowledge-bases", status_code=201, responses=BODY_FAILURES | failures(409))
 def create_knowledge_base(
-    body: CreateKnowledgeBaseRequest, services: Wired, response: Response
+    body: CreateKnowledgeBaseRequest, services: Wired, access: Caller, response: Response
 ) -> KnowledgeBase:
     """The name is stored in lower case."""
     description = clean(body.description or "").strip() or None
     with services.database.write() as connection:
         kb = knowledge_bases.create(connection, OPERATOR, body.name, services.settings, description)
-    if kb is None:
-        name = knowledge_bases.normal_name(body.name)
-        raise RefusedError(409, f"There is a knowledge base named “{name}” already; choose another name.")
+        if kb is None:
+            name = knowledge_bases.normal_name(body.name)
+            raise RefusedError(409, f"There is a knowledge base named “{name}” already; choose another name.")
+        log_change(connection, access, kb, f"created {kb.name}")
     response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}"
     return KnowledgeBase.model_validate(kb)
 
 
 @changing.delete("/knowledge-bases/{kb_id}", status_code=204)
-def delete_knowledge_base(kb: Kb, services: Wired) -> None:
+def delete_knowledge_base(kb: Kb, services: Wired, access: Caller) -> None:
     """With its documents, conversations, taught answers and keys."""
     with services.database.write() as connection:
         knowledge_bases.remove(connection, kb.id)
+        log_change(connection, access, kb, f"deleted {kb.name}")

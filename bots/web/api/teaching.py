@@ -4,11 +4,11 @@ from uuid import UUID, uuid4
 
 from fastapi import Response
 
+from bots.web import changes
 from bots.web.access import Access
 from bots.web.errors import already_checked, not_found
-from bots.web.routing import BODY_FAILURES, Kb, Wired, keyed_router
-from bots.web.services import Services
-from core.lessons import Lesson, checked_lesson
+from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, keyed_router
+from core.lessons import Lesson
 from core.schemas import Gap, Schema, TaughtAnswer
 from core.store import gaps, taught
 
@@ -25,9 +25,8 @@ class TeachRequest(Schema):
     url: str | None = None
     gap_id: UUID | None = None
 
-    def lesson(self, services: Services, answer_id: UUID | None = None) -> Lesson:
-        given = self.model_dump(exclude_none=True)
-        return checked_lesson(Lesson(id=answer_id or uuid4(), **given), services.settings.limits)
+    def lesson(self, answer_id: UUID) -> Lesson:
+        return Lesson(id=answer_id, **self.model_dump(exclude_none=True))
 
 
 @router.get(_GAPS)
@@ -44,11 +43,10 @@ async def list_gaps(kb: Kb, services: Wired) -> list[Gap]:
 
 
 @router.delete(_GAPS + "/{gap_id}", status_code=204)
-def dismiss_gap(kb: Kb, gap_id: UUID, services: Wired) -> None:
+def dismiss_gap(kb: Kb, gap_id: UUID, services: Wired, access: Caller) -> None:
     """It comes back if someone asks again."""
-    with services.database.write() as connection:
-        if not gaps.dismiss(connection, kb.id, gap_id):
-            raise not_found("open gap")
+    if not changes.dismiss_gap(services, access, kb, gap_id):
+        raise not_found("open gap")
 
 
 @router.get(_ANSWERS)
@@ -58,39 +56,29 @@ def list_taught_answers(kb: Kb, services: Wired) -> list[TaughtAnswer]:
 
 
 @router.post(_ANSWERS, status_code=201, responses=BODY_FAILURES)
-async def teach_answer(kb: Kb, body: TeachRequest, services: Wired, response: Response) -> TaughtAnswer:
+async def teach_answer(
+    kb: Kb, body: TeachRequest, services: Wired, access: Caller, response: Response
+) -> TaughtAnswer:
     """It replaces an earlier answer to the same question. `gap_id` closes that gap however it was worded."""
-    lesson = body.lesson(services)
-    with already_checked():
-        answer = await services.with_models(lambda: services.teacher.teach(kb.id, lesson))
+    answer = await changes.teach(services, access, kb, body.lesson(uuid4()), is_edit=False)
     response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}/taught-answers/{answer.id}"
     return answer
 
 
 @router.get(_ANSWERS + "/{answer_id}")
 def get_taught_answer(kb: Kb, answer_id: UUID, services: Wired) -> TaughtAnswer:
-    with services.database.read() as connection:
-        if answer := taught.get(connection, kb.id, answer_id):
-            return answer
-    raise not_found("taught answer")
+    return changes.taught_answer(services, kb, answer_id)
 
 
 @router.put(_ANSWERS + "/{answer_id}", responses=BODY_FAILURES)
-async def edit_taught_answer(kb: Kb, answer_id: UUID, body: TeachRequest, services: Wired) -> TaughtAnswer:
+async def edit_taught_answer(
+    kb: Kb, answer_id: UUID, body: TeachRequest, services: Wired, access: Caller
+) -> TaughtAnswer:
     """Without an `author`, the author and the link stay as they were."""
-    lesson = body.lesson(services, answer_id)
-
-    def edited() -> TaughtAnswer:
-        get_taught_answer(kb, answer_id, services)
-        return services.teacher.teach(kb.id, lesson)
-
-    with already_checked():
-        return await services.with_models(edited)
+    return await changes.teach(services, access, kb, body.lesson(answer_id), is_edit=True)
 
 
 @router.delete(_ANSWERS + "/{answer_id}", status_code=204)
-def remove_taught_answer(kb: Kb, answer_id: UUID, services: Wired) -> None:
+def remove_taught_answer(kb: Kb, answer_id: UUID, services: Wired, access: Caller) -> None:
     """The gaps that it closed open again."""
-    with services.database.write() as connection:
-        if not taught.remove(connection, kb.id, answer_id):
-            raise not_found("taught answer")
+    changes.remove_answer(services, access, kb, answer_id)

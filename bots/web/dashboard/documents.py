@@ -10,16 +10,15 @@ from anyio import from_thread
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from bots.web.dashboard.failures import explained
+from bots.web import changes
 from bots.web.dashboard.gaps import closed_since
 from bots.web.dashboard.visits import Visit, page
-from bots.web.errors import not_found
+from bots.web.errors import explained, not_found
 from bots.web.uploads import accept_upload
 from core import clock
 from core.errors import FootnoteError
 from core.schemas import DocumentStatus
-from core.store import browsing, documents
-from core.store.browsing import Listed
+from core.store import browsing
 from core.text import counted
 from kb.files import document_name, is_wanted
 from kb.readers import is_supported
@@ -43,7 +42,7 @@ def _upload(visit: Visit) -> Response:
             passed_over["skipped"] += 1
             continue
         try:
-            document = from_thread.run(accept_upload, visit.services, visit.kb.id, file)
+            document = from_thread.run(accept_upload, visit.services, visit.access, visit.kb, file)
             passed_over["unchanged"] += document.status == "indexed"
         except FootnoteError as error:
             status, sentence = explained(visit.request, error)
@@ -108,24 +107,15 @@ def _batch_start(visit: Visit) -> datetime | None:
 
 
 def _ask_to_remove(visit: Visit, document_id: UUID) -> Response:
-    return visit.show("remove_document.html", document=_existing(visit, document_id))
+    with visit.services.database.read() as connection:
+        if not (document := browsing.get(connection, visit.kb.id, document_id)):
+            raise not_found("document")
+    return visit.show("remove_document.html", document=document)
 
 
 def _remove(visit: Visit, document_id: UUID) -> Response:
-    document = _existing(visit, document_id)
-    with visit.services.database.write() as connection:
-        if document.status == "error":
-            browsing.discard_failed(connection, document.id)
-        else:
-            documents.remove(connection, visit.kb.id, document.filename)
+    changes.remove_document(visit.services, visit.access, visit.kb, document_id)
     return visit.go_to("/documents", removed=1)
-
-
-def _existing(visit: Visit, document_id: UUID) -> Listed:
-    with visit.services.database.read() as connection:
-        if document := browsing.get(connection, visit.kb.id, document_id):
-            return document
-    raise not_found("document")
 
 
 ROUTES = [

@@ -15,8 +15,9 @@ from core.store.database import Database
 ROWS_AT_ONCE = 4000
 # Without it, Excel takes UTF-8 for the system's code page.
 BYTE_ORDER_MARK = "\ufeff"
-# Where the list separator is a semicolon, Excel starts a cell after each one.
-_FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[-=+@－＝＋＠])')
+# Where the list separator is a semicolon, Excel misses the quotes: it starts a cell after each one, and a row
+# after each line break.
+_FORMULA_START = re.compile(r'(^|[;\r\n])(?=(?:"|[^\S\r\n])*[-=+@－＝＋＠])')
 
 _COLUMNS: dict[str, Callable[[Interaction], object]] = {
     "id": lambda row: row.id,

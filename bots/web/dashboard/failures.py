@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from bots.web.dashboard.rendering import render
-from bots.web.errors import OUR_FAULT, explain
+from bots.web.errors import OUR_FAULT, explained
 from core.errors import FootnoteError
 
 _HEADINGS = {401: "Logged out", 404: "Not found", 500: "Something broke", 503: "Not available just now"}
@@ -16,11 +16,6 @@ _SENTENCES = {
     404: "There is no page at this address.",
     405: "This address can't be opened that way; start from the dashboard.",
 }
-
-
-def explained(request: Request, error: FootnoteError) -> tuple[int, str]:
-    access = getattr(request.state, "access", None)
-    return explain(error, to_operator=bool(access and access.is_operator))
 
 
 def _page(request: Request, status: int, message: str) -> Response:

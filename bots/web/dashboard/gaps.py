@@ -3,19 +3,21 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from uuid import UUID
 
 from anyio import from_thread
 from sqlalchemy import Connection
 from starlette.responses import Response
 
-from bots.web.dashboard.failures import explained
+from bots.web import changes
+from bots.web.audit import log_change
 from bots.web.dashboard.visits import Visit, as_id, page
+from bots.web.errors import already_checked, explained
 from core import late_answers
 from core.errors import FootnoteError
 from core.schemas import Gap, TaughtAnswer
 from core.store import gaps, taught
+from core.text import counted
 
 PAGE_SIZE = 20
 
@@ -30,7 +32,8 @@ def open_gaps(visit: Visit) -> tuple[list[Gap], str]:
     """With a sentence, if the newest questions could not be grouped and are left out."""
     services, problem = visit.services, ""
     try:
-        from_thread.run(services.with_models, partial(services.gaps.group, visit.kb.id))
+        with already_checked():
+            from_thread.run(services.with_models, lambda: services.gaps.group(visit.kb.id))
     except FootnoteError as error:
         problem = f"The newest questions are left out. {explained(visit.request, error)[1]}"
     with services.database.read() as connection:
@@ -66,14 +69,17 @@ def _list(visit: Visit) -> Response:
 
 
 def _dismiss(visit: Visit, gap_id: UUID) -> Response:
-    with visit.services.database.write() as connection:
-        dismissed = gaps.dismiss(connection, visit.kb.id, gap_id)
+    dismissed = changes.dismiss_gap(visit.services, visit.access, visit.kb, gap_id)
     return visit.go_to("/gaps", dismissed=int(dismissed), page=visit.count("page"))
 
 
 def _post_in_threads(visit: Visit) -> Response:
     gap_ids = [gap_id for given in visit.form.getlist("gap") if (gap_id := as_id(str(given)))]
     posted = late_answers.post(visit.services.database, visit.services.queue, visit.kb.id, gap_ids)
+    if posted:
+        with visit.services.database.write() as connection:
+            action = f"had new answers posted in {counted(posted, 'thread')}"
+            log_change(connection, visit.access, visit.kb, action)
     return visit.go_to("/gaps", posted=posted)
 
 

@@ -1,17 +1,17 @@
 """Teaching an answer, and listing, editing and removing the taught ones."""
 
+from functools import partial
 from uuid import UUID, uuid4
 
 from anyio import from_thread
 from starlette.responses import Response
 
-from bots.web.dashboard.failures import explained
+from bots.web import changes
 from bots.web.dashboard.gaps import just_taught
 from bots.web.dashboard.visits import Visit, as_id, page
-from bots.web.errors import not_found
+from bots.web.errors import explained, not_found
 from core.errors import FootnoteError
 from core.lessons import Lesson
-from core.schemas import TaughtAnswer
 from core.store import history, taught
 
 PAGE_SIZE = 20
@@ -39,13 +39,13 @@ def _new(visit: Visit) -> Response:
 
 
 def _edit(visit: Visit, answer_id: UUID) -> Response:
-    lesson = Lesson.model_validate(_existing(visit, answer_id))
+    lesson = Lesson.model_validate(changes.taught_answer(visit.services, visit.kb, answer_id))
     return visit.show("teach.html", lesson=lesson, is_edit=True, error="")
 
 
 def _save(visit: Visit, answer_id: UUID | None = None) -> Response:
     lesson = Lesson(
-        id=_existing(visit, answer_id).id if answer_id else uuid4(),
+        id=answer_id or uuid4(),
         question=visit.field("question"),
         answer=visit.field("answer"),
         author=visit.field("author"),
@@ -53,9 +53,9 @@ def _save(visit: Visit, answer_id: UUID | None = None) -> Response:
         gap_id=as_id(visit.field("gap")),
         interaction_id=as_id(visit.field("interaction")),
     )
-    services = visit.services
+    teach = partial(changes.teach, is_edit=bool(answer_id))
     try:
-        answer = from_thread.run(services.with_models, lambda: services.teacher.teach(visit.kb.id, lesson))
+        answer = from_thread.run(teach, visit.services, visit.access, visit.kb, lesson)
     except FootnoteError as error:
         status, sentence = explained(visit.request, error)
         return visit.show("teach.html", status, lesson=lesson, is_edit=bool(answer_id), error=sentence)
@@ -63,21 +63,12 @@ def _save(visit: Visit, answer_id: UUID | None = None) -> Response:
 
 
 def _ask_to_remove(visit: Visit, answer_id: UUID) -> Response:
-    return visit.show("remove_answer.html", answer=_existing(visit, answer_id))
+    return visit.show("remove_answer.html", answer=changes.taught_answer(visit.services, visit.kb, answer_id))
 
 
 def _remove(visit: Visit, answer_id: UUID) -> Response:
-    with visit.services.database.write() as connection:
-        if not taught.remove(connection, visit.kb.id, answer_id):
-            raise not_found("taught answer")
+    changes.remove_answer(visit.services, visit.access, visit.kb, answer_id)
     return visit.go_to("/taught", removed=1)
-
-
-def _existing(visit: Visit, answer_id: UUID) -> TaughtAnswer:
-    with visit.services.database.read() as connection:
-        if answer := taught.get(connection, visit.kb.id, answer_id):
-            return answer
-    raise not_found("taught answer")
 
 
 ROUTES = [

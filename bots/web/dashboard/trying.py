@@ -7,9 +7,8 @@ from starlette.responses import Response
 
 from bots.replies.layout import DEGRADED
 from bots.web import asking
-from bots.web.dashboard.failures import explained
 from bots.web.dashboard.visits import Visit, as_id, page
-from bots.web.errors import not_found
+from bots.web.errors import explained, not_found
 from core.errors import FootnoteError
 from core.schemas import QueryRequest
 from core.store import documents, history

@@ -1,9 +1,29 @@
-from contextlib import ExitStack
-
 import pytest
 
+from bots.web.app import make_app
+from bots.web.server import WebServer
+from core.settings import read_settings
+from footnote.background import start_workers
 from tests.bots.web.client import KEY, Client
-from tests.running import serving_http
+
+
+class LatestServices:
+    """Stands for the services of the app that was served last, so that tests can share a server."""
+
+    def __getattr__(self, name):
+        return getattr(vars(self)["app"].web_services, name)
+
+
+@pytest.fixture(scope="session")
+def web_app():
+    """Building the routes takes longer than most tests."""
+    return make_app(LatestServices())
+
+
+@pytest.fixture(scope="module")
+def address(web_app):
+    with WebServer(web_app, read_settings({"PORT": "0"})).listening() as address:
+        yield address
 
 
 @pytest.fixture
@@ -12,17 +32,21 @@ def env(env):
 
 
 @pytest.fixture
-def serve():
-    """Starts a real server for an app, and gives a client with all rights."""
-    with ExitStack() as stack:
+def serve(web_app, address):
+    """Puts an app behind a real server, and gives a client with all rights."""
 
-        def start(app, **options):
-            return Client(stack.enter_context(serving_http(app, **options)), app)
+    def start(app, *, workers=True):
+        if workers:
+            start_workers(app, app.repliers)
+        web_app.state.services.app = app
+        # Built here, since two first requests would each build their own.
+        assert app.web_services
+        return Client(address, app)
 
-        yield start
+    return start
 
 
 @pytest.fixture
 def api(course, serve):
-    """The example course behind a server with workers."""
-    return serve(course)
+    """The example course, with no workers behind the server."""
+    return serve(course, workers=False)

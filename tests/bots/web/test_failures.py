@@ -60,6 +60,7 @@ def test_each_mistake_gets_a_status_and_a_sentence_that_names_it(api):
         ("GET", f"/api/v1/interactions?offset={10**30}", {}, 422, "`offset` should be less"),
         ("GET", "/api/v1/interactions?since=2026", {}, 422, "`since` should be a date or a time"),
         ("GET", "/api/v1/interactions?state=unknown", {}, 422, "`state` is not known here"),
+        ("GET", "/api/v1/stats?kb_id=1", {}, 422, "`kb_id` is not known here"),
         ("GET", "/api/v1/knowledge-bases/default", {}, 422, "`kb_id` should be a valid UUID"),
         ("GET", "/api/v2/%00", {}, 404, "/openapi.json lists"),
         ("PATCH", documents, {}, 405, "takes GET, POST, not PATCH"),

@@ -4,6 +4,7 @@ from uuid import UUID
 from zipfile import ZipFile
 
 from core.schemas import UNKNOWN_ANSWER
+from core.store import admins, knowledge_bases
 from footnote.background import start_workers
 from tests.running import settle
 
@@ -81,6 +82,37 @@ def test_every_kind_of_upload_ends_in_a_status_that_says_what_happened(app, serv
         assert cause in document["error"]
 
 
+def test_deleting_a_failed_upload_keeps_the_version_that_it_would_have_replaced(app, serve):
+    api = serve(app)
+    good, failed = api.upload("parking.md", PARKING), api.upload("parking.md", b"")
+    api.call("DELETE", f"{api.kb()}/documents/{failed['id']}")
+    assert api.get(f"{api.kb()}/documents") == [good]
+
+
+def test_changes_to_a_workspaces_knowledge_base_are_in_its_log_with_the_key(app, serve, footnote):
+    with app.database.write() as connection:
+        kb = knowledge_bases.find_or_create(connection, "slack:T1", "team", app.settings)
+    api, base = serve(app, workers=False), f"{BASES}/{kb.id}"
+    api.key = footnote("key", "create").stdout.strip()
+    lesson = {"question": "Who has the spare key?", "answer": "The porter.", "author": "Staff"}
+    answer = f"{base}/taught-answers/{api.call('POST', f'{base}/taught-answers', lesson)['id']}"
+    api.call("PUT", answer, lesson | {"answer": "The cook."})
+    document = api.call("POST", f"{base}/documents", files={"file": ("a.md", PARKING)})
+    for address in (answer, f"{base}/documents/{document['id']}", base):
+        api.call("DELETE", address)
+    with app.database.read() as connection:
+        logged = [change.action for change in admins.recent_changes(connection, "slack:T1", 10)]
+    key = f" (key {footnote('key', 'list').stdout.split()[0]})"
+    assert logged[::-1] == [
+        f"taught Answer by Staff (1) in team{key}",
+        f"edited Answer by Staff (1) in team{key}",
+        f"uploaded a.md to team{key}",
+        f"removed Answer by Staff (1) from team{key}",
+        f"removed a.md from team{key}",
+        f"deleted team{key}",
+    ]
+
+
 def test_a_zip_is_polled_and_deleted_as_a_whole(app, serve):
     api = serve(app)
     api.upload("pack.zip.md", PARKING)
@@ -105,6 +137,8 @@ def test_a_conversation_goes_on_by_either_id_and_is_counted(api):
     with ThreadPoolExecutor(3) as pool:
         together = list(pool.map(lambda _: api.ask("Who invented merge sort?", session_id="s"), range(3)))
     assert len({answer["conversation_id"] for answer in together} - {first["conversation_id"]}) == 1
+    [found] = api.get("/api/v1/conversations", session_id="s")["items"]
+    assert found["id"] == together[0]["conversation_id"]
     metrics = api.send("GET", "/metrics").text
     assert 'footnote_questions_total{outcome="answered"} 5.0' in metrics
     assert 'footnote_stage_seconds_count{stage="answer"} 5.0' in metrics

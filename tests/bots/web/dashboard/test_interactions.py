@@ -65,6 +65,7 @@ def test_the_export_holds_every_row_once_keeps_thai_and_runs_no_formula(admin, m
         "\t@SUM(A1)": "'\t@SUM(A1)",
         "+1": "'+1",
         "-2+3": "'-2+3",
+        "a\n=B1;": "a\n'=B1;",
         "a;=B1": "a;'=B1",
         'ส่งการบ้าน, "เมื่อไหร่"\nครับ': 'ส่งการบ้าน, "เมื่อไหร่"\nครับ',
         "x = 1": "x = 1",

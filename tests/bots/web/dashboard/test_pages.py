@@ -1,9 +1,11 @@
 from datetime import UTC, datetime, timedelta
+from unittest.mock import Mock
 
 import pytest
 
+from bots.web.errors import OUTAGE
 from core import clock
-from core.errors import UnavailableError
+from core.errors import FootnoteError, UnavailableError
 from core.store import tables
 from tests.bots.web.dashboard.visitor import WIFI, Visitor, asked_in_chat, record
 from tests.helpers import add_file, execute, rows
@@ -66,6 +68,8 @@ def test_teaching_a_gap_closes_it_and_offers_once_to_post_in_its_public_threads(
     assert (job.workspace, "2.2" in job.id) == ("slack:T1", True)
     assert "Post the answer" not in admin.open(saved.url).text()
     assert saved.submit("Dismiss").text(".empty h2") == "No open gaps"
+    logged = sorted(row.action.split()[0] for row in rows(admin.app, tables.audit_log))
+    assert logged == ["dismissed", "had", "taught"]
 
 
 def test_the_gaps_still_show_while_new_questions_cannot_be_grouped(admin, monkeypatch):
@@ -78,6 +82,17 @@ def test_the_gaps_still_show_while_new_questions_cannot_be_grouped(admin, monkey
     page = admin.page("/gaps")
     assert page.texts(".gap h2") == [WIFI]
     assert page.text("[role=alert]").endswith("The embedding server is down.")
+
+
+def test_a_failed_model_is_an_outage_whose_cause_a_limited_key_is_not_told(app, serve, monkeypatch):
+    monkeypatch.setattr(app.shelf, "embedder", Mock(side_effect=FootnoteError("/srv/models is damaged.")))
+    record(app, WIFI)
+    record(app, "Where can I park my car?")
+    limited = Visitor(serve(app, workers=False).with_key("default"))
+    assert limited.log_in().text(".problem").endswith(OUTAGE)
+    refused = limited.teach(WIFI, "It is tulip.")
+    assert (refused.status, refused.text("[role=alert]")) == (503, OUTAGE)
+    assert refused.text("textarea") == "It is tulip."
 
 
 def test_a_taught_answer_is_listed_edited_and_removed_after_asking(admin):
