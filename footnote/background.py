@@ -33,8 +33,14 @@ def start_workers(
 
 def start_upkeep(app: App, *, questions: bool = True, uploads: bool = True) -> None:
     queue = app.queue
-    # Another worker may have moved a knowledge base to models that this machine lacks.
-    app.enter_context(repeating(when_busy(lambda: queue.jobs_met, app.download_models), SOON))
+
+    def ready_models() -> None:
+        # Another worker may have moved a knowledge base to models that this machine lacks.
+        app.download_models()
+        for pair in app.models_in_use() if questions else ():
+            app.shelf.warm_up(*pair)
+
+    app.enter_context(repeating(when_busy(lambda: queue.jobs_met, ready_models), SOON))
     app.enter_context(repeating(partial(tidy, app.database, app.settings), HOURLY))
     app.enter_context(repeating(app.index.drop_deleted, HOURLY))
     if questions:

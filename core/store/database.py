@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
@@ -24,6 +25,7 @@ _DEAD_PEER = {
 REST = timedelta(seconds=1)
 # SQLite has one writer at a time. Every write here is short, so a longer wait means trouble.
 SQLITE_WAIT_SECONDS = 30
+SQLITE_QUEUE_SECONDS = 1
 
 
 class Database:
@@ -33,6 +35,7 @@ class Database:
         self._engine = _sqlite_engine(self.file) if self.file else _postgres_engine(url)
         # Each process has its own view of this circuit, since the database is where views are shared.
         self.breaker = Breaker("database", REST)
+        self._writer = Lock()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -43,7 +46,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that commits when the block ends without an error."""
-        with self.breaker.guard(), self._explained(), self._engine.begin() as connection:
+        with self.breaker.guard(), self._explained(), self._turn(), self._engine.begin() as connection:
             if self.file:
                 # Without the lock up front, a read that turns into a write fails instead of waiting.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -51,6 +54,17 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """SQLite makes a second writer sleep and retry, ever more slowly. Threads can simply queue."""
+        # After a time-out SQLite's own lock decides, and reports the failure.
+        queued = self.file is not None and self._writer.acquire(timeout=SQLITE_QUEUE_SECONDS)
+        try:
+            yield
+        finally:
+            if queued:
+                self._writer.release()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -68,7 +82,11 @@ class Database:
 
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that has the ON CONFLICT clauses, which both databases spell alike."""
-    return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
+    return upsert_in(connection.dialect.name, table)
+
+
+def upsert_in(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:
+    return postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
 
 
 def _parse(url: str) -> URL:

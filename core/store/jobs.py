@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any, Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Connection, case, exists, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, Executable, case, exists, func, select, tuple_, update
 
 from core import clock
 from core.jobs import Job, Outcome
-from core.store.database import upsert
+from core.store.database import upsert_in
 from core.store.tables import jobs
 
 _OPEN = ("queued", "answered")
@@ -44,15 +45,9 @@ def record(connection: Connection, job: Job) -> bool:
     now = clock.now()
     fresh = {"asked_at": job.asked_at, "state": "queued", "attempts": 0, "crashes": 0, **_columns(job)}
     fresh |= dict.fromkeys(["due_at", "sent_at", "created_at"], now)
-    row = upsert(connection, jobs).values(
-        id=job.id, workspace=job.place.workspace, asker=job.place.user, **fresh
-    )
-    if job.is_unprompted:
-        row = row.on_conflict_do_nothing()
-    else:
-        passed_over = (jobs.c.state == "ignored") & (jobs.c.asker == job.place.user)
-        row = row.on_conflict_do_update(index_elements=["id"], set_=fresh, where=passed_over)
-    return connection.scalar(row.returning(jobs.c.id)) is not None
+    identity = {"id": job.id, "workspace": job.place.workspace, "asker": job.place.user}
+    statement = _recording(connection.dialect.name, tuple(fresh), unprompted=job.is_unprompted)
+    return connection.scalar(statement, identity | fresh) is not None
 
 
 def amend(connection: Connection, job: Job) -> None:
@@ -129,6 +124,19 @@ def mark_sent(connection: Connection, job: Waiting) -> bool:
     """False if another process's sweeper got there first."""
     sent = update(jobs).filter_by(id=job.id, sent_at=job.sent_at).values(sent_at=clock.now())
     return connection.execute(sent).rowcount == 1
+
+
+@cache
+def _recording(dialect: str, renewed: tuple[str, ...], *, unprompted: bool) -> Executable:
+    """Built once, because building it takes longer than running it, and a burst of events waits on this."""
+    row = upsert_in(dialect, jobs)
+    if unprompted:
+        return row.on_conflict_do_nothing().returning(jobs.c.id)
+    passed_over = (jobs.c.state == "ignored") & (jobs.c.asker == row.excluded.asker)
+    afresh = {name: row.excluded[name] for name in renewed}
+    return row.on_conflict_do_update(index_elements=["id"], set_=afresh, where=passed_over).returning(
+        jobs.c.id
+    )
 
 
 def _columns(job: Job) -> dict[str, str]:

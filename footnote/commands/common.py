@@ -28,6 +28,7 @@ def load_settings(*, for_server: bool = False) -> Settings:
 
     from core.settings import read_settings
     from footnote.logs import set_up_logging
+    from footnote.memory import share_one_heap
 
     try:
         # No interpolation: a password may hold "${".
@@ -36,6 +37,8 @@ def load_settings(*, for_server: bool = False) -> Settings:
         raise FootnoteError(f"Can't read .env ({error}); it must be a readable UTF-8 file.") from error
     settings = read_settings(os.environ)
     set_up_logging(settings, for_server=for_server)
+    if for_server:
+        share_one_heap()
     return settings
 
 

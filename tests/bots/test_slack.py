@@ -13,12 +13,12 @@ MERGE_SORT = "Who invented merge sort?"
 NOTES = ("notes.md", b"The bus leaves at 8.")
 
 
-def test_the_job_is_recorded_and_the_status_set_before_the_event_is_acknowledged(bot, chat, channel):
+def test_the_status_comes_before_the_reply_and_does_not_hold_up_the_acknowledgement(bot, chat, channel):
     with chat.faults.hold("assistant.threads.setStatus") as hold:
         question = chat.ask(MERGE_SORT, channel=channel)
         hold.wait_until_reached()
         assert [job.state for job in rows(bot, tables.jobs) if channel in job.id] == ["queued"]
-        assert not any(delivery.acked for delivery in chat.deliveries_of(question))
+        chat.wait_for_acks(question)
     chat.reply_to(question)
     assert not chat.status(question)
 
