@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import socket
@@ -19,6 +20,11 @@ from tests.helpers import EXAMPLES, PRODUCT_VARIABLES, add_file
 from tests.servers import Postgres, Redis
 
 pytest_plugins = ["tests.shortcuts"]
+
+
+def pytest_collection_finish():
+    """Or every full collection of garbage would walk through all that has been imported."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
