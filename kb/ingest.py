@@ -10,7 +10,7 @@ from core.models.shelf import Shelf
 from core.passages import Passage
 from core.schemas import Document
 from core.settings import Settings
-from core.store import documents, knowledge_bases, versions
+from core.store import documents, versions
 from core.store.database import Database
 from core.store.documents import Kind, Origin
 from core.store.knowledge_bases import Language, StoredKb
@@ -18,7 +18,7 @@ from kb.chunk_writing import write_chunks
 from kb.chunking import chunk_reading
 from kb.files import document_name, skipped_warning
 from kb.glossary.parsing import read_glossary
-from kb.languages import Models, calls_for_multilingual
+from kb.languages import Models, calls_for_multilingual, with_first_models
 from kb.progress import Progress, part_of, unwatched
 from kb.readers import is_supported
 from kb.readers.archives import is_archive, unpack
@@ -91,13 +91,9 @@ class Ingester:
             return [self._refuse(kb_id, filename, error, origin)]
 
     def receive(self, kb_id: UUID, filename: str, content: bytes, origin: Origin | None = None) -> Document:
-        """Store an upload as pending. A knowledge base's first document fixes its models."""
+        """Store an upload as pending."""
         with self._database.write() as connection:
-            kb = knowledge_bases.lock(connection, kb_id)
-            if not documents.any_in(connection, kb_id, "pending", "processing", "indexed"):
-                models = Models.of(self._settings)
-                first = models.multilingual() if kb.language == "multi" else models
-                knowledge_bases.set_models(connection, kb_id, *first)
+            with_first_models(connection, kb_id, self._settings)
             return documents.receive(connection, kb_id, document_name(filename), content, origin)
 
     def ingest(self, document: Document, progress: Progress = unwatched) -> Ingested:

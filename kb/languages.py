@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable
 from typing import NamedTuple
+from uuid import UUID
+
+from sqlalchemy import Connection
 
 from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
 from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, Settings
+from core.store import documents, knowledge_bases
 from core.store.knowledge_bases import StoredKb
 from core.text import non_latin_share
 
@@ -43,3 +47,15 @@ def calls_for_multilingual(passages: Iterable[str]) -> bool:
         if share > 0.5:
             in_foreign_passages += count * share
     return foreign >= max(FEWEST_LETTERS, REAL_SHARE * letters) or in_foreign_passages >= CHAPTER_LETTERS
+
+
+def with_first_models(connection: Connection, kb_id: UUID, settings: Settings) -> StoredKb:
+    """Lock the knowledge base for a new source. The first one fixes its models."""
+    kb = knowledge_bases.lock(connection, kb_id)
+    if documents.any_in(connection, kb_id, "pending", "processing", "indexed"):
+        return kb
+    models = Models.of(settings)
+    knowledge_bases.set_models(
+        connection, kb_id, *(models.multilingual() if kb.language == "multi" else models)
+    )
+    return knowledge_bases.lock(connection, kb_id)

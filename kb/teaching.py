@@ -14,6 +14,7 @@ from core.settings import Settings
 from core.store import chunks, knowledge_bases, taught
 from core.store.database import Database
 from kb.gaps import Gaps
+from kb.languages import with_first_models
 
 log = logging.getLogger(__name__)
 
@@ -23,11 +24,11 @@ class Teacher:
         self._database = database
         self._shelf = shelf
         self._gaps = gaps
-        self._limits = settings.limits
+        self._settings = settings
 
     def teach(self, kb_id: UUID, lesson: Lesson) -> TaughtAnswer:
         """Store the answer and close the gaps that it fills. A repeat changes nothing."""
-        lesson = checked_lesson(lesson, self._limits)
+        lesson = checked_lesson(lesson, self._settings.limits)
         answer = None
         while answer is None:
             answer = self._store(kb_id, lesson)
@@ -41,7 +42,7 @@ class Teacher:
     def _store(self, kb_id: UUID, lesson: Lesson) -> TaughtAnswer | None:
         """None if the knowledge base changed while the text was being embedded."""
         with self._database.write() as connection:
-            kb = knowledge_bases.lock(connection, kb_id)
+            kb = with_first_models(connection, kb_id, self._settings)
             earlier = taught.get(connection, kb_id, lesson.id)
             if earlier is None and taught.exists_anywhere(connection, lesson.id):
                 raise FootnoteError("This knowledge base has no such answer.")

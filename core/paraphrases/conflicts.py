@@ -16,7 +16,9 @@ _ASKS_FOR = {
 }
 # A how-to may be put as "where do I…?" or "why won't it…?", but never asks for a time, a person or a number.
 _HOW_TO = re.compile(r"\bhow (?:to|do|can|should) (?:i |we |you )?(?!much|many)|ยังไง|อย่างไร")
-_NOT_A_HOW_TO = {"time", "person", "amount"}
+# Nor does a yes-or-no question, though "is there parking?" does ask where.
+_YES_OR_NO = re.compile(r"^(?:is|are|can|may|do|does|should|will) (?!(?:you|any\w+|some\w+)\b)")
+_EXACT_KINDS = {"time", "person", "amount"}
 # Within a line, each alternative excludes the others. Vectors put such words closer than synonyms.
 _RIVALS = [
     [frozenset(keywords(forms)) for forms in line.split("|")]
@@ -51,10 +53,7 @@ def conflict(first: str, second: str) -> bool:
         agreement(one, other) <= -MISMATCH_PENALTY
         or _disjoint(identifiers(one), identifiers(other))
         or _disjoint(kinds(one), kinds(other))
-        or any(
-            _HOW_TO.search(a) and not kinds(a) and kinds(b) & _NOT_A_HOW_TO
-            for a, b in ((one, other), (other, one))
-        )
+        or any(_is_general(a) and kinds(b) & _EXACT_KINDS for a, b in ((one, other), (other, one)))
         or _has_rivals(set(keywords(one)), set(keywords(other)))
         or swaps_for_opposite(one, other)
         or any(way[::-1] in _DIRECTION.findall(other) for way in _DIRECTION.findall(one))
@@ -65,6 +64,10 @@ def conflict(first: str, second: str) -> bool:
 def kinds(question: str) -> set[str]:
     """What its question words ask for."""
     return {kind for kind, pattern in _ASKS_FOR.items() if re.search(pattern, fold(question))}
+
+
+def _is_general(question: str) -> bool:
+    return bool(_HOW_TO.search(question) or _YES_OR_NO.match(question)) and not kinds(question)
 
 
 def _disjoint(ours: set[str], theirs: set[str]) -> bool:

@@ -29,7 +29,6 @@ class Signs(NamedTuple):
     alike: float  # by their vectors
     # How far its strangest word is from any of the known question's, times the share of words in common.
     added: float
-    dropped: float  # the same, the other way round
     asks_more: float  # it asks for a time, a place or the like, and the known question does not
 
 
@@ -38,7 +37,7 @@ class Match(NamedTuple):
     chance: float
 
 
-WEIGHTS = Signs(-5.88, 12.33, -8.20, 1.58, -2.37)
+WEIGHTS = Signs(-5.39, 11.88, -7.53, -1.71)
 
 # "When is homework 3 due?" may be as near to the questions on every other homework.
 CANDIDATES = 12
@@ -91,13 +90,11 @@ class Paraphrases:
     def signs(self, question: str, known: str) -> Signs:
         question, known = trimmed(spelled_as_in(known, question)), trimmed(known)
         ours, theirs = _telling_words(question), _telling_words(known)
-        added, dropped = self._strangest(ours, theirs), self._strangest(theirs, ours)
         in_common = _overlap(words(question.casefold()), words(known.casefold()))
         return Signs(
             constant=1,
             alike=float(self.likeness([question], [known])[0, 0]),
-            added=added * in_common,
-            dropped=dropped * in_common,
+            added=self._strangest(ours, theirs) * in_common,
             asks_more=bool(kinds(question) - kinds(known)),
         )
 

@@ -9,6 +9,7 @@ from core.paraphrases.conflicts import conflict
         ("When is quiz 2?", "When is quiz 5?"),
         ("When is the picnic?", "Where is the picnic?"),
         ("How do I order toner?", "Who orders toner?"),
+        ("Can I bring a friend to the picnic?", "When is the picnic?"),
         ("What does max_rows do?", "What does max_cols do?"),
         ("Is the pool open on Saturday?", "Is the pool open on Sunday?"),
         ("How do I import contacts?", "How do I export contacts?"),
