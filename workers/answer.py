@@ -13,7 +13,7 @@ from core.questions import checked_question
 from core.schemas import QueryRequest
 from core.scope import knowledge_base_for
 from core.settings import Settings
-from core.store import activity, conversations
+from core.store import activity, conversations, failures
 from core.store.conversations import Asker
 from core.store.database import Database
 from workers.attempt import Attempt
@@ -53,8 +53,14 @@ class Answering:
             selected_text=question.selected_text,
             session_id=place.session_id,
         )
-        with in_plain_words(attempt.job):
-            draft = self._pipeline.draft(request, _asker(place))
+        try:
+            with in_plain_words(attempt.job):
+                draft = self._pipeline.draft(request, _asker(place))
+        except Exception as error:
+            # A job that waits for a service is tried again, and has not failed yet.
+            if not (isinstance(error, UnavailableError) or question.unprompted):
+                failures.record(self._database, request, _asker(place), self._settings.limits)
+            raise
         confident = (
             draft.response.status == "answered" and draft.response.confidence_score >= UNPROMPTED_CONFIDENCE
         )

@@ -13,7 +13,7 @@ from core.health.tally import outcome_counts, timing
 from core.jobs import Reply
 from core.questions import checked_question
 from core.schemas import QueryRequest
-from core.store import conversations, history, votes
+from core.store import conversations, failures, history, votes
 from core.store.conversations import Asker
 from core.text import clean
 
@@ -50,6 +50,7 @@ def _answer(services: Services, access: Access, request: QueryRequest) -> Reply:
         reply = _stored_reply(services, access, request)
     except Exception:
         services.tally.add({"outcome:error": 1})
+        failures.record(services.database, request, Asker(), services.settings.limits)
         raise
     services.tally.add(outcome_counts(reply.response) | timing("answer", perf_counter() - started))
     if access.kb_id:

@@ -7,10 +7,10 @@ import pytest
 from core import clock, late_answers
 from core.errors import FootnoteError
 from core.jobs import (
-    Called,
     FileState,
     HandOff,
     Helper,
+    HelpThread,
     Indexing,
     Job,
     Place,
@@ -50,7 +50,7 @@ class Platform(SilentReplier):
         if self.dies:
             self.dies = False
             raise Killed
-        return Called(channel_id="c", thread_id="t", url=None)
+        return HelpThread(channel_id="c", thread_id="t", url=None)
 
 
 def job(request, number="1", user="u"):
@@ -127,6 +127,7 @@ def test_a_models_failure_is_told_plainly_and_what_was_taught_is_handed_back(
     monkeypatch.setattr(app.teacher, "teach", fail)
     assert outcome_of(app, platform, Question(text=FERRY)).response.error == MODEL_FAILED
     assert "OPENAI_BASE_URL" in caplog.text
+    assert [row.status for row in rows(app, tables.interactions)] == ["error"]
     teach = Teach(kb_id=app.knowledge_base("default").id, lesson=Lesson(question=FERRY, answer="At noon."))
     assert outcome_of(app, platform, teach, "2").lines[1:] == (FERRY, "At noon.")
 

@@ -97,6 +97,8 @@ def test_only_the_operator_is_told_the_cause_of_an_outage(course, make_app, serv
     for limited in (api.with_key(ask_only=True), api.with_key("default")):
         assert limited.refusal("POST", QUERY, question) == (503, OUTAGE)
     assert 'footnote_questions_total{outcome="error"} 3.0' in api.send("GET", "/metrics").text
+    stored = api.send("GET", "/api/v1/interactions?status=error").json()
+    assert (stored["total"], "footnote models" in str(stored)) == (3, False)
 
 
 def test_while_the_database_is_down_health_says_so_and_no_key_is_called_wrong(api, monkeypatch):
