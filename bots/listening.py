@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from bots import phrases
-from bots.commands.calls import Caller, Desk
+from bots.commands.context import Caller, Desk
 from bots.commands.documents import upload_request
 from core.errors import FootnoteError, UnavailableError
 from core.jobs import Attachment, Question, Request, Say

@@ -229,7 +229,7 @@ class GapReport(Schema):
     gaps: tuple[Gap, ...]
 
 
-class Closed(Schema):
+class ClosedGaps(Schema):
     """How many gaps a change has closed."""
 
     count: int
@@ -237,7 +237,7 @@ class Closed(Schema):
     until: datetime
 
 
-class Call(Schema):
+class HelpRequest(Schema):
     """What helpers are called with."""
 
     helpers: tuple[Helper, ...]
@@ -246,7 +246,7 @@ class Call(Schema):
     was_private: bool
 
 
-class Called(Schema):
+class HelpThread(Schema):
     """Where that was posted, and so where they will reply."""
 
     channel_id: str
@@ -260,7 +260,7 @@ class Notice(Schema):
     lines: tuple[str, ...] = ()
     files: tuple[FileState, ...] = ()
     audience: Audience | None = None
-    closed: Closed | None = None
+    closed: ClosedGaps | None = None
     report: GapReport | None = None
 
     @property

@@ -29,7 +29,7 @@ _CARDINALS = (
     "eleven",
     "twelve",
 )
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _SHORT_FORMS = {"hw": "homework", "ch": "chapter", "lec": "lectur", "wk": "week", "v": "version"}
 _LONGEST_RANGE = 50
 
@@ -39,7 +39,7 @@ _LABEL = re.compile(
     rf"(?P<more>(?: ?(?:,|&|-|–|and|or|to|, and) ?{_NUMBER})*)"
 )
 _JOINED = re.compile(r"(?<![a-z0-9])[a-z][a-z0-9]*+(?:[._][a-z0-9]++)++")
-_SPELLED = re.compile(rf"\b(?:({'|'.join(_CARDINALS)})|({'|'.join(_ORDINALS)}) ([a-z]+))\b")
+_SPELLED = re.compile(rf"\b(?:({'|'.join(_CARDINALS)})|({'|'.join(ORDINALS)}) ([a-z]+))\b")
 
 
 def labels(text: str) -> Labels:
@@ -56,7 +56,7 @@ def loose_labels(text: str) -> Labels:
     def in_digits(match: re.Match[str]) -> str:
         if match[1]:
             return str(_CARDINALS.index(match[1]) + 1)
-        return f"{match[3]} {_ORDINALS.index(match[2]) + 1}"
+        return f"{match[3]} {ORDINALS.index(match[2]) + 1}"
 
     return labels(_SPELLED.sub(in_digits, fold(text)))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Protocol
 
-from core.jobs import Attachment, Call, Called, Job, Notice, Place, Reply
+from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Reply
 from core.passages import Chunk, Consultation, Hit
 from core.store.knowledge_bases import StoredKb
 
@@ -54,7 +54,7 @@ class Replier(Protocol):
     def retract(self, job: Job) -> None:
         """Delete that note."""
 
-    def call_helpers(self, job: Job, call: Call, since: datetime | None) -> Called:
+    def call_helpers(self, job: Job, call: HelpRequest, since: datetime | None) -> HelpThread:
         """Ping the helpers, once, where the job's HandOff says and by no other route."""
 
     def is_shared(self, place: Place) -> bool:

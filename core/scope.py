@@ -8,6 +8,11 @@ from core.store.database import Database
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, StoredKb
 
 
+def is_home(platform: str, workspace_id: str, settings: Settings) -> bool:
+    """Whether it is the operator's own workspace. A Slack token belongs to only one."""
+    return platform != "discord" or workspace_id in settings.discord.guild_ids
+
+
 def check_welcome(place: Place, settings: Settings) -> None:
     if not place.workspace_id:
         raise FootnoteError("I answer from a server's documents, so please ask me in one of its channels.")

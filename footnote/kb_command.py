@@ -10,7 +10,7 @@ import click
 
 from bots.commands import gaps, registry, teaching
 from bots.commands.appointing import OPERATOR_ID
-from bots.commands.calls import Caller, Result, Screen, current_kb, log_change
+from bots.commands.context import Caller, Result, Screen, current_kb, log_change
 from bots.commands.forms import Form
 from bots.replies.buttons import NEXT
 from bots.replies.plain import plain_text
@@ -18,6 +18,7 @@ from core import clock
 from core.errors import FootnoteError
 from core.jobs import Place, Task
 from core.lessons import account_of
+from core.scope import is_home
 from core.store import gaps as stored_gaps
 from core.store.knowledge_bases import OPERATOR, Language
 from core.text import counted
@@ -71,7 +72,7 @@ def _place(app: App, channel: str | None) -> Place:
             "channel_id": channel_id,
             "user_id": OPERATOR_ID,
             "message_id": "",
-            "home": platform != "discord" or workspace_id in app.settings.discord.guild_ids,
+            "home": is_home(platform, workspace_id, app.settings),
         }
     )
 

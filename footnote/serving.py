@@ -61,11 +61,11 @@ def adapters_for(app: App, *, slack: bool = False, discord: bool = False, web: b
 
         adapters.append(WebServer(make_app(app.web_services, routes), app.settings, partial(_welcome, app)))
     elif routes:
-        from bots.web.bare import bare_app
         from bots.web.server import WebServer
+        from bots.web.slack_only import slack_only_app
 
         adapters.append(
-            WebServer(bare_app(routes, app.circuits, app.tally, app.settings.api_key), app.settings)
+            WebServer(slack_only_app(routes, app.circuits, app.tally, app.settings.api_key), app.settings)
         )
     return adapters
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from dramatiq import Broker
     from redis import Redis
 
-    from bots.commands.calls import Desk
+    from bots.commands.context import Desk
     from bots.web.services import Services
     from core.answering.pipeline import Pipeline
     from core.jobs import Platform
@@ -183,7 +183,7 @@ class App(ExitStack):
 
     @cached_property
     def desk(self) -> Desk:
-        from bots.commands.calls import Desk
+        from bots.commands.context import Desk
 
         return Desk(self.database, self.settings, self.glossaries, self.circuits)
 

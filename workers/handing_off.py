@@ -1,7 +1,7 @@
 """The work of "Ask a human"."""
 
 from core.errors import FootnoteError, UndeliverableError
-from core.jobs import Call, HandOff, Notice, Outcome
+from core.jobs import HandOff, HelpRequest, Notice, Outcome
 from core.store import exchanges
 from workers.attempt import Attempt
 
@@ -17,7 +17,7 @@ def call_helpers(attempt: Attempt) -> Outcome | None:
         # Before the post, so that the bot is silent by the time of the quickest helper's reply.
         if not exchanges.claim_hand_off(connection, exchange, job.asked_at):
             return None
-    call = Call(
+    call = HelpRequest(
         helpers=hand_off.helpers,
         question=exchange.question,
         selected_text=exchange.selected_text,

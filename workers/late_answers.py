@@ -5,7 +5,7 @@ from dataclasses import replace
 from core.answering.pipeline import Pipeline
 from core.jobs import LateAnswer, Outcome
 from core.schemas import QueryRequest
-from core.scope import knowledge_base_for
+from core.scope import is_home, knowledge_base_for
 from core.settings import Settings
 from core.store import exchanges, gaps
 from core.store.conversations import Asker
@@ -54,7 +54,7 @@ class LateAnswering:
     def _still_uses_it(self, attempt: Attempt, late: LateAnswer) -> bool:
         place = attempt.job.place
         standing = {
-            "home": place.platform != "discord" or place.workspace_id in self._settings.discord.guild_ids,
+            "home": is_home(place.platform, place.workspace_id, self._settings),
             "shared": attempt.replier.is_shared(place),
         }
         return (

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from core import clock
 from core.errors import FootnoteError
-from core.jobs import Closed, GapReport, Notice, Outcome, ReportGaps, Teach
+from core.jobs import ClosedGaps, GapReport, Notice, Outcome, ReportGaps, Teach
 from core.lessons import account_of
 from core.store import gaps, taught
 from core.store.knowledge_bases import StoredKb
@@ -43,10 +43,12 @@ class Learning:
         return attempt.conclude(Notice(report=GapReport(kb_name=kb.name, gaps=tuple(found))))
 
 
-def closed_since_asked(attempt: Attempt, kb: StoredKb, filenames: Collection[str] | None) -> Closed | None:
+def closed_since_asked(
+    attempt: Attempt, kb: StoredKb, filenames: Collection[str] | None
+) -> ClosedGaps | None:
     """From when the job was asked for, so that what an attempt closed before it was killed counts too."""
     # The platform's clock, by which it was asked, may be ahead of ours.
     since = min(attempt.job.asked_at, attempt.started_at)
     with attempt.database.read() as connection:
         closed = gaps.closed_by(connection, kb.id, filenames, since, attempt.job.place.workspace)
-    return Closed(count=len(closed), since=since, until=clock.now()) if closed else None
+    return ClosedGaps(count=len(closed), since=since, until=clock.now()) if closed else None

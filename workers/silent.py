@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from core.errors import UndeliverableError, UnreadableFileError
-from core.jobs import Attachment, Call, Called, Job, Notice, Place, Reply
+from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Reply
 
 
 class SilentReplier:
@@ -19,7 +19,7 @@ class SilentReplier:
     def retract(self, job: Job) -> None:
         pass
 
-    def call_helpers(self, job: Job, call: Call, since: datetime | None) -> Called:
+    def call_helpers(self, job: Job, call: HelpRequest, since: datetime | None) -> HelpThread:
         raise UndeliverableError("Helpers can be called only in a chat.")
 
     def is_shared(self, place: Place) -> bool:

@@ -4,7 +4,7 @@ import logging
 from typing import cast
 
 from core.errors import UnreadableFileError
-from core.jobs import Attachment, Closed, FileState, Indexing, Job, Notice, Outcome, Task, Upload
+from core.jobs import Attachment, ClosedGaps, FileState, Indexing, Job, Notice, Outcome, Task, Upload
 from core.scope import audience_of
 from core.store import documents
 from core.store.database import Database
@@ -80,7 +80,7 @@ class Uploading:
         notice = Notice(lines=lines, closed=self._close_gaps(attempt, kb, None) if is_changed else None)
         return attempt.conclude_change(notice, [change] * any(not r.error for r in reports))
 
-    def _close_gaps(self, attempt: Attempt, kb: StoredKb, filenames: list[str] | None) -> Closed | None:
+    def _close_gaps(self, attempt: Attempt, kb: StoredKb, filenames: list[str] | None) -> ClosedGaps | None:
         try:
             self._gaps.close(kb.id)
             return closed_since_asked(attempt, kb, filenames)

@@ -1,6 +1,6 @@
 """/kb answers: the taught answers."""
 
-from bots.commands.calls import (
+from bots.commands.context import (
     CANCEL,
     Caller,
     Desk,

@@ -2,7 +2,7 @@
 
 import re
 
-from bots.commands.calls import (
+from bots.commands.context import (
     Caller,
     Desk,
     Screen,

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from bots.commands.calls import (
+from bots.commands.context import (
     CANCEL,
     Caller,
     Desk,

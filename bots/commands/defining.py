@@ -1,6 +1,6 @@
 """/define."""
 
-from bots.commands.calls import Caller, Desk, Screen, current_kb
+from bots.commands.context import Caller, Desk, Screen, current_kb
 from bots.replies.markdown import paragraphs
 from core.errors import FootnoteError
 from core.text import clean

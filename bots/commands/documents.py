@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from bots.commands.calls import (
+from bots.commands.context import (
     CANCEL,
     AskForFiles,
     Caller,

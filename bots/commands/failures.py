@@ -2,7 +2,7 @@
 
 import logging
 
-from bots.commands.calls import Screen, said
+from bots.commands.context import Screen, said
 from core.errors import FootnoteError, UnavailableError
 
 log = logging.getLogger(__name__)

@@ -1,6 +1,6 @@
 """The buttons under an answer: votes and sources."""
 
-from bots.commands.calls import Caller, Desk, Screen, current_kb, id_from, said
+from bots.commands.context import Caller, Desk, Screen, current_kb, id_from, said
 from bots.replies.buttons import ask_a_human
 from bots.replies.layout import full_sources
 from bots.replies.paragraphs import line

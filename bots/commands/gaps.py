@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from uuid import UUID
 
-from bots.commands.calls import (
+from bots.commands.context import (
     Caller,
     Desk,
     Errand,

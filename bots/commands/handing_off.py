@@ -2,10 +2,10 @@
 
 from hashlib import sha256
 
-from bots.commands.calls import CANCEL, Caller, Desk, Errand, Screen, said
+from bots.commands.context import CANCEL, Caller, Desk, Errand, Screen, said
 from bots.commands.feedback import exchange_for
 from bots.replies.buttons import Button
-from bots.replies.calling import named, passed_on
+from bots.replies.hand_offs import named, passed_on
 from bots.replies.paragraphs import Span, line, note
 from core import clock
 from core.errors import FootnoteError

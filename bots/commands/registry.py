@@ -15,7 +15,7 @@ from bots.commands import (
     reports,
     teaching,
 )
-from bots.commands.calls import STALE_BUTTON, Caller, Desk, Pressed, Result, Screen, said
+from bots.commands.context import STALE_BUTTON, Caller, Desk, Pressed, Result, Screen, said
 from bots.replies.paragraphs import Span, item, line, note
 from core.errors import FootnoteError
 from core.scope import check_welcome

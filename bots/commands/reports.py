@@ -1,6 +1,6 @@
 """/kb stats and /kb status."""
 
-from bots.commands.calls import Caller, Desk, Screen, current_kb
+from bots.commands.context import Caller, Desk, Screen, current_kb
 from bots.replies.paragraphs import bold, item, line
 from bots.replies.uploads import who_can_ask
 from core.scope import audience_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from bots.commands.calls import Caller, Desk, kb_to_change
+from bots.commands.context import Caller, Desk, kb_to_change
 from bots.commands.forms import Form, Ticket, mark_of
 from core.errors import FootnoteError
 from core.jobs import Teach

@@ -6,7 +6,7 @@ from threading import Event
 
 import discord
 
-from bots.commands.calls import Desk
+from bots.commands.context import Desk
 from bots.discord import definitions
 from bots.discord.api import BAD_TOKEN, configure, explained, may_read_content, rest_client
 from bots.discord.catching_up import recent_messages

@@ -8,7 +8,7 @@ from typing import Any, cast
 import discord
 
 from bots import phrases
-from bots.commands.calls import Screen
+from bots.commands.context import Screen
 from bots.commands.failures import failure_screen
 from bots.commands.forms import Form, Ticket
 from bots.commands.teaching import Picked

@@ -9,7 +9,7 @@ import discord
 
 from bots import phrases
 from bots.commands import defining, registry, teaching
-from bots.commands.calls import Caller, Desk, Errand, Screen, check_askable
+from bots.commands.context import Caller, Desk, Errand, Screen, check_askable
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
 from bots.commands.forms import Form

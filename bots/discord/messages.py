@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 import discord
 
-from bots.commands.calls import Desk
+from bots.commands.context import Desk
 from bots.discord.api import blocking, explained
 from bots.discord.places import attachments_of, caller_for
 from bots.listening import Earlier, Heard, understand

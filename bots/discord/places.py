@@ -6,7 +6,7 @@ from typing import Any
 
 import discord
 
-from bots.commands.calls import Caller
+from bots.commands.context import Caller
 from core.jobs import Attachment, Place
 from core.settings import DiscordSettings
 from core.text import clean

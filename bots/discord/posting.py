@@ -7,16 +7,16 @@ from typing import Any, cast
 
 import discord
 
-from bots.commands.calls import Screen
+from bots.commands.context import Screen
 from bots.discord.api import ORIGINAL, message_link
 from bots.discord.responding import messages_of
 from bots.replies.buttons import Button
-from bots.replies.calling import call_for_help
+from bots.replies.hand_offs import call_for_help
 from bots.replies.layout import buttons_under, echo, lay_out
 from bots.replies.paragraphs import Paragraph, note
 from core import clock
 from core.errors import UnavailableError
-from core.jobs import Call, Called, HandOff, Job, Notice, Question, Reply
+from core.jobs import HandOff, HelpRequest, HelpThread, Job, Notice, Question, Reply
 from core.text import one_line, shorten
 
 THREAD_NAME_CHARS = 90
@@ -72,7 +72,7 @@ class Posting:
     async def retract(self) -> None:
         await self._client.http.delete_message(self._here, self._place.note_id or "")
 
-    async def call_helpers(self, call: Call) -> Called:
+    async def call_helpers(self, call: HelpRequest) -> HelpThread:
         hand_off = self._job.request
         assert isinstance(hand_off, HandOff)
         assert hand_off.channel_id
@@ -93,7 +93,7 @@ class Posting:
             with suppress(discord.HTTPException):
                 await self._open_thread(channel_id, message_id, call.question)
         url = message_link(self._place.workspace_id, thread_id or channel_id, message_id)
-        return Called(channel_id=channel_id, thread_id=thread_id or str(message_id), url=url)
+        return HelpThread(channel_id=channel_id, thread_id=thread_id or str(message_id), url=url)
 
     async def deliver(self, reply: Reply | Notice) -> None:
         place, paragraphs = self._place, lay_out(reply)

@@ -13,7 +13,7 @@ from bots.discord.posting import Posting
 from bots.downloads import fetch, origin
 from bots.replies.layout import lay_out
 from core.errors import UnavailableError, UndeliverableError, UnreadableFileError
-from core.jobs import Attachment, Call, Called, Job, Notice, Place, Question, Reply
+from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Question, Reply
 from core.settings import DiscordSettings
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class DiscordReplier:
     def retract(self, job: Job) -> None:
         self._run(job, None, Posting.retract)
 
-    def call_helpers(self, job: Job, call: Call, since: datetime | None) -> Called:
+    def call_helpers(self, job: Job, call: HelpRequest, since: datetime | None) -> HelpThread:
         return self._run(job, since, lambda posting: posting.call_helpers(call))
 
     def is_shared(self, place: Place) -> bool:

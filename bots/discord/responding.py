@@ -6,7 +6,7 @@ from typing import Any
 
 import discord
 
-from bots.commands.calls import Screen
+from bots.commands.context import Screen
 from bots.discord import content
 from bots.replies.buttons import Button
 from bots.replies.splitting import with_buttons

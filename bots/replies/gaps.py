@@ -5,7 +5,7 @@ from math import ceil, floor
 
 from bots.replies.buttons import Button, Pager
 from bots.replies.paragraphs import Paragraph, bold, line, note
-from core.jobs import Closed, GapReport
+from core.jobs import ClosedGaps, GapReport
 from core.schemas import Gap
 from core.text import counted, one_line, shorten
 
@@ -44,12 +44,12 @@ def gap_entry(mark: str, gap: Gap) -> list[Paragraph]:
     return [line(f"[{mark}] ", bold(question)), note(" · ".join(facts), attached=True)]
 
 
-def closed_news(closed: Closed) -> Paragraph:
+def closed_news(closed: ClosedGaps) -> Paragraph:
     """Only a count: it may be posted for all to see, and the questions may be private ones."""
     return line(f"That closes {counted(closed.count, 'gap')}: I can now answer what I couldn't.")
 
 
-def closed_button(closed: Closed) -> Button:
+def closed_button(closed: ClosedGaps) -> Button:
     since, until = floor(closed.since.timestamp() * 1000), ceil(closed.until.timestamp() * 1000)
     return Button("Review and post", f"closed:{since}-{until}")
 

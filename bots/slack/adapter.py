@@ -11,7 +11,7 @@ from slack_bolt.error import BoltError
 from slack_sdk.socket_mode.client import BaseSocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 
-from bots.commands.calls import Desk
+from bots.commands.context import Desk
 from bots.slack.api import checking_token, explained, web_client
 from bots.slack.callers import Office
 from bots.slack.checks import check_connection

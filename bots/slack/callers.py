@@ -8,7 +8,7 @@ from slack_bolt import Ack
 from slack_sdk import WebClient
 
 from bots.commands import registry
-from bots.commands.calls import Caller, Desk, Screen
+from bots.commands.context import Caller, Desk, Screen
 from bots.commands.failures import failure_screen
 from bots.replies.splitting import with_buttons
 from bots.slack import blocks

@@ -8,7 +8,7 @@ from slack_bolt import Ack, App
 
 from bots import phrases
 from bots.commands import teaching
-from bots.commands.calls import Caller, current_kb
+from bots.commands.context import Caller, current_kb
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
 from bots.commands.forms import Form, Ticket

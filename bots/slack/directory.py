@@ -5,7 +5,7 @@ from typing import Any
 
 from slack_sdk import WebClient
 
-from bots.commands.calls import Caller
+from bots.commands.context import Caller
 from bots.slack.api import SlackRefusalError, explained, group_members
 from core.errors import FootnoteError
 from core.jobs import Place

@@ -7,7 +7,7 @@ from typing import Any
 
 from slack_sdk import WebClient
 
-from bots.commands.calls import Caller, Desk
+from bots.commands.context import Caller, Desk
 from bots.listening import Earlier, Heard, understand
 from bots.slack.api import SlackRefusalError, explained
 from bots.slack.directory import Channel, Directory

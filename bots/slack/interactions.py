@@ -7,7 +7,7 @@ from slack_bolt import App
 
 from bots import phrases
 from bots.commands import defining, registry
-from bots.commands.calls import AskForFiles, Caller, Errand, Screen, check_askable
+from bots.commands.context import AskForFiles, Caller, Errand, Screen, check_askable
 from bots.commands.forms import Form
 from bots.listening import typed_request
 from bots.slack import blocks, modals

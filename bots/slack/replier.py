@@ -9,7 +9,7 @@ from typing import Any
 from slack_sdk import WebClient
 
 from bots.replies.buttons import Button
-from bots.replies.calling import call_for_help
+from bots.replies.hand_offs import call_for_help
 from bots.replies.layout import buttons_under, echo, lay_out
 from bots.replies.paragraphs import Paragraph, note
 from bots.replies.splitting import split, with_buttons
@@ -18,7 +18,7 @@ from bots.slack.api import BAD_TOKEN, SlackRefusalError, explained, group_member
 from bots.slack.files import download
 from bots.slack.working import clear_working, show_working
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
-from core.jobs import Attachment, Call, Called, HandOff, Job, Notice, Place, Question, Reply
+from core.jobs import Attachment, HandOff, HelpRequest, HelpThread, Job, Notice, Place, Question, Reply
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ class SlackReplier:
         with suppress(SlackRefusalError), _token_checked():
             self._client.chat_delete(channel=job.place.channel_id, ts=job.place.note_id or "")
 
-    def call_helpers(self, job: Job, call: Call, since: datetime | None) -> Called:
+    def call_helpers(self, job: Job, call: HelpRequest, since: datetime | None) -> HelpThread:
         hand_off = job.request
         assert isinstance(hand_off, HandOff)
         message = blocks.message(call_for_help(call))
@@ -106,7 +106,7 @@ class SlackReplier:
         url = None
         with suppress(UnavailableError):
             url = permalink(self._client, channel_id, ts)
-        return Called(channel_id=channel_id, thread_id=hand_off.thread_id or ts, url=url)
+        return HelpThread(channel_id=channel_id, thread_id=hand_off.thread_id or ts, url=url)
 
     def is_shared(self, place: Place) -> bool:
         with _token_checked():
@@ -117,7 +117,7 @@ class SlackReplier:
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         return download(self._client, attachment)
 
-    def _group_message(self, asker_id: str, call: Call) -> str:
+    def _group_message(self, asker_id: str, call: HelpRequest) -> str:
         people = [asker_id]
         for who in call.helpers:
             people += (

@@ -7,8 +7,8 @@ from starlette.routing import Route
 
 from bots.web import dashboard, monitoring
 from bots.web.api import documents, history, knowledge_bases, questions, teaching
-from bots.web.describing import with_limits
 from bots.web.errors import handle_errors
+from bots.web.openapi_limits import with_limits
 from bots.web.routing import keyed_router
 from bots.web.services import Services
 

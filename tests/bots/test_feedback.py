@@ -6,7 +6,7 @@ import pytest
 
 from bots.commands.feedback import NOT_HERE
 from bots.commands.handing_off import ASKED_ALREADY, NO_HELPERS
-from core.store import tables, votes
+from core.store import history, tables
 from tests.helpers import rows
 from tests.running import settle
 
@@ -34,7 +34,8 @@ def default_helper(chat):
 def votes_on(bot, chat, reply):
     interaction_id = UUID(chat.action_of(reply, "Helpful").partition(":")[2])
     with bot.database.read() as connection:
-        return votes.counts(connection, [interaction_id]).get(interaction_id, (0, 0))
+        stored = history.interaction(connection, None, interaction_id)
+    return stored.helpful_count, stored.not_helpful_count
 
 
 def calls_to(chat, helper):

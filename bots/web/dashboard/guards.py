@@ -10,7 +10,7 @@ from starlette.responses import Response
 from bots.web.access import Access, access_for_hash
 from bots.web.errors import RefusedError
 from bots.web.services import Services
-from core.store import sessions
+from core.store import logins
 
 SESSION_COOKIE = "footnote_session"
 # Before there is a session, this is what the login form's token is tied to.
@@ -23,7 +23,7 @@ def logged_in(request: Request) -> Access | None:
     if not (token := request.cookies.get(SESSION_COOKIE)):
         return None
     with services.database.read() as connection:
-        key_hash = sessions.key_hash_of(connection, token)
+        key_hash = logins.key_hash_of(connection, token)
     return access_for_hash(services, key_hash) if key_hash else None
 
 

@@ -16,7 +16,7 @@ from bots.web.dashboard.rendering import render
 from bots.web.dashboard.visits import posted, text_in, to_login
 from bots.web.errors import RefusedError
 from bots.web.services import Services
-from core.store import knowledge_bases, sessions
+from core.store import knowledge_bases, logins
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR
 
 # All that a login may lead on to. No dot or backslash in the path, so it can't climb out either.
@@ -47,7 +47,7 @@ def _form(request: Request, wanted: str, status: int = 200, error: str = "") -> 
     cookie = request.cookies.get(LOGIN_COOKIE, "")
     cookie = cookie if re.fullmatch("[0-9a-f]{64}", cookie) else secrets.token_hex(32)
     response = render("login.html", status, csrf=guards.csrf_token(cookie), next=wanted, error=error)
-    guards.set_cookie(request, response, LOGIN_COOKIE, cookie, sessions.LIFETIME)
+    guards.set_cookie(request, response, LOGIN_COOKIE, cookie, logins.LIFETIME)
     return response
 
 
@@ -64,7 +64,7 @@ async def _log_in(request: Request) -> Response:
         except RefusedError as error:
             return _form(request, wanted, error.status, str(error))
     response = RedirectResponse(wanted if _OUR_PAGE.fullmatch(wanted) else "/dashboard", 303)
-    guards.set_cookie(request, response, SESSION_COOKIE, token, sessions.LIFETIME)
+    guards.set_cookie(request, response, SESSION_COOKIE, token, logins.LIFETIME)
     return response
 
 
@@ -74,8 +74,8 @@ def _begin_session(request: Request, key: str) -> str:
         raise RefusedError(401, "That key is unknown or has been revoked; check that all of it was copied.")
     access.check_manager()
     with services.database.write() as connection:
-        sessions.end(connection, request.cookies.get(SESSION_COOKIE, ""))
-        return sessions.begin(connection, access.key_hash)
+        logins.end(connection, request.cookies.get(SESSION_COOKIE, ""))
+        return logins.begin(connection, access.key_hash)
 
 
 async def _log_out(request: Request) -> Response:
@@ -88,7 +88,7 @@ async def _log_out(request: Request) -> Response:
 
 def _end_session(request: Request) -> Response:
     with request.app.state.services.database.write() as connection:
-        sessions.end(connection, request.cookies[SESSION_COOKIE])
+        logins.end(connection, request.cookies[SESSION_COOKIE])
     response = RedirectResponse("/dashboard/login", 303)
     guards.set_cookie(request, response, SESSION_COOKIE, "", timedelta(0))
     return response

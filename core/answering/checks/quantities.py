@@ -10,6 +10,7 @@ from itertools import pairwise
 from icu4py.messageformat import MessageFormat
 
 from core.keywords import fold, keywords
+from core.labels import ORDINALS
 from core.text import words
 
 _BUDDHIST_ERA = 543
@@ -17,9 +18,8 @@ _SCALES = {"hundred": 2, "thousand": 3, "k": 3, "billion": 9, "trillion": 12} | 
     ("million", "millions", "millones", "millionen", "ล้าน"), 6
 )
 _UNITS = ("percent", "second", "minute", "hour", "day", "week", "month", "year")
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 # Too often no number at all ("one of them", "first, open it") to hold a claim to, but they bear one out.
-_VAGUE = {word: str(n) for n, word in enumerate(_ORDINALS, 1)} | {
+_VAGUE = {word: str(n) for n, word in enumerate(ORDINALS, 1)} | {
     "one": "1",
     "once": "1",
     "single": "1",

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from bots.web.bare import bare_app
 from bots.web.server import WebServer
+from bots.web.slack_only import slack_only_app
 from footnote.first_key import make_first_key
 from tests.bots.web.client import KEY, Client
 from tests.chats import SlackChat
@@ -68,7 +68,7 @@ with App(read_settings(os.environ)) as app:
 
 
 def test_slacks_own_process_still_has_monitoring(app):
-    with WebServer(bare_app([], app.circuits, app.tally, KEY), app.settings).listening() as address:
+    with WebServer(slack_only_app([], app.circuits, app.tally, KEY), app.settings).listening() as address:
         for key, statuses in [(KEY, [200, 200, 200]), ("wrong", [200, 401, 401])]:
             client = Client(address, key=key)
             assert [

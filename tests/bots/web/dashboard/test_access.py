@@ -4,7 +4,7 @@ from uuid import uuid4
 from bots.web import dashboard
 from core import clock
 from core.lessons import Lesson
-from core.store import documents, gaps, keys, sessions, tables
+from core.store import documents, gaps, keys, logins, tables
 from tests.bots.web.client import KEY
 from tests.bots.web.dashboard.visitor import Visitor
 from tests.helpers import EXAMPLES, add_file, ask, rows
@@ -74,7 +74,7 @@ def test_a_session_ends_with_logging_out_with_age_and_with_its_key(admin, monkey
     assert (lost.status, lost.texts("textarea")) == (401, ["Where?", "A long answer."])
 
     admin.log_in()
-    later = clock.now() + sessions.LIFETIME
+    later = clock.now() + logins.LIFETIME
     monkeypatch.setattr(clock, "now", lambda: later)
     assert admin.page().text("h1") == "Log in"
 

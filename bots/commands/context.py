@@ -28,6 +28,8 @@ _WHO_MAY = {"slack": "a workspace admin", "discord": "someone with Manage Server
 
 @dataclass(frozen=True, slots=True)
 class Desk:
+    """What a command may use. It holds no model, so that an adapter stays small."""
+
     database: Database
     settings: Settings
     glossaries: Glossaries

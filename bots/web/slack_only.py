@@ -16,7 +16,9 @@ from core.health.tally import Tally
 from core.schemas import QueryResponse
 
 
-def bare_app(routes: Sequence[Route], circuits: Circuits, tally: Tally, api_key: str | None) -> Starlette:
+def slack_only_app(
+    routes: Sequence[Route], circuits: Circuits, tally: Tally, api_key: str | None
+) -> Starlette:
     async def live(_request: Request) -> Response:
         return JSONResponse({"status": "alive"})
 

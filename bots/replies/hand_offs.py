@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bots.replies.paragraphs import Paragraph, Span, line, note
-from core.jobs import Call, Helper
+from core.jobs import Helper, HelpRequest
 from core.text import one_line, shorten
 
 QUESTION_CHARS = 600
 ABOUT_CHARS = 300
 
 
-def call_for_help(call: Call) -> list[Paragraph]:
+def call_for_help(call: HelpRequest) -> list[Paragraph]:
     origin = " It was asked privately, and its asker agreed to pass it on." if call.was_private else ""
     return [
         line(*named(call.helpers), f": can you help with this question?{origin}"),
