@@ -37,7 +37,8 @@ from kb.index.bm25 import query_vector
 from kb.index.stamp import STAMP
 
 SMALL, LARGE = 10_000, 100_000
-ROUNDS = 3
+SEARCH_ROUNDS = 3
+ADDITIONS = 7
 
 Question = tuple[str, list[float]]
 Documents = Iterator[list[chunks.Embedded]]
@@ -97,7 +98,7 @@ def _searching(small: Path, large: Path, questions: Sequence[Question]) -> Itera
 def _latency(name: str, few: App, many: App, questions: Sequence[Question]) -> Row:
     searches = [partial(_first_stage, app, app.knowledge_base("default")) for app in (few, many)]
     # In turns, so that whatever else the machine does falls on both alike.
-    turns = [[_seconds(search, q) for search in searches] for q in list(questions) * ROUNDS]
+    turns = [[_seconds(search, q) for search in searches] for q in list(questions) * SEARCH_ROUNDS]
     before, after = (percentile(times, 0.95) * 1e3 for times in zip(*turns, strict=True))
     figure = f"{before:.1f} ms → {after:.1f} ms, {after / before:.2f}×"
     return Row(f"{name}: p95 at {SMALL:,} (exact) → {LARGE:,}", figure, "≤ 2×", after <= 2 * before)
@@ -134,7 +135,7 @@ def _resident_growth(home: Path, questions: Sequence[Question]) -> int:
 
 def _commands(small: Path, large: Path, texts: Iterator[str]) -> Iterator[Row]:
     turns = []
-    for number in range(ROUNDS):
+    for number in range(ADDITIONS):
         file = small.parent / f"notice-{number}.md"
         file.write_text(f"# Notice {number}\n\nThe lab on floor {number} is closed on Friday.")
         turns.append([_seconds(_run, home, "add", str(file)) for home in (small, large)])

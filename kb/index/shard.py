@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 # Below this many passages, exact search takes under 3 ms, so a graph would only cost recall.
 GRAPH_FROM = 20_000
 # What has changed since the last build is searched exactly, and is read from SQL again after a crash.
-REBUILD_AFTER = 5_000
+REBUILD_AFTER = 3_000
 # Questions lie far from the passages, so finding 95% of the ten nearest of 100,000 takes a wide search.
 HNSW_EF = 512
 ENGINE_FOLDER = "shard"
