@@ -68,25 +68,25 @@ def start_web_upkeep(app: App) -> None:
 
 
 def _question_work(app: App) -> dict[str, Work]:
-    from workers.answer import Answering
-    from workers.handing_off import call_helpers
-    from workers.late_answers import LateAnswering
-    from workers.learning import Learning
+    from workers.handlers.hand_offs import call_helpers
+    from workers.handlers.late_answers import LateAnswering
+    from workers.handlers.questions import Answering
+    from workers.handlers.teaching import Teaching
 
     answering = Answering(app.database, app.pipeline, app.settings)
-    learning = Learning(app.teacher, app.gaps)
+    teaching = Teaching(app.teacher, app.gaps)
     return {
         "question": answering.answer,
         "say": answering.say,
         "hand_off": call_helpers,
-        "teach": learning.teach,
-        "gaps": learning.report_gaps,
+        "teach": teaching.teach,
+        "gaps": teaching.report_gaps,
         "late_answer": LateAnswering(app.pipeline, app.settings).answer,
     }
 
 
 def _upload_work(app: App) -> dict[str, Work]:
-    from workers.uploads import Uploading
+    from workers.handlers.uploads import Uploading
 
     uploading = Uploading(app.database, app.ingester, app.sources, app.gaps)
     return {"upload": uploading.fetch, "indexing": uploading.index, "task": uploading.run_task}

@@ -1,1 +1,1 @@
-"""The Dramatiq broker and the actors that run jobs."""
+"""Queueing jobs and running them. What each kind of job does is in `handlers`."""

@@ -9,7 +9,7 @@ import math
 from typing import NamedTuple
 
 from core.answering.finding import CONVINCING, OFF_TOPIC, PASSAGES, UNRELATED, Finding
-from core.answering.questions import asks_for_a_fact, names, well_formed
+from core.answering.question_shape import asks_for_a_fact, names, well_formed
 from core.answering.quotable import NOT_PROSE
 from core.keywords import keywords
 from core.models.catalog import ENGLISH_RERANKER_FINGERPRINT, MULTILINGUAL_RERANKER_FINGERPRINT

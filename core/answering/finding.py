@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from core.answering.followups import FEW_KEYWORDS, is_fragment, rewrites, with_selection, with_topic
 from core.answering.interface import Inquiry
-from core.answering.questions import is_courtesy, trimmed
+from core.answering.question_shape import is_courtesy, trimmed
 from core.keywords import keywords
 from core.labels import spelled_as_in
 from core.models.catalog import ENGLISH_RERANKER_FINGERPRINT

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from core.answering.questions import trimmed
+from core.answering.question_shape import trimmed
 from core.keywords import keyword, keywords
 from core.labels import labels
 from core.store.conversations import Turn

@@ -26,7 +26,7 @@ class Inquiry:
     selected_text: str | None
     history: Sequence[Turn]
     glossary: Consultation
-    over_budget: bool = False  # the chat model may not be called
+    quote_only: bool = False  # the chat model may not be called
     meter: Meter = field(default_factory=Meter)
 
 

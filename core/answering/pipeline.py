@@ -1,28 +1,21 @@
 """The one path from a question to its stored response. Chat, the terminal and tests all take it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
 from uuid import uuid4
 
 from sqlalchemy import Connection
 
 from core import clock
-from core.answering.evidence import gather
 from core.answering.followups import standing_alone
-from core.answering.interface import Answer, Answerer, Evidence, Inquiry, Meter
-from core.answering.parts import answer_parts, gather_parts
-from core.answering.reworking import asks_to_rework, earlier_evidence, without_reworkings
-from core.answering.taught import TaughtAnswers
-from core.cache.responses import Outcome, ResponseCache
+from core.answering.fresh import FreshAnswers
+from core.answering.interface import Answer, Answerer, Inquiry, Meter
+from core.cache.responses import AnswerResult, ResponseCache
 from core.errors import FootnoteError
-from core.excerpts import best_excerpt
 from core.health.circuits import Circuits
-from core.health.fallbacks import watching
 from core.jobs import Hint, Reply, error_reply
 from core.models.shelf import Shelf
-from core.passages import Hit
 from core.protocols import Glossary, Retriever
 from core.questions import checked_question
 from core.schemas import (
@@ -34,7 +27,7 @@ from core.schemas import (
     ServiceStatus,
 )
 from core.settings import DEFAULT_EMBEDDING_MODEL, Settings
-from core.store import chunks, conversations, documents, knowledge_bases
+from core.store import conversations, documents, knowledge_bases
 from core.store.cache import count_hit
 from core.store.conversations import Asker, Turn
 from core.store.database import Database
@@ -70,11 +63,8 @@ class Pipeline:
     ) -> None:
         self._circuits = circuits
         self._database = database
-        self._retriever = retriever
-        self._answerer = answerer
-        self._shelf = shelf
         self._glossary = glossary
-        self._taught = TaughtAnswers(database, shelf)
+        self._fresh = FreshAnswers(database, shelf, retriever, answerer, settings)
         self._limits = settings.limits
         self._chat = settings.openai
         lifetime = settings.cache_lifetime
@@ -115,24 +105,24 @@ class Pipeline:
             )
             # Whether an answer leans on its context can't be told for sure, so any context rules sharing out.
             cache = None if turns or selected or quoted else self._cache
-            outcome = cache.exact(connection, kb, question) if cache else None
-            empty = not outcome and not documents.any_in(connection, kb.id, "indexed")
-            over_budget = not (outcome or quoted) and self._over_budget(connection, asker)
+            result = cache.exact(connection, kb, question) if cache else None
+            empty = not result and not documents.any_in(connection, kb.id, "indexed")
+            over_budget = not (result or quoted) and self._over_budget(connection, asker)
 
         meter = Meter()
 
-        def work_out() -> Outcome:
+        def work_out() -> AnswerResult:
             glossary = self._glossary.consult(kb, question)
-            return self._work_out(
+            return self._fresh.work_out(
                 Inquiry(kb, question, selected or None, turns, glossary, over_budget or quoted, meter)
             )
 
         if empty:
-            outcome = Outcome(None, 0)
-        elif outcome is None:
-            outcome = cache.similar_or(kb, question, work_out) if cache and not over_budget else work_out()
+            result = AnswerResult(None, 0)
+        elif result is None:
+            result = cache.similar_or(kb, question, work_out) if cache and not over_budget else work_out()
 
-        unknown = outcome.answer is None
+        unknown = result.answer is None
         standalone = standing_alone(question, selected, turns)
         hints: dict[Hint, bool] = {
             "empty": empty,
@@ -143,16 +133,16 @@ class Pipeline:
         return Draft(
             conversations.Asked(kb.id, question, selected or None, asker, started, kb.revision, standalone),
             session_id or f"single:{uuid4()}",
-            _response(outcome, self._circuits.report(_seen(outcome, meter)), started),
+            _response(result, self._circuits.report(_seen(result, meter)), started),
             tuple(hint for hint in hints if hints[hint]),
             meter,
-            outcome.entry,
+            result.entry,
         )
 
     def quote(self, kb: StoredKb, question: str) -> Answer | None:
         """What the sources now say to a question that stands alone. It spends and stores nothing."""
-        inquiry = Inquiry(kb, question, None, [], self._glossary.consult(kb, question), over_budget=True)
-        return self._work_out(inquiry).answer
+        inquiry = Inquiry(kb, question, None, [], self._glossary.consult(kb, question), quote_only=True)
+        return self._fresh.work_out(inquiry).answer
 
     def store(self, connection: Connection, draft: Draft) -> Reply:
         """Add the exchange to its conversation, in the caller's transaction."""
@@ -177,85 +167,28 @@ class Pipeline:
         midnight = clock.now().replace(hour=0, minute=0, second=0, microsecond=0)
         return conversations.tokens_used(connection, asker.workspace, midnight) >= self._chat.daily_tokens
 
-    def _work_out(self, inquiry: Inquiry) -> Outcome:
-        with watching() as missed:
-            answer, confidence = self._answer(inquiry)
-        if answer is None and "openai" in missed:
-            # Keywords alone finding nothing doesn't show that the documents don't say.
-            raise FootnoteError(
-                "The embedding server is failing; check FOOTNOTE_EMBEDDING_MODEL and OPENAI_BASE_URL."
-            )
-        if answer and inquiry.glossary.entries:
-            answer = self._in_the_glossarys_words(inquiry, answer)
-        reusable = not missed and inquiry.meter.status in (None, "healthy")
-        return Outcome(answer, confidence, reusable, missed=frozenset(missed))
 
-    def _answer(self, inquiry: Inquiry) -> tuple[Answer | None, float]:
-        on_subject = replace(inquiry, history=without_reworkings(inquiry.history))
-        if self._chat.chat_model and (earlier := self._earlier_evidence(inquiry)):
-            answer = self._answerer.answer(inquiry, earlier)
-            return answer, round(earlier.confidence, 4) if answer else 0
-        if taught := self._taught.find(on_subject):
-            return self._answerer.answer(on_subject, taught), round(taught.confidence, 4)
-        search = partial(gather, self._retriever, self._shelf)
-        in_parts = partial(gather_parts, lambda part: self._taught.find(part) or search(part))
-        if self._chat.chat_model:
-            evidence = in_parts(on_subject) or search(on_subject)
-            answer = self._answerer.answer(inquiry, evidence) if evidence else None
-        else:
-            evidence = in_parts(on_subject)
-            answer = (
-                answer_parts(self._answerer, on_subject, evidence, all_or_none=True) if evidence else None
-            )
-            if answer is None:
-                evidence = search(on_subject)
-                answer = self._answerer.answer(on_subject, evidence) if evidence else None
-        return answer, round(evidence.confidence, 4) if evidence and answer else 0
-
-    def _in_the_glossarys_words(self, inquiry: Inquiry, answer: Answer) -> Answer:
-        """A chat model reads an entry as Markdown, but an excerpt is a part of the stored chunk."""
-        with self._database.read() as connection:
-            stored = chunks.live(
-                connection, inquiry.kb.id, [hit.chunk.id for hit in inquiry.glossary.entries]
-            )
-        citations = list(answer.citations)
-        for position, citation in enumerate(citations):
-            chunk = stored.get(citation.chunk_id)
-            if chunk and citation.excerpt not in chunk.passage.content:
-                excerpt = (
-                    Hit(chunk, 0).citation(best_excerpt(chunk.passage.content, citation.excerpt)).excerpt
-                )
-                citations[position] = citation.model_copy(update={"excerpt": excerpt})
-        return replace(answer, citations=citations)
-
-    def _earlier_evidence(self, inquiry: Inquiry) -> Evidence | None:
-        if not inquiry.history or inquiry.selected_text or not asks_to_rework(inquiry.question):
-            return None
-        with self._database.read() as connection:
-            return earlier_evidence(connection, inquiry)
-
-
-def _seen(outcome: Outcome, meter: Meter) -> dict[ServiceName, ServiceStatus]:
+def _seen(result: AnswerResult, meter: Meter) -> dict[ServiceName, ServiceStatus]:
     """How the services behaved for this question."""
     seen: dict[ServiceName, ServiceStatus] = {"database": "healthy"}
     # One who shared another's failed call has nothing on the meter.
-    if chat_status := meter.status or ("down" if outcome.answer and outcome.answer.degraded else None):
+    if chat_status := meter.status or ("down" if result.answer and result.answer.degraded else None):
         seen["openai"] = chat_status
-    return seen | dict.fromkeys(outcome.missed, "down")
+    return seen | dict.fromkeys(result.missed, "down")
 
 
-def _response(outcome: Outcome, services: ServiceReport, started: datetime) -> QueryResponse:
-    answer = outcome.answer
+def _response(result: AnswerResult, services: ServiceReport, started: datetime) -> QueryResponse:
+    answer = result.answer
     degraded = bool(answer and answer.degraded)
     return QueryResponse(
         status="answered" if answer else "unknown",
         answer=answer.text if answer else UNKNOWN_ANSWER,
         citations=answer.citations if answer else [],
         interaction_id=uuid4(),
-        confidence_score=outcome.confidence,
+        confidence_score=result.confidence,
         response_time_ms=max(0, round((clock.now() - started).total_seconds() * 1000)),
-        cached=outcome.entry is not None,
-        degraded_mode=degraded or bool(outcome.missed),
+        cached=result.entry is not None,
+        degraded_mode=degraded or bool(result.missed),
         service_status=services,
     )
 

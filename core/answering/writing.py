@@ -32,7 +32,7 @@ class Writer:
         self._fallback = fallback
 
     def answer(self, inquiry: Inquiry, evidence: Evidence) -> Answer | None:
-        if inquiry.over_budget or evidence.taught:
+        if inquiry.quote_only or evidence.taught:
             return self._quote(inquiry, evidence)
         try:
             return self._write(inquiry, evidence)

@@ -24,7 +24,9 @@ SEMANTIC_COSINE = 0.95
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class AnswerResult:
+    """An answer or a refusal, from the cache or on its way there."""
+
     answer: Answer | None  # None: unknown
     confidence: float
     reusable: bool = True
@@ -43,32 +45,32 @@ class ResponseCache:
         self._shelf = shelf
         self._chat = (chat.base_url, chat.chat_model, chat.context_tokens) if chat.chat_model else ()
         self._lifetime = lifetime
-        self._flights: Flights[Outcome] = Flights()
+        self._flights: Flights[AnswerResult] = Flights()
 
-    def exact(self, connection: Connection, kb: StoredKb, question: str) -> Outcome | None:
+    def exact(self, connection: Connection, kb: StoredKb, question: str) -> AnswerResult | None:
         """One statement, and no model."""
         entry = cache.get(connection, self._key(kb, question).query_hash)
-        return Outcome.of(entry) if entry else None
+        return AnswerResult.of(entry) if entry else None
 
-    def similar_or(self, kb: StoredKb, question: str, work_out: Callable[[], Outcome]) -> Outcome:
+    def similar_or(self, kb: StoredKb, question: str, work_out: Callable[[], AnswerResult]) -> AnswerResult:
         key = self._key(kb, question)
-        outcome, shared = self._flights.join(key.query_hash, lambda: self._fill(kb, key, work_out))
-        if shared and outcome.reusable and not outcome.entry:
-            return replace(outcome, entry=key.query_hash)
-        return outcome
+        result, shared = self._flights.join(key.query_hash, lambda: self._fill(kb, key, work_out))
+        if shared and result.reusable and not result.entry:
+            return replace(result, entry=key.query_hash)
+        return result
 
-    def _fill(self, kb: StoredKb, key: cache.Key, work_out: Callable[[], Outcome]) -> Outcome:
+    def _fill(self, kb: StoredKb, key: cache.Key, work_out: Callable[[], AnswerResult]) -> AnswerResult:
         vector = None
         with suppress(UnavailableError):  # Search can go on by keywords, and reports the outage.
             vector = self._shelf.embedder(kb.embedding_model).embed_query(key.question)
         # Quoting costs less than agreeing with other processes on who does it.
         with turn_at(self._database, key) if self._chat else nullcontext():
             if entry := self._find(key, vector):
-                return Outcome.of(entry)
-            outcome = work_out()
-            if outcome.reusable:
-                self._keep(key, outcome, vector)
-            return outcome
+                return AnswerResult.of(entry)
+            result = work_out()
+            if result.reusable:
+                self._keep(key, result, vector)
+            return result
 
     def _find(self, key: cache.Key, vector: list[float] | None) -> cache.Entry | None:
         with self._database.read() as connection:
@@ -81,12 +83,12 @@ class ResponseCache:
                     return cache.get(connection, query_hash)
         return None
 
-    def _keep(self, key: cache.Key, outcome: Outcome, vector: list[float] | None) -> None:
-        answer = outcome.answer or Answer(UNKNOWN_ANSWER, [])
-        entry = cache.Entry(key.query_hash, answer.text, answer.citations, outcome.confidence)
+    def _keep(self, key: cache.Key, result: AnswerResult, vector: list[float] | None) -> None:
+        answer = result.answer or Answer(UNKNOWN_ANSWER, [])
+        entry = cache.Entry(key.query_hash, answer.text, answer.citations, result.confidence)
         with self._database.write() as connection:
             # A refusal gets no vector: someone who rewords a refused question deserves a new search.
-            cache.put(connection, key, entry, vector if outcome.answer else None, self._lifetime)
+            cache.put(connection, key, entry, vector if result.answer else None, self._lifetime)
 
     def _key(self, kb: StoredKb, question: str) -> cache.Key:
         configuration = (kb.embedding_model, kb.reranker_model, kb.language, kb.refusal, *self._chat)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.answering.questions import trimmed
+from core.answering.question_shape import trimmed
 from core.keywords import keyword, keywords
 from core.labels import spelled_as_in
 from core.models.encoder import Matrix

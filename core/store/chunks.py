@@ -87,7 +87,8 @@ def of(connection: Connection, document_id: UUID) -> list[Chunk]:
 
 
 def ids_of(connection: Connection, document_id: UUID) -> list[UUID]:
-    return list(connection.scalars(select(chunks.c.id).filter_by(document_id=document_id)))
+    in_order = select(chunks.c.id).filter_by(document_id=document_id).order_by(chunks.c.position)
+    return list(connection.scalars(in_order))
 
 
 def of_all_versions(connection: Connection, kb_id: UUID, filename: str) -> list[Chunk]:

@@ -26,8 +26,3 @@ def list_in(connection: Connection, kb_id: UUID) -> list[StoredGlossary]:
         .order_by(documents.c.filename)
     )
     return [StoredGlossary(*row) for row in rows]
-
-
-def chunk_ids(connection: Connection, document_id: UUID) -> list[UUID]:
-    in_order = select(chunks.c.id).filter_by(document_id=document_id).order_by(chunks.c.position)
-    return list(connection.scalars(in_order))

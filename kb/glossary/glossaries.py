@@ -14,7 +14,7 @@ import yaml
 
 from core.errors import UnreadableFileError
 from core.passages import Chunk, Consultation, Hit
-from core.store import documents, glossaries
+from core.store import chunks, documents, glossaries
 from core.store.database import Database
 from core.store.glossaries import StoredGlossary
 from core.store.knowledge_bases import StoredKb
@@ -98,7 +98,7 @@ class Glossaries:
     def _load(self, file: StoredGlossary) -> dict[Entry, Source]:
         with self._database.read() as connection:
             content = documents.original(connection, file.document_id)
-            ids = glossaries.chunk_ids(connection, file.document_id)
+            ids = chunks.ids_of(connection, file.document_id)
         if content is None or not ids:  # removed just now
             return {}
         try:

@@ -17,7 +17,7 @@ from tests.running import settle
 from tests.standins.waiting import wait_until
 from workers import runner as runner_module
 from workers import sweeper as sweeper_module
-from workers.answer import Answering
+from workers.handlers.questions import Answering
 from workers.queue import DramatiqQueue
 from workers.runner import MOST_CRASHES, Runner
 from workers.sweeper import Sweeper

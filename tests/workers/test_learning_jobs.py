@@ -27,8 +27,8 @@ from tests.kb.test_gaps import ask_as
 from tests.running import settle
 from tests.standins.openai import OpenAIStandIn
 from tests.workers.test_jobs import Killed, let_time_pass
-from workers.answer import MODEL_FAILED, Answering
-from workers.handing_off import call_helpers
+from workers.handlers.hand_offs import call_helpers
+from workers.handlers.questions import MODEL_FAILED, Answering
 from workers.queue import DramatiqQueue
 from workers.runner import Runner
 from workers.silent import SilentReplier

@@ -10,11 +10,11 @@ from core.store import gaps, taught
 from core.store.knowledge_bases import StoredKb
 from kb.gaps import Gaps
 from kb.teaching import Teacher
-from workers.answer import in_plain_words
 from workers.attempt import Attempt
+from workers.handlers.questions import in_plain_words
 
 
-class Learning:
+class Teaching:
     def __init__(self, teacher: Teacher, gaps: Gaps) -> None:
         self._teacher = teacher
         self._gaps = gaps

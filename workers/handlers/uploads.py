@@ -15,7 +15,7 @@ from kb.ingest import Ingester
 from kb.sources.reports import SyncReport
 from kb.sources.syncing import Sources
 from workers.attempt import Attempt
-from workers.learning import closed_since_asked
+from workers.handlers.teaching import closed_since_asked
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,89 @@
+"""Working out an answer that the cache lacks: from a taught answer, the glossary or a search."""
+
+from dataclasses import replace
+from functools import partial
+
+from core.answering.evidence import gather
+from core.answering.interface import Answer, Answerer, Evidence, Inquiry
+from core.answering.parts import answer_parts, gather_parts
+from core.answering.reworking import asks_to_rework, earlier_evidence, without_reworkings
+from core.answering.taught import TaughtAnswers
+from core.cache.responses import AnswerResult
+from core.errors import FootnoteError
+from core.excerpts import best_excerpt
+from core.health.fallbacks import watching
+from core.models.shelf import Shelf
+from core.passages import Hit
+from core.protocols import Retriever
+from core.settings import Settings
+from core.store import chunks
+from core.store.database import Database
+
+
+class FreshAnswers:
+    def __init__(
+        self, database: Database, shelf: Shelf, retriever: Retriever, answerer: Answerer, settings: Settings
+    ) -> None:
+        self._database = database
+        self._shelf = shelf
+        self._retriever = retriever
+        self._answerer = answerer
+        self._taught = TaughtAnswers(database, shelf)
+        self._has_chat_model = bool(settings.openai.chat_model)
+
+    def work_out(self, inquiry: Inquiry) -> AnswerResult:
+        with watching() as missed:
+            answer, confidence = self._answer(inquiry)
+        if answer is None and "openai" in missed:
+            # Keywords alone finding nothing doesn't show that the documents don't say.
+            raise FootnoteError(
+                "The embedding server is failing; check FOOTNOTE_EMBEDDING_MODEL and OPENAI_BASE_URL."
+            )
+        if answer and inquiry.glossary.entries:
+            answer = self._in_the_glossarys_words(inquiry, answer)
+        reusable = not missed and inquiry.meter.status in (None, "healthy")
+        return AnswerResult(answer, confidence, reusable, missed=frozenset(missed))
+
+    def _answer(self, inquiry: Inquiry) -> tuple[Answer | None, float]:
+        on_subject = replace(inquiry, history=without_reworkings(inquiry.history))
+        if self._has_chat_model and (earlier := self._earlier_evidence(inquiry)):
+            answer = self._answerer.answer(inquiry, earlier)
+            return answer, round(earlier.confidence, 4) if answer else 0
+        if taught := self._taught.find(on_subject):
+            return self._answerer.answer(on_subject, taught), round(taught.confidence, 4)
+        search = partial(gather, self._retriever, self._shelf)
+        in_parts = partial(gather_parts, lambda part: self._taught.find(part) or search(part))
+        if self._has_chat_model:
+            evidence = in_parts(on_subject) or search(on_subject)
+            answer = self._answerer.answer(inquiry, evidence) if evidence else None
+        else:
+            evidence = in_parts(on_subject)
+            answer = (
+                answer_parts(self._answerer, on_subject, evidence, all_or_none=True) if evidence else None
+            )
+            if answer is None:
+                evidence = search(on_subject)
+                answer = self._answerer.answer(on_subject, evidence) if evidence else None
+        return answer, round(evidence.confidence, 4) if evidence and answer else 0
+
+    def _in_the_glossarys_words(self, inquiry: Inquiry, answer: Answer) -> Answer:
+        """A chat model reads an entry as Markdown, but an excerpt is a part of the stored chunk."""
+        with self._database.read() as connection:
+            stored = chunks.live(
+                connection, inquiry.kb.id, [hit.chunk.id for hit in inquiry.glossary.entries]
+            )
+        citations = list(answer.citations)
+        for position, citation in enumerate(citations):
+            chunk = stored.get(citation.chunk_id)
+            if chunk and citation.excerpt not in chunk.passage.content:
+                excerpt = (
+                    Hit(chunk, 0).citation(best_excerpt(chunk.passage.content, citation.excerpt)).excerpt
+                )
+                citations[position] = citation.model_copy(update={"excerpt": excerpt})
+        return replace(answer, citations=citations)
+
+    def _earlier_evidence(self, inquiry: Inquiry) -> Evidence | None:
+        if not inquiry.history or inquiry.selected_text or not asks_to_rework(inquiry.question):
+            return None
+        with self._database.read() as connection:
+            return earlier_evidence(connection, inquiry)
