@@ -51,7 +51,7 @@ TORCH ?= torch==2.13.0
 $(PEERS)/.installed: benchmarks/contenders/requirements.txt
 	$(PYTHON) -m venv $(PEERS)
 	$(PEERS)/bin/python -m pip install --quiet $(TORCH)
-	@$(PEERS)/bin/python -c 'import sys, torch; sys.exit(torch.version.cuda and "That is a CUDA build of PyTorch, whose memory would flatter Footnote; delete $(PEERS) and name a CPU build with TORCH=...")'
+	@$(PEERS)/bin/python -W ignore -c 'import sys, torch; sys.exit(torch.version.cuda and "That is a CUDA build of PyTorch, whose memory would flatter Footnote; delete $(PEERS) and name a CPU build with TORCH=...")'
 	$(PEERS)/bin/python -m pip install --quiet --requirement $<
 	$(PEERS)/bin/python -m compileall -qq $(PEERS)/lib || true
 	@touch $@

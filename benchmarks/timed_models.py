@@ -1,20 +1,23 @@
-"""A `footnote` command that writes down how long each call of a model takes, to the file in MODEL_TIMES."""
+"""A `footnote` command that writes the time of each model or tokenizer call to the file MODEL_TIMES."""
 
 import os
+from pathlib import Path
 from time import monotonic
 
 from core.models.encoder import Encoder
 from footnote.cli import main
 
-run = Encoder.run
 
-with open(os.environ["MODEL_TIMES"], "a", buffering=1) as times:  # noqa: PTH123
-
-    def timed(*arguments, **options):
+def timed(step, times):
+    def run(*arguments, **options):
         started = monotonic()
-        results = list(run(*arguments, **options))
+        results = list(step(*arguments, **options))
         print(monotonic() - started, file=times)
         return results
 
-    Encoder.run = timed
+    return run
+
+
+with Path(os.environ["MODEL_TIMES"]).open("a", buffering=1) as file:
+    Encoder.tokenize, Encoder.run = timed(Encoder.tokenize, file), timed(Encoder.run, file)
     main()

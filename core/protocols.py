@@ -17,7 +17,7 @@ class JobQueue(Protocol):
 
         `show_working` runs once the job is recorded but before a worker is told, so it precedes the reply.
         If it starts the job's thread, it returns the job pointing at that. Without `wait`, it runs after
-        this has returned, so that it can't hold up an acknowledgement; in a rush it is left out.
+        this has returned, so that it can't hold up an acknowledgement; it is left out if that is late.
         """
 
 

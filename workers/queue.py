@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from datetime import timedelta
 from threading import Event
+from time import monotonic, sleep
 
 from dramatiq import Broker, Message
 from dramatiq.brokers.stub import StubBroker
@@ -29,8 +29,9 @@ QUEUES = {
 }
 # Threads that show that a reply is coming, after the event has been acknowledged.
 STARTERS = 2
+YIELD_SECONDS = 1.0
 # Any later, and the sweeper may have sent the job on, so that the sign would come after the reply.
-SHOW_WITHIN = timedelta(seconds=2)
+SHOW_WITHIN_SECONDS = 2.5
 
 
 class DramatiqQueue:
@@ -63,8 +64,7 @@ class DramatiqQueue:
             self._start(job, show_working)
         elif is_new:
             self.note_activity()
-            late = clock.now() + SHOW_WITHIN
-            self._starters.submit(lambda: self._start(job, show_working if clock.now() < late else None))
+            self._starters.submit(self._start_after_rush, job, show_working, monotonic())
 
     def close(self) -> None:
         self._starters.shutdown()
@@ -82,6 +82,12 @@ class DramatiqQueue:
             waiting = jobs.waiting(connection, kinds=[kind for kind in QUEUES if QUEUES[kind] == queue])
         if job := next((job for job in waiting if job.due_at <= clock.now()), None):
             self.send(job.kind, job.id)
+
+    def _start_after_rush(self, job: Job, show_working: Callable[[], object] | None, since: float) -> None:
+        # An acknowledgement has a deadline and a reply has none, so acknowledging gets the processor first.
+        while self._recorder.in_a_rush and monotonic() - since < YIELD_SECONDS:
+            sleep(0.02)
+        self._start(job, show_working if monotonic() - since < SHOW_WITHIN_SECONDS else None)
 
     def _start(self, job: Job, show_working: Callable[[], object] | None) -> None:
         if isinstance(begun := _show(show_working), Job):

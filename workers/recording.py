@@ -3,10 +3,15 @@
 from concurrent.futures import Future
 from queue import SimpleQueue
 from threading import Lock
+from time import monotonic
 
 from core.jobs import Job
 from core.store import jobs
 from core.store.database import Database
+
+# So many at once mean that more are on their way.
+RUSH_JOBS = 3
+RUSH_SECONDS = 0.1
 
 
 class Recorder:
@@ -14,6 +19,11 @@ class Recorder:
         self._database = database
         self._waiting: SimpleQueue[tuple[Job, Future[bool]]] = SimpleQueue()
         self._writing = Lock()
+        self._rush_until = 0.0
+
+    @property
+    def in_a_rush(self) -> bool:
+        return monotonic() < self._rush_until
 
     def record(self, job: Job) -> bool:
         """Return, once it is committed, whether the job is new."""
@@ -25,6 +35,8 @@ class Recorder:
         return is_new.result()
 
     def _write(self, batch: list[tuple[Job, Future[bool]]]) -> None:
+        if len(batch) >= RUSH_JOBS:
+            self._rush_until = monotonic() + RUSH_SECONDS
         # In one order, so that two processes that got the same events can't deadlock.
         batch.sort(key=lambda waiting: waiting[0].id)
         try:

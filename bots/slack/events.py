@@ -1,6 +1,7 @@
 """Slack's messages in, jobs out."""
 
 import re
+from collections import deque
 from contextlib import suppress
 from itertools import takewhile
 from typing import Any
@@ -17,6 +18,8 @@ from core.errors import FootnoteError, UnavailableError
 from core.jobs import Job, Place, Question, Say
 from core.protocols import JobQueue
 
+# Enough to spare a mention's second event the trip to SQL, which would find the same job.
+REMEMBERED_MESSAGES = 256
 _TYPED_BY_PEOPLE = (None, "file_share", "thread_broadcast")
 _MENTION = re.compile(r"<(?:@(\w+)|!(?:here|channel|everyone|subteam))")
 
@@ -27,6 +30,7 @@ class Events:
         self._directory = directory
         self._desk = desk
         self._queue = queue
+        self._lately_recorded: deque[tuple[str, str, str]] = deque(maxlen=REMEMBERED_MESSAGES)
 
     def on_message(self, body: dict[str, Any], event: dict[str, Any]) -> None:
         """A mention comes twice, as app_mention and as message. Both make the same job."""
@@ -36,6 +40,10 @@ class Events:
             or event.get("subtype") not in _TYPED_BY_PEOPLE
             or event.get("user") in (None, bot)
         ):
+            return
+        # An edit that adds the mention is asked now, however old its message.
+        written = event.get("edited", event)["ts"]
+        if (version := (event["channel"], event["ts"], written)) in self._lately_recorded:
             return
         mentioned = set(_MENTION.findall(event.get("text", "")))
         in_dm = event.get("channel_type") == "im"
@@ -47,8 +55,7 @@ class Events:
             "thread_id": event.get("thread_ts"),
             "route": "direct" if in_dm or event["channel"].startswith("D") else "thread",
         }
-        # An edit that adds the mention is asked now, however old its message.
-        at = time_of(event.get("edited", event)["ts"])
+        at = time_of(written)
         try:
             channel = Channel(self._directory.is_direct(event), bool(body.get("is_ext_shared_channel")))
             caller = self._directory.caller(channel, **fields)
@@ -75,6 +82,8 @@ class Events:
             self._queue.submit(
                 job, (lambda: show_working(self._client, job.place)) if is_asked else None, wait=False
             )
+            if addressed:
+                self._lately_recorded.append(version)
 
     def _earlier(self, caller: Caller) -> list[Earlier]:
         place, bot = caller.place, self._directory.bot_user_id
