@@ -35,7 +35,7 @@ class _BatchLine(BaseModel):
     session_id: str | None = None
 
 
-class Asker:
+class Terminal:
     def __init__(self, app: App, kb_name: str) -> None:
         self._app = app
         self._kb_name = kb_name

@@ -22,12 +22,12 @@ def ask(
     words: tuple[str, ...], kb_name: str, session_id: str | None, batch: BinaryIO | None, as_json: bool
 ) -> None:
     """Answer a question from the documents, with its sources."""
-    from footnote.asking import Asker, show
+    from footnote.asking import Terminal, show
 
     if batch and words:
         raise FootnoteError("Give either a question or --batch, not both.")
-    asker = Asker(open_app(), kb_name)
-    replies = asker.ask_lines(batch, session_id) if batch else [asker.ask(" ".join(words), session_id)]
+    terminal = Terminal(open_app(), kb_name)
+    replies = terminal.ask_lines(batch, session_id) if batch else [terminal.ask(" ".join(words), session_id)]
     failed = False
     for reply in replies:
         show(reply, as_json=as_json)
@@ -40,12 +40,12 @@ def ask(
 @kb_option
 def chat(kb_name: str) -> None:
     """Have a conversation with the documents."""
-    from footnote.asking import Asker, converse, show
+    from footnote.asking import Terminal, converse, show
 
     app = open_app()
     app.knowledge_base(kb_name)
-    asker = Asker(app, kb_name)
-    converse(lambda question, session_id: show(asker.ask(question, session_id), as_json=False))
+    terminal = Terminal(app, kb_name)
+    converse(lambda question, session_id: show(terminal.ask(question, session_id), as_json=False))
 
 
 @click.command()
@@ -54,11 +54,11 @@ def chat(kb_name: str) -> None:
 @json_option("Citation")
 def search(words: tuple[str, ...], kb_name: str, as_json: bool) -> None:
     """Show the passages that match best, without an answer."""
-    from footnote.asking import Asker
+    from footnote.asking import Terminal
     from footnote.output import passage_text
 
-    asker = Asker(open_app(), kb_name)
-    for rank, citation in enumerate(asker.search(" ".join(words)), 1):
+    terminal = Terminal(open_app(), kb_name)
+    for rank, citation in enumerate(terminal.search(" ".join(words)), 1):
         click.echo(citation.model_dump_json() if as_json else passage_text(rank, citation))
 
 
