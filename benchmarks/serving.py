@@ -29,6 +29,10 @@ LONE = 20
 SETTINGS = {"FOOTNOTE_USER_RATE": "100000", "FOOTNOTE_WORKSPACE_RATE": "100000", "FOOTNOTE_CACHE_HOURS": "0"}
 
 
+class DurablePostgres(Postgres):
+    durable = True
+
+
 class Memory(ExitStack):
     """The most that a process and its children have held at one time."""
 
@@ -129,7 +133,7 @@ def split_processes(env, questions):
     """Two adapters and a worker on Redis and Postgres, into which the indexed documents are copied."""
     with ExitStack() as stack:
         slack, discord = stack.enter_context(SlackChat()), stack.enter_context(DiscordChat())
-        postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
+        postgres, redis = stack.enter_context(DurablePostgres()), stack.enter_context(Redis())
         times = stack.enter_context(NamedTemporaryFile("r"))
         shared = {
             "DATABASE_URL": postgres.create_database(),

@@ -96,6 +96,8 @@ class _Server:
 
 
 class Postgres(_Server):
+    durable = False  # whether a commit waits for the disk
+
     @property
     def url(self):
         return self._url_of("postgres")
@@ -148,7 +150,7 @@ class Postgres(_Server):
         settings = [
             "listen_addresses=127.0.0.1",
             "unix_socket_directories=",
-            "fsync=off",
+            f"fsync={'on' if self.durable else 'off'}",
             "max_connections=200",
         ]
         return [self._postgres, "-D", "data", "-p", str(self.port), *(f"--{setting}" for setting in settings)]

@@ -52,7 +52,8 @@ class Attempt:
         """Conclude, and enter the changes in the audit log, so that a repeat can't enter them twice."""
         place = self.job.place
         with self.database.write() as connection:
-            for change in changes:
+            # What came by HTTP was logged with its key when it came.
+            for change in changes if place.platform != "web" else ():
                 admins.log_change(connection, place.workspace, place.user_id, change)
             return self.conclude(notice, connection)
 
