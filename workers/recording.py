@@ -5,6 +5,7 @@ from queue import SimpleQueue
 from threading import Lock
 from time import monotonic
 
+from core.errors import UnavailableError
 from core.jobs import Job
 from core.store import jobs
 from core.store.database import Database
@@ -43,8 +44,13 @@ class Recorder:
             with self._database.write() as connection:
                 results = [jobs.record(connection, job) for job, _ in batch]
         except BaseException as error:
-            for _, is_new in batch:
-                is_new.set_exception(error)
+            if len(batch) > 1 and isinstance(error, Exception) and not isinstance(error, UnavailableError):
+                # One job that can't be stored must not cost the others theirs.
+                for waiting in batch:
+                    self._write([waiting])
+            else:
+                for _, is_new in batch:
+                    is_new.set_exception(error)
         else:
             for (_, is_new), result in zip(batch, results, strict=True):
                 is_new.set_result(result)

@@ -7,6 +7,7 @@ from threading import Event
 import pytest
 
 from core.errors import UnavailableError
+from core.jobs import Question
 from core.store import jobs, tables
 from tests.helpers import rows
 from tests.standins.waiting import wait_until
@@ -33,6 +34,18 @@ def test_a_failed_write_fails_everyone_whose_job_was_in_it(app, monkeypatch):
         for attempt in [pool.submit(recorder.record, job(str(n))) for n in range(3)]:
             with pytest.raises(UnavailableError):
                 attempt.result(30)
+
+
+def test_a_job_that_cannot_be_stored_fails_alone(app):
+    recorder = Recorder(app.database)
+    unstorable = job("2").model_copy(update={"request": Question(text="half an emoji: \ud83d")})
+    with ThreadPoolExecutor(3) as pool:
+        with recorder._writing:  # As during another's write, so that the three share the next.
+            first, bad, last = [pool.submit(recorder.record, j) for j in (job("1"), unstorable, job("3"))]
+            wait_until(lambda: recorder._waiting.qsize() == 3, 30, "the jobs to wait")
+        assert (first.result(30), last.result(30)) == (True, True)
+        assert "surrogates" in str(bad.exception(30))
+    assert len(rows(app, tables.jobs)) == 2
 
 
 def test_a_slow_sign_of_work_holds_up_the_worker_but_not_the_acknowledgement(app):
