@@ -16,7 +16,7 @@ from core.text import one_line
 from kb.index.bm25 import Sparse
 from kb.index.changes import Point, Position
 from kb.index.interface import FUSION_DEPTH, RRF_K
-from kb.index.stamp import STAMP, Stamp, read_stamp, write_stamp
+from kb.index.stamp import Stamp, read_stamp, remove_stamp, write_stamp
 
 log = logging.getLogger(__name__)
 
@@ -135,7 +135,7 @@ class Shard:
     def _begin(self) -> None:
         """Until `save`, the files count as damaged. That takes the place of a write-ahead log."""
         if self._is_saved:
-            (self._folder / STAMP).unlink(missing_ok=True)
+            remove_stamp(self._folder)
             self._is_saved = False
 
     def _grow(self, by: int) -> None:

@@ -1,7 +1,9 @@
 """The file that says what a shard's folder holds. Without it, the folder counts as damaged."""
 
 import json
+import os
 import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -34,6 +36,17 @@ def read_stamp(folder: Path, embedding_model: str | None) -> Stamp | None:
 
 def write_stamp(folder: Path, stamp: Stamp) -> None:
     (folder / STAMP).write_text(json.dumps(asdict(stamp)))
+
+
+def remove_stamp(folder: Path) -> None:
+    """And wait for the disk, or a power cut could leave the stamp over files that are half written."""
+    (folder / STAMP).unlink(missing_ok=True)
+    with suppress(OSError):  # The folder is new, or this system can't sync one.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def drop_unless_for(folder: Path, embedding_model: str | None) -> None:
