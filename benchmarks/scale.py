@@ -34,7 +34,7 @@ from core.store.knowledge_bases import StoredKb
 from footnote.wiring import App
 from kb.index import shard
 from kb.index.bm25 import query_vector
-from kb.index.stamp import STAMP
+from kb.index.stamp import STAMP, read_stamp
 
 SMALL, LARGE = 10_000, 100_000
 SEARCH_ROUNDS = 3
@@ -107,6 +107,9 @@ def _latency(name: str, few: App, many: App, questions: Sequence[Question]) -> R
 def _recall(name: str, app: App, questions: Sequence[Question]) -> Row:
     search = partial(_first_stage, app, app.knowledge_base("default"))
     found = list(map(search, questions))
+    kb = app.knowledge_base("default")
+    stamp = read_stamp(app.settings.home / "index" / "slot-0" / str(kb.id), kb.embedding_model)
+    assert stamp and stamp.built_at, "No graph was built, so this would compare exact search with itself."
     with patch.object(shard, "GRAPH_FROM", math.inf):
         exact = list(map(search, questions))
     recall = mean(len(ours & best) / len(best) for ours, best in zip(found, exact, strict=True))
@@ -138,11 +141,15 @@ def _commands(small: Path, large: Path, texts: Iterator[str]) -> Iterator[Row]:
     for number in range(ADDITIONS):
         file = small.parent / f"notice-{number}.md"
         file.write_text(f"# Notice {number}\n\nThe lab on floor {number} is closed on Friday.")
-        turns.append([_seconds(_run, home, "add", str(file)) for home in (small, large)])
+        turns.append([_seconds(_add_and_find, home, file) for home in (small, large)])
     before, after = map(median, zip(*turns, strict=True))
     figure = f"{before:.2f} s → {after:.2f} s, {after / before:.2f}×"
-    yield Row(f"`footnote add` of one file to {SMALL:,} → {LARGE:,}", figure, "≤ 1.2×", after <= 1.2 * before)
-    # After the additions, since the first search takes in so small a change.
+    yield Row(
+        f"`footnote add` of one file and the `search` that takes it in, {SMALL:,} → {LARGE:,}",
+        figure,
+        "≤ 1.2×",
+        after <= 1.2 * before,
+    )
     yield _restart("`footnote ask` from a cold process", large, next(texts))
     with _app(large) as app:
         app.index.tend()  # It holds the first slot, as `serve` would.
@@ -178,6 +185,12 @@ def _just_before_a_build(
             writing.kill()
         assert not stamp.exists(), "The process was not killed while it wrote."
         yield _restart("`footnote ask` after kill -9 while writing those", large, next(texts))
+
+
+def _add_and_find(home: Path, file: Path) -> None:
+    """`add` leaves so small a change to the next search, so timing it alone would leave the index out."""
+    _run(home, "add", str(file))
+    _run(home, "search", file.read_text())
 
 
 def _restart(name: str, home: Path, question: str) -> Row:

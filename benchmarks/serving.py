@@ -19,6 +19,7 @@ from core.store.backup import export_to, import_from
 from core.store.database import Database
 from footnote.wiring import App
 from tests.chats import DiscordChat, SlackChat
+from tests.helpers import rows
 from tests.running import Process, settle
 from tests.servers import Postgres, Redis
 from tests.standins.waiting import wait_until
@@ -64,7 +65,7 @@ def reply_seconds(slack, question):
     before = len(slack.calls("chat.postMessage"))
     message = slack.ask(question)
     post = slack.until(lambda: slack.calls("chat.postMessage")[before:], "the reply")[0]
-    assert post.body["thread_ts"] == message["ts"]
+    assert post.body["thread_ts"] == message["ts"] and not post.body["text"].startswith("⚠️")
     # People don't ask back to back, and a worker that has only just finished is quicker to wake.
     time.sleep(0.3)
     return post.received_at - slack.deliveries_of(message)[0].sent_at
@@ -80,12 +81,15 @@ def one_process(env, documents, questions, lighter_peer_mb):
         slack.ready()
         discord.ready()
         discord.answer(questions[-1])
+        for question in questions[:LONE]:  # so that both timed rounds find the same things remembered
+            slack.answer(question)
         idle = [reply_seconds(slack, question) for question in questions[:LONE]]
 
         slack.ask("upload", user=slack.admin, files=[("again.zip", _zipped(documents))])
         wait_until(lambda: _is_uploading(app), 60, "the upload to start")
         busy = [reply_seconds(slack, question) for question in questions[:LONE]]
-        slowdown = median(during / before for before, during in zip(idle, busy, strict=True))
+        slowdowns = [during / before for before, during in zip(idle, busy, strict=True)]
+        slowdown = median(slowdowns)
 
         started = time.monotonic()
         burst = [slack.ask(questions[n % len(questions)]) for n in range(BURST)]
@@ -102,7 +106,8 @@ def one_process(env, documents, questions, lighter_peer_mb):
     return [
         Row(
             "A lone question during a large upload",
-            f"{slowdown:.2f}× its idle time ({median(busy) * 1000:.0f} and {median(idle) * 1000:.0f} ms)",
+            f"{slowdown:.2f}× its idle time ({median(busy) * 1000:.0f} and {median(idle) * 1000:.0f} ms),"
+            f" at worst {max(slowdowns):.2f}×",
             "at most 2×",
             slowdown <= 2,
         ),
@@ -157,6 +162,7 @@ def split_processes(env, questions):
         settle(app)
         times.read()
         overheads = [reply_seconds(slack, q) - sum(map(float, times.read().split())) for q in questions[:-5]]
+        assert not any(message.cached for message in rows(app, tables.messages))
         for _ in range(BURST):
             slack.ask(questions[0])
             discord.ask(questions[0])
