@@ -12,9 +12,10 @@ from pydantic import Field
 
 from core import clock
 from core.lessons import Lesson
-from core.schemas import DocumentStatus, Gap, QueryResponse, Schema
+from core.schemas import DocumentStatus, Gap, Origin, QueryResponse, Schema
+from core.store.admins import Appointee
 
-Platform = Literal["slack", "discord", "terminal", "web"]
+Platform = Origin
 Hint = Literal["empty", "afresh", "language", "budget"]
 
 Route = Literal[
@@ -57,6 +58,11 @@ class Place(Schema):
     @property
     def is_private(self) -> bool:
         return self.route in ("direct", "private")
+
+    @property
+    def reply_thread_id(self) -> str | None:
+        """The thread that a public reply goes in: its own, or the one that its message starts."""
+        return self.thread_id or (self.message_id if self.route == "thread" else None)
 
     @property
     def session_id(self) -> str:
@@ -145,17 +151,12 @@ class ReportGaps(Schema):
     kb_id: UUID
 
 
-class Helper(Schema):
-    kind: Literal["user", "group"]
-    platform_id: str
-
-
 class HandOff(Schema):
     """Call the helpers for a question. The job's place is where the button was pressed."""
 
     kind: Literal["hand_off"] = "hand_off"
     interaction_id: UUID
-    helpers: tuple[Helper, ...]
+    helpers: tuple[Appointee, ...]
     channel_id: str | None  # None: a new group message of the asker and the helpers
     thread_id: str | None = None
 
@@ -240,7 +241,7 @@ class ClosedGaps(Schema):
 class HelpRequest(Schema):
     """What helpers are called with."""
 
-    helpers: tuple[Helper, ...]
+    helpers: tuple[Appointee, ...]
     question: str
     selected_text: str | None
     was_private: bool

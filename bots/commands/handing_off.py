@@ -9,7 +9,7 @@ from bots.replies.hand_offs import named, passed_on
 from bots.replies.paragraphs import Span, line, note
 from core import clock
 from core.errors import FootnoteError
-from core.jobs import HandOff, Helper, Job, Place
+from core.jobs import HandOff, Job, Place
 from core.store import exchanges, helpers
 from core.store.exchanges import Exchange
 
@@ -31,7 +31,7 @@ def ask_a_human(desk: Desk, caller: Caller, argument: str) -> Screen | Errand:
         return said(NO_HELPERS)
     hand_off = HandOff(
         interaction_id=exchange.id,
-        helpers=tuple(map(Helper.model_validate, appointed)),
+        helpers=tuple(appointed),
         # Helpers can't see into a direct message.
         channel_id=None if there.place.direct else exchange.channel_id,
         thread_id=_thread_for(exchange, there),

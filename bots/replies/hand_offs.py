@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bots.replies.paragraphs import Paragraph, Span, line, note
-from core.jobs import Helper, HelpRequest
+from core.jobs import HelpRequest
+from core.store.admins import Appointee
 from core.text import one_line, shorten
 
 QUESTION_CHARS = 600
@@ -28,6 +29,6 @@ def passed_on(question: str, selected_text: str | None) -> list[Paragraph]:
     return [replace(line(text, attached=True), quoted=True) for text in texts]
 
 
-def named(helpers: Sequence[Helper]) -> list[Span]:
+def named(helpers: Sequence[Appointee]) -> list[Span]:
     spans = [span for who in helpers for span in (Span(", "), Span(who.platform_id, names=who.kind))]
     return spans[1:]

@@ -179,7 +179,7 @@ class SlackReplier:
     def _post(self, job: Job, part: int | str, message: blocks.Json) -> str:
         response = self._client.chat_postMessage(
             channel=job.place.channel_id,
-            thread_ts=_thread_of(job),
+            thread_ts=job.place.reply_thread_id,
             metadata={"event_type": METADATA_TYPE, "event_payload": {"key": job.part_key(part)}},
             **message,
         )
@@ -197,7 +197,7 @@ class SlackReplier:
         }
         try:
             with _token_checked():
-                if thread := _thread_of(job):
+                if thread := job.place.reply_thread_id:
                     pages = self._client.conversations_replies(ts=thread, **where)
                 else:
                     pages = self._client.conversations_history(**where)
@@ -209,10 +209,6 @@ class SlackReplier:
             message for message in found if message.get("metadata", {}).get("event_type") == METADATA_TYPE
         ]
         return {message["metadata"]["event_payload"]["key"]: message["ts"] for message in marked}
-
-
-def _thread_of(job: Job) -> str | None:
-    return job.place.thread_id or (job.place.message_id if job.place.route == "thread" else None)
 
 
 @contextmanager

@@ -5,13 +5,13 @@ answer. The span reader says that, but only of short facts in prose: it rejects 
 tables. A logistic model weighs them, and benchmarks/calibration.py fits its weights.
 """
 
-import math
 from typing import NamedTuple
 
 from core.answering.finding import CONVINCING, OFF_TOPIC, PASSAGES, UNRELATED, Finding
 from core.answering.question_shape import asks_for_a_fact, names, well_formed
 from core.answering.quotable import NOT_PROSE
 from core.keywords import keywords
+from core.logistic import chance_from
 from core.models.catalog import ENGLISH_RERANKER_FINGERPRINT, MULTILINGUAL_RERANKER_FINGERPRINT
 from core.models.shelf import Shelf
 from core.models.span_reader import Span
@@ -56,8 +56,7 @@ def assess(shelf: Shelf, reranker_model: str, finding: Finding) -> tuple[float, 
         weights, span = WITH_READER, read(shelf, finding)
     else:
         weights = MULTILINGUAL if fingerprint == MULTILINGUAL_RERANKER_FINGERPRINT else RERANKER_ALONE
-    log_odds = sum(weight * signal for weight, signal in zip(weights, signals(finding, span), strict=True))
-    return (1 + math.tanh(log_odds / 2)) / 2, span
+    return chance_from(weights, signals(finding, span)), span
 
 
 def read(shelf: Shelf, finding: Finding) -> Span | None:

@@ -29,7 +29,7 @@ class RemoteEmbedder:
         self._guard = guard
         self._model = model
         self._client = make_client(settings, TIMEOUT_SECONDS)
-        self._query = lru_cache(REMEMBERED_QUERIES)(lambda text: self.embed_passages([text])[0].vector)
+        self._query = lru_cache(REMEMBERED_QUERIES)(lambda text: self.embed_queries([text])[0])
 
     def embed_query(self, text: str) -> list[float]:
         return list(self._query(text))

@@ -2,7 +2,7 @@
 
 import re
 
-from core.answering.checks.negation import swaps_for_opposite
+from core.answering.checks.negation import are_rivals, swaps_for_opposite
 from core.keywords import fold, keywords
 from core.labels import MISMATCH_PENALTY, agreement, identifiers
 
@@ -54,7 +54,7 @@ def conflict(first: str, second: str) -> bool:
         or _disjoint(identifiers(one), identifiers(other))
         or _disjoint(kinds(one), kinds(other))
         or any(_is_general(a) and kinds(b) & _EXACT_KINDS for a, b in ((one, other), (other, one)))
-        or _has_rivals(set(keywords(one)), set(keywords(other)))
+        or are_rivals(set(keywords(one)), set(keywords(other)), _RIVALS)
         or swaps_for_opposite(one, other)
         or any(way[::-1] in _DIRECTION.findall(other) for way in _DIRECTION.findall(one))
         or (bool(_DENIAL.search(one)) != bool(_DENIAL.search(other)) and _same_but_for_denial(one, other))
@@ -72,14 +72,6 @@ def _is_general(question: str) -> bool:
 
 def _disjoint(ours: set[str], theirs: set[str]) -> bool:
     return bool(ours and theirs) and not ours & theirs
-
-
-def _has_rivals(ours: set[str], theirs: set[str]) -> bool:
-    for rivals in _RIVALS:
-        said, known = ({n for n, forms in enumerate(rivals) if forms & found} for found in (ours, theirs))
-        if said - known and known - said:
-            return True
-    return False
 
 
 def _same_but_for_denial(one: str, other: str) -> bool:

@@ -5,7 +5,6 @@ miss away is that it keeps most of the words and swaps one for a word of another
 weighs the signs, and benchmarks/paraphrases.py fits its weights.
 """
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ import numpy as np
 from core.answering.question_shape import trimmed
 from core.keywords import keyword, keywords
 from core.labels import spelled_as_in
+from core.logistic import chance_from
 from core.models.encoder import Matrix
 from core.models.shelf import Shelf
 from core.paraphrases.conflicts import conflict, kinds
@@ -78,10 +78,7 @@ class Paraphrases:
             return 1
         if conflict(spelled_as_in(known, question), known):
             return 0
-        log_odds = sum(
-            weight * sign for weight, sign in zip(WEIGHTS, self.signs(question, known), strict=True)
-        )
-        return (1 + math.tanh(log_odds / 2)) / 2
+        return chance_from(WEIGHTS, self.signs(question, known))
 
     def may_reword(self, question: str, known: str) -> bool:
         """A low bar, for when a person has already put the two together."""

@@ -9,7 +9,6 @@ from core.errors import FootnoteError
 from core.jobs import (
     FileState,
     HandOff,
-    Helper,
     HelpThread,
     Indexing,
     Job,
@@ -21,6 +20,7 @@ from core.jobs import (
 )
 from core.lessons import Lesson
 from core.store import exchanges, gaps, tables
+from core.store.admins import Appointee
 from footnote.background import start_workers
 from tests.helpers import add_file, ask, rows
 from tests.kb.test_gaps import ask_as
@@ -80,7 +80,7 @@ def test_a_call_to_the_helpers_outlives_a_kill_and_no_later_press_repeats_it(app
     runner = Runner(app.database, queue, work, {"slack": platform}, app.tally)
     queue.submit(asked := job(Question(text=FERRY)))
     runner.run(asked.id)
-    helpers = (Helper(kind="user", platform_id="U1"),)
+    helpers = (Appointee(kind="user", platform_id="U1"),)
     hand_off = HandOff(
         interaction_id=platform.said[0].response.interaction_id,
         helpers=helpers,

@@ -101,5 +101,5 @@ def in_plain_words(job: Job) -> Iterator[None]:
 
 
 def _asker(place: Place) -> Asker:
-    thread_id = place.thread_id or (place.message_id if place.route == "thread" else None)
-    return Asker(place.user, place.workspace, place.is_private or place.direct, place.channel_id, thread_id)
+    private = place.is_private or place.direct
+    return Asker(place.user, place.workspace, private, place.channel_id, place.reply_thread_id)

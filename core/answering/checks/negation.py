@@ -88,10 +88,8 @@ def swaps_for_opposite(claim: str, support: str) -> bool:
         ours & theirs & {"not", "no", "never", "cannot"}
     ):
         return False  # "Not over" is "under".
-    for rivals in _RIVALS:
-        said, known = ({n for n, forms in enumerate(rivals) if forms & found} for found in (ours, theirs))
-        if said - known and known - said:
-            return True
+    if are_rivals(ours, theirs, _RIVALS):
+        return True
     pairs = ((ours - theirs, theirs - ours), (theirs - ours, ours - theirs))
     return any(
         prefix + word in longer
@@ -100,6 +98,15 @@ def swaps_for_opposite(claim: str, support: str) -> bool:
         for prefix in _PREFIXES
         if len(word) > 3
     )
+
+
+def are_rivals(ours: set[str], theirs: set[str], lines: list[list[frozenset[str]]]) -> bool:
+    """Whether, within one of the lines, each side has an alternative that the other lacks."""
+    for rivals in lines:
+        said, known = ({n for n, forms in enumerate(rivals) if forms & found} for found in (ours, theirs))
+        if said - known and known - said:
+            return True
+    return False
 
 
 def contradicts_in_translation(claim: str, language: str, support: str, source_language: str) -> bool:
