@@ -22,12 +22,10 @@ def unposted(
     return [job for job in wanted if job.id not in made]
 
 
-def post(
-    database: Database, queue: JobQueue, kb_id: UUID, gap_ids: Collection[UUID], workspace: str | None = None
-) -> int:
-    """Return how many posts are on their way."""
+def post(database: Database, queue: JobQueue, kb_id: UUID, gap_ids: Collection[UUID]) -> int:
+    """In every workspace. Return how many posts are on their way."""
     with database.read() as connection:
-        waiting = unposted(connection, kb_id, gap_ids, workspace)
+        waiting = unposted(connection, kb_id, gap_ids)
     for job in waiting:
         queue.submit(job)
     return len(waiting)

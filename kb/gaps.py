@@ -36,8 +36,8 @@ class Gaps:
             return
         settled = [(miss.question, miss.gap_id) for miss in misses if miss.gap_id]
         new = [miss for miss in misses if not miss.gap_id]
-        # A gap takes its first question's id, so processes that group at the same time agree.
         paraphrases = Paraphrases(self._shelf, kb.embedding_model)
+        # A gap takes its first question's id, so processes that group at the same time agree.
         ids = grouped(paraphrases, settled, [(miss.question, miss.interaction_id) for miss in new])
         with self._database.write() as connection:
             gaps.enter(connection, dict(zip(new, ids, strict=True)))

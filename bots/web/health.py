@@ -1,4 +1,4 @@
-"""How the services stand, as /health and the dashboard show it."""
+"""How the services stand, as /health reports it."""
 
 from core.health.circuits import Circuits
 from core.schemas import Schema, ServiceHealth, ServiceStatus

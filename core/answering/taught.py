@@ -28,9 +28,8 @@ class TaughtAnswers:
 
     def find(self, inquiry: Inquiry) -> Evidence | None:
         kb = inquiry.kb
-        parts = len(split_question(inquiry.question))
         known = self._questions(kb)
-        if parts > 1:
+        if known and (parts := len(split_question(inquiry.question))) > 1:
             # An answer to one half must not pass for an answer to the whole.
             known = {chunk_id: text for chunk_id, text in known.items() if len(split_question(text)) >= parts}
         for reading in _readings(inquiry) if known else ():

@@ -54,7 +54,7 @@ class Shelf(ExitStack):
         return self._embedders[name]
 
     def meanings(self, name: str) -> Meanings:
-        return self._meanings.setdefault(name, Meanings(self.embedder(name)))
+        return self._meanings.get(name) or self._meanings.setdefault(name, Meanings(self.embedder(name)))
 
     def reranker(self, name: str) -> Reranker:
         return Reranker(name, self._encoder(name))

@@ -93,18 +93,17 @@ def closed_by(
     return summed_up(kb_id, _misses(connection, kb_id, workspace, *conditions))
 
 
-def question_to_ask(
-    connection: Connection, kb_id: UUID, gap_id: UUID, thread: AskingThread | None = None
-) -> str | None:
-    """The wording that a closed gap's answer is had by. None if the gap is not closed.
+def asked_in_thread(connection: Connection, kb_id: UUID, thread: AskingThread) -> str | None:
+    """The thread's own wording of a closed gap, which may be shown there."""
+    here = [interactions.c.channel_id == thread.channel_id, interactions.c.thread_id == thread.thread_id]
+    closed = [_entry.gap_id == thread.gap_id, _entry.state == "closed"]
+    misses = _misses(connection, kb_id, thread.workspace, *closed, *here)
+    return misses[0].question if misses else None
 
-    It may be a private question's, so for showing in a thread, ask for that thread's own wording.
-    """
+
+def question_to_ask(connection: Connection, kb_id: UUID, gap_id: UUID) -> str | None:
+    """The wording that a closed gap's answer is had by. It may be a private question's, so don't show it."""
     closed = [_entry.gap_id == gap_id, _entry.state == "closed"]
-    if thread:
-        here = [interactions.c.channel_id == thread.channel_id, interactions.c.thread_id == thread.thread_id]
-        misses = _misses(connection, kb_id, thread.workspace, *closed, *here)
-        return misses[0].question if misses else None
     if not (misses := _misses(connection, kb_id, None, *closed)):
         return None
     closer = select(_entry.closed_by).filter_by(interaction_id=misses[0].interaction_id).scalar_subquery()

@@ -118,7 +118,7 @@ def test_a_workspace_sees_its_own_questions_and_only_public_threads_are_offered(
     assert open_gaps(course, workspace="slack:T1") == []
     with course.database.read() as connection:
         [thread] = gaps.threads(connection, gap.kb_id, [gap.id])
-        assert (thread.thread_id, gaps.question_to_ask(connection, gap.kb_id, gap.id, thread)) == (
+        assert (thread.thread_id, gaps.asked_in_thread(connection, gap.kb_id, thread)) == (
             "2.0",
             PARKING[1],
         )

@@ -28,7 +28,7 @@ class LateAnswering:
         with attempt.database.read() as connection:
             # The first wording may be a private question's, so only the second may be shown or stored.
             to_ask = gaps.question_to_ask(connection, late.kb_id, late.gap_id)
-            own_wording = gaps.question_to_ask(connection, late.kb_id, late.gap_id, thread)
+            own_wording = gaps.asked_in_thread(connection, late.kb_id, thread)
             asked = exchanges.in_thread(
                 connection, late.kb_id, place.workspace, place.channel_id, place.thread_id
             )
