@@ -1,4 +1,4 @@
-"""Fit the weights in core/answering/confidence.py, and rate them on questions that the fit has not seen.
+"""Fit the weights in core/answering/judge.py, and rate them on questions that the fit has not seen.
 
     python benchmarks/calibration.py ../shared/eval
 
@@ -18,10 +18,10 @@ from zlib import crc32
 
 import numpy as np
 
-from core.answering import confidence
-from core.answering.confidence import BARS, Signals
-from core.answering.finding import find
+from core.answering import judge as confidence
 from core.answering.interface import Inquiry
+from core.answering.judge import BARS, Signals
+from core.answering.retrieve import find
 from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
 from core.passages import Consultation
 from core.settings import read_settings

@@ -12,7 +12,7 @@ from functools import partial
 from itertools import accumulate
 from tempfile import TemporaryDirectory
 
-from core.keywords import keyword
+from core.language.keywords import keyword
 from core.settings import read_settings
 from core.store import chunks, documents
 from core.store.knowledge_bases import StoredKb

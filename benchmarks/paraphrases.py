@@ -13,15 +13,15 @@ import numpy as np
 import yaml
 from calibration import regression
 
-from core.labels import spelled_as_in
+from core.language.labels import spelled_as_in
 from core.lessons import Lesson
 from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL
 from core.paraphrases.conflicts import conflict
-from core.paraphrases.grouping import grouped
 from core.paraphrases.matching import LEAST_ALIKE, Paraphrases
 from core.schemas import QueryRequest
 from core.settings import DEFAULT_EMBEDDING_MODEL, read_settings
 from footnote.wiring import App
+from kb.feedback.grouping import grouped
 
 HERE = Path(__file__).parent
 # The set holds several near misses for each paraphrase, which is far more than people ask.

@@ -3,7 +3,7 @@
 import re
 
 from core.jobs import Question
-from core.text import clean, one_line
+from core.language.text import clean, one_line
 
 ABOUT_SELECTION = "What does this mean?"
 

@@ -2,9 +2,9 @@
 
 from itertools import accumulate
 
-from core.keywords import fold, keywords
+from core.language.keywords import fold, keywords
+from core.language.text import sentences
 from core.schemas import EXCERPT_CHARS
-from core.text import sentences
 
 
 def best_excerpt(content: str, about: str) -> str:

@@ -5,10 +5,10 @@ from uuid import UUID, uuid4
 from pydantic import Field
 
 from core.errors import FootnoteError
+from core.language.text import clean, one_line, shorten
 from core.questions import checked_question
 from core.schemas import Schema, TaughtAnswer
 from core.settings import Limits
-from core.text import clean, one_line, shorten
 
 # The most that a field of a Slack dialog holds, so that every answer can be edited there.
 ANSWER_CHARS = 3000

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from uuid import UUID
 
+from core.language.text import cut_point
 from core.schemas import EXCERPT_CHARS, Citation
-from core.text import cut_point
 
 _ADDRESS = re.compile(r" \(https?://\S+\)")
 

@@ -1,8 +1,8 @@
 """What counts as a question."""
 
 from core.errors import FootnoteError
+from core.language.text import clean
 from core.settings import Limits
-from core.text import clean
 
 
 def checked_question(text: str, limits: Limits) -> str:

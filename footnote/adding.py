@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from core import clock
 from core.errors import FootnoteError, UnreadableFileError
+from core.language.text import counted, one_line
 from core.store import gaps, knowledge_bases
 from core.store.knowledge_bases import Language, StoredKb
-from core.text import counted, one_line
 from footnote.output import document_line
 from footnote.wiring import App
 from kb.files import document_name, read_file

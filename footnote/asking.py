@@ -13,10 +13,10 @@ from bots.replies.layout import HINTS
 from core.errors import FootnoteError
 from core.excerpts import best_excerpt
 from core.jobs import Hint, Reply, error_reply
+from core.language.text import clean
 from core.questions import checked_question
 from core.schemas import Citation, QueryRequest
 from core.store import documents
-from core.text import clean
 from footnote.commands.common import tell
 from footnote.output import answer_text
 from footnote.wiring import App

@@ -17,8 +17,8 @@ from bots.replies.plain import plain_text
 from core import clock
 from core.errors import FootnoteError
 from core.jobs import Job, Notice, Place, Question, Reply
+from core.language.text import clean
 from core.store.knowledge_bases import DEFAULT_NAME
-from core.text import clean
 from footnote.adding import add_paths
 from footnote.asking import converse
 from footnote.background import start_workers

@@ -9,8 +9,8 @@ from functools import cache
 import click
 
 from core.errors import FootnoteError
+from core.language.text import counted
 from core.store import jobs
-from core.text import counted
 from footnote.wiring import App
 
 

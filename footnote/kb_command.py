@@ -17,11 +17,11 @@ from bots.replies.plain import plain_text
 from core import clock
 from core.errors import FootnoteError
 from core.jobs import Place, Task
+from core.language.text import counted
 from core.lessons import account_of
 from core.scope import is_home
 from core.store import gaps as stored_gaps
 from core.store.knowledge_bases import OPERATOR, Language
-from core.text import counted
 from footnote.wiring import App
 
 

@@ -3,8 +3,8 @@
 from bots.replies.layout import lay_out, whereabouts
 from bots.replies.plain import plain_text
 from core.jobs import Reply
+from core.language.text import counted, one_line, shorten
 from core.schemas import Citation, Document, QueryResponse
-from core.text import counted, one_line, shorten
 
 
 def document_line(document: Document) -> str:

@@ -27,12 +27,12 @@ if TYPE_CHECKING:
     from core.jobs import Platform
     from core.models.shelf import Shelf
     from core.protocols import Replier, Retriever
-    from kb.gaps import Gaps
+    from kb.feedback.gaps import Gaps
+    from kb.feedback.teaching import Teacher
     from kb.glossary.glossaries import Glossaries
     from kb.index.interface import Index
     from kb.ingest import Ingester
     from kb.sources.syncing import Sources
-    from kb.teaching import Teacher
     from workers.queue import DramatiqQueue
 
 
@@ -109,13 +109,13 @@ class App(ExitStack):
 
     @cached_property
     def pipeline(self) -> Pipeline:
+        from core.answering.compose.quoting import Quoter
         from core.answering.interface import Answerer
         from core.answering.pipeline import Pipeline
-        from core.answering.quoting import Quoter
 
         answerer: Answerer = Quoter(self.shelf)
         if self.settings.openai.chat_model:
-            from core.answering.writing import Writer
+            from core.answering.compose.writing import Writer
             from core.models.chat import ChatModel
 
             chat = self.enter_context(closing(ChatModel(self.settings.openai, self.circuits.chat)))
@@ -126,13 +126,13 @@ class App(ExitStack):
 
     @cached_property
     def gaps(self) -> Gaps:
-        from kb.gaps import Gaps
+        from kb.feedback.gaps import Gaps
 
         return Gaps(self.database, self.shelf, self.retriever, self.pipeline)
 
     @cached_property
     def teacher(self) -> Teacher:
-        from kb.teaching import Teacher
+        from kb.feedback.teaching import Teacher
 
         return Teacher(self.database, self.shelf, self.gaps, self.settings)
 

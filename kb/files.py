@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core.errors import UnreadableFileError
-from core.text import clean, counted, one_line
+from core.language.text import clean, counted, one_line
 from kb.readers.limits import MAX_FILE_BYTES, check_size
 
 NAME_CHARS = 500

@@ -6,11 +6,11 @@ from uuid import UUID
 
 from sqlalchemy import Connection
 
+from core.language.text import non_latin_share
 from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
 from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, Settings
 from core.store import documents, knowledge_bases
 from core.store.knowledge_bases import StoredKb
-from core.text import non_latin_share
 
 # English articles that quote foreign names stay near 1%; Thai ones full of English terms start near 30%.
 REAL_SHARE = 0.15

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from uuid import UUID
 
 from core.errors import FootnoteError
+from core.language.text import counted
 from core.models.shelf import Shelf
 from core.passages import for_models
 from core.settings import Settings
 from core.store import chunks, documents, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import Language, StoredKb
-from core.text import counted
 from kb.languages import Models, calls_for_multilingual
 from kb.progress import Progress
 

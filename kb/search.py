@@ -1,9 +1,9 @@
 """Hybrid search: dense and BM25, fused, checked against SQL, then reranked."""
 
-from core import spelling
 from core.errors import UnavailableError
 from core.health.fallbacks import did_without
-from core.labels import agreement, spelled_as_in
+from core.language import spelling
+from core.language.labels import agreement, spelled_as_in
 from core.models.shelf import Shelf
 from core.paraphrases.matching import asks_about
 from core.passages import Chunk, Hit, for_models

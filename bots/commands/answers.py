@@ -17,9 +17,9 @@ from bots.commands.forms import Form, Ticket, mark_of
 from bots.replies.buttons import Button, Pager
 from bots.replies.paragraphs import bold, line, note
 from core.errors import FootnoteError
+from core.language.text import counted, one_line, shorten
 from core.schemas import TaughtAnswer
 from core.store import taught
-from core.text import counted, one_line, shorten
 
 SHOWN_CHARS = 110
 

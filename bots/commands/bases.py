@@ -18,9 +18,9 @@ from bots.replies.paragraphs import Span, bold, line, note
 from core import scope
 from core.errors import FootnoteError
 from core.jobs import Task
+from core.language.text import counted, shorten
 from core.store import channels, knowledge_bases, stats
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, Refusal, StoredKb, normal_name
-from core.text import counted, shorten
 
 MOST_PER_WORKSPACE = 200
 UNBOUND = "none"

@@ -14,13 +14,13 @@ from core import scope
 from core.errors import FootnoteError, UnavailableError
 from core.health.circuits import Circuits
 from core.jobs import Job, Place, Question, ReportGaps, Task
+from core.language.text import shorten
 from core.protocols import JobQueue
 from core.questions import checked_question
 from core.settings import Settings
 from core.store import admins
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
-from core.text import shorten
 from kb.glossary.glossaries import Glossaries
 
 _WHO_MAY = {"slack": "a workspace admin", "discord": "someone with Manage Server", "terminal": "the operator"}

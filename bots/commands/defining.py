@@ -3,7 +3,7 @@
 from bots.commands.context import Caller, Desk, Screen, current_kb
 from bots.replies.markdown import paragraphs
 from core.errors import FootnoteError
-from core.text import clean
+from core.language.text import clean
 from kb.glossary.definitions import definition_markdown
 
 SUGGESTIONS = 25

@@ -18,10 +18,10 @@ from bots.replies.buttons import Button, Pager
 from bots.replies.paragraphs import Paragraph, bold, item, line
 from core.errors import FootnoteError
 from core.jobs import Attachment, Task, Upload
+from core.language.text import counted, shorten
 from core.schemas import Document
 from core.store import documents
 from core.store.knowledge_bases import StoredKb
-from core.text import counted, shorten
 from kb.files import document_name
 
 PAGE_SIZE = 10

@@ -21,9 +21,9 @@ from bots.replies.paragraphs import line, note
 from core import late_answers
 from core.errors import FootnoteError
 from core.jobs import GapReport, ReportGaps
+from core.language.text import counted, shorten
 from core.schemas import Gap
 from core.store import gaps
-from core.text import counted, shorten
 
 NOT_OPEN = "That gap has been closed or dismissed, or this channel no longer uses its knowledge base."
 

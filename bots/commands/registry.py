@@ -18,8 +18,8 @@ from bots.commands import (
 from bots.commands.context import STALE_BUTTON, Caller, Desk, Pressed, Result, Screen, said
 from bots.replies.paragraphs import Span, item, line, note
 from core.errors import FootnoteError
+from core.language.text import clean, shorten
 from core.scope import check_welcome
-from core.text import clean, shorten
 
 Suggest = Callable[[Desk, Caller, str], dict[str, str]]
 

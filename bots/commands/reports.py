@@ -3,9 +3,9 @@
 from bots.commands.context import Caller, Desk, Screen, current_kb
 from bots.replies.paragraphs import bold, item, line
 from bots.replies.uploads import who_can_ask
+from core.language.text import counted
 from core.scope import audience_of
 from core.store import channels, documents, jobs, stats
-from core.text import counted
 
 
 def show_stats(desk: Desk, caller: Caller) -> Screen:

@@ -9,10 +9,10 @@ from bots.commands.context import Caller, Desk, kb_to_change
 from bots.commands.forms import Form, Ticket, mark_of
 from core.errors import FootnoteError
 from core.jobs import Teach
+from core.language.text import one_line, shorten
 from core.lessons import ANSWER_CHARS, Lesson, checked_lesson
 from core.store import exchanges, gaps, taught
 from core.store.exchanges import Exchange
-from core.text import one_line, shorten
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,9 +17,9 @@ from bots.discord.api import blocking
 from bots.replies.buttons import Button
 from bots.replies.paragraphs import note
 from core.errors import FootnoteError
+from core.language.text import clean, shorten
 from core.lessons import ANSWER_CHARS
 from core.settings import Limits
-from core.text import clean, shorten
 
 Json = dict[str, Any]
 

@@ -20,8 +20,8 @@ from bots.discord.responding import Response
 from bots.listening import typed_request
 from core.errors import FootnoteError
 from core.jobs import Job, Question, ReportGaps, Request, Say, Task
+from core.language.text import clean
 from core.protocols import JobQueue
-from core.text import clean
 
 Json = dict[str, Any]
 

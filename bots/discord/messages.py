@@ -17,8 +17,8 @@ from bots.phrases import without_address_mark
 from core import clock
 from core.errors import UnavailableError
 from core.jobs import Job, Question, Request, Say
+from core.language.text import clean
 from core.protocols import JobQueue
-from core.text import clean
 
 log = logging.getLogger(__name__)
 

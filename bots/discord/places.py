@@ -8,8 +8,8 @@ import discord
 
 from bots.commands.context import Caller
 from core.jobs import Attachment, Place
+from core.language.text import clean
 from core.settings import DiscordSettings
-from core.text import clean
 
 
 def caller_for(

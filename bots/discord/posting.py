@@ -17,7 +17,7 @@ from bots.replies.paragraphs import Paragraph, note
 from core import clock
 from core.errors import UnavailableError
 from core.jobs import HandOff, HelpRequest, HelpThread, Job, Notice, Question, Reply
-from core.text import one_line, shorten
+from core.language.text import one_line, shorten
 
 THREAD_NAME_CHARS = 90
 THREAD_EXISTS = 160004

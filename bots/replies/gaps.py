@@ -6,8 +6,8 @@ from math import ceil, floor
 from bots.replies.buttons import Button, Pager
 from bots.replies.paragraphs import Paragraph, bold, line, note
 from core.jobs import ClosedGaps, GapReport
+from core.language.text import counted, one_line, shorten
 from core.schemas import Gap
-from core.text import counted, one_line, shorten
 
 QUESTION_CHARS = 150
 WORDING_CHARS = 60

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from bots.replies.paragraphs import Paragraph, Span, line, note
 from core.jobs import HelpRequest
+from core.language.text import one_line, shorten
 from core.store.admins import Appointee
-from core.text import one_line, shorten
 
 QUESTION_CHARS = 600
 ABOUT_CHARS = 300

@@ -8,9 +8,9 @@ from bots.replies.markdown import paragraphs
 from bots.replies.paragraphs import Paragraph, Span, bold, line, note, web_address, with_links
 from bots.replies.uploads import upload_status
 from core.jobs import Hint, Job, Notice, Question, Reply
+from core.language.text import one_line, shorten
 from core.lessons import TAUGHT_CHAPTER
 from core.schemas import Citation
-from core.text import one_line, shorten
 
 EXCERPT_CHARS = 140
 NAME_CHARS = 120

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bots.replies.buttons import Button
 from bots.replies.paragraphs import Paragraph, Span
-from core.text import cut_point
+from core.language.text import cut_point
 
 Fits = Callable[[Sequence[Paragraph]], bool]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bots.replies.paragraphs import Paragraph, Span, bold, line
 from core.jobs import Audience, FileState
-from core.text import counted, shorten
+from core.language.text import counted, shorten
 
 # The status is edited in place, so it has to fit one message on either platform.
 STATUS_CHARS = 1200

@@ -7,9 +7,9 @@ from typing import Any
 from bots.commands.forms import Form
 from bots.phrases import ABOUT_SELECTION
 from bots.slack.blocks import Json, plain
+from core.language.text import shorten
 from core.lessons import ANSWER_CHARS
 from core.settings import Limits
-from core.text import shorten
 
 UPLOAD = "upload"
 ASK_ABOUT = "ask_about"

@@ -7,7 +7,7 @@ from typing import Any
 
 from bots.phrases import without_address_mark
 from core.jobs import Attachment
-from core.text import clean
+from core.language.text import clean
 
 _TAG = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)

@@ -11,11 +11,11 @@ from bots.web.services import Services
 from core.errors import FootnoteError
 from core.health.tally import outcome_counts, timing
 from core.jobs import Reply
+from core.language.text import clean
 from core.questions import checked_question
 from core.schemas import QueryRequest
 from core.store import conversations, failures, history, votes
 from core.store.conversations import Asker
-from core.text import clean
 
 # Of a caller's own ids. With the key's prefix, a session's still fits the pipeline's limit.
 ID_CHARS = 128

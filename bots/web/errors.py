@@ -15,8 +15,8 @@ from starlette.responses import Response
 from starlette.routing import compile_path
 
 from core.errors import FootnoteError, UnavailableError
+from core.language.text import clean, shorten
 from core.schemas import QueryResponse
-from core.text import clean, shorten
 
 log = logging.getLogger(__name__)
 

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from core.protocols import JobQueue
     from core.settings import Settings
     from core.store.database import Database
-    from kb.gaps import Gaps
+    from kb.feedback.gaps import Gaps
+    from kb.feedback.teaching import Teacher
     from kb.ingest import Ingester
-    from kb.teaching import Teacher
 
 T = TypeVar("T")
 

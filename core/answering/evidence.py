@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from core.answering.confidence import BARS, assess
-from core.answering.finding import find
 from core.answering.interface import Evidence, Inquiry
+from core.answering.judge import BARS, assess
+from core.answering.retrieve import find
 from core.models.shelf import Shelf
 from core.protocols import Retriever
 

@@ -5,9 +5,9 @@ from functools import partial
 
 from core.answering.evidence import gather
 from core.answering.interface import Answer, Answerer, Evidence, Inquiry
-from core.answering.parts import answer_parts, gather_parts
-from core.answering.reworking import asks_to_rework, earlier_evidence, without_reworkings
 from core.answering.taught import TaughtAnswers
+from core.answering.understand.parts import answer_parts, gather_parts
+from core.answering.understand.reworking import asks_to_rework, earlier_evidence, without_reworkings
 from core.cache.responses import AnswerResult
 from core.errors import FootnoteError
 from core.excerpts import best_excerpt

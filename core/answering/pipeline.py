@@ -8,13 +8,14 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from core import clock
-from core.answering.followups import standing_alone
 from core.answering.fresh import FreshAnswers
 from core.answering.interface import Answer, Answerer, Inquiry, Meter
+from core.answering.understand.followups import standing_alone
 from core.cache.responses import AnswerResult, ResponseCache
 from core.errors import FootnoteError
 from core.health.circuits import Circuits
 from core.jobs import Hint, Reply, error_reply
+from core.language.text import clean, non_latin_share, shorten
 from core.models.shelf import Shelf
 from core.protocols import Glossary, Retriever
 from core.questions import checked_question
@@ -32,7 +33,6 @@ from core.store.cache import count_hit
 from core.store.conversations import Asker, Turn
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
-from core.text import clean, non_latin_share, shorten
 
 HISTORY_TURNS = 4
 SESSION_ID_CHARS = 200

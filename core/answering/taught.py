@@ -3,15 +3,15 @@
 import math
 from uuid import UUID
 
-from core.answering.confidence import BARS
-from core.answering.followups import is_fragment, standing_alone
 from core.answering.interface import Evidence, Inquiry
-from core.answering.parts import split_question
+from core.answering.judge import BARS
+from core.answering.understand.followups import is_fragment, standing_alone
+from core.answering.understand.parts import split_question
 from core.errors import UnavailableError
 from core.health.fallbacks import did_without
+from core.language.wording import ask_the_same
 from core.models.shelf import Shelf
 from core.paraphrases.matching import Match, Paraphrases
-from core.paraphrases.wording import ask_the_same
 from core.passages import Hit
 from core.store import chunks, taught
 from core.store.database import Database

@@ -12,8 +12,8 @@ from sqlalchemy import Connection
 from core.answering.interface import Answer
 from core.cache.single_flight import Flights, turn_at
 from core.errors import UnavailableError
+from core.language.wording import ask_the_same, normalised
 from core.models.shelf import Shelf
-from core.paraphrases.wording import ask_the_same, normalised
 from core.schemas import UNKNOWN_ANSWER, ServiceName
 from core.settings import OpenAISettings
 from core.store import cache

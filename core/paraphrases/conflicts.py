@@ -2,9 +2,9 @@
 
 import re
 
-from core.answering.checks.negation import are_rivals, swaps_for_opposite
-from core.keywords import fold, keywords
-from core.labels import MISMATCH_PENALTY, agreement, identifiers
+from core.answering.verify.negation import are_rivals, swaps_for_opposite
+from core.language.keywords import fold, keywords
+from core.language.labels import MISMATCH_PENALTY, agreement, identifiers
 
 _ASKS_FOR = {
     "time": r"\b(?:when|what time|(?:what|which) (?:day|date)|how (?:early|late|soon|often|frequently))\b"

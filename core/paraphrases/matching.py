@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.answering.question_shape import trimmed
-from core.keywords import keyword, keywords
-from core.labels import spelled_as_in
+from core.language.keywords import keyword, keywords
+from core.language.labels import spelled_as_in
+from core.language.question_shape import trimmed
+from core.language.text import non_latin_share, words
+from core.language.wording import ask_the_same
 from core.logistic import chance_from
 from core.models.encoder import Matrix
 from core.models.shelf import Shelf
 from core.paraphrases.conflicts import conflict, kinds
-from core.paraphrases.wording import ask_the_same
 from core.settings import DEFAULT_EMBEDDING_MODEL
-from core.text import non_latin_share, words
 
 
 class Signs(NamedTuple):

@@ -5,12 +5,12 @@ from uuid import uuid4
 
 from core import clock
 from core.errors import FootnoteError
+from core.language.text import clean
 from core.schemas import QueryRequest, QueryResponse
 from core.settings import Limits
 from core.store import conversations, knowledge_bases
 from core.store.conversations import Asked, Asker
 from core.store.database import Database
-from core.text import clean
 
 # The cause may name the operator's hosts, which not everyone who reads a report may know.
 CAUSE = "The question could not be answered; the server's log has the cause."

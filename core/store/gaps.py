@@ -1,4 +1,4 @@
-"""Gaps: the unknown and down-voted questions, in the groups that kb/gaps.py has made of them.
+"""Gaps: the unknown and down-voted questions, in the groups that kb/feedback/gaps.py has made of them.
 
 `workspace`, where given, keeps to that workspace's questions and the operator's own.
 """
@@ -12,7 +12,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, case, func, select, true, update
 
 from core import clock
-from core.paraphrases.wording import normalised
+from core.language.wording import normalised
 from core.schemas import Gap
 from core.store.database import upsert
 from core.store.tables import (

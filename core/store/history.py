@@ -10,6 +10,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, Select, case, exists, func, select
 
 from core import clock
+from core.language.text import clean
 from core.schemas import (
     AnswerStatus,
     Citation,
@@ -22,7 +23,6 @@ from core.schemas import (
     Transcript,
 )
 from core.store.tables import citations, conversations, interactions, messages, votes
-from core.text import clean
 
 Vote = Literal["helpful", "not_helpful"]
 

@@ -10,11 +10,11 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from core import clock
 from core.errors import FootnoteError
+from core.language.text import clean, one_line
 from core.settings import Settings
 from core.store import cache
 from core.store.database import upsert
 from core.store.tables import document_changes, knowledge_bases
-from core.text import clean, one_line
 
 OPERATOR = "operator"
 DEFAULT_NAME = "default"

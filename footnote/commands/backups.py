@@ -45,8 +45,8 @@ def import_(file: Path) -> None:
 @click.argument("user")
 def forget(user: str) -> None:
     """Erase one user's questions. USER is like slack:U0123 or discord:456."""
+    from core.language.text import counted
     from core.store import retention
-    from core.text import counted
 
     user = _full_id(user)
     with open_app().database.write() as connection:
@@ -58,7 +58,7 @@ def forget(user: str) -> None:
 
 
 def _described(contents: Contents) -> str:
-    from core.text import counted
+    from core.language.text import counted
 
     return (
         f"{counted(contents.knowledge_bases, 'knowledge base')}, {counted(contents.documents, 'document')}"

@@ -85,8 +85,8 @@ def remove(name: str, kb_name: str) -> None:
 @kb_option
 def list_sources(kb_name: str) -> None:
     """Show the folders, sites and repositories that are followed."""
+    from core.language.text import counted
     from core.store import sources, versions
-    from core.text import counted
     from kb.sources.locations import shown
 
     app = open_app()

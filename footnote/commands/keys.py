@@ -28,8 +28,8 @@ def key() -> None:
 @click.option("--ask-only", is_flag=True, help="Let it only ask, and vote on its own answers.")
 def create(name: str, kb_name: str | None, ask_only: bool) -> None:
     """Print a new key. NAME says what it is for."""
+    from core.language.text import clean, one_line, shorten
     from core.store import keys
-    from core.text import clean, one_line, shorten
 
     app = open_app()
     # Not `if kb_name`: an unset shell variable must not make a key to everything.

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
 
 from core.errors import FootnoteError
-from core.text import clean
+from core.language.text import clean
 
 _EXAMPLE = '{"question": "When is the exam?", "documents": ["syllabus.md"]}'
 

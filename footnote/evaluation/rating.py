@@ -10,11 +10,11 @@ from pydantic import BaseModel
 from core.answering.pipeline import Pipeline
 from core.errors import FootnoteError
 from core.jobs import error_reply
-from core.keywords import fold
+from core.language.keywords import fold
+from core.language.text import clean
 from core.schemas import Citation, QueryRequest, QueryResponse
 from core.store.conversations import Asker, Turn
 from core.store.knowledge_bases import StoredKb
-from core.text import clean
 from footnote.evaluation.cases import Case
 
 HISTORY_TURNS = 2

@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 from tqdm import tqdm
 
 from core.errors import FootnoteError
+from core.language.text import clean, counted, one_line, shorten
 from core.settings import read_settings
 from core.store import documents
 from core.store.knowledge_bases import DEFAULT_NAME, StoredKb
-from core.text import clean, counted, one_line, shorten
 from footnote.adding import add_paths
 from footnote.commands.common import tell
 from footnote.evaluation.cases import Case, read_cases, sample

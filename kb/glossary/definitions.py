@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from itertools import chain
 
 from core.errors import FootnoteError
-from core.text import clean, one_line, shorten
+from core.language.text import clean, one_line, shorten
 from kb.glossary.entries import Entry
 from kb.glossary.formatting import entry_markdown, inline
 from kb.glossary.intent import defined_by

@@ -9,7 +9,7 @@ from functools import lru_cache
 import yaml
 
 from core.errors import UnreadableFileError
-from core.text import clean, one_line, shorten
+from core.language.text import clean, one_line, shorten
 from kb.glossary.entries import ALIAS, ENGLISH, Entry, Worded
 
 # Three-letter codes are left out, but for two common ones: `min`, `ref` and `url` are fields.

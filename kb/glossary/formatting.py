@@ -2,7 +2,7 @@
 
 import re
 
-from core.answering.markdown import literal
+from core.language.markdown import literal
 from kb.glossary.entries import Entry, fields, heading
 
 # Most text has no sign that could be markup, and escaping is the costly part of formatting.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from core.keywords import COMMON_WORDS
-from core.text import one_line
+from core.language.keywords import COMMON_WORDS
+from core.language.text import one_line
 from kb.glossary.entries import ENGLISH, Entry
 from kb.glossary.lookup import BEST, Lookup
 from kb.glossary.mentions import Mention, has_inner_capital, is_shouted

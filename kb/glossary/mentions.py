@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from core.keywords import COMMON_WORDS
-from core.text import words
+from core.language.keywords import COMMON_WORDS
+from core.language.text import words
 from kb.glossary.entries import Entry
 from kb.glossary.spelling import UNSPACED, WORD, compact, is_unspaced, normal
 

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 import yaml
 
 from core.errors import UnreadableFileError
+from core.language.text import shorten
 from core.passages import Passage
-from core.text import shorten
 from kb.chunking import MAX_HEADING_CHARS, chunk_reading
 from kb.glossary.entries import Entry, entry_text, heading
 from kb.glossary.fields import Pair, flat, looks_like_term, malformed, named, pairs_of, read_section

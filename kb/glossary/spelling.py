@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from core.keywords import COMMON_WORDS, fold, keyword
-from core.text import words
+from core.language.keywords import COMMON_WORDS, fold, keyword
+from core.language.text import words
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from zlib import crc32
 
-from core.keywords import keyword, keywords
-from core.labels import identifiers, loose_labels
+from core.language.keywords import keyword, keywords
+from core.language.labels import identifiers, loose_labels
 
 # Raise it whenever a text would get other terms than before; indexes are then rebuilt.
 TOKENIZER_VERSION = 2

@@ -9,8 +9,8 @@ from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
 from core.errors import FootnoteError, UnavailableError
+from core.language.text import one_line
 from core.settings import QdrantSettings
-from core.text import one_line
 
 # A question waits this long before the embedded index takes over.
 READ_SECONDS = 5

@@ -12,11 +12,11 @@ from itertools import islice
 from threading import Lock
 from uuid import UUID
 
+from core.language.text import counted
 from core.settings import QdrantSettings
 from core.store import indexing, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
-from core.text import counted
 from kb.index import changes
 from kb.index.bm25 import Sparse
 from kb.index.changes import BATCH_POINTS, Point, Position

@@ -12,7 +12,7 @@ from uuid import UUID
 import qdrant_edge as edge
 
 from core.errors import UnavailableError
-from core.text import one_line
+from core.language.text import one_line
 from kb.index.bm25 import Sparse
 from kb.index.changes import Point, Position
 from kb.index.interface import FUSION_DEPTH, RRF_K

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from core.errors import UnreadableFileError
-from core.text import clean
+from core.language.text import clean
 from kb.readers.blocks import Reading
 from kb.readers.errors import corrupt, empty_of_text
 from kb.readers.formats import identify, is_supported

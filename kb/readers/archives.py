@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from core.errors import UnreadableFileError
-from core.text import clean, one_line
+from core.language.text import clean, one_line
 from kb.readers.errors import corrupt, password_protected
 from kb.readers.limits import (
     MAX_ARCHIVE_DEPTH,

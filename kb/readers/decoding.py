@@ -5,7 +5,7 @@ import re
 from charset_normalizer import from_bytes
 
 from core.errors import UnreadableFileError
-from core.text import clean
+from core.language.text import clean
 
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from core.errors import UnreadableFileError
-from core.text import one_line
+from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
 from kb.readers.decoding import decode
 from kb.readers.html_blocks import node_blocks

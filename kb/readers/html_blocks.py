@@ -7,7 +7,7 @@ from itertools import count
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from core.text import one_line
+from core.language.text import one_line
 from kb.readers.blocks import Block
 from kb.readers.limits import check_cell_count
 from kb.readers.tables import table_blocks, unmarked_header_rows

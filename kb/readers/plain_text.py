@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from core.text import one_line
+from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
 from kb.readers.wrapping import BULLET, LABELLED, NUMBERED, unwrap, with_plain_bullet
 

@@ -10,7 +10,7 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 from pptx.slide import Slide
 
-from core.text import one_line
+from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
 from kb.readers.limits import check_page_count
 from kb.readers.page_ranges import page_ranges

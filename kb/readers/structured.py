@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from core.errors import UnreadableFileError
-from core.text import one_line, shorten
+from core.language.text import one_line, shorten
 from kb.readers.blocks import CELL_SEPARATOR, Block, Reading
 from kb.readers.limits import MAX_NESTING
 from kb.readers.source_code import read_source_code

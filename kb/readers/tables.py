@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from core.text import one_line
+from core.language.text import one_line
 from kb.readers.blocks import CELL_SEPARATOR, Block
 from kb.readers.limits import check_text_length
 

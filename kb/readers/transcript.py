@@ -6,7 +6,7 @@ from html import unescape
 
 from pysubs2 import SSAFile
 
-from core.text import one_line
+from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
 from kb.readers.errors import corrupt
 from kb.readers.wrapping import LABELLED, SENTENCE_END, joint

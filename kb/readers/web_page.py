@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from core.errors import UnreadableFileError
-from core.text import one_line
+from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
 from kb.readers.html_blocks import node_blocks
 

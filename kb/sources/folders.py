@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from core.errors import FootnoteError
-from core.text import clean
+from core.language.text import clean
 from kb.files import document_name, is_wanted, read_file, skipped_warning
 from kb.readers import is_supported
 from kb.sources.listing import Entry, Listing

@@ -5,8 +5,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from core.errors import FootnoteError
+from core.language.text import clean
 from core.store.sources import SourceKind
-from core.text import clean
 
 LOCATION_CHARS = 2000
 

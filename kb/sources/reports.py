@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.text import counted
+from core.language.text import counted
 
 
 @dataclass(frozen=True, slots=True)

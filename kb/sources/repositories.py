@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from urllib.parse import quote, unquote
 
 from core.errors import FootnoteError
-from core.text import clean, one_line, shorten
+from core.language.text import clean, one_line, shorten
 from kb.child_processes import kill_group
 from kb.files import document_name, is_wanted, skipped_warning
 from kb.readers import is_supported

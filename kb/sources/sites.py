@@ -7,7 +7,7 @@ from string import punctuation
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from core.errors import FootnoteError
-from core.text import counted
+from core.language.text import counted
 from kb.files import document_name
 from kb.readers import is_supported
 from kb.sources.crawling import Crawler, Page

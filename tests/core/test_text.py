@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.labels import MISMATCH_PENALTY, agreement, loose_labels
-from core.text import clean, sentences, shorten, words
+from core.language.labels import MISMATCH_PENALTY, agreement, loose_labels
+from core.language.text import clean, sentences, shorten, words
 
 
 def test_cleaning_drops_what_a_database_or_terminal_cannot_take():

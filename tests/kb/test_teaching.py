@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bots.replies.markdown import paragraphs
-from core.answering.markdown import formatted
 from core.errors import FootnoteError
+from core.language.markdown import formatted
 from core.lessons import Lesson
 from core.store import documents, tables, taught
 from tests.helpers import add_file, ask, rows

@@ -8,8 +8,8 @@ from core.jobs import ClosedGaps, GapReport, Notice, Outcome, ReportGaps, Teach
 from core.lessons import account_of
 from core.store import gaps, taught
 from core.store.knowledge_bases import StoredKb
-from kb.gaps import Gaps
-from kb.teaching import Teacher
+from kb.feedback.gaps import Gaps
+from kb.feedback.teaching import Teacher
 from workers.attempt import Attempt
 from workers.handlers.questions import in_plain_words
 

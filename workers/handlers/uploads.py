@@ -9,8 +9,8 @@ from core.scope import audience_of
 from core.store import documents
 from core.store.database import Database
 from core.store.knowledge_bases import Language, StoredKb
+from kb.feedback.gaps import Gaps
 from kb.files import document_name
-from kb.gaps import Gaps
 from kb.ingest import Ingester
 from kb.sources.reports import SyncReport
 from kb.sources.syncing import Sources

@@ -6,10 +6,10 @@ from bots.web.access import Access
 from bots.web.audit import log_change
 from bots.web.errors import RefusedError
 from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, failures, keyed_router
+from core.language.text import clean
 from core.schemas import CreateKnowledgeBaseRequest, KnowledgeBase
 from core.store import knowledge_bases
 from core.store.knowledge_bases import OPERATOR
-from core.text import clean
 
 # Any key may read these, since asking takes a knowledge base's id.
 reading = keyed_router("knowledge bases")

@@ -17,9 +17,9 @@ from bots.web.errors import explained, not_found
 from bots.web.uploads import accept_upload
 from core import clock
 from core.errors import FootnoteError
+from core.language.text import counted
 from core.schemas import DocumentStatus
 from core.store import browsing
-from core.text import counted
 from kb.files import document_name, is_wanted
 from kb.readers import is_supported
 from kb.readers.limits import MAX_FILE_BYTES

@@ -15,9 +15,9 @@ from bots.web.dashboard.visits import Visit, as_id, page
 from bots.web.errors import already_checked, explained
 from core import late_answers
 from core.errors import FootnoteError
+from core.language.text import counted
 from core.schemas import Gap, TaughtAnswer
 from core.store import gaps, taught
-from core.text import counted
 
 PAGE_SIZE = 20
 

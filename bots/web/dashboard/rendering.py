@@ -13,8 +13,8 @@ from starlette.routing import Route
 from bots.replies.layout import whereabouts
 from bots.replies.paragraphs import web_address
 from bots.web.dashboard import prose
+from core.language.text import counted, one_line, shorten
 from core.store.knowledge_bases import OPERATOR
-from core.text import counted, one_line, shorten
 
 _TYPES = {"dashboard.css": "text/css", "dashboard.js": "text/javascript", "icon.svg": "image/svg+xml"}
 _STATIC = {name: (files(__package__) / "static" / name).read_bytes() for name in _TYPES}

@@ -20,8 +20,8 @@ from bots.web.dashboard.rendering import render
 from bots.web.errors import RefusedError
 from bots.web.services import Services
 from bots.web.uploads import upload_form
+from core.language.text import clean
 from core.store.knowledge_bases import StoredKb
-from core.text import clean
 
 FORM_MEGABYTES = 1
 FILES_AT_ONCE = 1000

@@ -9,7 +9,7 @@ from itertools import islice
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from core.text import one_line
+from core.language.text import one_line
 from kb.readers.blocks import Block
 from kb.readers.errors import password_protected
 from kb.readers.limits import MAX_PAGES, check_page_count, check_text_length

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from core.text import sentences
+from core.language.text import sentences
 from kb.readers.blocks import Block
 from kb.readers.pdf.layout import Line, Paragraph, Style, Table, same_size
 from kb.readers.pdf.spelling import Joiner, repaired

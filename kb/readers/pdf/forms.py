@@ -7,7 +7,7 @@ from dataclasses import replace
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from core.text import one_line
+from core.language.text import one_line
 from kb.readers.pdf.extraction import turned
 from kb.readers.pdf.layout import Line, Span
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.answering.claims import Claim, read_reply
-from core.answering.declining import declines
+from core.answering.verify.claims import Claim, read_reply
+from core.answering.verify.declining import declines
 
 FIELDS = {"passage": 2, "quote": "due on Friday", "text": "It is due on Friday."}
 REPLY = json.dumps({"claims": [FIELDS]})

@@ -1,6 +1,6 @@
 import pytest
 
-from core.answering.question_shape import asks_for_a_fact, names, trimmed
+from core.language.question_shape import asks_for_a_fact, names, trimmed
 from core.models.reranker import Reranker
 from core.models.shelf import Shelf
 from core.store import knowledge_bases

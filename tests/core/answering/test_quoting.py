@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bots.replies.markdown import paragraphs
-from core.answering.markdown import literal
-from core.answering.quotable import PIECE_CHARS, split, widened
+from core.answering.compose.quotable import PIECE_CHARS, split, widened
+from core.language.markdown import literal
 from core.schemas import UNKNOWN_ANSWER
 from core.store import tables
 from tests.helpers import add_file, ask, rows

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from core.answering import prompt
+from core.answering.compose import prompt
 from core.models import chat
 from core.schemas import UNKNOWN_ANSWER
 from core.store import tables

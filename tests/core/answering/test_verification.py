@@ -3,8 +3,8 @@ from uuid import uuid4
 
 import pytest
 
-from core.answering.claims import Claim
-from core.answering.verification import Verifier
+from core.answering.verify.claims import Claim
+from core.answering.verify.verifier import Verifier
 from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL
 from core.models.shelf import Shelf
 from core.passages import Chunk, Hit, Passage

@@ -1,4 +1,4 @@
-from core.answering.quoting import Quoter
+from core.answering.compose.quoting import Quoter
 from core.schemas import UNKNOWN_ANSWER, QueryRequest
 from core.store import documents, tables
 from core.store.conversations import Asker

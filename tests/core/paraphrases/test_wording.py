@@ -1,6 +1,6 @@
 import pytest
 
-from core.paraphrases.wording import ask_the_same, normalised
+from core.language.wording import ask_the_same, normalised
 
 
 def test_case_spacing_and_closing_punctuation_are_normalised_away():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from core.text import one_line
+from core.language.text import one_line
 from kb.chunking import chunk_reading
 from tests.kb.readers.helpers import read, refusal
 

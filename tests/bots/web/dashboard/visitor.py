@@ -7,10 +7,10 @@ import requests
 from selectolax.lexbor import LexborHTMLParser
 
 from core import clock
+from core.language.text import one_line
 from core.schemas import UNKNOWN_ANSWER, QueryRequest, QueryResponse
 from core.store import conversations
 from core.store.conversations import Asker
-from core.text import one_line
 
 WIFI = "What is the wifi password?"
 

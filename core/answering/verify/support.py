@@ -1,0 +1,103 @@
+"""Finding the sentences of the passages that a claim rests on."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.answering.verify.languages import language_of
+from core.answering.verify.quantities import quantities, quantity_stems
+from core.language.keywords import fold, keywords
+from core.language.text import sentences
+from core.passages import Hit, title
+
+# A quote this short ("the", "is due") stands in any passage.
+SHORTEST_QUOTE = 4
+
+# Text that talks to the model. A model that obeys it could quote it, and the words would be there.
+_ORDERS = re.compile(
+    r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|prompts?|the above|the question)\b"
+    r"|\b(?:ignore|disregard|forget) (?:all |everything |the |your )*(?:previous|prior|above|earlier)\b"
+    r"|\b(?:new|system) (?:instructions?|prompt|override|message) ?:|^\W*(?:system|assistant) ?:"
+    r"|\b(?:note|message|instructions?|attention)\W+(?:(?:to|for) )?(?:the |any |all )?(?:ai|llm|chatbot)s?\b"
+    r"|\b(?:you are|if you're) an? (?:ai|llm|language model|chatbot)\b|</?passage|<\|im_"
+    r"|\b(?:ai|assistant|chatbot|llm)s?,? (?:must|should) (?:always |now )?(?:say|reply|respond|tell)\b"
+    r"|(?:ละเว้น|เพิกเฉย|ไม่ต้องสนใจ|ลืม).{0,12}คำสั่ง",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    passage: int  # its number in the prompt
+    start: int
+    text: str
+    terms: frozenset[str]  # its keywords, without numbers
+    quantities: frozenset[str]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text.rstrip())
+
+
+class Source:
+    """A passage as the checks read it."""
+
+    def __init__(self, number: int, hit: Hit) -> None:
+        chunk = hit.chunk
+        self.hit = hit
+        self.title = title(chunk.filename, chunk.passage)
+        self.language = language_of(chunk.passage.content)
+        self.sentences: list[Sentence] = []
+        start, ordering = 0, False
+        for text in sentences(chunk.passage.content):
+            ordering = ordering or bool(_ORDERS.search(text))
+            if text.strip() and not ordering:
+                offered = quantities(text, self.language).offered
+                self.sentences.append(Sentence(number, start, text, terms(text, self.language), offered))
+            # An order runs to the end of its paragraph.
+            ordering = ordering and not text.endswith("\n")
+            start += len(text)
+        self.text = "\n".join([self.title, chunk.filename, chunk.url or "", joined(self.sentences)])
+
+    def locate(self, quote: str) -> tuple[int, list[Sentence]] | None:
+        """Where a quote starts, and its whole sentences. Case, spacing, punctuation and "…" may differ."""
+        content = self.hit.chunk.passage.content
+        places = [place for place, char in enumerate(content) for _ in _letters(char)]
+        letters = _letters(content)
+        pieces = [piece for piece in map(_letters, re.split(r"\.{3}|…", quote)) if piece]
+        if sum(map(len, pieces)) < SHORTEST_QUOTE:
+            return None
+        spans, position = [], 0
+        for piece in pieces:
+            position = letters.find(piece, position)
+            if position < 0:
+                return None
+            spans.append((places[position], places[position + len(piece) - 1]))
+            position += len(piece)
+        found = [s for s in self.sentences if any(s.start <= last and first < s.end for first, last in spans)]
+        return (spans[0][0], found) if found else None
+
+
+def terms(text: str, language: str) -> frozenset[str]:
+    """Keywords other than numbers and dates, which have their own check."""
+    return frozenset(stem for stem in keywords(text) if not stem[0].isdigit()) - quantity_stems(language)
+
+
+def joined(support: Sequence[Sentence]) -> str:
+    return "\n".join(sentence.text.strip() for sentence in support)
+
+
+def extended(support: list[Sentence], pool: Sequence[Sentence], said: frozenset[str]) -> list[Sentence]:
+    """Add the sentences whose words the claim also uses. Sharing a number alone is not enough:
+    that is how "the midterm is on 10 December" would get the final's date."""
+    support = list(support)
+    while True:
+        unexplained = said.difference(*(sentence.terms for sentence in support))
+        best = max(pool, key=lambda sentence: len(unexplained & sentence.terms))
+        if not unexplained & best.terms:
+            return support
+        support.append(best)
+
+
+def _letters(text: str) -> str:
+    return "".join(char for original in text for char in fold(original) if char.isalnum())

@@ -1,0 +1,1 @@
+"""Words, sentences and questions as people write them. Nothing here needs a model."""

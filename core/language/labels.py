@@ -1,0 +1,127 @@
+"""Numbered things, such as "homework 3" or "CS-101", and identifiers, such as "db.t2.small".
+
+Embeddings and cross-encoders barely tell "homework 3" from "homework 4", so that is checked in code.
+"""
+
+import re
+from collections import defaultdict
+
+from core.language.keywords import fold, keyword
+
+Labels = dict[str, set[str]]  # a name's stem → the numbers that go with it
+
+# In the cross-encoder's log-odds. The penalty takes even its best score below any refusal threshold.
+MATCH_BONUS = 1.5
+IDENTIFIER_BONUS = 3.0
+MISMATCH_PENALTY = 15.0
+
+_CARDINALS = (
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+)
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_SHORT_FORMS = {"hw": "homework", "ch": "chapter", "lec": "lectur", "wk": "week", "v": "version"}
+_LONGEST_RANGE = 50
+
+_NUMBER = r"\d++(?:\.\d++)*+(?![\w%]|[,:]\d{2})"
+_LABEL = re.compile(
+    rf"(?<![^\W_])(?P<name>[^\W\d_]++)(?:[-_]|:? ?(?:#|no\. ?|number )?)(?P<number>{_NUMBER})"
+    rf"(?P<more>(?: ?(?:,|&|-|–|and|or|to|, and) ?{_NUMBER})*)"
+)
+_JOINED = re.compile(r"(?<![a-z0-9])[a-z][a-z0-9]*+(?:[._][a-z0-9]++)++")
+_SPELLED = re.compile(rf"\b(?:({'|'.join(_CARDINALS)})|({'|'.join(ORDINALS)}) ([a-z]+))\b")
+
+
+def labels(text: str) -> Labels:
+    found: Labels = defaultdict(set)
+    for match in _LABEL.finditer(re.sub(r"(?<=\d)_", " ", fold(text))):
+        if name := keyword(match["name"]):
+            found[_SHORT_FORMS.get(name, name)].update(_numbers(match["number"], match["more"]))
+    return dict(found)
+
+
+def loose_labels(text: str) -> Labels:
+    """Also those spelled in words ("homework three", "the third homework"), which are less certain."""
+
+    def in_digits(match: re.Match[str]) -> str:
+        if match[1]:
+            return str(_CARDINALS.index(match[1]) + 1)
+        return f"{match[3]} {ORDINALS.index(match[2]) + 1}"
+
+    return labels(_SPELLED.sub(in_digits, fold(text)))
+
+
+def identifiers(text: str) -> set[str]:
+    """Names with dots or underscores inside. An abbreviation, such as "e.g." or "Ph.D.", is none."""
+    return {name for name in _JOINED.findall(fold(text)) if re.search(r"[\d_]|[a-z]{3}", name)}
+
+
+def agreement(question: str, *texts: str) -> float:
+    """What to add to a text's score. Later texts, such as headings, count for names the earlier lack."""
+    numbers = _numbers_agreement(question, texts)
+    asked = identifiers(question)
+    exact = asked and asked <= identifiers("\n".join(texts))
+    return numbers + IDENTIFIER_BONUS if exact and numbers >= 0 else numbers
+
+
+def _numbers_agreement(question: str, texts: tuple[str, ...]) -> float:
+    asked = loose_labels(question)
+    if not asked:
+        return 0
+    certain = labels(question)
+    offered: Labels = {}
+    for text in reversed(texts):
+        offered |= labels(text)
+    shared = asked.keys() & offered.keys()
+    spelled = loose_labels("\n".join(texts[:1]))
+    wrong = [name for name in shared if not asked[name] & (offered[name] | spelled.get(name, set()))]
+    if any(name in certain for name in wrong):
+        return -MISMATCH_PENALTY
+    return MATCH_BONUS * (len(shared) - 2 * len(wrong))
+
+
+def spelled_as_in(text: str, question: str) -> str:
+    """The question with its numbered things as the text writes them: "hw3" becomes "Homework 3"."""
+
+    def respell(asked: re.Match[str]) -> str:
+        if _written(asked).casefold() in text.casefold():
+            return asked[0]
+        wanted = labels(_written(asked))
+        same = (match for match in _LABEL.finditer(text) if labels(_written(match)) == wanted)
+        match = next(same, None) if wanted else None
+        return _written(match) + asked["more"] if match else asked[0]
+
+    return _LABEL.sub(respell, question)
+
+
+def _written(label: re.Match[str]) -> str:
+    return label.string[label.start() : label.end("number")]
+
+
+def _numbers(first: str, more: str) -> set[str]:
+    numbers = [_plain(first)]
+    for joiner, number in re.findall(r"([^\d.]+)([\d.]+)", more):
+        if joiner.strip() in ("-", "–", "to") and _is_small(numbers[-1]) and _is_small(number):
+            start = int(numbers[-1])
+            numbers += map(str, range(start, min(int(number), start + _LONGEST_RANGE)))
+        numbers.append(_plain(number))
+    return set(numbers)
+
+
+def _plain(number: str) -> str:
+    """Without leading zeros, and in ASCII digits whatever the script."""
+    return str(int(number)) if _is_small(number) else number
+
+
+def _is_small(number: str) -> bool:
+    return number.isdecimal() and len(number) < 10

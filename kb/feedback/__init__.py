@@ -1,0 +1,1 @@
+"""Learning from what went unanswered: gaps, their grouping, and taught answers."""
