@@ -22,7 +22,8 @@ from core.answering import judge as confidence
 from core.answering.interface import Inquiry
 from core.answering.judge import BARS, Signals
 from core.answering.retrieve import find
-from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
+from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER
+from core.models.profiles.rerankers import MULTILINGUAL_RERANKER
 from core.passages import Consultation
 from core.settings import read_settings
 from footnote.adding import add_paths
@@ -32,8 +33,8 @@ from footnote.wiring import App
 
 HERE = Path(__file__).parent
 MULTILINGUAL = {
-    "FOOTNOTE_EMBEDDING_MODEL": MULTILINGUAL_EMBEDDING_MODEL,
-    "FOOTNOTE_RERANKER_MODEL": MULTILINGUAL_RERANKER_MODEL,
+    "FOOTNOTE_EMBEDDING_MODEL": MULTILINGUAL_EMBEDDER.name,
+    "FOOTNOTE_RERANKER_MODEL": MULTILINGUAL_RERANKER.name,
 }
 # Every set counts alike, and as if three questions in four had an answer.
 ANSWERABLE_SHARE = 0.75

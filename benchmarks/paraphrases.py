@@ -15,7 +15,7 @@ from calibration import regression
 
 from core.language.labels import spelled_as_in
 from core.lessons import Lesson
-from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL
+from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER
 from core.paraphrases.conflicts import conflict
 from core.paraphrases.matching import LEAST_ALIKE, Paraphrases
 from core.schemas import QueryRequest
@@ -32,7 +32,7 @@ def fit(app: App, families: list[dict]) -> None:
     """One set of weights for both local models, since `Meanings` puts them on one scale."""
     asked = [question for family in families for question in family["same"] + family["other"]]
     signs, same = [], []
-    for model in (DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL):
+    for model in (DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_EMBEDDER.name):
         app.shelf.download(model)
         paraphrases = Paraphrases(app.shelf, model)
         for family in families:

@@ -3,11 +3,15 @@
 import math
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import PurePosixPath
 from uuid import UUID
 
 from core.language.text import cut_point
 from core.schemas import EXCERPT_CHARS, Citation
+
+# Between the cells of a row: "Homework: 3 | Topic: Recursion".
+CELL_SEPARATOR = " | "
 
 _ADDRESS = re.compile(r" \(https?://\S+\)")
 
@@ -41,6 +45,11 @@ class Chunk:
     url: str | None
     passage: Passage
     taught: bool = False  # a person's answer; its one heading is the question
+    document_id: UUID | None = None
+    position: int = 0  # among its document's chunks
+    written_on: str | None = None  # its document's own date: "2026-01-31", "2026-01" or "2026"
+    uploaded_at: datetime | None = None
+    language: str | None = None  # its document's, where that is known
 
     @property
     def titled_content(self) -> str:

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic can use 
 
 UNKNOWN_ANSWER = "I don't have that information in the provided knowledge base."
 EXCERPT_CHARS = 500
+MOST_SUGGESTIONS = 3
 MESSAGE_CHARS = 10_000
 DESCRIPTION_CHARS = 1000
 
@@ -68,6 +69,7 @@ class QueryResponse(Schema):
     status: AnswerStatus
     answer: Annotated[str, Field(max_length=MESSAGE_CHARS)] | None = None
     citations: list[Citation] = []
+    suggestions: Annotated[list[Citation], Field(max_length=MOST_SUGGESTIONS)] = []
     interaction_id: UUID | None = None
     error: str | None = None
     conversation_id: UUID | None = None
@@ -83,6 +85,8 @@ class QueryResponse(Schema):
             raise ValueError("an answered response needs an answer and at least one citation")
         if self.status == "unknown" and (self.citations or self.answer != UNKNOWN_ANSWER):
             raise ValueError("an unknown response has the exact unknown message and no citations")
+        if self.suggestions and self.status != "unknown":
+            raise ValueError("only an unknown response has suggestions")
         if (self.status == "error") != bool(self.error):
             raise ValueError("error is set when the status is error, and only then")
         return self

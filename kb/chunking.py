@@ -7,8 +7,8 @@ from itertools import accumulate, groupby
 from pathlib import PurePosixPath
 
 from core.language.text import cut_point, one_line, sentences, shorten
-from core.passages import Passage
-from kb.readers.blocks import CELL_SEPARATOR, Block, Reading
+from core.passages import CELL_SEPARATOR, Passage
+from kb.readers.blocks import Block, Reading
 
 # About 250 tokens of English, which is what small embedding models read.
 MAX_CHARS = 1000

@@ -7,7 +7,8 @@ from uuid import UUID
 from sqlalchemy import Connection
 
 from core.language.text import non_latin_share
-from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
+from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER
+from core.models.profiles.rerankers import MULTILINGUAL_RERANKER
 from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, Settings
 from core.store import documents, knowledge_bases
 from core.store.knowledge_bases import StoredKb
@@ -31,8 +32,8 @@ class Models(NamedTuple):
     def multilingual(self) -> "Models":
         """Only the English defaults give way: a model that the operator chose stays."""
         return Models(
-            MULTILINGUAL_EMBEDDING_MODEL if self.embedding == DEFAULT_EMBEDDING_MODEL else self.embedding,
-            MULTILINGUAL_RERANKER_MODEL if self.reranker == DEFAULT_RERANKER_MODEL else self.reranker,
+            MULTILINGUAL_EMBEDDER.name if self.embedding == DEFAULT_EMBEDDING_MODEL else self.embedding,
+            MULTILINGUAL_RERANKER.name if self.reranker == DEFAULT_RERANKER_MODEL else self.reranker,
         )
 
 

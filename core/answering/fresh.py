@@ -5,6 +5,7 @@ from functools import partial
 
 from core.answering.evidence import gather
 from core.answering.interface import Answer, Answerer, Evidence, Inquiry
+from core.answering.retrieve import OFF_TOPIC, find
 from core.answering.taught import TaughtAnswers
 from core.answering.understand.parts import answer_parts, gather_parts
 from core.answering.understand.reworking import asks_to_rework, earlier_evidence, without_reworkings
@@ -15,6 +16,7 @@ from core.health.fallbacks import watching
 from core.models.shelf import Shelf
 from core.passages import Hit
 from core.protocols import Retriever
+from core.schemas import MOST_SUGGESTIONS, Citation
 from core.settings import Settings
 from core.store import chunks
 from core.store.database import Database
@@ -42,7 +44,13 @@ class FreshAnswers:
         if answer and inquiry.glossary.entries:
             answer = self._in_the_glossarys_words(inquiry, answer)
         reusable = not missed and inquiry.meter.status in (None, "healthy")
-        return AnswerResult(answer, confidence, reusable, missed=frozenset(missed))
+        suggestions = () if answer else self._closest(inquiry)
+        return AnswerResult(answer, confidence, reusable, missed=frozenset(missed), suggestions=suggestions)
+
+    def _closest(self, inquiry: Inquiry) -> tuple[Citation, ...]:
+        finding = find(self._retriever, self._shelf, inquiry)
+        near = [hit for hit in finding.hits if hit.score > OFF_TOPIC][:MOST_SUGGESTIONS] if finding else []
+        return tuple(hit.citation(best_excerpt(hit.chunk.passage.content, inquiry.question)) for hit in near)
 
     def _answer(self, inquiry: Inquiry) -> tuple[Answer | None, float]:
         on_subject = replace(inquiry, history=without_reworkings(inquiry.history))

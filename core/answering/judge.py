@@ -12,7 +12,7 @@ from core.answering.retrieve import CONVINCING, OFF_TOPIC, PASSAGES, UNRELATED, 
 from core.language.keywords import keywords
 from core.language.question_shape import asks_for_a_fact, names, well_formed
 from core.logistic import chance_from
-from core.models.catalog import ENGLISH_RERANKER_FINGERPRINT, MULTILINGUAL_RERANKER_FINGERPRINT
+from core.models.profiles.rerankers import ENGLISH_RERANKER, MULTILINGUAL_RERANKER
 from core.models.shelf import Shelf
 from core.models.span_reader import Span
 from core.passages import for_models, title
@@ -50,12 +50,12 @@ _LEAST_MARGIN, _MOST_MARGIN = -20.0, 15.0
 
 def assess(shelf: Shelf, reranker_model: str, finding: Finding) -> tuple[float, Span | None]:
     """The confidence, and the words that answer if the span reader was asked."""
-    fingerprint = shelf.reranker(reranker_model).fingerprint
+    profile = shelf.reranker_profile(reranker_model)
     span = None
-    if fingerprint == ENGLISH_RERANKER_FINGERPRINT and shelf.has_span_reader():
+    if profile == ENGLISH_RERANKER and shelf.has_span_reader():
         weights, span = WITH_READER, read(shelf, finding)
     else:
-        weights = MULTILINGUAL if fingerprint == MULTILINGUAL_RERANKER_FINGERPRINT else RERANKER_ALONE
+        weights = MULTILINGUAL if profile == MULTILINGUAL_RERANKER else RERANKER_ALONE
     return chance_from(weights, signals(finding, span)), span
 
 

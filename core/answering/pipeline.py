@@ -27,7 +27,7 @@ from core.schemas import (
     ServiceReport,
     ServiceStatus,
 )
-from core.settings import DEFAULT_EMBEDDING_MODEL, Settings
+from core.settings import Settings
 from core.store import conversations, documents, knowledge_bases
 from core.store.cache import count_hit
 from core.store.conversations import Asker, Turn
@@ -63,6 +63,7 @@ class Pipeline:
     ) -> None:
         self._circuits = circuits
         self._database = database
+        self._shelf = shelf
         self._glossary = glossary
         self._fresh = FreshAnswers(database, shelf, retriever, answerer, settings)
         self._limits = settings.limits
@@ -127,7 +128,7 @@ class Pipeline:
         hints: dict[Hint, bool] = {
             "empty": empty,
             "afresh": expired,
-            "language": unknown and not empty and _unreadable_for(kb, question),
+            "language": unknown and not empty and self._cannot_read(kb, question),
             "budget": over_budget and not unknown,
         }
         return Draft(
@@ -161,6 +162,11 @@ class Pipeline:
             return [], earlier is not None
         return conversations.recent_turns(connection, earlier.id, HISTORY_TURNS), False
 
+    def _cannot_read(self, kb: StoredKb, question: str) -> bool:
+        return (
+            non_latin_share(question) > 0.5 and self._shelf.embedder_profile(kb.embedding_model).english_only
+        )
+
     def _over_budget(self, connection: Connection, asker: Asker) -> bool:
         if not (self._chat.chat_model and self._chat.daily_tokens and asker.workspace):
             return False
@@ -184,6 +190,7 @@ def _response(result: AnswerResult, services: ServiceReport, started: datetime) 
         status="answered" if answer else "unknown",
         answer=answer.text if answer else UNKNOWN_ANSWER,
         citations=answer.citations if answer else [],
+        suggestions=list(result.suggestions),
         interaction_id=uuid4(),
         confidence_score=result.confidence,
         response_time_ms=max(0, round((clock.now() - started).total_seconds() * 1000)),
@@ -191,10 +198,6 @@ def _response(result: AnswerResult, services: ServiceReport, started: datetime) 
         degraded_mode=degraded or bool(result.missed),
         service_status=services,
     )
-
-
-def _unreadable_for(kb: StoredKb, question: str) -> bool:
-    return kb.embedding_model == DEFAULT_EMBEDDING_MODEL and non_latin_share(question) > 0.5
 
 
 def _session_id(connection: Connection, request: QueryRequest) -> str:

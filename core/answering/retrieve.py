@@ -15,7 +15,6 @@ from core.language.keywords import keywords
 from core.language.labels import spelled_as_in
 from core.language.question_shape import is_courtesy, trimmed
 from core.language.text import non_latin_share, words
-from core.models.catalog import ENGLISH_RERANKER_FINGERPRINT
 from core.models.shelf import Shelf
 from core.passages import Chunk, Hit, for_models
 from core.protocols import Retriever
@@ -49,7 +48,7 @@ class Finding:
 def find(retriever: Retriever, shelf: Shelf, inquiry: Inquiry) -> Finding | None:
     question = trimmed(inquiry.question)
 
-    english_only = shelf.reranker(inquiry.kb.reranker_model).fingerprint == ENGLISH_RERANKER_FINGERPRINT
+    english_only = shelf.reranker_profile(inquiry.kb.reranker_model).english_only
 
     def search(query: str) -> Finding | None:
         if english_only and non_latin_share(query) > 0.5:

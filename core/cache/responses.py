@@ -14,7 +14,7 @@ from core.cache.single_flight import Flights, turn_at
 from core.errors import UnavailableError
 from core.language.wording import ask_the_same, normalised
 from core.models.shelf import Shelf
-from core.schemas import UNKNOWN_ANSWER, ServiceName
+from core.schemas import UNKNOWN_ANSWER, Citation, ServiceName
 from core.settings import OpenAISettings
 from core.store import cache
 from core.store.database import Database
@@ -32,11 +32,13 @@ class AnswerResult:
     reusable: bool = True
     entry: str | None = None  # the hash of the cache entry that it came from
     missed: frozenset[ServiceName] = frozenset()  # what search had to do without
+    suggestions: tuple[Citation, ...] = ()
 
     @classmethod
     def of(cls, entry: cache.Entry) -> Self:
-        answer = Answer(entry.answer, entry.citations) if entry.citations else None
-        return cls(answer, entry.confidence, entry=entry.query_hash)
+        if entry.answer == UNKNOWN_ANSWER:
+            return cls(None, entry.confidence, entry=entry.query_hash, suggestions=tuple(entry.citations))
+        return cls(Answer(entry.answer, entry.citations), entry.confidence, entry=entry.query_hash)
 
 
 class ResponseCache:
@@ -84,7 +86,7 @@ class ResponseCache:
         return None
 
     def _keep(self, key: cache.Key, result: AnswerResult, vector: list[float] | None) -> None:
-        answer = result.answer or Answer(UNKNOWN_ANSWER, [])
+        answer = result.answer or Answer(UNKNOWN_ANSWER, list(result.suggestions))
         entry = cache.Entry(key.query_hash, answer.text, answer.citations, result.confidence)
         with self._database.write() as connection:
             # A refusal gets no vector: someone who rewords a refused question deserves a new search.

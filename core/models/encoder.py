@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
 import ctranslate2
@@ -33,6 +34,8 @@ class Encoder:
         )
         with np.load(folder / "heads.npz") as heads:
             self.heads: dict[str, Matrix] = dict(heads)
+        top_layers = b"".join(self.heads[name].tobytes() for name in sorted(self.heads))
+        self.fingerprint = sha256(top_layers).hexdigest()[:12]
 
     def tokenize(self, texts: Sequence[str | tuple[str, str]]) -> list[Encoding]:
         # encode_special_tokens: a "[SEP]" that someone wrote is text, not a separator.

@@ -1,7 +1,6 @@
 """A cross-encoder: how well a text answers a question."""
 
 from collections.abc import Sequence
-from hashlib import sha256
 
 import numpy as np
 
@@ -19,11 +18,6 @@ class Reranker:
             if len(encoder.heads.get(f"{self._output}.bias", ())) == 1:
                 return
         raise FootnoteError(f"The model {name} is not a cross-encoder; check FOOTNOTE_RERANKER_MODEL.")
-
-    @property
-    def fingerprint(self) -> str:
-        """Tells the model by its weights, since a folder can have any name."""
-        return sha256(self._encoder.heads[f"{self._output}.weight"].tobytes()).hexdigest()[:12]
 
     def knows(self, word: str) -> bool:
         """Whether the word is common enough to have a token of its own."""

@@ -1,21 +1,30 @@
 """The models of one process, each loaded when it is first needed."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
 from threading import Lock
+from typing import TypeVar
 
 from core.errors import FootnoteError
-from core.models.catalog import SPAN_READER_MODEL
 from core.models.embedding import Embedder, LocalEmbedder
 from core.models.encoder import Encoder
 from core.models.install import install, installed, is_installed
 from core.models.meanings import Meanings
+from core.models.profiles.embedders import EMBEDDERS, OTHER_EMBEDDER, EmbedderProfile
+from core.models.profiles.rerankers import (
+    OTHER_RERANKER,
+    RERANKERS,
+    SPAN_READER_MODEL,
+    RerankerProfile,
+)
 from core.models.reranker import Reranker
 from core.models.span_reader import SpanReader
 from core.settings import DEFAULT_RERANKER_MODEL, REMOTE_PREFIX, Settings
 
 log = logging.getLogger(__name__)
+
+Profile = TypeVar("Profile", EmbedderProfile, RerankerProfile)
 
 
 class Shelf(ExitStack):
@@ -59,6 +68,12 @@ class Shelf(ExitStack):
     def reranker(self, name: str) -> Reranker:
         return Reranker(name, self._encoder(name))
 
+    def embedder_profile(self, name: str) -> EmbedderProfile:
+        return self._profile(name, EMBEDDERS) or OTHER_EMBEDDER
+
+    def reranker_profile(self, name: str) -> RerankerProfile:
+        return self._profile(name, RERANKERS) or OTHER_RERANKER
+
     def has_span_reader(self) -> bool:
         """It reads English only, and is downloaded with the English reranker."""
         return is_installed(SPAN_READER_MODEL, self._settings.model_cache)
@@ -73,6 +88,14 @@ class Shelf(ExitStack):
             if not name.startswith(REMOTE_PREFIX):
                 with suppress(FootnoteError):
                     self._encoder(name)
+
+    def _profile(self, name: str, known: Sequence[Profile]) -> Profile | None:
+        if named := next((profile for profile in known if profile.name == name), None):
+            return named
+        if name.startswith(REMOTE_PREFIX):
+            return None
+        fingerprint = self._encoder(name).fingerprint
+        return next((profile for profile in known if profile.fingerprint == fingerprint), None)
 
     def _remote(self, name: str) -> Embedder:
         from core.models.remote_embedding import RemoteEmbedder

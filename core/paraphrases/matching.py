@@ -19,7 +19,6 @@ from core.logistic import chance_from
 from core.models.encoder import Matrix
 from core.models.shelf import Shelf
 from core.paraphrases.conflicts import conflict, kinds
-from core.settings import DEFAULT_EMBEDDING_MODEL
 
 
 class Signs(NamedTuple):
@@ -55,7 +54,7 @@ _FILLER = frozenset(
 class Paraphrases:
     def __init__(self, shelf: Shelf, embedding_model: str) -> None:
         self._meanings = shelf.meanings(embedding_model)
-        self._english_only = embedding_model == DEFAULT_EMBEDDING_MODEL
+        self._english_only = shelf.embedder_profile(embedding_model).english_only
 
     def likeness(self, ours: Sequence[str], theirs: Sequence[str]) -> Matrix:
         alike = self._meanings.of_questions([*map(trimmed, ours)], [*map(trimmed, theirs)])

@@ -29,7 +29,7 @@ class Key:
 class Entry:
     query_hash: str
     answer: str
-    citations: list[Citation]  # none in an unknown response
+    citations: list[Citation]  # of an unknown response, its suggestions
     confidence: float
 
 

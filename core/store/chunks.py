@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -86,6 +87,16 @@ def of(connection: Connection, document_id: UUID) -> list[Chunk]:
     return [_chunk(row) for row in rows]
 
 
+def section_of(connection: Connection, chunk: Chunk, reach: int) -> list[Chunk]:
+    """The chunks under its heading, in order, as far as `reach` on each side. Empty if it is gone."""
+    nearby = chunks.c.position.between(chunk.position - reach, chunk.position + reach)
+    rows = connection.execute(
+        _with_document().where(chunks.c.document_id == chunk.document_id, nearby).order_by(chunks.c.position)
+    )
+    runs = (list(run) for _, run in groupby(map(_chunk, rows), lambda found: found.passage.headings))
+    return next((run for run in runs if run[0].position <= chunk.position <= run[-1].position), [])
+
+
 def ids_of(connection: Connection, document_id: UUID) -> list[UUID]:
     in_order = select(chunks.c.id).filter_by(document_id=document_id).order_by(chunks.c.position)
     return list(connection.scalars(in_order))
@@ -153,11 +164,23 @@ def _with_status() -> Select[*tuple[Any, ...]]:
 
 
 def _with_document() -> Select[*tuple[Any, ...]]:
-    return select(chunks, documents.c.filename, documents.c.url, documents.c.kind).join(documents)
+    about = documents.c["filename", "url", "kind", "written_on", "uploaded_at", "language"]
+    return select(chunks, *about).join(documents)
 
 
 def _chunk(row: Row[*tuple[Any, ...]]) -> Chunk:
     passage = Passage(
         row.content, row.chapter_id, tuple(row.headings), row.page, row.paragraph_index, row.anchor
     )
-    return Chunk(row.id, row.filename, row.url, passage, taught=row.kind == "answer")
+    return Chunk(
+        row.id,
+        row.filename,
+        row.url,
+        passage,
+        row.kind == "answer",
+        row.document_id,
+        row.position,
+        row.written_on,
+        row.uploaded_at,
+        row.language,
+    )

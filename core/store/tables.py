@@ -125,6 +125,8 @@ documents = Table(
     _required("chunks_count", Integer),
     Column("page_count", Integer),
     _required("uploaded_at", UtcTime),
+    Column("written_on", Text),  # its own date, as far as it gives one: "2026-01-31", "2026-01" or "2026"
+    Column("language", Text),  # of its text, such as "en"
     Index(None, "kb_id", "filename"),
 )
 

@@ -93,12 +93,13 @@ def migrate() -> None:
 )
 def models(multilingual: bool) -> None:
     """Download the local models ahead of time."""
-    from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
+    from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER
+    from core.models.profiles.rerankers import MULTILINGUAL_RERANKER
 
     app = open_app()
     app.shelf.download(app.settings.embedding_model, app.settings.reranker_model)
     if multilingual:
-        app.shelf.download(MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL)
+        app.shelf.download(MULTILINGUAL_EMBEDDER.name, MULTILINGUAL_RERANKER.name)
     # An image is built without its database; where that can be read, it may name further models.
     in_use: set[tuple[str, str]] = set()
     if app.settings.database_url or app.settings.home.is_dir():

@@ -3,9 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-# Between the cells of a row: "Homework: 3 | Topic: Recursion".
-CELL_SEPARATOR = " | "
-
 
 @dataclass(frozen=True, slots=True)
 class Block:

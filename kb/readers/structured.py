@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from core.errors import UnreadableFileError
 from core.language.text import one_line, shorten
-from kb.readers.blocks import CELL_SEPARATOR, Block, Reading
+from core.passages import CELL_SEPARATOR
+from kb.readers.blocks import Block, Reading
 from kb.readers.limits import MAX_NESTING
 from kb.readers.source_code import read_source_code
 from kb.readers.yaml_data import Data, load_yaml, mapping_of

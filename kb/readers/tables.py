@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from core.language.text import one_line
-from kb.readers.blocks import CELL_SEPARATOR, Block
+from core.passages import CELL_SEPARATOR
+from kb.readers.blocks import Block
 from kb.readers.limits import check_text_length
 
 Row = Sequence[str]

@@ -4,7 +4,8 @@ from uuid import UUID
 
 import pytest
 
-from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
+from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER
+from core.models.profiles.rerankers import MULTILINGUAL_RERANKER
 from core.schemas import UNKNOWN_ANSWER
 from tests.helpers import EXAMPLES, add_file
 from tests.running import Process
@@ -161,11 +162,11 @@ def test_a_folder_is_listed_synced_and_let_go(footnote, tmp_path, monkeypatch):
 
 def test_the_language_is_kept_by_a_first_document_and_by_reindex(footnote, tmp_path):
     footnote("add", write(tmp_path / "empty.md", ""), "--language", "multi")
-    assert MULTILINGUAL_EMBEDDING_MODEL in footnote("reindex").stdout
+    assert MULTILINGUAL_EMBEDDER.name in footnote("reindex").stdout
     with OpenAIStandIn() as server:
         remote = server.env | {"FOOTNOTE_EMBEDDING_MODEL": "openai:text-embedding-3-small"}
         footnote("add", write(tmp_path / "a.md", "Apples."), **remote)
-        assert f"3-small and {MULTILINGUAL_RERANKER_MODEL}" in footnote("reindex", **remote).stdout
+        assert f"3-small and {MULTILINGUAL_RERANKER.name}" in footnote("reindex", **remote).stdout
         assert len(server.embedded) == 1
 
 

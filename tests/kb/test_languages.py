@@ -1,6 +1,7 @@
 import pytest
 
-from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL
+from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER
+from core.models.profiles.rerankers import MULTILINGUAL_RERANKER
 from core.models.shelf import Shelf
 from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL
 from core.store import documents, tables
@@ -11,7 +12,7 @@ from tests.kb.watching import interrupt, watch_embedding
 from tests.standins.openai import OpenAIStandIn
 
 ENGLISH = Models(DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL)
-MULTILINGUAL = Models(MULTILINGUAL_EMBEDDING_MODEL, MULTILINGUAL_RERANKER_MODEL)
+MULTILINGUAL = Models(MULTILINGUAL_EMBEDDER.name, MULTILINGUAL_RERANKER.name)
 REMOTE = "openai:text-embedding-3-small"
 
 THAI = "ห้องสมุดเปิดทุกวันตั้งแต่แปดโมงเช้าถึงหกโมงเย็น"
@@ -68,8 +69,8 @@ def test_every_real_thai_document_calls_for_them_and_no_english_one(name):
 
 
 def test_a_model_that_the_operator_chose_stays():
-    assert Models(REMOTE, DEFAULT_RERANKER_MODEL).multilingual() == (REMOTE, MULTILINGUAL_RERANKER_MODEL)
-    assert Models(DEFAULT_EMBEDDING_MODEL, "/mine").multilingual() == (MULTILINGUAL_EMBEDDING_MODEL, "/mine")
+    assert Models(REMOTE, DEFAULT_RERANKER_MODEL).multilingual() == (REMOTE, MULTILINGUAL_RERANKER.name)
+    assert Models(DEFAULT_EMBEDDING_MODEL, "/mine").multilingual() == (MULTILINGUAL_EMBEDDER.name, "/mine")
 
 
 def test_a_thai_document_moves_the_knowledge_base_and_english_moves_it_back(app, monkeypatch):
@@ -95,7 +96,7 @@ def test_a_thai_document_moves_the_knowledge_base_and_english_moves_it_back(app,
 
 def test_without_the_multilingual_models_a_thai_document_fails_alone(app, monkeypatch):
     # The hub is a closed port here.
-    monkeypatch.setattr("kb.languages.MULTILINGUAL_EMBEDDING_MODEL", "footnote/not-downloaded")
+    monkeypatch.setattr("kb.languages.MULTILINGUAL_EMBEDDER.name", "footnote/not-downloaded")
     assert "could not be downloaded" in add_file(app, "library.md", THAI).error
     assert add_file(app, "exam.md", PROSE).status == "indexed"
     assert models(app) == ENGLISH

@@ -17,7 +17,6 @@ from core.errors import FootnoteError, UnavailableError
 from core.language.keywords import keywords
 from core.models.chat import ChatModel, Completion, ContextError
 from core.models.shelf import Shelf
-from core.settings import DEFAULT_EMBEDDING_MODEL
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +93,10 @@ class Writer:
         model = inquiry.kb.embedding_model
         question = evidence.query if evidence.reworks else f"{inquiry.question}\n{evidence.query}"
         verifier = Verifier(
-            prompt.hits, question, self._shelf.embedder(model), multilingual=model != DEFAULT_EMBEDDING_MODEL
+            prompt.hits,
+            question,
+            self._shelf.embedder(model),
+            multilingual=not self._shelf.embedder_profile(model).english_only,
         )
         return [verifier.check(claim) for claim in claims]
 

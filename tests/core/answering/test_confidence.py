@@ -1,7 +1,7 @@
 import pytest
 
 from core.language.question_shape import asks_for_a_fact, names, trimmed
-from core.models.reranker import Reranker
+from core.models.profiles.rerankers import OTHER_RERANKER
 from core.models.shelf import Shelf
 from core.store import knowledge_bases
 from tests.helpers import add_file, ask
@@ -43,7 +43,8 @@ def test_a_stricter_setting_answers_fewer_questions_and_with_more_confidence(cou
 
 
 @pytest.mark.parametrize(
-    "stranger", [(Shelf, "has_span_reader", lambda _: False), (Reranker, "fingerprint", "of another model")]
+    "stranger",
+    [(Shelf, "has_span_reader", lambda _: False), (Shelf, "reranker_profile", lambda *_: OTHER_RERANKER)],
 )
 def test_without_the_reader_or_with_an_unknown_reranker_the_score_decides(course, monkeypatch, stranger):
     monkeypatch.setattr(*stranger)

@@ -5,7 +5,7 @@ import pytest
 
 from core.answering.verify.claims import Claim
 from core.answering.verify.verifier import Verifier
-from core.models.catalog import MULTILINGUAL_EMBEDDING_MODEL
+from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER
 from core.models.shelf import Shelf
 from core.passages import Chunk, Hit, Passage
 from core.settings import DEFAULT_EMBEDDING_MODEL, read_settings
@@ -21,9 +21,7 @@ def check():
                 Hit(Chunk(uuid4(), "course.md", None, Passage(content, "course", (heading,), None, 0)), 3)
                 for heading, content in passages.items()
             ]
-            embedder = shelf.embedder(
-                MULTILINGUAL_EMBEDDING_MODEL if multilingual else DEFAULT_EMBEDDING_MODEL
-            )
+            embedder = shelf.embedder(MULTILINGUAL_EMBEDDER.name if multilingual else DEFAULT_EMBEDDING_MODEL)
             return Verifier(hits, question, embedder, multilingual=multilingual).check(claim)
 
         yield run

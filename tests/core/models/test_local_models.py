@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.errors import FootnoteError
-from core.models.catalog import MULTILINGUAL_RERANKER_MODEL, SPAN_READER_MODEL
+from core.models.profiles.rerankers import MULTILINGUAL_RERANKER, SPAN_READER_MODEL
 from core.settings import DEFAULT_RERANKER_MODEL
 
 
@@ -44,7 +44,7 @@ def test_the_span_reader_finds_the_words_that_answer_and_doubts_a_near_miss(app)
 
 
 @pytest.mark.parametrize(
-    ("name", "companions"), [(DEFAULT_RERANKER_MODEL, [SPAN_READER_MODEL]), (MULTILINGUAL_RERANKER_MODEL, [])]
+    ("name", "companions"), [(DEFAULT_RERANKER_MODEL, [SPAN_READER_MODEL]), (MULTILINGUAL_RERANKER.name, [])]
 )
 def test_the_span_reader_is_downloaded_with_the_english_reranker_only(app, monkeypatch, name, companions):
     fetched = []
