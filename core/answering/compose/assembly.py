@@ -5,30 +5,30 @@ from collections.abc import Sequence
 
 from core.answering.compose.markers import marked
 from core.answering.interface import Answer
-from core.answering.verify.verifier import Verdict
+from core.answering.verify import CheckedClaim
 from core.passages import Hit
 from core.schemas import EXCERPT_CHARS, MESSAGE_CHARS, Citation
 
 _CONJUNCTION = re.compile(r"^[,; ]*(?:(?:and|but|while|so) )?")
 
 
-def compose(verdicts: Sequence[Verdict], hits: Sequence[Hit]) -> Answer | None:
+def compose(claims: Sequence[CheckedClaim], hits: Sequence[Hit]) -> Answer | None:
     text = ""
-    cited: dict[int, list[Verdict]] = {}  # by passage, in order of first use
+    cited: dict[int, list[CheckedClaim]] = {}  # by passage, in order of first use
     said: set[str] = set()
     follows_on = False
-    for verdict in verdicts:
-        words, lead = verdict.claim.text, verdict.claim.lead
-        if verdict.fault or words in said or len(text) + len(words) > MESSAGE_CHARS - 100:
+    for checked in claims:
+        words, lead = checked.claim.text, checked.claim.lead
+        if checked.fault or words in said or len(text) + len(words) > MESSAGE_CHARS - 100:
             follows_on = False
             continue
         said.add(words)
         if not follows_on and (rest := _CONJUNCTION.sub("", words)) != words:
             # The first half of its sentence was dropped.
             words, lead = rest[:1].upper() + rest[1:], " "
-        passages = list(dict.fromkeys(sentence.passage for sentence in verdict.support))
+        passages = list(dict.fromkeys(sentence.passage for sentence in checked.support))
         for passage in passages:
-            cited.setdefault(passage, []).append(verdict)
+            cited.setdefault(passage, []).append(checked)
         if words.startswith("```") or (lead == " " and re.search(r"\n(?:\[\d+\])+$", text)):
             lead = "\n\n"
         text += lead + marked(words, [list(cited).index(passage) + 1 for passage in passages])
@@ -37,7 +37,7 @@ def compose(verdicts: Sequence[Verdict], hits: Sequence[Hit]) -> Answer | None:
     return Answer(text.strip(), citations) if citations else None
 
 
-def _citation(hit: Hit, passage: int, uses: list[Verdict]) -> Citation:
+def _citation(hit: Hit, passage: int, uses: list[CheckedClaim]) -> Citation:
     """The excerpt covers all the supporting sentences where they fit, else it starts at the first claim's."""
     support = [sentence for use in uses for sentence in use.support if sentence.passage == passage]
     start, end = min(s.start for s in support), max(s.end for s in support)

@@ -7,14 +7,9 @@ from core.answering.compose.assembly import compose
 from core.answering.compose.prompt import REPLY_SCHEMA, Prompt, build_prompt
 from core.answering.interface import Answer, Answerer, Evidence, Inquiry
 from core.answering.understand.parts import answer_parts
-from core.answering.verify.claims import Claim, read_reply
-from core.answering.verify.declining import declines
-from core.answering.verify.languages import language_of
-from core.answering.verify.names import links, names
-from core.answering.verify.quantities import quantities
-from core.answering.verify.verifier import Verdict, Verifier
+from core.answering.verify import attempts_an_answer, verify
+from core.answering.verify.claims import read_reply
 from core.errors import FootnoteError, UnavailableError
-from core.language.keywords import keywords
 from core.models.chat import ChatModel, Completion, ContextError
 from core.models.shelf import Shelf
 
@@ -61,21 +56,17 @@ class Writer:
                 if completion.cut_off
                 else "The chat model's reply was empty or unreadable; check FOOTNOTE_CHAT_MODEL."
             )
-        verdicts = self._verify(inquiry, evidence, prompt, reading.claims)
-        # A source may itself say "the time is not specified".
-        refusals = [
-            v for v in verdicts if declines(v.claim.text) and not any(declines(s.text) for s in v.support)
-        ]
-        if verdicts[0] in refusals and (not evidence.parts or refusals == verdicts):
+        question = evidence.query if evidence.reworks else f"{inquiry.question}\n{evidence.query}"
+        checked = verify(self._shelf, inquiry.kb, reading.claims, prompt.hits, question)
+        if checked[0].declines and (not evidence.parts or all(claim.declines for claim in checked)):
             return None
         if not any(claim.passages or claim.quote for claim in reading.claims):
-            attempted = any(_attempts_an_answer(v, evidence.query, sources) for v in verdicts)
+            attempted = any(attempts_an_answer(claim, prompt.hits, evidence.query) for claim in checked)
             return self._quote(inquiry, evidence) if attempted else None
-        verdicts = [replace(v, fault="it declines") if v in refusals else v for v in verdicts]
-        for verdict in verdicts:
-            if verdict.fault:
-                log.info("A claim of the chat model was dropped: %s.", verdict.fault)
-        return compose(verdicts, prompt.hits) or self._quote(inquiry, evidence)
+        for claim in checked:
+            if claim.fault:
+                log.info("A claim of the chat model was dropped: %s.", claim.fault)
+        return compose(checked, prompt.hits) or self._quote(inquiry, evidence)
 
     def _call(self, inquiry: Inquiry, evidence: Evidence) -> tuple[Prompt, Completion]:
         window = self._chat.context_tokens
@@ -87,31 +78,7 @@ class Writer:
                 window = (prompt.tokens + prompt.reply_tokens) // 2
         raise ContextError("The chat model's window is too small; lower FOOTNOTE_CHAT_CONTEXT_TOKENS.")
 
-    def _verify(
-        self, inquiry: Inquiry, evidence: Evidence, prompt: Prompt, claims: list[Claim]
-    ) -> list[Verdict]:
-        model = inquiry.kb.embedding_model
-        question = evidence.query if evidence.reworks else f"{inquiry.question}\n{evidence.query}"
-        verifier = Verifier(
-            prompt.hits,
-            question,
-            self._shelf.embedder(model),
-            multilingual=not self._shelf.embedder_profile(model).english_only,
-        )
-        return [verifier.check(claim) for claim in claims]
-
     def _quote(self, inquiry: Inquiry, evidence: Evidence) -> Answer | None:
         if evidence.reworks:
             inquiry = replace(inquiry, question=evidence.query)
         return answer_parts(self._fallback, inquiry, evidence)
-
-
-def _attempts_an_answer(verdict: Verdict, question: str, sources: str) -> bool:
-    """Of a reply that cites nothing. One that also states nothing is a refusal, however it is worded."""
-    text = verdict.claim.text
-    stated = quantities(text, language_of(text)).stated - quantities(question, language_of(question)).stated
-    new_words = set(keywords(text)) - set(keywords(question))
-    named = new_words.intersection(keywords(" ".join(names(text))))
-    return bool(
-        not verdict.fault or stated or named or links(text) or len(new_words & set(keywords(sources))) > 1
-    )

@@ -18,11 +18,12 @@ _ASKS_WHO = re.compile(r"\b(?:who|whom|whose)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class CheckedClaim:
     claim: Claim
     support: Sequence[Sentence] = ()
     fault: str | None = None  # why the claim is dropped
     quoted_at: int = 0  # where the model's quote starts in the first sentence's passage
+    declines: bool = False  # it is the model's way of saying that the passages don't tell; it has a fault too
 
 
 class Verifier:
@@ -32,24 +33,24 @@ class Verifier:
         self._embedder = embedder
         self._multilingual = multilingual
 
-    def check(self, claim: Claim) -> Verdict:
+    def check(self, claim: Claim) -> CheckedClaim:
         """A wrong passage number is put right. Words that stand in no passage are not."""
         cited = [number for number in claim.passages if number in self._sources]
         if not claim.quote:
-            verdict = self._check_unquoted(claim, cited)
-            return self._check_unquoted(claim, list(self._sources)) if verdict.fault else verdict
-        verdict = Verdict(claim, fault="its quote is not in the passages")
+            checked = self._check_unquoted(claim, cited)
+            return self._check_unquoted(claim, list(self._sources)) if checked.fault else checked
+        checked = CheckedClaim(claim, fault="its quote is not in the passages")
         for number in dict.fromkeys([*cited, *self._sources]):
             if found := self._sources[number].locate(claim.quote):
-                verdict = self._judge(claim, found[1], self._sources[number].sentences, found[0])
-                if not verdict.fault:
+                checked = self._judge(claim, found[1], self._sources[number].sentences, found[0])
+                if not checked.fault:
                     break
-        return verdict
+        return checked
 
-    def _check_unquoted(self, claim: Claim, numbers: list[int]) -> Verdict:
+    def _check_unquoted(self, claim: Claim, numbers: list[int]) -> CheckedClaim:
         pool = [sentence for number in numbers for sentence in self._sources[number].sentences]
         if not pool:
-            return Verdict(claim, fault="it cites no passage")
+            return CheckedClaim(claim, fault="it cites no passage")
         language = language_of(claim.text)
         said, stated = terms(claim.text, language), quantities(claim.text, language).stated
 
@@ -70,7 +71,7 @@ class Verifier:
 
     def _judge(
         self, claim: Claim, start: list[Sentence], pool: list[Sentence], quoted_at: int = 0
-    ) -> Verdict:
+    ) -> CheckedClaim:
         home = self._sources[start[0].passage]
         said = terms(claim.text, language_of(claim.text))
         stated = quantities(claim.text, language_of(claim.text)).stated
@@ -85,8 +86,8 @@ class Verifier:
             and support != start
             and not any(said & s.terms or stated & s.quantities for s in start)
         ):
-            return Verdict(claim, support, "its quote is about something else")
-        return Verdict(claim, support, self._fault(claim.text, support, home), quoted_at)
+            return CheckedClaim(claim, support, "its quote is about something else")
+        return CheckedClaim(claim, support, self._fault(claim.text, support, home), quoted_at)
 
     def _fault(self, text: str, support: list[Sentence], home: Source) -> str | None:
         sources = [self._sources[number] for number in dict.fromkeys(s.passage for s in support)]
