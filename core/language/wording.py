@@ -37,10 +37,11 @@ def ask_the_same(first: str, second: str) -> bool:
     Vectors barely move for another number, name or question word, for a "not", or for "A to B" against
     "B to A". No list of such differences is complete, so this lists the harmless ones instead.
     """
-    return _substance(first) == _substance(second)
+    return substance(first) == substance(second)
 
 
-def _substance(question: str) -> list[str]:
+def substance(question: str) -> list[str]:
+    """Links store a hash of this, so a change here loses the linked wordings that it touches."""
     text = _COURTESY.sub("", normalised(question))
     for pattern, written_out in _CONTRACTIONS:
         text = re.sub(pattern, written_out, text)

@@ -17,6 +17,7 @@ from core.store.tables import (
     documents,
     gap_entries,
     interactions,
+    links,
     messages,
     originals,
     sources,
@@ -193,6 +194,7 @@ def _remove(connection: Connection, kb_id: UUID, filename: str, *conditions: Col
     connection.execute(
         update(citations).where(citations.c.source_document == filename, in_this_kb).values(excerpt="")
     )
+    connection.execute(delete(links).filter_by(kb_id=kb_id, filename=filename))
     # The gaps that it closed are open again.
     asked_here = exists().where(
         interactions.c.id == gap_entries.c.interaction_id, interactions.c.kb_id == kb_id

@@ -22,6 +22,8 @@ NAME_CHARS = 60
 
 Language = Literal["auto", "english", "multi"]
 Refusal = Literal["loose", "normal", "strict"]
+# The last two carry a link's id in place of a document's. An index has nothing to do for them.
+Action = Literal["added", "removed", "linked", "unlinked"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ class StoredKb:
 class Change:
     revision: int
     document_id: UUID
-    action: Literal["added", "removed"]
+    action: Action
 
 
 def normal_name(name: str) -> str:
@@ -133,9 +135,8 @@ def lock(connection: Connection, kb_id: UUID) -> StoredKb:
     return StoredKb(**row._asdict())
 
 
-def log_change(
-    connection: Connection, kb_id: UUID, document_id: UUID, action: Literal["added", "removed"]
-) -> None:
+def log_change(connection: Connection, kb_id: UUID, document_id: UUID, action: Action) -> None:
+    """Raise the revision, which retires the cached responses."""
     revision = connection.scalar(
         update(knowledge_bases)
         .filter_by(id=kb_id)

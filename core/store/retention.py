@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, case, delete, exists, update
 
+from core.store import links
 from core.store.tables import conversations, interactions, jobs, response_cache, votes
 
 
@@ -27,6 +28,7 @@ def forget(connection: Connection, user: str) -> int | None:
     # Jobs first: a worker that is answering has then either stored its answer already, or lost its lease.
     cancelled = _cancel_questions(connection, user)
     had_jobs = _disown_ended_jobs(connection, user)
+    links.forget(connection, user)
     erased = Counter(
         connection.scalars(
             delete(interactions).filter_by(asker=user).returning(interactions.c.conversation_id)

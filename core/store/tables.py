@@ -170,7 +170,7 @@ document_changes = Table(
     _owned_by("kb_id", "knowledge_bases", primary_key=True),
     Column("revision", Integer, primary_key=True, autoincrement=False),
     _required("document_id", Uuid),
-    _required("action", Text),  # "added" or "removed"
+    _required("action", Text),  # "added" or "removed"; for a link, "linked" or "unlinked"
 )
 
 conversations = Table(
@@ -265,6 +265,30 @@ gap_entries = Table(
     _required("changed_at", UtcTime),
 )
 
+# A section that an admin has said answers a gap. It is named in words, so that a new version keeps it.
+links = Table(
+    "links",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _owned_by("kb_id", "knowledge_bases", index=True),
+    _required("filename", Text),
+    _required("headings", JSON),
+    _required("landmark", Text),  # a few of its words, to find the right part of a long section by
+    _required("whole_section", Boolean),  # it was all that stood under its heading
+    _required("last_chunk_id", Uuid),  # where it was last found, which may be gone
+    _required("created_at", UtcTime),
+)
+
+linked_wordings = Table(
+    "linked_wordings",
+    metadata,
+    _owned_by("link_id", "links", primary_key=True),
+    Column("interaction_id", Uuid, primary_key=True),  # no foreign key: a link outlives old questions
+    _required("kb_id", Uuid),
+    _required("wording", Text),  # a hash
+    Index(None, "kb_id", "wording"),
+)
+
 messages = Table(
     "messages",
     metadata,
@@ -282,7 +306,7 @@ messages = Table(
     Index(None, "conversation_id", "created_at"),
 )
 
-# Snapshots: they keep no key to the chunk, which may be gone.
+# Snapshots: they keep no key to the chunk, which may be gone. An unknown reply's are its suggestions.
 citations = Table(
     "citations",
     metadata,
