@@ -34,6 +34,7 @@ from core.store.knowledge_bases import StoredKb
 from footnote.wiring import App
 from kb.index import shard
 from kb.index.bm25 import query_vector
+from kb.index.interface import Search
 from kb.index.stamp import STAMP, read_stamp
 
 SMALL, LARGE = 10_000, 100_000
@@ -201,7 +202,7 @@ def _restart(name: str, home: Path, question: str) -> Row:
 def _first_stage(app: App, kb: StoredKb, question: Question) -> set[UUID]:
     """Both rankings, their fusion and the check against SQL, as in kb/search.py. The vector is ready."""
     words, dense = question
-    ids = app.index.search(kb, dense, query_vector(words), 10)
+    ids = app.index.search(kb, Search(dense, query_vector(words), 10)).ids
     with app.database.read() as connection:
         return set(chunks.live(connection, kb.id, ids))
 

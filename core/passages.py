@@ -2,13 +2,14 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
 from uuid import UUID
 
 from core.language.text import cut_point
-from core.schemas import EXCERPT_CHARS, Citation
+from core.schemas import EXCERPT_CHARS, Citation, ServiceName
 
 # Between the cells of a row: "Homework: 3 | Topic: Recursion".
 CELL_SEPARATOR = " | "
@@ -62,7 +63,7 @@ class Hit:
 
     chunk: Chunk
     score: float  # the reranker's log-odds
-    query: str = ""  # what it was scored against: the search, with its typos mended
+    similarity: float | None = None  # the cosine of its vector and the query's
     span: str = ""  # the words in it that answer the query, where the span reader found some
 
     @property
@@ -83,6 +84,16 @@ class Hit:
             excerpt=text if len(text) <= EXCERPT_CHARS else text[: cut_point(text, EXCERPT_CHARS)],
             url=f"{chunk.url}#{passage.anchor}" if chunk.url and passage.anchor else chunk.url,
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    """What one search found."""
+
+    hits: Sequence[Hit]  # best first
+    query: str  # what they were scored against: the search, with its typos mended
+    reranker: str  # the model that scored them
+    missed: frozenset[ServiceName] = frozenset()  # what the search had to do without
 
 
 @dataclass(frozen=True, slots=True)

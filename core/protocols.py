@@ -1,11 +1,12 @@
 """The seams between the layers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import Protocol
+from uuid import UUID
 
 from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Reply
-from core.passages import Chunk, Consultation, Hit
+from core.passages import Chunk, Consultation, Results
 from core.store.knowledge_bases import StoredKb
 
 
@@ -22,8 +23,8 @@ class JobQueue(Protocol):
 
 
 class Retriever(Protocol):
-    def search(self, kb: StoredKb, query: str, limit: int) -> list[Hit]:
-        """The best passages of this knowledge base's current documents, best first."""
+    def search(self, kb: StoredKb, query: str, within: Collection[UUID] = ()) -> Results:
+        """The best passages of this knowledge base's current documents, or of those with these ids."""
 
     def candidates(self, kb: StoredKb, query: str) -> list[Chunk]:
         """Those that `search` would choose from, found in a small part of its time."""

@@ -21,7 +21,6 @@ from footnote.commands.common import tell
 from footnote.output import answer_text
 from footnote.wiring import App
 
-SEARCH_RESULTS = 10
 TERMINAL_HINTS: dict[Hint, str] = {
     "empty": "The knowledge base has no documents yet; add some with `footnote add PATH`.",
     "language": "This knowledge base is searched in English; `footnote kb language multi` changes that.",
@@ -69,7 +68,7 @@ class Terminal:
             if not documents.any_in(connection, kb.id, "indexed"):
                 tell(TERMINAL_HINTS["empty"])
                 return []
-        hits = self._app.retriever.search(kb, query, SEARCH_RESULTS)
+        hits = self._app.retriever.search(kb, query).hits
         return [hit.citation(best_excerpt(hit.chunk.passage.content, query)) for hit in hits]
 
 

@@ -43,7 +43,7 @@ def ask(app, question, session_id=None, kb="default", **fields):
 
 
 def search(app, query, kb="default"):
-    return [hit.chunk for hit in app.retriever.search(app.knowledge_base(kb), query, 10)]
+    return [hit.chunk for hit in app.retriever.search(app.knowledge_base(kb), query).hits]
 
 
 def rows(app, table):

@@ -26,7 +26,7 @@ with App(read_settings(os.environ)) as app:
             return stats.of_kb(connection, kb.id).passages
 
     def search(question):
-        [best] = app.retriever.search(app.knowledge_base("default"), question, 1)
+        best = app.retriever.search(app.knowledge_base("default"), question).hits[0]
         return best.chunk.filename
 
     race.race(index, search, again_s=index)

@@ -11,6 +11,7 @@ from core.answering.understand.followups import (
     with_selection,
     with_topic,
 )
+from core.health.fallbacks import did_without
 from core.language.keywords import keywords
 from core.language.labels import spelled_as_in
 from core.language.question_shape import is_courtesy, trimmed
@@ -56,8 +57,10 @@ def find(retriever: Retriever, shelf: Shelf, inquiry: Inquiry) -> Finding | None
             query = " ".join(word for word in words(query) if not non_latin_share(word))
             if not any(map(str.isalpha, query)):
                 return None
-        hits = retriever.search(inquiry.kb, query, PASSAGES)
-        return Finding(hits[0].query or query, hits) if hits else None
+        results = retriever.search(inquiry.kb, query)
+        for service in results.missed:
+            did_without(service)
+        return Finding(results.query, results.hits[:PASSAGES]) if results.hits else None
 
     def borrowing(query: str) -> Finding | None:
         found = search(query)
@@ -113,7 +116,7 @@ def _merged(findings: Sequence[Finding | None]) -> Finding | None:
     """The best passages for any of several wordings of one question."""
     hits = sorted((hit for found in findings if found for hit in found.hits), key=lambda hit: hit.score)
     best = sorted({hit.chunk.id: hit for hit in hits}.values(), key=lambda hit: -hit.score)[:PASSAGES]
-    return Finding(best[0].query, best) if best else None
+    return next((replace(found, hits=best) for found in findings if found and best[0] in found.hits), None)
 
 
 def _weighed(found: Finding, question: str, shelf: Shelf, inquiry: Inquiry) -> Finding | None:

@@ -68,6 +68,13 @@ def live(connection: Connection, kb_id: UUID, chunk_ids: Iterable[UUID]) -> dict
     return {row.id: _chunk(row) for row in rows if (row.kb_id, row.status) == (kb_id, "indexed")}
 
 
+def vectors(connection: Connection, chunk_ids: Iterable[UUID], model: str) -> dict[UUID, list[float]]:
+    wanted = select(chunk_vectors.c.chunk_id, chunk_vectors.c.embedding).filter_by(model=model)
+    return {
+        row[0]: row[1] for row in connection.execute(wanted.where(chunk_vectors.c.chunk_id.in_(chunk_ids)))
+    }
+
+
 def with_vectors(
     connection: Connection, document_id: UUID, model: str, start: int, count: int
 ) -> list[tuple[Chunk, list[float]]]:

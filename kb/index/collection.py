@@ -13,12 +13,12 @@ from qdrant_client.http.exceptions import UnexpectedResponse
 from kb.index.bm25 import TOKENIZER_VERSION, Sparse
 from kb.index.changes import Point, Position
 from kb.index.client import WRITE_SECONDS
-from kb.index.interface import FUSION_DEPTH, RRF_K
+from kb.index.interface import FUSION_DEPTH, RRF_K, Search
 
 HNSW = models.HnswConfigDiff(m=16, ef_construct=100)
 PAYLOAD_INDEXES = {
     "kb": models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, is_tenant=True),
-    # No search is narrowed to a document, so the graph needs no links for one.
+    # A document is small enough to be searched exactly, so the graph needs no links for one.
     "document": models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, enable_hnsw=False),
 }
 
@@ -113,20 +113,21 @@ class Collection:
 
     def remove(self, kb_id: UUID, document_ids: Ids[UUID]) -> None:
         if document_ids:
-            match = models.MatchAny(any=[str(document_id) for document_id in document_ids])
-            self._delete(_in(kb_id), models.FieldCondition(key="document", match=match))
+            self._delete(_in(kb_id), _of(document_ids))
 
     def remove_knowledge_base(self, kb_id: UUID) -> None:
         self._delete(_in(kb_id))
 
-    def search(self, kb_id: UUID, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
-        scope = models.Filter(must=[_in(kb_id)])
+    def search(self, kb_id: UUID, search: Search) -> list[UUID]:
+        dense, sparse, limit, within = search
+        everything = models.Filter(must=[_in(kb_id)])
+        scope = models.Filter(must=[_in(kb_id), _of(within)]) if within else everything
         depth = max(FUSION_DEPTH, limit)
         rankings = []
         if dense is not None:
             rankings.append(models.Prefetch(query=list(dense), using="dense", filter=scope, limit=depth))
         if sparse.indices:
-            own_idf = models.SearchParams(idf=models.IdfCorpusParams(corpus=scope))
+            own_idf = models.SearchParams(idf=models.IdfCorpusParams(corpus=everything))
             rankings.append(
                 models.Prefetch(
                     query=_sparse(sparse), using="bm25", filter=scope, limit=depth, params=own_idf
@@ -156,6 +157,10 @@ class Collection:
 
 def _in(kb_id: UUID) -> models.FieldCondition:
     return models.FieldCondition(key="kb", match=models.MatchValue(value=str(kb_id)))
+
+
+def _of(document_ids: Ids[UUID]) -> models.FieldCondition:
+    return models.FieldCondition(key="document", match=models.MatchAny(any=list(map(str, document_ids))))
 
 
 def _sparse(vector: Sparse) -> models.SparseVector:

@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Lock
@@ -12,7 +11,7 @@ from core.errors import UnavailableError
 from core.store import knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
-from kb.index.bm25 import Sparse
+from kb.index.interface import Ranking, Search
 from kb.index.replica import Replica
 from kb.index.slots import idle_slots, own_slot
 from kb.index.snapshots import Snapshots
@@ -47,8 +46,8 @@ class EmbeddedIndex:
         replica.catch_up(kb)
         self._build_if_needed(replica)
 
-    def search(self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
-        return self._replica(kb).search(kb, dense, sparse, limit, save=not self._is_tended)
+    def search(self, kb: StoredKb, search: Search) -> Ranking:
+        return Ranking(self._replica(kb).search(kb, search, save=not self._is_tended))
 
     def preload(self, kb_id: UUID, document_id: UUID) -> None:
         if not self._is_tended:

@@ -1,18 +1,16 @@
 """The Qdrant server while it answers, and the embedded index while it doesn't."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from threading import Lock
 from typing import TypeVar
 from uuid import UUID
 
 from core.errors import UnavailableError
 from core.health.breaker import Breaker
-from core.health.fallbacks import did_without
 from core.store.knowledge_bases import StoredKb
-from kb.index.bm25 import Sparse
 from kb.index.client import ServerError
-from kb.index.interface import Index
+from kb.index.interface import Index, Ranking, Search
 
 log = logging.getLogger(__name__)
 
@@ -32,14 +30,13 @@ class FallbackIndex:
     def catch_up(self, kb: StoredKb) -> None:
         self._unless_down(lambda: self._server.catch_up(kb))
 
-    def search(self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
-        found = self._unless_down(lambda: self._server.search(kb, dense, sparse, limit))
+    def search(self, kb: StoredKb, search: Search) -> Ranking:
+        found = self._unless_down(lambda: self._server.search(kb, search))
         if found is not None:
             return found
-        did_without("qdrant")
         with self._building:
             embedded = self._embedded = self._embedded or self._make_embedded()
-        return embedded.search(kb, dense, sparse, limit)
+        return embedded.search(kb, search)._replace(missed=frozenset({"qdrant"}))
 
     def preload(self, kb_id: UUID, document_id: UUID) -> None:
         self._server.preload(kb_id, document_id)

@@ -1,9 +1,10 @@
 """What search needs of an index."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, Protocol
 from uuid import UUID
 
+from core.schemas import ServiceName
 from core.store.knowledge_bases import StoredKb
 from kb.index.bm25 import Sparse
 
@@ -12,15 +13,24 @@ FUSION_DEPTH = 40
 RRF_K = 10
 
 
+class Search(NamedTuple):
+    dense: Sequence[float] | None  # without it, the search is by keywords alone
+    sparse: Sparse
+    limit: int
+    within: Collection[UUID] = ()  # documents; none means all
+
+
+class Ranking(NamedTuple):
+    ids: list[UUID]  # of chunks, by the fused rank of both vectors
+    missed: frozenset[ServiceName] = frozenset()  # what the index had to do without
+
+
 class Index(Protocol):
     def catch_up(self, kb: StoredKb) -> None:
         """Do now what would hold up or slow down a search at the knowledge base's revision."""
 
-    def search(self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
-        """Catch up, then return chunk ids by the fused rank of both vectors, best first.
-
-        Without `dense`, by keywords alone.
-        """
+    def search(self, kb: StoredKb, search: Search) -> Ranking:
+        """It catches up first."""
 
     def preload(self, kb_id: UUID, document_id: UUID) -> None:
         """A hint that a document is about to be published, so that no question need wait for it."""

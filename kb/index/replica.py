@@ -12,8 +12,8 @@ from core.store import chunks
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from kb.index import changes
-from kb.index.bm25 import Sparse
 from kb.index.changes import Backlog
+from kb.index.interface import Search
 from kb.index.shard import Shard, needs_build
 from kb.index.snapshots import Snapshots, copy_engine, swap_in
 from kb.index.stamp import drop_unless_for, read_stamp
@@ -39,15 +39,13 @@ class Replica:
         shard = self._shard
         return bool(shard and needs_build(shard.stamp))
 
-    def search(
-        self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int, *, save: bool
-    ) -> list[UUID]:
+    def search(self, kb: StoredKb, search: Search, *, save: bool) -> list[UUID]:
         if (shard := self._shard) and self._has_reached(shard, kb):
             with self._engine:
                 if shard is self._shard:
-                    return shard.search(dense, sparse, limit)
+                    return shard.search(search)
         with self._current(kb, save=save) as shard, self._engine:
-            return shard.search(dense, sparse, limit)
+            return shard.search(search)
 
     def catch_up(self, kb: StoredKb) -> None:
         if self._shard or not self._is_nearly_current(kb):

@@ -6,7 +6,7 @@ A late bookmark only causes a replay. And no bookmark is believed unless the num
 with it: when it doesn't, the server is compared with SQL document by document.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from threading import Lock
@@ -18,10 +18,10 @@ from core.store import indexing, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from kb.index import changes
-from kb.index.bm25 import Sparse
 from kb.index.changes import BATCH_POINTS, Point, Position
 from kb.index.client import WRITE_SECONDS, connect, explained
 from kb.index.collection import Bookmark, Collection, name_for
+from kb.index.interface import Ranking, Search
 
 
 class ServerIndex:
@@ -35,10 +35,10 @@ class ServerIndex:
         with explained(self._settings):
             self._caught_up(kb)
 
-    def search(self, kb: StoredKb, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
+    def search(self, kb: StoredKb, search: Search) -> Ranking:
         with explained(self._settings):
             collection = self._caught_up(kb)
-            return collection.search(kb.id, dense, sparse, limit) if collection else []
+            return Ranking(collection.search(kb.id, search) if collection else [])
 
     def preload(self, kb_id: UUID, document_id: UUID) -> None:
         """Other processes search the same points, so none is sent before it is published."""

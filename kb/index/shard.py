@@ -15,7 +15,7 @@ from core.errors import UnavailableError
 from core.language.text import one_line
 from kb.index.bm25 import Sparse
 from kb.index.changes import Point, Position
-from kb.index.interface import FUSION_DEPTH, RRF_K
+from kb.index.interface import FUSION_DEPTH, RRF_K, Search
 from kb.index.stamp import Stamp, read_stamp, remove_stamp, write_stamp
 
 log = logging.getLogger(__name__)
@@ -104,22 +104,24 @@ class Shard:
         named = edge.Filter(must=[edge.HasIdCondition({str(id_) for id_ in chunk_ids})])
         return bool(self._engine and self._engine.count(edge.CountRequest(filter=named)) == len(chunk_ids))
 
-    def search(self, dense: Sequence[float] | None, sparse: Sparse, limit: int) -> list[UUID]:
+    def search(self, search: Search) -> list[UUID]:
+        dense, sparse, limit, within = search
         depth = max(FUSION_DEPTH, limit)
         is_small = self.stamp.size < GRAPH_FROM
         visible = edge.Filter(must_not=[_of(self.stamp.hidden)]) if self.stamp.hidden else None
+        scope = edge.Filter(should=[_of(str(document_id)) for document_id in within]) if within else visible
         rankings = []
         if dense is not None:
-            effort = edge.SearchParams(hnsw_ef=HNSW_EF, exact=is_small)
+            effort = edge.SearchParams(hnsw_ef=HNSW_EF, exact=is_small or bool(within))
             query = edge.Query.Nearest(list(dense), "dense")
-            rankings.append(edge.Prefetch(depth, query, params=effort, filter=visible))
+            rankings.append(edge.Prefetch(depth, query, params=effort, filter=scope))
         if sparse.indices:
             # Without a corpus, even one that names every point, IDF counts removed points until the next
             # build. A corpus costs a pass over all points, so it is left out where they are a small share.
             corpus = (visible or edge.Filter()) if is_small or needs_build(self.stamp) else None
             idf = edge.SearchParams(idf=edge.IdfParams(corpus))
             query = edge.Query.Nearest(_sparse(sparse), "bm25")
-            rankings.append(edge.Prefetch(depth, query, params=idf, filter=visible))
+            rankings.append(edge.Prefetch(depth, query, params=idf, filter=scope))
         if not (self._engine and rankings):
             return []
         fusion = cast(edge.Fusion, edge.Fusion.Rrf(RRF_K))  # The library's stubs miss that it is one.

@@ -4,11 +4,11 @@ import pytest
 from sqlalchemy import delete, update
 
 from core.errors import UnavailableError
-from core.health.fallbacks import watching
 from core.models.embedding import LocalEmbedder
 from core.store import documents, tables
 from kb.index import embedded
 from kb.index.bm25 import query_vector
+from kb.index.interface import Search
 from tests.helpers import add_file, execute, search
 
 PLANTS = "The office plants are watered on Fridays."
@@ -23,7 +23,7 @@ def remove(app, filename):
 def indexed_ids(app, kb="default"):
     stored = app.knowledge_base(kb)
     dense = app.shelf.embedder(stored.embedding_model).embed_query("anything")
-    return app.index.search(stored, dense, query_vector("anything"), 100)
+    return app.index.search(stored, Search(dense, query_vector("anything"), 100)).ids
 
 
 def test_each_number_finds_its_own_homework_among_many_alike(app):
@@ -67,7 +67,7 @@ def test_a_hit_is_checked_against_sql_even_when_the_index_is_behind(course):
     before_removal = course.knowledge_base("default")
     assert search(course, "merge sort")[0].filename == "lecture-notes.pdf"
     remove(course, "lecture-notes.pdf")
-    hits = course.retriever.search(before_removal, "merge sort", 10)
+    hits = course.retriever.search(before_removal, "merge sort").hits
     assert hits
     assert "lecture-notes.pdf" not in [hit.chunk.filename for hit in hits]
 
@@ -132,9 +132,12 @@ def test_an_identifier_finds_its_own_passage_however_it_is_typed(crowded):
 def test_a_typo_is_mended_but_a_real_word_is_left_alone(crowded):
     kb = crowded.knowledge_base("default")
     for typo in ("spectormeter", "spectrometr", "spectrommeter", "spectrameter"):
-        [hit] = crowded.retriever.search(kb, f"where is the {typo}?", 1)
-        assert (hit.query, hit.chunk.passage.section_heading) == ("where is the spectrometer?", "Lab")
-    assert crowded.retriever.search(kb, "is it boomed or blocked", 1)[0].query == "is it boomed or blocked"
+        found = crowded.retriever.search(kb, f"where is the {typo}?")
+        assert (found.query, found.hits[0].chunk.passage.section_heading) == (
+            "where is the spectrometer?",
+            "Lab",
+        )
+    assert crowded.retriever.search(kb, "is it boomed or blocked").query == "is it boomed or blocked"
 
 
 def test_search_goes_on_by_keywords_while_embeddings_are_down(course, monkeypatch):
@@ -142,6 +145,5 @@ def test_search_goes_on_by_keywords_while_embeddings_are_down(course, monkeypatc
         raise UnavailableError("The server is down.")
 
     monkeypatch.setattr(LocalEmbedder, "embed_query", down)
-    with watching() as missed:
-        assert search(course, "who invented merge sort")[0].passage.section_heading == "Merge sort"
-    assert missed == {"openai"}
+    found = course.retriever.search(course.knowledge_base("default"), "who invented merge sort")
+    assert (found.hits[0].chunk.passage.section_heading, found.missed) == ("Merge sort", {"openai"})

@@ -7,6 +7,7 @@ from sqlalchemy import delete, update
 from core.passages import Passage
 from core.store import chunks, documents, knowledge_bases, tables
 from kb.index.bm25 import query_vector
+from kb.index.interface import Search
 
 DIMENSIONS = 8
 
@@ -73,7 +74,10 @@ class Library:
             connection.execute(delete(tables.chunk_vectors))
 
     def found(self, index, words="", dense=None, kb="default", limit=1000):
-        return [self.texts[id_] for id_ in index.search(self.kb(kb), dense, query_vector(words), limit)]
+        return [
+            self.texts[id_]
+            for id_ in index.search(self.kb(kb), Search(dense, query_vector(words), limit)).ids
+        ]
 
     def everything(self, index, kb="default"):
         return sorted(self.found(index, dense=vector("anything"), kb=kb))

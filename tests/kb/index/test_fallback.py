@@ -8,7 +8,8 @@ from core import clock
 from core.errors import UnavailableError
 from core.health.breaker import FAILURES_TO_OPEN
 from core.health.circuits import REST
-from core.health.fallbacks import watching
+from kb.index.bm25 import query_vector
+from kb.index.interface import Search
 
 
 @pytest.fixture
@@ -20,8 +21,8 @@ def test_an_outage_is_bridged_by_the_embedded_index_and_the_server_catches_up_af
     app, library, qdrant, monkeypatch
 ):
     def search():
-        with watching() as missed:
-            return library.everything(app.index), missed
+        found = app.index.search(library.kb(), Search(None, query_vector("apple pear"), 10))
+        return [library.texts[chunk_id] for chunk_id in found.ids], found.missed
 
     library.add("a.md", "apple")
     assert search() == (["apple"], set())

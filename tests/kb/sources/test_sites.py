@@ -26,7 +26,7 @@ def texts(app):
 
 
 def best_citation(app, query):
-    return app.retriever.search(app.knowledge_base("default"), query, 1)[0].citation()
+    return app.retriever.search(app.knowledge_base("default"), query).hits[0].citation()
 
 
 def test_a_page_is_cited_by_its_address_and_heading_and_survives_vanishing(app, follower, site):
