@@ -6,13 +6,15 @@ from functools import partial
 from core.answering.evidence import gather
 from core.answering.interface import Answer, Answerer, Evidence, Inquiry
 from core.answering.retrieve import OFF_TOPIC, find
-from core.answering.taught import TaughtAnswers
+from core.answering.taught import TaughtAnswers, wins
+from core.answering.understand.followups import is_fragment, standing_alone
 from core.answering.understand.parts import answer_parts, gather_parts
 from core.answering.understand.reworking import asks_to_rework, earlier_evidence, without_reworkings
 from core.cache.responses import AnswerResult
 from core.errors import FootnoteError
 from core.excerpts import best_excerpt
-from core.health.fallbacks import watching
+from core.health.fallbacks import did_without, watching
+from core.language.question_shape import split_question
 from core.models.shelf import Shelf
 from core.passages import Hit
 from core.protocols import Retriever
@@ -57,10 +59,10 @@ class FreshAnswers:
         if self._has_chat_model and (earlier := self._earlier_evidence(inquiry)):
             answer = self._answerer.answer(inquiry, earlier)
             return answer, round(earlier.confidence, 4) if answer else 0
-        if taught := self._taught.find(on_subject):
+        if taught := self._taught_evidence(on_subject):
             return self._answerer.answer(on_subject, taught), round(taught.confidence, 4)
         search = partial(gather, self._retriever, self._shelf)
-        in_parts = partial(gather_parts, lambda part: self._taught.find(part) or search(part))
+        in_parts = partial(gather_parts, lambda part: self._taught_evidence(part) or search(part))
         if self._has_chat_model:
             evidence = in_parts(on_subject) or search(on_subject)
             answer = self._answerer.answer(inquiry, evidence) if evidence else None
@@ -73,6 +75,17 @@ class FreshAnswers:
                 evidence = search(on_subject)
                 answer = self._answerer.answer(on_subject, evidence) if evidence else None
         return answer, round(evidence.confidence, 4) if evidence and answer else 0
+
+    def _taught_evidence(self, inquiry: Inquiry) -> Evidence | None:
+        match = self._taught.closest(inquiry.kb, _readings(inquiry), len(split_question(inquiry.question)))
+        if match is None:
+            return None
+        for service in match.missed:
+            did_without(service)
+        rivals = [] if match.exact else self._retriever.search(inquiry.kb, match.wording).hits
+        if not wins(self._shelf, inquiry.kb, match, rivals):
+            return None
+        return Evidence(match.wording, [match.hit], match.chance, taught=True)
 
     def _in_the_glossarys_words(self, inquiry: Inquiry, answer: Answer) -> Answer:
         """A chat model reads an entry as Markdown, but an excerpt is a part of the stored chunk."""
@@ -95,3 +108,11 @@ class FreshAnswers:
             return None
         with self._database.read() as connection:
             return earlier_evidence(connection, inquiry)
+
+
+def _readings(inquiry: Inquiry) -> list[str]:
+    """A question about "it" is no paraphrase of anything until it is known what that is."""
+    filled_in = standing_alone(inquiry.question, inquiry.selected_text or "", inquiry.history)
+    if filled_in is None:
+        return [inquiry.question, *inquiry.glossary.rewordings]
+    return [filled_in] if is_fragment(inquiry.question) else [filled_in, inquiry.question]

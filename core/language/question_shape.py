@@ -2,7 +2,7 @@
 
 import re
 
-from core.language.keywords import keyword
+from core.language.keywords import keyword, keywords
 from core.language.text import words
 
 _ASKING = r"what|when|where|which|who|whom|whose|why|how"
@@ -31,6 +31,18 @@ _OPEN_ENDED = re.compile(
 _CONTRACTED = re.compile(r"\b(what|when|where|who|how)'?s\b", re.IGNORECASE)
 _SENTENCE_START = re.compile(r"(?:^|[.?!] +)(\w+)")
 _IDENTIFIER = re.compile(r"[A-Za-z]\d|[a-z][A-Z]|\w_\w")
+
+MOST_PARTS = 3
+# "When and where is the exam?" is one question: its first half has too few words to be another.
+FEWEST_WORDS = 3
+
+_SECOND_VERB = r"(?:is|are|can|may|do|does|should|must|will)\b"
+_JOINT = re.compile(
+    rf"(?<=\?)\s+(?:(?:and|also),?\s+)*(?=\w)|[,;]?\s+and(?: also)?,?\s+(?=(?:{_ASKING})\b)"
+    rf"|[,;]\s+and\s+(?={_SECOND_VERB})|\s+and\s+(?={_SECOND_VERB} (?:i|we|there|it)\b)",
+    re.IGNORECASE,
+)
+_THAI_ASKS = re.compile("อะไร|ใคร|ไหน|เมื่อไ|เมื่อใด|เท่าไ|เท่าใด|กี่|อย่างไร|ยังไง|ทำไม|ไหม")
 
 
 def trimmed(question: str) -> str:
@@ -71,3 +83,11 @@ def names(question: str) -> set[str]:
         and not (word.removesuffix("'s").isupper() and stem.isalpha() and len(stem) <= 3)
         and (_IDENTIFIER.search(word) or (capitals_tell and word[0].isupper() and word not in starts))
     }
+
+
+def split_question(question: str) -> list[str]:
+    halves = question.split("และ")
+    parts = halves if all(map(_THAI_ASKS.search, halves)) else _JOINT.split(question)
+    if 1 < len(parts) <= MOST_PARTS and all(len(words(p)) >= FEWEST_WORDS and keywords(p) for p in parts):
+        return [f"{part.strip('? ')}?" for part in parts]
+    return [question]

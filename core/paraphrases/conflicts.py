@@ -2,7 +2,6 @@
 
 import re
 
-from core.answering.verify.negation import are_rivals, swaps_for_opposite
 from core.language.keywords import fold, keywords
 from core.language.labels import MISMATCH_PENALTY, agreement, identifiers
 
@@ -35,11 +34,15 @@ _RIVALS = [
         "upload | download",
         "import | export",
         "buy | sell",
+        "maximum max | minimum min",
+        "enable | disable",
+        "public | private",
         "midterm กลาง | final ปลาย",
         "development dev | staging | production prod",
         "windows | linux ubuntu | mac macos | android | ios iphone",
     )
 ]
+_PREFIXES = ("un", "in", "im", "dis", "non")
 _DIRECTION = re.compile(
     r"\bfrom (?:(?:my|our|the|an?) )?(\w+)(?: \w+)? (?:in)?to (?:(?:my|our|the|an?) )?(\w+)"
 )
@@ -54,8 +57,8 @@ def conflict(first: str, second: str) -> bool:
         or _disjoint(identifiers(one), identifiers(other))
         or _disjoint(kinds(one), kinds(other))
         or any(_is_general(a) and kinds(b) & _EXACT_KINDS for a, b in ((one, other), (other, one)))
-        or are_rivals(set(keywords(one)), set(keywords(other)), _RIVALS)
-        or swaps_for_opposite(one, other)
+        or _are_rivals(set(keywords(one)), set(keywords(other)))
+        or _swaps_for_opposite(one, other)
         or any(way[::-1] in _DIRECTION.findall(other) for way in _DIRECTION.findall(one))
         or (bool(_DENIAL.search(one)) != bool(_DENIAL.search(other)) and _same_but_for_denial(one, other))
     )
@@ -77,3 +80,20 @@ def _disjoint(ours: set[str], theirs: set[str]) -> bool:
 def _same_but_for_denial(one: str, other: str) -> bool:
     denying = {"without", "except", "isn't", "aren't", "wasn't", "weren't", "with"}
     return set(keywords(one)) - denying == set(keywords(other)) - denying
+
+
+def _are_rivals(ours: set[str], theirs: set[str]) -> bool:
+    for rivals in _RIVALS:
+        said, known = ({n for n, forms in enumerate(rivals) if forms & found} for found in (ours, theirs))
+        if said - known and known - said:
+            return True
+    return False
+
+
+def _swaps_for_opposite(one: str, other: str) -> bool:
+    """Whether one has "unpaid" for the other's "paid"."""
+    ours, theirs = (set(re.findall(r"[a-z]{4,}", text)) for text in (one, other))
+    pairs = ((ours - theirs, theirs - ours), (theirs - ours, ours - theirs))
+    return any(
+        prefix + word in longer for shorter, longer in pairs for word in shorter for prefix in _PREFIXES
+    )

@@ -1,37 +1,14 @@
 """Questions that ask two things: "When is homework 3 due, and how big is a team?"."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import zip_longest
 
 from core.answering.compose.markers import renumbered
 from core.answering.interface import Answer, Answerer, Evidence, Inquiry
-from core.language.keywords import keywords
-from core.language.text import words
+from core.language.question_shape import split_question
 from core.schemas import Citation
 from core.store.conversations import Turn
-
-MOST_PARTS = 3
-# "When and where is the exam?" is one question: its first half has too few words to be another.
-FEWEST_WORDS = 3
-
-_ASKS = r"(?:what|when|where|who|whom|whose|which|why|how)\b"
-_AUXILIARY = r"(?:is|are|can|may|do|does|should|must|will)\b"
-_JOINT = re.compile(
-    rf"(?<=\?)\s+(?:(?:and|also),?\s+)*(?=\w)|[,;]?\s+and(?: also)?,?\s+(?={_ASKS})"
-    rf"|[,;]\s+and\s+(?={_AUXILIARY})|\s+and\s+(?={_AUXILIARY} (?:i|we|there|it)\b)",
-    re.IGNORECASE,
-)
-_THAI_ASKS = re.compile("อะไร|ใคร|ไหน|เมื่อไ|เมื่อใด|เท่าไ|เท่าใด|กี่|อย่างไร|ยังไง|ทำไม|ไหม")
-
-
-def split_question(question: str) -> list[str]:
-    halves = question.split("และ")
-    parts = halves if all(map(_THAI_ASKS.search, halves)) else _JOINT.split(question)
-    if 1 < len(parts) <= MOST_PARTS and all(len(words(p)) >= FEWEST_WORDS and keywords(p) for p in parts):
-        return [f"{part.strip('? ')}?" for part in parts]
-    return [question]
 
 
 def gather_parts(gather: Callable[[Inquiry], Evidence | None], inquiry: Inquiry) -> Evidence | None:

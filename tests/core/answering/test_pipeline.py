@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import update
 
 from core import clock
-from core.answering.understand.parts import split_question
 from core.answering.understand.reworking import asks_to_rework
+from core.language.question_shape import split_question
 from core.schemas import QueryRequest
 from core.store import tables
 from core.store.conversations import Asker
