@@ -16,6 +16,7 @@ from core.store.documents import Kind, Origin
 from core.store.knowledge_bases import Language, StoredKb
 from kb.chunk_writing import write_chunks
 from kb.chunking import chunk_reading
+from kb.dating import own_date
 from kb.files import document_name, skipped_warning
 from kb.glossary.parsing import read_glossary
 from kb.languages import Models, calls_for_multilingual, with_first_models
@@ -41,6 +42,7 @@ class _Contents:
     passages: Sequence[Passage]
     page_count: int | None
     warnings: tuple[str, ...]
+    written_on: str | None = None
 
 
 def not_received(kb_id: UUID, filename: str, error: Exception) -> Ingested:
@@ -107,7 +109,7 @@ class Ingester:
             if is_archive(document.filename, content):
                 members = self._add_members(document.kb_id, document.filename, content, progress, None)
                 return _summed_up(document, members)
-            contents = self._read(document.filename, content)
+            contents = self._read(document, content)
             self._suit_models(document.kb_id, contents, progress)
         except UnreadableFileError as error:
             return self._fail(document, error)
@@ -116,6 +118,7 @@ class Ingester:
             with self._database.write() as connection:
                 count = len(contents.passages)
                 documents.publish(connection, document, count, contents.page_count, contents.kind)
+                documents.set_date(connection, document.id, contents.written_on)
         return replace(self._outcome(document), warnings=contents.warnings)
 
     def set_language(self, kb_id: UUID, language: Language, progress: Progress = unwatched) -> StoredKb:
@@ -161,13 +164,16 @@ class Ingester:
             results[-1] = replace(results[-1], warnings=(*results[-1].warnings, skipped_warning(skipped)))
         return results
 
-    def _read(self, filename: str, content: bytes) -> _Contents:
+    def _read(self, document: Document, content: bytes) -> _Contents:
+        filename = document.filename
         if glossary := read_glossary(filename, content):
             return _Contents("glossary", glossary.passages, None, glossary.warnings)
         reading = self._reader.read(filename, content)
         if not (passages := chunk_reading(reading, filename)):
             raise UnreadableFileError("The file holds no text.")
-        return _Contents("document", passages, reading.page_count, reading.warnings)
+        uploaded = document.uploaded_at.date()
+        written_on = own_date(filename, passages, uploaded, reading.published_on, reading.saved_on)
+        return _Contents("document", passages, reading.page_count, reading.warnings, written_on)
 
     def _suit_models(self, kb_id: UUID, contents: _Contents, progress: Progress) -> None:
         # A glossary's translated names are found by its own search, whatever the models.

@@ -151,6 +151,10 @@ def publish(
     knowledge_bases.log_change(connection, document.kb_id, document.id, "added")
 
 
+def set_date(connection: Connection, document_id: UUID, written_on: str | None) -> None:
+    connection.execute(update(documents).filter_by(id=document_id).values(written_on=written_on))
+
+
 def restart_log(connection: Connection, kb_id: UUID) -> None:
     """Log every live document anew. No index finds its place in the new log, so each starts afresh."""
     connection.execute(delete(document_changes).filter_by(kb_id=kb_id))

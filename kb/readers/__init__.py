@@ -6,8 +6,9 @@ from core.errors import UnreadableFileError
 from core.language.text import clean
 from kb.readers.blocks import Reading
 from kb.readers.errors import corrupt, empty_of_text
-from kb.readers.formats import identify, is_supported
+from kb.readers.formats import DOCX, PPTX, XLSX, identify, is_supported
 from kb.readers.limits import check_size, check_text_length
+from kb.readers.metadata import saved_on
 
 __all__ = ["is_supported", "read_document"]
 
@@ -19,6 +20,8 @@ def read_document(filename: str, data: bytes) -> Reading:
     read = file_format.load_reader()
     try:
         reading = read(content)
+        if file_format in (DOCX, PPTX, XLSX):
+            reading = replace(reading, saved_on=saved_on(data))
     except (UnreadableFileError, MemoryError):
         raise
     except RecursionError as error:
@@ -40,4 +43,6 @@ def _storable(reading: Reading) -> Reading:
     if not blocks:
         raise empty_of_text()
     chapter_id = reading.chapter_id and clean(reading.chapter_id)
-    return Reading(blocks, chapter_id, reading.page_count, tuple(map(clean, reading.warnings)))
+    return replace(
+        reading, blocks=blocks, chapter_id=chapter_id, warnings=tuple(map(clean, reading.warnings))
+    )

@@ -21,3 +21,5 @@ class Reading:
     chapter_id: str | None = None  # the front matter's id
     page_count: int | None = None
     warnings: tuple[str, ...] = ()  # what the uploader should know, a sentence each
+    published_on: str | None = None  # by a web page's metadata
+    saved_on: str | None = None  # by an Office file's

@@ -56,6 +56,7 @@ def _reply(read: Callable[[str, bytes], Reading], filename: str, data: bytes) ->
             "chapter_id": reading.chapter_id,
             "page_count": reading.page_count,
             "warnings": reading.warnings,
+            "dates": (reading.published_on, reading.saved_on),
         }
         return json.dumps(reply).encode()
     except UnreadableFileError as error:

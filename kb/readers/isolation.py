@@ -51,7 +51,9 @@ class IsolatedReader:
         if "error" in reply:
             raise UnreadableFileError(reply["error"])
         blocks = [Block(*fields) for fields in reply["blocks"]]
-        return Reading(blocks, reply["chapter_id"], reply["page_count"], tuple(reply["warnings"]))
+        return Reading(
+            blocks, reply["chapter_id"], reply["page_count"], tuple(reply["warnings"]), *reply["dates"]
+        )
 
     def close(self) -> None:
         """Waits for a read in progress. A later read starts a new child."""

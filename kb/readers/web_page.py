@@ -8,6 +8,7 @@ from core.errors import UnreadableFileError
 from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
 from kb.readers.html_blocks import node_blocks
+from kb.readers.metadata import published_on
 
 _NEVER_CONTENT = (
     "script, style, noscript, template, nav, dialog, [role=navigation], [role=search], [role=banner], "
@@ -37,12 +38,13 @@ def read_html(text: str) -> Reading:
     page = parse_page(text)
     has_scripts = page.css_first("script") is not None
     title = one_line(node.text()) if (node := page.css_first("head > title")) else ""
+    published = published_on(page)  # before the scripts and headers are taken out
     blocks = _content_blocks(page)
     if has_scripts and _PLACEHOLDER.fullmatch(" ".join(block.text for block in blocks)):
         raise UnreadableFileError("The page is empty until its scripts run; print it to PDF from a browser.")
     if title and blocks and not any(block.level == 1 for block in blocks):
         blocks.insert(0, Block("heading", title, level=1))
-    return Reading(blocks)
+    return Reading(blocks, published_on=published)
 
 
 def parse_page(text: str) -> LexborHTMLParser:
