@@ -114,7 +114,8 @@ def _follow_up(desk: Desk, heard: Heard) -> Request | None:
         return question.model_copy(update={"unprompted": phrases.is_personal(question.text)})
     # "late policy" may be a question or a remark, so it is answered only with confidence.
     is_keywords = is_asker and len(question.text.split()) <= 6 and not phrases.is_remark(question.text)
-    return question.model_copy(update={"unprompted": True}) if is_keywords else None
+    in_doubt = is_keywords or phrases.may_be_question(question.text)
+    return question.model_copy(update={"unprompted": True}) if in_doubt else None
 
 
 def _unprompted(desk: Desk, heard: Heard) -> Question | None:

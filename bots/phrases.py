@@ -24,14 +24,26 @@ _SMALL_TALK = frozenset(
     """.split()  # noqa: SIM905
 )
 _LEAD_IN = r"((and|but|so|also|ok|okay|hey|hi|please|pls|thanks) )*"
+_WH = r"(who|whats|what(?! an? )|when|where|which(?! is | was )|why|how)"
+_BE, _HELPING = "(is|are|does)", "(was|were|do|did|can|could|should|will|would|must)"
+_SUBJECT = r"(i|we|it|there|the|they|he|she|you|any\w*|my|our)"
 _ASKING = re.compile(
-    rf"^{_LEAD_IN}(who|whats|what(?! an? )|when|where|which(?! is | was )|why|how|is|are|does"
+    rf"^{_LEAD_IN}({_WH}|{_BE}"
     # Without a subject after it, such a verb starts a remark: "will do", "must have missed it".
-    r"|(was|were|do|did|can|could|should|will|would|must) (i|we|it|there|the|they|he|she|you|any\w*|my|our)"
+    rf"|{_HELPING} {_SUBJECT}"
     r"|anyone know|any idea|explain|describe|define|list|show me|tell me|give (me|an?)|summari[sz]e"
     r"|shorter|simpler|more detail|elaborate|translate)\b"
     r"|ไหม|มั้ย|อะไร|เมื่อไ|ที่ไหน|อย่างไร|ยังไง|ทำไม|ใคร|เท่าไ|กี่|หรือเปล่า|หรือไม่"
 )
+# After a lead-in, the order of the words tells a question from a remark: "where is it", "where it is".
+_VERB = f"({_BE}|{_HELPING})"
+_INVERTED = re.compile(
+    rf"\b((what|how) about \w|(when|where|why|how)( ?s| {_VERB}) \w"
+    rf"|{_WH}( ?s| {_VERB}) ({_SUBJECT}|th(is|at))\b"
+    rf"|whats {_SUBJECT}\b|{_WH}( \w+){{1,3}} {_VERB} (i|we|it)\b|(?!was|were){_HELPING} (i|we) \w+ \w)"
+)
+_PERHAPS_ASKING = re.compile(rf"\b({_WH} (?!{_SUBJECT}\b)|{_VERB} {_SUBJECT} )\w")
+_LEAD_IN_WORDS = 4
 # "Are you coming?" is for a person, while "can you explain?" may well be for the bot.
 _PERSONAL = re.compile(
     r"\b(?<!can )(?<!could )(?<!would )(you|your|u|guys|anyone else|shall we|let s)\b(?! know)"
@@ -48,6 +60,12 @@ _UPLOAD = re.compile(
 # Discord's fences may name a language. Slack's can't, so only what looks like such a name is dropped.
 _FENCED = re.compile(r"```(?:[a-z\d+-]{0,12}\n)?(.*?)(?:```|\Z)", re.DOTALL)
 _QUOTED = re.compile(r"^>>> ?([\s\S]*)|^> ?(.*)$", re.MULTILINE)
+# A shorter paste passes as a question.
+_PASTE_CHARS = 500
+_PASTE_CODE_SHARE = 0.2
+_CODE = re.compile(r"\w[._/\\:(\[]\w|[a-z][A-Z]|[=<>{}\[\]^]|\(\)|\):|\d,$")
+# Lines; and since Discord's /ask joins those, also what ends at a question mark.
+_PIECE_END = re.compile(r"(?<=\n)|(?<=\? )")
 
 
 def is_greeting(text: str) -> bool:
@@ -72,7 +90,14 @@ def is_small_talk(text: str) -> bool:
 
 
 def looks_like_question(text: str) -> bool:
-    return bool(re.search(r"[?？](?!\w+=)", text) or starts_like_question(text))
+    return bool(
+        re.search(r"[?？](?!\w+=)", text) or starts_like_question(text) or _follows_lead_in(_INVERTED, text)
+    )
+
+
+def may_be_question(text: str) -> bool:
+    """Such as "wait is the final cumulative", which has the shape of "homework is the worst"."""
+    return _follows_lead_in(_PERHAPS_ASKING, text) or bool(_INVERTED.search(_bare(text)))
 
 
 def starts_like_question(text: str) -> bool:
@@ -110,7 +135,10 @@ def question_from(text: str, about: str | None = None, *, unprompted: bool = Fal
         selected.append(next(group for group in match.groups() if group is not None))
         return "\n"
 
-    asked = one_line(_QUOTED.sub(take, _FENCED.sub(take, clean(text))))
+    typed = _QUOTED.sub(take, _FENCED.sub(take, clean(text)))
+    if len(asked := one_line(typed)) > _PASTE_CHARS:
+        asked, pasted = _apart_from_paste(typed)
+        selected.append(pasted)
     selection = clean("\n".join(filter(None, map(str.strip, selected))))
     if not asked and selection:
         if looks_like_question(selection) and "```" not in text and len(selection) < 300:
@@ -122,6 +150,48 @@ def question_from(text: str, about: str | None = None, *, unprompted: bool = Fal
 def without_address_mark(text: str) -> str:
     """What is left of "@bot: question" once the mention is gone. An emoji's colon stays."""
     return re.sub(r"^(,|:(?![\w+-]+:))\s*", "", text.strip())
+
+
+def _follows_lead_in(shape: re.Pattern[str], text: str) -> bool:
+    """A lead-in is any few words that say nothing about anyone, as "I know" or "that is" would."""
+    bare = _bare(text)
+    found = shape.search(bare)
+    lead_in = bare[: found.start()] if found else ""
+    return bool(found) and len(lead_in.split()) <= _LEAD_IN_WORDS and not is_remark(lead_in)
+
+
+def _apart_from_paste(text: str) -> tuple[str, str]:
+    """A person's own words, and the traceback or log that they stand around. Without one, all is theirs."""
+    pieces = _PIECE_END.split(text.strip())
+    start, end = 0, len(pieces)
+    while start < end and _is_typed(pieces[start]):
+        start += 1
+    # An error's own last line may be plain words too, so there only a question counts.
+    while start < end and (
+        not (last := pieces[end - 1]).strip() or (_is_typed(last) and looks_like_question(last))
+    ):
+        end -= 1
+    pasted = "".join(pieces[start:end])
+    if _code_share(pasted) < _PASTE_CODE_SHARE:
+        return one_line(text), ""
+    return one_line(" ".join(pieces[:start] + pieces[end:])), pasted
+
+
+def _is_typed(piece: str) -> bool:
+    words = piece.split()
+    if not words:
+        return True
+    is_plain = _code_share(piece) < _PASTE_CODE_SHARE or starts_like_question(piece)
+    return (
+        is_plain
+        and len(piece) < _PASTE_CHARS
+        and not (piece.startswith(("  ", "\t")) or _CODE.search(words[0]))
+    )
+
+
+def _code_share(text: str) -> float:
+    words = text.split()
+    return sum(bool(_CODE.search(word)) for word in words) / len(words) if words else 0
 
 
 def _bare(text: str) -> str:

@@ -122,6 +122,7 @@ class Interaction(Schema):
     answer: str | None
     status: AnswerStatus
     citations: list[Citation]
+    suggestions: list[Citation]
     created_at: datetime
     conversation_id: UUID
     confidence_score: Score
@@ -156,6 +157,7 @@ class Message(Schema):
     content: str
     selected_text: str | None
     citations: list[Citation]
+    suggestions: list[Citation]
     confidence_score: Score | None
     response_time_ms: int | None
     cached: bool
@@ -185,6 +187,22 @@ class Gap(Schema):
     unknown_count: int
     downvoted_count: int
     last_asked_at: datetime
+    suggestions: list[Citation] = []  # the closest sections, the likeliest first
+    probably_documented: bool = False  # one of them more likely than not holds the answer
+    link_id: UUID | None = None  # the link whose answer was voted down
+
+
+class Link(Schema):
+    """A section that an admin has said answers the wordings of a gap."""
+
+    id: UUID
+    kb_id: UUID
+    questions: list[str]  # the first few of those that are still stored
+    wording_count: int
+    source_document: str
+    section_heading: str | None
+    excerpt: str  # as it was when it was linked
+    created_at: datetime
 
 
 class TaughtAnswer(Schema):

@@ -2,15 +2,15 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import TypeVar, cast
 
 import click
 
-from bots.commands import gaps, registry, teaching
+from bots.commands import gaps, links, registry, teaching
 from bots.commands.appointing import OPERATOR_ID
-from bots.commands.context import Caller, Result, Screen, current_kb, log_change
+from bots.commands.context import Caller, Desk, Result, Screen, current_kb, log_change, number_from
 from bots.commands.forms import Form
 from bots.replies.buttons import NEXT
 from bots.replies.plain import plain_text
@@ -19,10 +19,20 @@ from core.errors import FootnoteError
 from core.jobs import Place, Task
 from core.language.text import counted
 from core.lessons import account_of
+from core.schemas import Gap, Link
 from core.scope import is_home
 from core.store import gaps as stored_gaps
+from core.store import linking
 from core.store.knowledge_bases import OPERATOR, Language
 from footnote.wiring import App
+
+Listed = TypeVar("Listed", Gap, Link)
+_ON_A_GAP: dict[str, Callable[[Desk, Caller, str], Result]] = {
+    "teach": gaps.teach,
+    "dismiss": gaps.dismiss,
+    "sections": links.show_choices,
+    "link": links.link,
+}
 
 
 def run_kb_command(
@@ -41,6 +51,10 @@ def run_kb_command(
         return _add(app, caller, words[1:])
     # What chat has buttons and dialogs for is given as further words.
     match words:
+        case ["gaps", "link", *more]:
+            result, typed = _on_gaps(app, caller, ["link", *more]), list[str]()
+        case ["links", "undo", *more]:
+            result, typed = _undo_link(app, caller, more), []
         case ["gaps", *more]:
             result, typed = _on_gaps(app, caller, more[:2]), more[2:]
         case ["teach", *typed]:
@@ -95,14 +109,40 @@ def _on_gaps(app: App, caller: Caller, words: Sequence[str]) -> Result:
         case []:
             app.gaps.group(kb.id)
             return gaps.show_page(app.desk, caller, "1")
-        case ["teach" | "dismiss" as action, start] if start:
-            with app.database.read() as connection:
-                listed = stored_gaps.open_in(connection, kb.id, caller.gap_workspace)
-            ids = [str(gap.id) for gap in listed if str(gap.id).startswith(start.strip("[]"))]
-            if len(ids) != 1:
-                raise FootnoteError(f"“{start}” is not the id of one open gap; footnote kb gaps shows them.")
-            return (gaps.teach if action == "teach" else gaps.dismiss)(app.desk, caller, ids[0])
-    raise FootnoteError("Type it like this: footnote kb gaps [teach ID [QUESTION] ANSWER | dismiss ID]")
+        case ["teach" | "dismiss" | "sections" | "link" as action, start]:
+            return _ON_A_GAP[action](app.desk, caller, str(_gap(app, caller, start).id))
+        case ["link", start, number]:
+            gap = _gap(app, caller, start)
+            if not 1 <= (chosen := number_from(number)) <= len(gap.suggestions):
+                raise FootnoteError(f"It has no section {chosen}; footnote kb gaps sections ID shows them.")
+            return links.link(app.desk, caller, f"{gap.id}:{gap.suggestions[chosen - 1].chunk_id}")
+    raise FootnoteError(
+        "Type it like this: footnote kb gaps"
+        " [teach ID [QUESTION] ANSWER | sections ID | link ID [NUMBER] | dismiss ID]"
+    )
+
+
+def _gap(app: App, caller: Caller, start: str) -> Gap:
+    kb = current_kb(app.desk, caller)
+    with app.database.read() as connection:
+        listed = stored_gaps.open_in(connection, kb.id, caller.gap_workspace)
+    return _only(listed, start, "open gap; footnote kb gaps")
+
+
+def _undo_link(app: App, caller: Caller, words: Sequence[str]) -> Screen:
+    if len(words) != 1:
+        raise FootnoteError("Type it like this: footnote kb links undo ID")
+    kb = current_kb(app.desk, caller)
+    with app.database.read() as connection:
+        listed = linking.list_in(connection, kb.id)
+    return links.undo(app.desk, caller, str(_only(listed, words[0], "link; footnote kb links").id))
+
+
+def _only(listed: Sequence[Listed], start: str, what: str) -> Listed:
+    found = [each for each in listed if str(each.id).startswith(start.strip("[]"))]
+    if len(found) != 1 or not start.strip("[]"):
+        raise FootnoteError(f"“{start}” is not the id of one {what} shows them.")
+    return found[0]
 
 
 def _filled(form: Form, typed: Sequence[str]) -> Form:

@@ -1,9 +1,11 @@
 """Results as a person reads them in a terminal."""
 
-from bots.replies.layout import lay_out, whereabouts
+from bots.replies.excerpts import excerpt_line
+from bots.replies.layout import lay_out
 from bots.replies.plain import plain_text
+from bots.replies.sources import whereabouts
 from core.jobs import Reply
-from core.language.text import counted, one_line, shorten
+from core.language.text import counted
 from core.schemas import Citation, Document, QueryResponse
 
 
@@ -18,4 +20,4 @@ def answer_text(response: QueryResponse) -> str:
 
 def passage_text(rank: int, citation: Citation) -> str:
     heading = f"{rank}. {citation.source_document}{whereabouts(citation)} ({citation.relevance_score:.2f})"
-    return f"{heading}\n   {shorten(one_line(citation.excerpt), 240)}"
+    return f"{heading}\n   {excerpt_line(citation, 240)}"

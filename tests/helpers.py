@@ -1,11 +1,15 @@
 """Short ways to do what many tests do."""
 
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from sqlalchemy import select
 
-from core.schemas import QueryRequest
+from core import clock
+from core.passages import Hit
+from core.schemas import UNKNOWN_ANSWER, QueryRequest, QueryResponse
+from core.store import chunks, conversations, documents, knowledge_bases
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -40,6 +44,35 @@ def ask(app, question, session_id=None, kb="default", **fields):
     return app.pipeline.ask(
         QueryRequest(knowledge_base_id=kb_id, question=question, session_id=session_id, **fields)
     ).response
+
+
+def unknown_with(app, question, *starts, confidence=0.8, asker=None, kb=None):
+    """Store an unknown reply that suggests the passages with these words, whatever the models would say."""
+    kb = kb or app.knowledge_base("default")
+    with app.database.write() as connection:
+        stored = [c for each in documents.list_in(connection, kb.id) for c in chunks.of(connection, each.id)]
+        suggestions = [
+            next(
+                Hit(c, 0).citation(text[text.index(start) :])
+                for c in stored
+                if start in (text := c.passage.content)
+            )
+            for start in starts
+        ]
+        response = QueryResponse(
+            status="unknown",
+            answer=UNKNOWN_ANSWER,
+            suggestions=suggestions,
+            confidence_score=confidence,
+            interaction_id=uuid4(),
+            conversation_id=conversations.advance(connection, kb.id, str(uuid4()), app.settings.limits),
+        )
+        revision = knowledge_bases.get(connection, kb.id).revision
+        asked = conversations.Asked(
+            kb.id, question, None, asker or conversations.Asker(), clock.now(), revision
+        )
+        conversations.record(connection, asked, response)
+    return response
 
 
 def search(app, query, kb="default"):

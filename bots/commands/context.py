@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from bots.commands.forms import Form
 from bots.replies.buttons import Button
 from bots.replies.paragraphs import Paragraph, Span, line
+from bots.replies.splitting import Fits
 from core import scope
 from core.errors import FootnoteError, UnavailableError
 from core.health.circuits import Circuits
@@ -47,6 +48,7 @@ class Caller:
     chosen_kb: StoredKb | None = None  # the operator's --kb, in place of the channel's
     display_name: Callable[[], str] = str
     as_if_in: Callable[[str, str], "Caller"] | None = None  # given a workspace's id and a channel's
+    fits: Fits = lambda _paragraphs: True  # in one of the platform's messages
 
     @property
     def gap_workspace(self) -> str | None:

@@ -1,8 +1,7 @@
-"""The buttons under an answer: votes and sources."""
+"""Who may press the buttons under an answer, and the votes."""
 
 from bots.commands.context import Caller, Desk, Screen, current_kb, id_from, said
 from bots.replies.buttons import ask_a_human
-from bots.replies.layout import full_sources
 from bots.replies.paragraphs import line
 from core.errors import FootnoteError
 from core.store import exchanges, votes
@@ -43,10 +42,3 @@ def vote(desk: Desk, caller: Caller, typed_id: str, *, helpful: bool) -> Screen:
     if helpful:
         return said("Thanks! You marked this as helpful.")
     return Screen([line("Thanks. You marked this as not helpful.")], [ask_a_human(exchange.id)])
-
-
-def show_sources(desk: Desk, caller: Caller, typed_id: str) -> Screen:
-    exchange, _ = exchange_for(desk, caller, typed_id)
-    with desk.database.read() as connection:
-        citations = exchanges.sources(connection, exchange)
-    return Screen(full_sources(citations)) if citations else said("That reply has no sources.")

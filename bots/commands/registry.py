@@ -12,7 +12,9 @@ from bots.commands import (
     feedback,
     gaps,
     handing_off,
+    links,
     reports,
+    sections,
     teaching,
 )
 from bots.commands.context import STALE_BUTTON, Caller, Desk, Pressed, Result, Screen, said
@@ -84,6 +86,12 @@ _ALL = (
     ),
     Command("gaps", "Show what I couldn't answer, most asked first", gaps.request_report),
     Command(
+        "links",
+        "Show or undo the links from gaps to sections",
+        links.list_links,
+        (Parameter("page", "Page number", False),),
+    ),
+    Command(
         "teach",
         "Write the answer to a question",
         teaching.open_new,
@@ -143,7 +151,7 @@ Press = Callable[[Desk, Caller, str], Pressed]
 _UNDER_REPLIES: dict[str, Press] = {
     "helpful": partial(feedback.vote, helpful=True),
     "unhelpful": partial(feedback.vote, helpful=False),
-    "sources": feedback.show_sources,
+    "sources": sections.show_sources,
     "human": handing_off.ask_a_human,
     "closed": gaps.review_closed,
 }
@@ -153,6 +161,11 @@ _PRESSES: dict[str, Press] = {
     **_OPENING_FORMS,
     "consent": handing_off.ask_a_human,
     "gaps": gaps.show_page,
+    "section": sections.turn_page,
+    "choices": links.show_choices,
+    "link": links.link,
+    "links": links.list_links,
+    "unlink": links.undo,
     "dismiss": gaps.dismiss,
     "review": gaps.review_closed,
     "post": gaps.post_answers,
@@ -196,7 +209,7 @@ def press(desk: Desk, caller: Caller, action: str) -> Pressed:
     if name not in _PRESSES:
         raise FootnoteError(STALE_BUTTON)
     # A reply that had to come as a direct message is checked against the channel that it was asked in.
-    if name not in ("helpful", "unhelpful", "sources", "human", "consent", "cancel"):
+    if name not in ("helpful", "unhelpful", "sources", "section", "human", "consent", "cancel"):
         check_welcome(caller.place, desk.settings)
     return _PRESSES[name](desk, caller, argument)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from bots.replies.paragraphs import Paragraph, Span, defused, web_address, with_links
 from bots.replies.plain import joined
@@ -27,10 +28,20 @@ def _paragraph(paragraph: Paragraph) -> str:
         code = re.sub("`(?=``)", "`\u200b", paragraph.text)
         return f"```{paragraph.language}\n{code}\n```"
     text = ""
-    for span in paragraph.spans:
-        for piece in with_links(span):
-            text += _span(piece, starts_line=text[-1:] in ("", "\n"))
+    pieces = (piece for span in paragraph.spans for piece in with_links(span))
+    # One pair of marks for a run, since Discord misreads "**a****b**".
+    for marks, run in groupby(pieces, _marks):
+        marked = ""
+        for piece in run:
+            marked += _span(piece, starts_line=(text + marked)[-1:] in ("", "\n"))
+        # Marks don't work next to a space, so the spaces stay outside them.
+        core = marked.strip()
+        text += marked.replace(core, f"{marks}{core}{marks[::-1]}", 1) if core else marked
     return f"-# {text}" if paragraph.kind == "note" else text
+
+
+def _marks(span: Span) -> str:
+    return "**" * span.bold + "*" * span.italic + "~~" * span.strike
 
 
 def _span(span: Span, *, starts_line: bool) -> str:
@@ -52,9 +63,6 @@ def _span(span: Span, *, starts_line: bool) -> str:
             if span.url == web_address(core)
             else f"[{text.replace('[', '［').replace(']', '］')}]({address})"
         )
-    for applies, mark in ((span.strike, "~~"), (span.italic, "*"), (span.bold, "**")):
-        text = f"{mark}{text}{mark}" if applies else text
-    # Marks don't work next to a space, so the spaces stay outside them.
     return span.text.replace(core, text, 1)
 
 

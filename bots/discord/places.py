@@ -7,6 +7,7 @@ from typing import Any
 import discord
 
 from bots.commands.context import Caller
+from bots.discord import content
 from core.jobs import Attachment, Place
 from core.language.text import clean
 from core.settings import DiscordSettings
@@ -47,6 +48,7 @@ def caller_for(
         roles.__contains__,
         display_name=lambda: user.display_name,
         as_if_in=as_if_in,
+        fits=content.fits,
     )
 
 

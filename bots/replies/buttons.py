@@ -56,8 +56,10 @@ class Pager:
 def under_answer(response: QueryResponse) -> list[Button]:
     if not (stored := response.interaction_id) or response.error:
         return []
-    last = Button("Show sources", f"sources:{stored}") if response.citations else ask_a_human(stored)
-    return [Button("Helpful", f"helpful:{stored}"), Button("Not helpful", f"unhelpful:{stored}"), last]
+    buttons = [Button("Helpful", f"helpful:{stored}"), Button("Not helpful", f"unhelpful:{stored}")]
+    if response.citations or response.suggestions:
+        buttons.append(Button("Show sources", f"sources:{stored}"))
+    return buttons if response.citations else [*buttons, ask_a_human(stored)]
 
 
 def ask_a_human(interaction_id: UUID) -> Button:

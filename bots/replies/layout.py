@@ -1,19 +1,15 @@
-"""The content of a reply: the answer, its numbered sources, and a quiet line where one helps."""
-
-from dataclasses import replace
+"""The content of a reply: the answer, its sources or places to look, and a quiet line where one helps."""
 
 from bots.replies.buttons import Button, under_answer
 from bots.replies.gaps import closed_button, closed_news, gap_buttons, gap_report
 from bots.replies.markdown import paragraphs
-from bots.replies.paragraphs import Paragraph, Span, bold, line, note, web_address, with_links
+from bots.replies.paragraphs import Paragraph, Span, bold, line, note, with_links
+from bots.replies.sources import cited, places_to_look
 from bots.replies.uploads import upload_status
 from core.jobs import Hint, Job, Notice, Question, Reply
 from core.language.text import one_line, shorten
-from core.lessons import TAUGHT_CHAPTER
-from core.schemas import Citation
 
-EXCERPT_CHARS = 140
-NAME_CHARS = 120
+ABOUT_CHARS = 140
 ECHO_CHARS = 500
 
 HINTS: dict[Hint, str] = {
@@ -39,10 +35,7 @@ def lay_out(reply: Reply | Notice) -> list[Paragraph]:
     if reply.earlier_question:
         asked = bold(shorten(one_line(reply.earlier_question), ECHO_CHARS))
         laid_out.insert(0, line("I now have an answer to what was asked here: ", asked))
-    if response.citations:
-        laid_out.append(line(bold("Sources" if response.citations[1:] else "Source")))
-    for number, citation in enumerate(response.citations, 1):
-        laid_out += _source(number, citation)
+    laid_out += cited(response.citations, laid_out) + places_to_look(response.suggestions)
     notes = [HINTS[hint] for hint in reply.hints] + [DEGRADED] * response.degraded_mode
     return laid_out + [note(text) for text in notes]
 
@@ -56,15 +49,6 @@ def buttons_under(reply: Reply | Notice) -> list[Button]:
     return [closed_button(reply.closed)] if reply.closed else []
 
 
-def full_sources(citations: list[Citation]) -> list[Paragraph]:
-    laid_out = []
-    for number, citation in enumerate(citations, 1):
-        excerpt = replace(line(citation.excerpt.strip(), attached=True), quoted=True)
-        gone = note("This source has since been removed or replaced, so its text is gone.", attached=True)
-        laid_out += [_heading(number, citation, attached=False), excerpt if excerpt.text else gone]
-    return laid_out
-
-
 def echo(job: Job) -> list[Paragraph]:
     """The question of a command, which nobody can see unless the bot repeats it."""
     if not (
@@ -75,28 +59,6 @@ def echo(job: Job) -> list[Paragraph]:
     laid_out = [line(asker, bold(shorten(job.request.text, ECHO_CHARS)))]
     if job.request.selected_text:
         laid_out.append(
-            note(f"About: “{shorten(one_line(job.request.selected_text), EXCERPT_CHARS)}”", attached=True)
+            note(f"About: “{shorten(one_line(job.request.selected_text), ABOUT_CHARS)}”", attached=True)
         )
     return laid_out
-
-
-def whereabouts(citation: Citation) -> str:
-    """What follows a document's name: " › Late work, page 3"."""
-    section = (
-        f" › {shorten(one_line(citation.section_heading), NAME_CHARS)}" if citation.section_heading else ""
-    )
-    return section + (f", page {citation.page}" if citation.page else "")
-
-
-def _heading(number: int, citation: Citation, *, attached: bool) -> Paragraph:
-    name = Span(shorten(citation.source_document, NAME_CHARS), url=web_address(citation.url))
-    return line(f"[{number}] ", name, whereabouts(citation), attached=attached)
-
-
-def _source(number: int, citation: Citation) -> list[Paragraph]:
-    heading = _heading(number, citation, attached=True)
-    if citation.chapter_id == TAUGHT_CHAPTER:  # Its excerpt would repeat the answer, as raw Markdown.
-        return [heading]
-    prose = " ".join(text for text in citation.excerpt.split("\n") if not text.startswith("```"))
-    excerpt = shorten(one_line(prose), EXCERPT_CHARS)
-    return [heading, note(f"“{excerpt}”", attached=True)] if excerpt else [heading]

@@ -14,7 +14,15 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethro
 
 
 def paragraphs(markdown: str) -> list[Paragraph]:
-    return [p for p in _blocks(SyntaxTreeNode(_PARSER.parse(markdown)), depth=0) if p.text.strip()]
+    try:
+        return [p for p in _blocks(SyntaxTreeNode(_PARSER.parse(markdown)), depth=0) if p.text.strip()]
+    except RecursionError:  # Hundreds of asterisks on each side of a word are as many levels of emphasis.
+        return [Paragraph((Span(markdown),))]
+
+
+def spans(markdown: str) -> list[Span]:
+    """Of a part of a line, whose spaces at either end are kept."""
+    return list(_spans(SyntaxTreeNode(_PARSER.parseInline(markdown)), Span("")))
 
 
 def _blocks(parent: SyntaxTreeNode, depth: int) -> Iterator[Paragraph]:
@@ -26,7 +34,8 @@ def _blocks(parent: SyntaxTreeNode, depth: int) -> Iterator[Paragraph]:
                 language = node.info.strip() if node.info.strip().isalnum() else ""
                 yield Paragraph((Span(node.content.rstrip("\n")),), "code", language=language[:20])
             case "blockquote":
-                yield from (replace(paragraph, quoted=True) for paragraph in _blocks(node, depth))
+                for order, paragraph in enumerate(_blocks(node, depth)):
+                    yield replace(paragraph, quoted=True, in_same_quote=order > 0)
             case "bullet_list" | "ordered_list":
                 yield from _items(node, depth)
             case "table":

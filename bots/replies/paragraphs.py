@@ -31,6 +31,7 @@ class Paragraph:
     spans: tuple[Span, ...]
     kind: Literal["text", "item", "code", "note"] = "text"  # a note is a quiet line
     quoted: bool = False
+    in_same_quote: bool = False  # as the paragraph before it, if that is quoted
     depth: int = 0  # of a list item
     number: int | None = None  # of an item in a numbered list
     language: str = ""  # of code

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from bots.replies.paragraphs import Paragraph, web_address
+from bots.replies.paragraphs import Paragraph, Span, web_address
 
 
 def plain_text(paragraphs: Sequence[Paragraph]) -> str:
@@ -11,7 +11,7 @@ def plain_text(paragraphs: Sequence[Paragraph]) -> str:
 
 def joined(paragraphs: Sequence[Paragraph], render: Callable[[Paragraph], str]) -> str:
     """Rendered paragraphs with their list marks and quote marks, and blank lines between them."""
-    pieces = []
+    pieces, in_quote = [], False
     for paragraph in paragraphs:
         text = render(paragraph)
         if paragraph.kind == "item":
@@ -20,13 +20,21 @@ def joined(paragraphs: Sequence[Paragraph], render: Callable[[Paragraph], str]) 
             text = indent + mark + text.replace("\n", f"\n{indent}  ")
         if paragraph.quoted:
             text = "> " + text.replace("\n", "\n> ")
-        pieces += ["\n" if paragraph.attached else "\n\n", text]
+        # A blank line without the mark would break the quote's bar in two.
+        blank = "> " if in_quote and paragraph.in_same_quote else ""
+        pieces += ["\n" if paragraph.attached else f"\n{blank}\n", text]
+        in_quote = paragraph.quoted
     return "".join(pieces[1:])
 
 
 def _plain(paragraph: Paragraph) -> str:
-    text = "".join(
-        f"{span.text} ({span.url})" if span.url and span.url != web_address(span.text) else span.text
-        for span in paragraph.spans
-    )
+    text = "".join(map(_with_address, paragraph.spans))
     return f"    {text}" if paragraph.kind == "note" and paragraph.attached else text
+
+
+def _with_address(span: Span) -> str:
+    if not span.url or span.url == web_address(span.text):
+        return span.text
+    # Where a host's name stands for a long address, the address alone says both.
+    is_host = span.url.split("/")[2].removeprefix("www.") == span.text
+    return span.url if is_host else f"{span.text} ({span.url})"

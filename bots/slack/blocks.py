@@ -77,11 +77,13 @@ def _elements(paragraphs: Sequence[Paragraph]) -> list[Json]:
         elif paragraph.kind == "item":
             style = "bullet" if paragraph.number is None else "ordered"
             shape = {"type": "rich_text_list", "style": style, "indent": min(paragraph.depth, DEEPEST_INDENT)}
-            if shape.items() <= last.items():
+            if shape.items() <= last.items() and _goes_on(last, paragraph):
                 last["elements"].append(section)
             else:
                 offset = {"offset": paragraph.number - 1} if paragraph.number and paragraph.number > 1 else {}
                 elements.append({**shape, **offset, **border, "elements": [section]})
+        elif paragraph.in_same_quote and last["type"] == "rich_text_quote":
+            last["elements"] += [{"type": "text", "text": "\n" if paragraph.attached else "\n\n"}, *spans]
         elif paragraph.quoted:
             elements.append({"type": "rich_text_quote", "elements": spans})
         elif last["type"] == "rich_text_section":
@@ -89,6 +91,12 @@ def _elements(paragraphs: Sequence[Paragraph]) -> list[Json]:
         else:
             elements.append(section)
     return elements
+
+
+def _goes_on(listed: Json, item: Paragraph) -> bool:
+    """Slack numbers a list itself, so an item that skips a number has to start another."""
+    following = listed.get("offset", 0) + len(listed["elements"]) + 1
+    return item.number in (None, following) and ("border" in listed) == item.quoted
 
 
 def _span(span: Span) -> Json:

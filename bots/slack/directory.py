@@ -6,6 +6,7 @@ from typing import Any
 from slack_sdk import WebClient
 
 from bots.commands.context import Caller
+from bots.slack import blocks
 from bots.slack.api import SlackRefusalError, explained, group_members
 from core.errors import FootnoteError
 from core.jobs import Place
@@ -66,6 +67,7 @@ class Directory:
             place,
             lambda: self._is_admin(user_id),
             lambda group: user_id in group_members(self._client, group),
+            fits=blocks.fits,
             display_name=lambda: self.name_of(user_id),
             as_if_in=lambda _team_id, other: self.caller(
                 self.channel(other), **fields | {"channel_id": other}

@@ -8,8 +8,8 @@ from bots.web.errors import already_checked, not_found
 from bots.web.services import Services
 from bots.web.uploads import find_document, rows_behind
 from core.lessons import Lesson, account_of, checked_lesson
-from core.schemas import TaughtAnswer
-from core.store import browsing, documents, gaps, taught
+from core.schemas import Link, TaughtAnswer
+from core.store import browsing, documents, gaps, linking, taught
 from core.store.knowledge_bases import StoredKb
 
 
@@ -50,6 +50,21 @@ def dismiss_gap(services: Services, access: Access, kb: StoredKb, gap_id: UUID) 
         if dismissed := gaps.dismiss(connection, kb.id, gap_id):
             log_change(connection, access, kb, f"dismissed a gap in {kb.name}")
     return dismissed
+
+
+def link_gap(services: Services, access: Access, kb: StoredKb, gap_id: UUID, chunk_id: UUID | None) -> Link:
+    with services.database.write() as connection:
+        if not (link := linking.link_gap(connection, kb.id, gap_id, chunk_id)):
+            raise not_found("open gap")
+        log_change(connection, access, kb, linking.account_of(link, kb.name))
+    return link
+
+
+def undo_link(services: Services, access: Access, kb: StoredKb, link_id: UUID) -> None:
+    with services.database.write() as connection:
+        if not (link := linking.undo(connection, kb.id, link_id)):
+            raise not_found("link")
+        log_change(connection, access, kb, linking.account_of(link, kb.name, undone=True))
 
 
 def remove_document(services: Services, access: Access, kb: StoredKb, document_id: UUID) -> None:

@@ -10,9 +10,8 @@ from sqlalchemy import ColumnElement, Connection, LargeBinary, Select, delete, e
 
 from core import clock
 from core.jobs import indexing_thread
-from core.passages import Chunk
 from core.schemas import Citation, DocumentStatus
-from core.store import chunks, jobs, tables
+from core.store import jobs, tables
 from core.store.tables import documents, originals
 
 # With no job behind it, a document this old that still waits was left by a `footnote add` that was killed.
@@ -98,21 +97,6 @@ def cited_chunk(connection: Connection, kb_id: UUID, citation: Citation) -> UUID
         holds_it = func.replace(chunk.content, citation.excerpt, "") != chunk.content
         found = connection.scalar(in_document.where(holds_it).order_by(chunk.position).limit(1))
     return found
-
-
-def around(connection: Connection, chunk_id: UUID, reach: int) -> list[Chunk]:
-    """The chunk among `reach` neighbours on each side, in their document's order."""
-    near, middle = tables.chunks, tables.chunks.alias("middle")
-    ids = connection.scalars(
-        select(near.c.id)
-        .join(middle, middle.c.document_id == near.c.document_id)
-        .where(
-            middle.c.id == chunk_id,
-            near.c.position.between(middle.c.position - reach, middle.c.position + reach),
-        )
-        .order_by(near.c.position)
-    ).all()
-    return sorted(chunks.by_id(connection, ids), key=lambda chunk: ids.index(chunk.id))
 
 
 def _listed(kb_id: UUID, *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:

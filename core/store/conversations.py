@@ -206,8 +206,8 @@ def record(
             created_at=clock.now(),
         )
     )
-    if response.citations:
+    if sources := response.citations or response.suggestions:
         connection.execute(
             insert(citations).values(message_id=reply_id),
-            [{"number": n, **citation.model_dump()} for n, citation in enumerate(response.citations, 1)],
+            [{"number": n, **citation.model_dump()} for n, citation in enumerate(sources, 1)],
         )

@@ -63,7 +63,7 @@ def passed_on_to(
 
 
 def sources(connection: Connection, exchange: Exchange) -> list[Citation]:
-    """A removed document's excerpt is empty."""
+    """Its citations or, if it is unknown, its suggestions. A removed document's excerpt is empty."""
     # A removal blanks excerpts, but not those of an answer that was being written at that moment.
     is_there = exists().where(
         documents.c.kb_id == exchange.kb_id, documents.c.filename == citations.c.source_document

@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, Connection, case, func, select, true, upda
 from core import clock
 from core.language.wording import normalised
 from core.schemas import Gap
+from core.store import links, suggestions
 from core.store.database import upsert
 from core.store.tables import (
     citations,
@@ -58,13 +59,13 @@ class AskingThread:
 
 def open_in(connection: Connection, kb_id: UUID, workspace: str | None = None) -> list[Gap]:
     """The most asked first."""
-    return summed_up(kb_id, _misses(connection, kb_id, workspace, _entry.state == "open"))
+    return _reported(connection, kb_id, _misses(connection, kb_id, workspace, _entry.state == "open"))
 
 
 def get(connection: Connection, kb_id: UUID, gap_id: UUID, workspace: str | None = None) -> Gap | None:
     """None unless it is open."""
     misses = _misses(connection, kb_id, workspace, _entry.state == "open", _entry.gap_id == gap_id)
-    return next(iter(summed_up(kb_id, misses)), None)
+    return next(iter(_reported(connection, kb_id, misses)), None)
 
 
 def dismiss(connection: Connection, kb_id: UUID, gap_id: UUID, workspace: str | None = None) -> bool:
@@ -124,7 +125,7 @@ def threads(
     rows = connection.execute(
         select(*where)
         .join(interactions, asked.id == _entry.interaction_id)
-        .where(_asked_in(kb_id, workspace), _entry.gap_id.in_(gap_ids), _entry.state == "closed")
+        .where(asked_in(kb_id, workspace), _entry.gap_id.in_(gap_ids), _entry.state == "closed")
         .where(~asked.private, asked.thread_id.is_not(None), asked.created_at >= clock.now() - RECENT)
         .group_by(*where)
         .order_by(func.max(asked.created_at).desc())
@@ -133,9 +134,9 @@ def threads(
     return [AskingThread(*row) for row in rows]
 
 
-def unsettled(connection: Connection, kb_id: UUID) -> list[Miss]:
+def unsettled(connection: Connection, kb_id: UUID, workspace: str | None = None) -> list[Miss]:
     """Those in an open gap and those in none yet, the oldest first."""
-    return _misses(connection, kb_id, None, _is_unsettled())
+    return _misses(connection, kb_id, workspace, _is_unsettled())
 
 
 def behind_their_documents(connection: Connection) -> list[UUID]:
@@ -169,8 +170,12 @@ def miss_of(connection: Connection, kb_id: UUID, interaction_id: UUID) -> Miss |
     return next(iter(_misses(connection, kb_id, None, interactions.c.id == interaction_id)), None)
 
 
-def close(connection: Connection, kb_id: UUID, gap_id: UUID, filename: str) -> None:
-    _change_open(connection, kb_id, gap_id, None, state="closed", closed_by=filename, changed_at=clock.now())
+def close(
+    connection: Connection, kb_id: UUID, gap_id: UUID, filename: str, workspace: str | None = None
+) -> None:
+    _change_open(
+        connection, kb_id, gap_id, workspace, state="closed", closed_by=filename, changed_at=clock.now()
+    )
 
 
 def mark_checked(connection: Connection, kb_id: UUID, gap_id: UUID, revision: int) -> None:
@@ -178,8 +183,9 @@ def mark_checked(connection: Connection, kb_id: UUID, gap_id: UUID, revision: in
 
 
 def rejected_excerpts(connection: Connection, interaction_ids: Collection[UUID]) -> list[str]:
-    cited = select(citations.c.excerpt).join(messages).where(messages.c.interaction_id.in_(interaction_ids))
-    return list(connection.scalars(cited))
+    cited = select(citations.c.excerpt).join_from(citations, messages).join_from(messages, interactions)
+    voted_down = (interactions.c.id.in_(interaction_ids), interactions.c.status == "answered")
+    return list(connection.scalars(cited.where(*voted_down)))
 
 
 def by_gap(misses: Iterable[Miss]) -> dict[UUID, list[Miss]]:
@@ -193,6 +199,24 @@ def by_gap(misses: Iterable[Miss]) -> dict[UUID, list[Miss]]:
 def summed_up(kb_id: UUID, misses: Iterable[Miss]) -> list[Gap]:
     gaps = [_gap(kb_id, gap_id, members) for gap_id, members in by_gap(misses).items()]
     return sorted(gaps, key=lambda gap: (gap.asked_count, gap.last_asked_at), reverse=True)
+
+
+def _reported(connection: Connection, kb_id: UUID, misses: Sequence[Miss]) -> list[Gap]:
+    """Each with the suggestions of whichever of its questions had the best, and with its link."""
+    suggested = suggestions.of(connection, kb_id, [m.interaction_id for m in misses if m.status == "unknown"])
+    linked = links.ids_for(connection, kb_id, {m.question for m in misses if m.status == "answered"})
+    members, reported = by_gap(misses), []
+    for gap in summed_up(kb_id, misses):
+        latest_first = members[gap.id][::-1]
+        offers = [suggested[m.interaction_id] for m in latest_first if m.interaction_id in suggested]
+        best = max(offers, key=lambda offer: (offer.is_current, offer.chance), default=None)
+        more = {
+            "suggestions": best.sections if best else [],
+            "probably_documented": bool(best and best.chance >= suggestions.PROBABLY_DOCUMENTED),
+            "link_id": next((linked[m.question] for m in latest_first if m.question in linked), None),
+        }
+        reported.append(gap.model_copy(update=more))
+    return reported
 
 
 def _gap(kb_id: UUID, gap_id: UUID, members: Sequence[Miss]) -> Gap:
@@ -228,7 +252,7 @@ def _misses(
         .select_from(interactions)
         .join(messages, (messages.c.interaction_id == asked.id) & (messages.c.role == "user"))
         .outerjoin(gap_entries, _entry.interaction_id == asked.id)
-        .where(_asked_in(kb_id, workspace), _is_a_miss(), *conditions)
+        .where(asked_in(kb_id, workspace), _is_a_miss(), *conditions)
         .order_by(asked.created_at.desc())
         .limit(MOST_QUESTIONS)
     ).all()
@@ -246,7 +270,7 @@ def _is_unsettled() -> ColumnElement[bool]:
     return _entry.state.is_(None) | (_entry.state == "open")
 
 
-def _asked_in(kb_id: UUID, workspace: str | None) -> ColumnElement[bool]:
+def asked_in(kb_id: UUID, workspace: str | None) -> ColumnElement[bool]:
     asked = interactions.c
     theirs = (asked.workspace == workspace) | asked.workspace.is_(None) if workspace else true()
     return (asked.kb_id == kb_id) & theirs
@@ -256,7 +280,7 @@ def _change_open(
     connection: Connection, kb_id: UUID, gap_id: UUID, workspace: str | None, **values: object
 ) -> bool:
     in_scope = select(interactions.c.id).where(
-        interactions.c.id == _entry.interaction_id, _asked_in(kb_id, workspace)
+        interactions.c.id == _entry.interaction_id, asked_in(kb_id, workspace)
     )
     change = update(gap_entries).where(_entry.gap_id == gap_id, _entry.state == "open", in_scope.exists())
     return connection.execute(change.values(values)).rowcount > 0

@@ -132,14 +132,14 @@ def transcript(
     if (conversation := connection.execute(_conversations(idle).where(*this)).first()) is None:
         return None
     rows = connection.execute(
-        select(messages)
+        select(messages, interactions.c.status)
         .join(interactions, interactions.c.id == messages.c.interaction_id)
         .where(messages.c.conversation_id == conversation_id)
         # Each reply follows its question, also where two exchanges overlapped in time.
         .order_by(interactions.c.created_at, interactions.c.id, messages.c.role.desc())
     ).all()
     cited = _citations(connection, [row.id for row in rows])
-    said = [Message(**row._asdict(), citations=cited[row.id]) for row in rows]
+    said = [Message(**row._asdict(), **_sources(row.status, cited[row.id])) for row in rows]
     return Transcript(**conversation._asdict(), messages=said)
 
 
@@ -165,7 +165,7 @@ def _interactions(connection: Connection, *conditions: ColumnElement[bool]) -> l
         .order_by(interactions.c.created_at.desc(), interactions.c.id)
     ).all()
     cited = _citations(connection, [row.reply_id for row in rows])
-    return [Interaction(**row._asdict(), citations=cited[row.reply_id]) for row in rows]
+    return [Interaction(**row._asdict(), **_sources(row.status, cited[row.reply_id])) for row in rows]
 
 
 def _conversations(idle: timedelta) -> Select[*tuple[Any, ...]]:
@@ -195,6 +195,11 @@ def _citations(connection: Connection, message_ids: list[UUID]) -> dict[UUID, li
     for row in connection.execute(wanted):
         cited[row.message_id].append(Citation.model_validate(row))
     return cited
+
+
+def _sources(status: AnswerStatus, stored: list[Citation]) -> dict[str, Any]:
+    is_unknown = status == "unknown"
+    return {"citations": [] if is_unknown else stored, "suggestions": stored if is_unknown else []}
 
 
 def _equal(*pairs: tuple[ColumnElement[Any], str | UUID | None]) -> list[ColumnElement[bool]]:

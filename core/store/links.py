@@ -5,7 +5,7 @@ A link keeps a hash of each wording and never its text, so it has no private que
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from hashlib import sha256
 from typing import Any
@@ -14,6 +14,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection, Exists, Row, Select, bindparam, delete, exists, insert, select, update
 
 from core import clock
+from core.language.text import shorten
 from core.language.wording import substance
 from core.passages import Chunk
 from core.store import chunks, knowledge_bases, tables
@@ -22,6 +23,7 @@ from core.store.tables import documents, gap_entries, linked_wordings, links
 # The landmark is the start of the part that answers: whole lines, unless one is very long.
 _LEAST_LANDMARK_CHARS, _MOST_LANDMARK_CHARS = 40, 300
 _LANDMARK_SHARE = 0.5
+_BATCH = 500
 
 _link, _wording, _chunk = links.c, linked_wordings.c, tables.chunks.c
 
@@ -32,9 +34,12 @@ def chunk_for(connection: Connection, kb_id: UUID, question: str) -> Chunk | Non
     return _located(connection, link) if link else None
 
 
-def chunk_of(connection: Connection, link_id: UUID) -> Chunk | None:
-    link = connection.execute(select(links).filter_by(id=link_id)).first()
-    return _located(connection, link) if link else None
+def ids_for(connection: Connection, kb_id: UUID, questions: Collection[str]) -> dict[str, UUID]:
+    """The link of each of these questions that has one."""
+    hashes = {question: _hash(question) for question in questions}
+    wanted = select(_wording.wording, _wording.link_id).where(_wording.wording.in_(hashes.values()))
+    found = dict(connection.execute(wanted.filter_by(kb_id=kb_id).distinct()).all())
+    return {question: found[hashed] for question, hashed in hashes.items() if hashed in found}
 
 
 def create(
@@ -102,7 +107,8 @@ def outdated(connection: Connection, kb_id: UUID) -> list[UUID]:
 def follow(connection: Connection, kb_id: UUID, link_id: UUID) -> None:
     """Note where its section now is, which spares each question the search. Without one, remove it."""
     knowledge_bases.lock(connection, kb_id)
-    if chunk := chunk_of(connection, link_id):
+    link = connection.execute(select(links).filter_by(id=link_id)).first()
+    if link and (chunk := _located(connection, link)):
         connection.execute(update(links).filter_by(id=link_id).values(last_chunk_id=chunk.id))
     else:
         remove(connection, kb_id, link_id)
@@ -117,13 +123,7 @@ def _located(connection: Connection, link: Row[*tuple[Any, ...]]) -> Chunk | Non
 
 def _in_new_version(connection: Connection, link: Row[*tuple[Any, ...]]) -> UUID | None:
     """Under the same heading, the chunk with most of the landmark's words. Rare words count for more."""
-    live = select(documents.c.id).filter_by(kb_id=link.kb_id, filename=link.filename, status="indexed")
-    rows = connection.execute(
-        select(_chunk.id, _chunk.headings, _chunk.content)
-        .where(_chunk.document_id.in_(live), _chunk.section_heading == (link.headings or [None])[-1])
-        .order_by(_chunk.position)
-        .execution_options(yield_per=500)
-    )
+    rows = _under_its_heading(connection, link)
     wanted = _words(link.landmark)
     held: list[tuple[UUID, bool, set[str]]] = [
         (row.id, row.headings == link.headings, wanted & _words(row.content)) for row in rows
@@ -141,9 +141,25 @@ def _in_new_version(connection: Connection, link: Row[*tuple[Any, ...]]) -> UUID
     return best[0] if best and best[2] and weight(best[2]) >= _LANDMARK_SHARE * weight(wanted) else None
 
 
+def _under_its_heading(
+    connection: Connection, link: Row[*tuple[Any, ...]]
+) -> Iterator[Row[*tuple[Any, ...]]]:
+    """A batch at a time, since a spreadsheet is one section."""
+    live = select(documents.c.id, documents.c.chunks_count).filter_by(
+        kb_id=link.kb_id, filename=link.filename, status="indexed"
+    )
+    for document_id, count in connection.execute(live).all():
+        under = select(_chunk.id, _chunk.headings, _chunk.content).filter_by(
+            document_id=document_id, section_heading=link.headings[-1] if link.headings else None
+        )
+        for start in range(0, count, _BATCH):
+            batch = _chunk.position.between(start, start + _BATCH - 1)
+            yield from connection.execute(under.where(batch).order_by(_chunk.position))
+
+
 def _landmark(text: str) -> str:
     end = text.find("\n", _LEAST_LANDMARK_CHARS)
-    return (text if end < 0 else text[:end])[:_MOST_LANDMARK_CHARS]
+    return shorten(text if end < 0 else text[:end], _MOST_LANDMARK_CHARS)
 
 
 def _words(text: str) -> set[str]:

@@ -10,7 +10,7 @@ from core.models.shelf import Shelf
 from core.paraphrases.matching import Paraphrases
 from core.protocols import Retriever
 from core.schemas import TaughtAnswer
-from core.store import documents, gaps, knowledge_bases
+from core.store import documents, gaps, knowledge_bases, links
 from core.store.database import Database
 from core.store.gaps import Miss
 from core.store.knowledge_bases import StoredKb
@@ -29,6 +29,7 @@ class Gaps:
 
     def group(self, kb_id: UUID) -> None:
         """Put each new question in a gap. Done when someone looks, so that asking costs nothing more."""
+        self._follow_links(kb_id)
         with self._database.read() as connection:
             kb = knowledge_bases.get(connection, kb_id)
             misses = gaps.unsettled(connection, kb_id)
@@ -71,8 +72,12 @@ class Gaps:
     def close_intended(self, lesson: Lesson, answer: TaughtAnswer) -> None:
         """Close the gap that a lesson was written for, though its question may be no close paraphrase."""
         self.group(answer.kb_id)
-        if gap_id := lesson.gap_id or self._gap_replied_to(answer.kb_id, lesson):
-            with self._database.write() as connection:
+        gap_id = lesson.gap_id or self._gap_replied_to(answer.kb_id, lesson)
+        with self._database.write() as connection:
+            members = gaps.by_gap(gaps.unsettled(connection, answer.kb_id)).get(gap_id, []) if gap_id else []
+            # An admin's latest word on a question stands.
+            links.release(connection, answer.kb_id, [answer.question, *(miss.question for miss in members)])
+            if gap_id:
                 gaps.close(connection, answer.kb_id, gap_id, answer.source_document)
 
     def close_everywhere(self) -> None:
@@ -81,6 +86,14 @@ class Gaps:
             behind = gaps.behind_their_documents(connection)
         for kb_id in behind:
             self.close(kb_id)
+
+    def _follow_links(self, kb_id: UUID) -> None:
+        """A link whose section is not in its document's new version goes, and its gap opens again."""
+        with self._database.read() as connection:
+            outdated = links.outdated(connection, kb_id)
+        for link_id in outdated:
+            with self._database.write() as connection:
+                links.follow(connection, kb_id, link_id)
 
     def _gap_replied_to(self, kb_id: UUID, lesson: Lesson) -> UUID | None:
         """A thread moves on, so the admin may have typed another of its questions over the offered one."""

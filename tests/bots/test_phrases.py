@@ -91,3 +91,68 @@ def test_telling_the_bot_to_upload_is_recognised(text):
 )
 def test_merely_using_the_word_uploads_nothing(text):
     assert not phrases.says_upload(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "wait what about the final",
+        "hmm how about late work",
+        "ugh ok where is it then",
+        "hmm what is this",
+        "one more thing whats the pass mark",
+        "oh right how many late days do we get",
+        "actually can i bring a calculator",
+    ],
+)
+def test_a_question_may_follow_any_lead_in(text):
+    assert phrases.looks_like_question(text)
+    assert not phrases.is_small_talk(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "in_doubt"),
+    [
+        ("wait is the final cumulative", True),
+        ("sorry i forgot when is it due", True),
+        ("no idea what is going on", True),
+        ("i know what you mean", False),
+        ("ah so thats where it is", False),
+        ("funny how the weeks fly by", False),
+        ("the midterm was hard", False),
+        ("yeah neither do i", False),
+    ],
+)
+def test_what_may_be_a_remark_is_no_sure_question(text, in_doubt):
+    assert not phrases.looks_like_question(text)
+    assert phrases.may_be_question(text) == in_doubt
+
+
+PYTHON = (
+    "Traceback (most recent call last):\n"
+    + '  File "/srv/app/jobs/run.py", line 41, in main\n    result = load(path)\n' * 9
+    + "NameError: name 'lod' is not defined. Did you mean: 'load'?"
+)
+JAVA = "java.lang.IllegalStateException: pool is closed" + "\n\tat org.app.Pool.take(Pool.java:88)" * 14
+
+
+@pytest.mark.parametrize(
+    ("before", "pasted", "after", "question"),
+    [
+        ("", PYTHON, "", phrases.ABOUT_SELECTION),
+        ("why does run.py fail?\n", PYTHON, "", "why does run.py fail?"),
+        ("I get this\n\n", JAVA, "\nany idea why", "I get this any idea why"),
+        ("What is wrong? ", " ".join(PYTHON.split()), "", "What is wrong?"),
+    ],
+    ids=["alone", "after a question", "between words", "on one line"],
+)
+def test_a_long_paste_is_what_a_question_is_about(before, pasted, after, question):
+    asked = phrases.question_from(before + pasted + after)
+    assert (asked.text, asked.selected_text) == (question, pasted)
+
+
+def test_a_long_question_in_plain_words_is_no_paste():
+    assert (
+        phrases.question_from("I was away last week and missed it.\n" * 20 + "What now?").selected_text
+        is None
+    )

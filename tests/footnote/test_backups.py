@@ -3,6 +3,7 @@
 import errno
 import gzip
 import shutil
+from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,18 +14,22 @@ from sqlalchemy import insert, inspect, select, text, update
 
 from core import clock
 from core.health.breaker import Circuit
-from core.jobs import Job, Place, Question
+from core.jobs import Job, Outcome, Place, Question
 from core.lessons import Lesson
 from core.models.embedding import LocalEmbedder
 from core.schemas import QueryRequest
 from core.settings import read_settings
 from core.store import (
     admins,
+    backup,
     backup_format,
     channels,
+    chunks,
+    gaps,
     health,
     jobs,
     knowledge_bases,
+    links,
     schema,
     sources,
     tables,
@@ -39,6 +44,7 @@ from tests.standins.waiting import wait_until
 
 # Written by the first release. Every later one must import it, so it is never written again.
 FIRST_RELEASE = Path(__file__).with_name("schema-0001.backup")
+SECOND_RELEASE = Path(__file__).with_name("schema-0002.backup")
 BUS = "When does the bus leave?"
 ODD_TEXT = 'ภาษาไทย "quoted" \\ \r\n\u2028 😀'
 
@@ -64,6 +70,8 @@ def fill(app):
         jobs.record(connection, Job(place=place, asked_at=clock.now(), request=Question(text=BUS)))
         [asked] = connection.scalars(select(tables.interactions.c.id))
         votes.cast(connection, kb.id, asked, "slack:U1", helpful=False)
+        [chunk] = chunks.of_all_versions(connection, kb.id, "bus.md")
+        links.create(connection, kb.id, chunk, "", {asked: "How early is the coach?"})
         now = clock.now()
         for table, row in (
             (tables.helpers, (kb.id, "slack:T1", "user", "U2")),
@@ -159,6 +167,32 @@ def test_every_table_has_a_shape_that_backups_can_carry():
 def test_the_first_releases_backup_still_answers(restored):
     assert ask(restored, "What time does the bus go?").citations[0].source_document == "bus.md"
     assert rows(restored, tables.audit_log)[0].action == ODD_TEXT
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+@pytest.mark.parametrize("form", ["backup", "database"])
+def test_what_the_second_release_stored_opens_whole(footnote, env, make_app, request, kind, form):
+    if kind == "postgres":
+        env["DATABASE_URL"] = request.getfixturevalue("postgres").create_database()
+    if form == "backup":
+        assert footnote("import", SECOND_RELEASE).exit_code == 0
+    else:
+        with closing(Database(read_settings(env))) as database:
+            schema.migrate(database, "0002")
+            with database.write() as connection:
+                for section in backup_format.read(SECOND_RELEASE):
+                    backup._load(connection, section, SECOND_RELEASE)
+        assert kind == "sqlite" or footnote("migrate").exit_code == 0
+    app = make_app()
+    written = {section.table: len(list(section.rows)) for section in backup_format.read(SECOND_RELEASE)}
+    assert {name: len(found) for name, found in contents(app).items() if name in written} == written
+    answer, report = (
+        Outcome.model_validate_json(job.outcome).content for job in sorted(rows(app, tables.jobs))
+    )
+    assert "eight" in answer.response.answer
+    with app.database.read() as connection:
+        assert tuple(gaps.open_in(connection, report.report.gaps[0].kb_id)) == report.report.gaps
+    assert ask(app, "What time does the bus go?").citations[0].source_document == "bus.md"
 
 
 def test_an_older_backup_is_loaded_as_it_was_and_then_migrated(

@@ -1,6 +1,6 @@
 import re
 
-from tests.helpers import add_file, ask
+from tests.helpers import add_file, ask, unknown_with
 
 FERRY = "When does the ferry leave?"
 
@@ -31,3 +31,15 @@ def test_the_operator_names_a_channels_helpers(footnote):
     assert "--channel" in footnote("kb", "helpers").stderr
     assert "U7" in footnote("kb", "helpers", "add", "<@U7>", "--channel", "slack:T1:C1").stdout
     assert "no helpers" in footnote("kb", "helpers", "--channel", "slack:T2:C1").stdout
+
+
+def test_the_operator_links_a_gap_to_a_section_and_undoes_it(course, footnote):
+    unknown_with(course, "How long is the term?", "Lectures are on", "twelve weeks")
+    [gap] = re.findall(r"\[(\w{8})\]", footnote("kb", "gaps").stdout)
+    assert "twelve weeks" in footnote("kb", "gaps", "sections", gap).stdout
+    assert "no section 3" in footnote("kb", "gaps", "link", gap, "3").stderr
+    link = footnote("kb", "gaps", "link", gap, "2").stdout.split()[-1]
+    assert f"[{link}] How long is the term?" in footnote("kb", "links").stdout
+    assert "no gaps" in footnote("kb", "gaps").stdout
+    assert footnote("kb", "links", "undo", link).exit_code == 0
+    assert "probably say this" in footnote("kb", "gaps").stdout

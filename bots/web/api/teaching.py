@@ -1,4 +1,4 @@
-"""Gaps, and the taught answers that close them."""
+"""Gaps, and the links and taught answers that close them."""
 
 from uuid import UUID, uuid4
 
@@ -9,12 +9,13 @@ from bots.web.access import Access
 from bots.web.errors import already_checked, not_found
 from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, keyed_router
 from core.lessons import Lesson
-from core.schemas import Gap, Schema, TaughtAnswer
-from core.store import gaps, taught
+from core.schemas import Gap, Link, Schema, TaughtAnswer
+from core.store import gaps, linking, taught
 
 router = keyed_router("gaps and taught answers", Access.check_manager)
 
 _GAPS = "/knowledge-bases/{kb_id}/gaps"
+_LINKS = "/knowledge-bases/{kb_id}/links"
 _ANSWERS = "/knowledge-bases/{kb_id}/taught-answers"
 
 
@@ -27,6 +28,11 @@ class TeachRequest(Schema):
 
     def lesson(self, answer_id: UUID) -> Lesson:
         return Lesson(id=answer_id, **self.model_dump(exclude_none=True))
+
+
+class LinkRequest(Schema):
+    gap_id: UUID
+    chunk_id: UUID | None = None
 
 
 @router.get(_GAPS)
@@ -47,6 +53,34 @@ def dismiss_gap(kb: Kb, gap_id: UUID, services: Wired, access: Caller) -> None:
     """It comes back if someone asks again."""
     if not changes.dismiss_gap(services, access, kb, gap_id):
         raise not_found("open gap")
+
+
+@router.get(_LINKS)
+def list_links(kb: Kb, services: Wired) -> list[Link]:
+    with services.database.read() as connection:
+        return linking.list_in(connection, kb.id)
+
+
+@router.post(_LINKS, status_code=201, responses=BODY_FAILURES)
+def link_gap(kb: Kb, body: LinkRequest, services: Wired, access: Caller, response: Response) -> Link:
+    """The gap's wordings are answered from this chunk's section, or else from its first suggestion's."""
+    link = changes.link_gap(services, access, kb, body.gap_id, body.chunk_id)
+    response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}/links/{link.id}"
+    return link
+
+
+@router.get(_LINKS + "/{link_id}")
+def get_link(kb: Kb, link_id: UUID, services: Wired) -> Link:
+    with services.database.read() as connection:
+        if link := linking.get(connection, kb.id, link_id):
+            return link
+    raise not_found("link")
+
+
+@router.delete(_LINKS + "/{link_id}", status_code=204)
+def undo_link(kb: Kb, link_id: UUID, services: Wired, access: Caller) -> None:
+    """The gap that it closed opens again."""
+    changes.undo_link(services, access, kb, link_id)
 
 
 @router.get(_ANSWERS)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from io import StringIO
 
-from bots.replies.layout import whereabouts
+from bots.replies.sources import whereabouts
 from core.schemas import Interaction
 from core.store import history
 from core.store.database import Database

@@ -1,5 +1,6 @@
 """The questions that lack a good answer, and what follows when a source closes them."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,6 +10,7 @@ from anyio import from_thread
 from sqlalchemy import Connection
 from starlette.responses import Response
 
+from bots.replies.gaps import probable_first
 from bots.web import changes
 from bots.web.audit import log_change
 from bots.web.dashboard.visits import Visit, as_id, page
@@ -16,8 +18,8 @@ from bots.web.errors import already_checked, explained
 from core import late_answers
 from core.errors import FootnoteError
 from core.language.text import counted
-from core.schemas import Gap, TaughtAnswer
-from core.store import gaps, taught
+from core.schemas import Gap, Link, TaughtAnswer
+from core.store import gaps, linking, taught
 
 PAGE_SIZE = 20
 
@@ -57,20 +59,48 @@ def just_taught(visit: Visit) -> tuple[TaughtAnswer, Closed] | None:
     return None
 
 
+def _just_linked(visit: Visit) -> tuple[Link, Closed] | None:
+    if not (link_id := as_id(visit.query("linked"))):
+        return None
+    with visit.services.database.read() as connection:
+        if link := linking.get(connection, visit.kb.id, link_id):
+            return link, closed_since(connection, visit.kb.id, link.created_at, [link.source_document])
+    return None
+
+
 def _list(visit: Visit) -> Response:
     found, problem = open_gaps(visit)
     return visit.show(
         "gaps.html",
-        gaps=found[visit.offset(PAGE_SIZE) :][:PAGE_SIZE],
+        gaps=probable_first(found)[visit.offset(PAGE_SIZE) :][:PAGE_SIZE],
+        counts=Counter(gap.probably_documented for gap in found),
         pages=visit.pages(len(found), PAGE_SIZE),
         problem=problem,
         just_taught=just_taught(visit),
+        just_linked=_just_linked(visit),
     )
 
 
 def _dismiss(visit: Visit, gap_id: UUID) -> Response:
     dismissed = changes.dismiss_gap(visit.services, visit.access, visit.kb, gap_id)
     return visit.go_to("/gaps", dismissed=int(dismissed), page=visit.count("page"))
+
+
+def _link(visit: Visit, gap_id: UUID) -> Response:
+    link = changes.link_gap(visit.services, visit.access, visit.kb, gap_id, as_id(visit.field("chunk")))
+    return visit.go_to("/gaps", linked=link.id)
+
+
+def _list_links(visit: Visit) -> Response:
+    with visit.services.database.read() as connection:
+        found = linking.list_in(connection, visit.kb.id)
+    shown = found[visit.offset(PAGE_SIZE) :][:PAGE_SIZE]
+    return visit.show("links.html", links=shown, pages=visit.pages(len(found), PAGE_SIZE))
+
+
+def _undo_link(visit: Visit, link_id: UUID) -> Response:
+    changes.undo_link(visit.services, visit.access, visit.kb, link_id)
+    return visit.go_to("/gaps", unlinked=1)
 
 
 def _post_in_threads(visit: Visit) -> Response:
@@ -87,4 +117,7 @@ ROUTES = [
     page("GET", "/gaps", _list),
     page("POST", "/gaps/post", _post_in_threads),
     page("POST", "/gaps/{gap_id:uuid}/dismiss", _dismiss),
+    page("POST", "/gaps/{gap_id:uuid}/link", _link),
+    page("GET", "/links", _list_links),
+    page("POST", "/links/{link_id:uuid}/undo", _undo_link),
 ]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from bots.replies.markdown import paragraphs
+from bots.replies.markdown import paragraphs, spans
 from bots.replies.paragraphs import Paragraph, Span
+from core.language.display import shown, whole_marks
 
 _MARKER_RUN = re.compile(r"((?<!\S)(?:\[\d{1,3}\])+)")
 _FENCE = re.compile(r"^`{3,}[^`\n]*$")
@@ -50,6 +51,23 @@ def runs(nodes: list[Node]) -> Iterator[tuple[str, list[Node]]]:
     return ((name, list(run)) for name, run in groupby(nodes, element))
 
 
+def quotes(nodes: list[Node]) -> list[list[Node]]:
+    """In runs, each of which is one block quote or stands between two."""
+    found: list[list[Node]] = []
+    for node in nodes:
+        this = node.paragraph
+        if found and (this.in_same_quote if found[-1][-1].paragraph.quoted else not this.quoted):
+            found[-1].append(node)
+        else:
+            found.append([node])
+    return found
+
+
+def readable(text: str) -> list[Span]:
+    """A part of a passage's line, without table pipes, TeX or long addresses."""
+    return spans(shown(text))
+
+
 def with_markers(span: Span, citation_count: int) -> Iterator[Span | int]:
     """The span, with each marker such as "[2]" in it as the number of its citation."""
     if span.code or span.url:
@@ -66,6 +84,7 @@ def with_markers(span: Span, citation_count: int) -> Iterator[Span | int]:
 def excerpted(content: str, excerpt: str) -> list[Excerpted]:
     start = max(content.find(excerpt), 0)
     end = start + len(excerpt) if excerpt in content else 0
+    start, end = _outside_marks(content, start, end)
     return [
         Excerpted(
             content[first : min(start, last)],
@@ -75,6 +94,15 @@ def excerpted(content: str, excerpt: str) -> list[Excerpted]:
         )
         for first, last, is_code in _blocks(content)
     ]
+
+
+def _outside_marks(content: str, start: int, end: int) -> tuple[int, int]:
+    """A formula or an address can be shown only whole. A block of code can be marked in part."""
+    for first, last, is_code in _blocks(content):
+        if not is_code:
+            grown = whole_marks(content[first:last], start - first, end - first)
+            start, end = first + grown[0], first + grown[1]
+    return start, end
 
 
 def _blocks(content: str) -> Iterator[tuple[int, int, bool]]:

@@ -10,8 +10,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from bots.replies.layout import whereabouts
+from bots.replies.excerpts import excerpt_line, in_a_line
+from bots.replies.gaps import place_of
 from bots.replies.paragraphs import web_address
+from bots.replies.sources import whereabouts
 from bots.web.dashboard import prose
 from core.language.text import counted, one_line, shorten
 from core.store.knowledge_bases import OPERATOR
@@ -58,7 +60,10 @@ _TEMPLATES.globals.update(
 _TEMPLATES.filters.update(
     counted=counted,
     day=_day,
+    excerpt_line=excerpt_line,
+    in_a_line=in_a_line,
     one_line=one_line,
+    place_of=place_of,
     percent="{:.2f}%".format,
     shorten=shorten,
     web_address=web_address,

@@ -3,6 +3,7 @@ from uuid import uuid4
 
 from core.schemas import QueryRequest
 from tests.bots.web.client import KEY, Client
+from tests.helpers import unknown_with
 
 HOMEWORK = "When is homework 3 due?"
 QUERY = "/api/v1/query"
@@ -50,7 +51,10 @@ def test_a_key_that_may_only_ask_is_refused_everything_else(app, serve):
 def test_a_key_for_one_knowledge_base_cannot_tell_anothers_things_from_nothing(api):
     asked = api.ask("Where can I park my bicycle?")
     lesson = {"question": "Who has the spare key?", "answer": "The porter."}
+    unknown_with(api.app, "How long is the term?", "twelve weeks")
+    link = api.call("POST", f"{api.kb()}/links", {"gap_id": api.get(f"{api.kb()}/gaps")[0]["id"]})
     foreign = {
+        "link_id": link["id"],
         "answer_id": api.call("POST", f"{api.kb()}/taught-answers", lesson)["id"],
         "document_id": api.get(f"{api.kb()}/documents")[0]["id"],
         "gap_id": api.get(f"{api.kb()}/gaps")[0]["id"],

@@ -6,6 +6,7 @@ from zipfile import ZipFile
 from core.schemas import UNKNOWN_ANSWER
 from core.store import admins, knowledge_bases
 from footnote.background import start_workers
+from tests.helpers import unknown_with
 from tests.running import settle
 
 PARKING = b"# Parking\n\nA parking permit costs 40 dollars a term.\n"
@@ -168,3 +169,22 @@ def test_a_taught_answer_closes_its_gap_and_can_be_edited_and_removed(api):
     assert "In the garage." in api.ask(question)["answer"]
     api.call("DELETE", address)
     assert (api.refusal("PUT", address, lesson)[0], api.ask(question)["status"]) == (404, "unknown")
+
+
+def test_a_gap_is_linked_to_a_suggested_section_and_the_link_undone(api):
+    asked = unknown_with(api.app, "How long is the term?", "Lectures are on", "twelve weeks")
+    suggestions = asked.model_dump(mode="json")["suggestions"]
+    assert api.get(f"/api/v1/interactions/{asked.interaction_id}")["suggestions"] == suggestions
+    reply = api.get(f"/api/v1/conversations/{asked.conversation_id}")["messages"][1]
+    assert (reply["citations"], reply["suggestions"]) == ([], suggestions)
+    [gap] = api.get(f"{api.kb()}/gaps")
+    assert (gap["probably_documented"], gap["suggestions"]) == (True, suggestions)
+
+    links, body = f"{api.kb()}/links", {"gap_id": gap["id"], "chunk_id": suggestions[1]["chunk_id"]}
+    assert api.refusal("POST", links, body | {"chunk_id": gap["id"]})[0] == 422
+    link = api.call("POST", links, body)
+    assert (link["questions"], link["excerpt"][:12]) == (["How long is the term?"], "twelve weeks")
+    assert (api.get(links), api.get(f"{api.kb()}/gaps")) == ([link], [])
+    assert api.refusal("POST", links, body)[0] == 404
+    api.call("DELETE", f"{links}/{link['id']}")
+    assert (api.get(links), api.get(f"{api.kb()}/gaps")) == ([], [gap])

@@ -7,8 +7,9 @@ from bots.web.errors import OUTAGE
 from core import clock
 from core.errors import FootnoteError, UnavailableError
 from core.store import tables
+from core.store.conversations import Asker
 from tests.bots.web.dashboard.visitor import WIFI, Visitor, asked_in_chat, record
-from tests.helpers import add_file, execute, rows
+from tests.helpers import add_file, execute, rows, unknown_with
 
 HOSTILE = "<img id=evil src=x onerror=alert(1)>\"'></textarea><script id=evil>{{7*7}}</script>"
 
@@ -137,3 +138,20 @@ def test_hostile_text_stays_text_on_every_page(admin):
     ):
         assert "<img id=evil src=x" in page.text(), page.url
         assert not page.html.css("#evil, main script, main img, [href^=javascript], [style]"), page.url
+
+
+def test_a_suggestion_leads_to_its_section_and_its_gap_is_linked_with_one_button(admin):
+    add_file(admin.app, "rooms.csv", "Room,Seats\n" + "".join(f"Hall{n},{n}\n" for n in range(1000, 1500)))
+    asker = Asker("slack:U1", "slack:T1", False, "C1", "1.1")
+    unknown_with(admin.app, "How big is the first room?", "Room: Hall1000", asker=asker)
+    listed = admin.page("/interactions")
+    assert "Room: Hall1000 · Seats: 1000" in listed.text(".places")
+    source = listed.follow("rooms.csv")
+    assert source.texts("mark")[0] == "Room: Hall1000 · Seats: 1000"
+    assert "Hall1499" not in source.text() and "Hall1499" in source.follow("Later in this section").text()
+
+    report = admin.page("/gaps")
+    assert "probably say this (1)" in report.text()
+    linked = report.submit("Link to this section")
+    assert "No open gaps" in linked.text() and "1 recent thread" in linked.text("#post")
+    assert "probably say this (1)" in linked.follow("See the links").submit("Undo the link").text()

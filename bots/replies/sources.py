@@ -1,0 +1,67 @@
+"""Where a reply's words come from, and where to look when it has none."""
+
+import re
+from collections.abc import Sequence
+
+from bots.replies.excerpts import excerpt_line
+from bots.replies.paragraphs import Paragraph, Span, bold, line, note, web_address
+from core.language.text import one_line, sentences, shorten
+from core.lessons import TAUGHT_CHAPTER
+from core.schemas import Citation
+
+NAME_CHARS = 120
+CITED_CHARS = 140
+# The likeliest suggestion has its whole excerpt. Three of those would not fit a Discord message.
+RUNNER_UP_CHARS = 280
+# A quotation may set the same words out otherwise, as it does a table's row.
+_REPEATED_SHARE = 0.7
+
+
+def cited(citations: Sequence[Citation], answer: Sequence[Paragraph]) -> list[Paragraph]:
+    if not citations:
+        return []
+    quoted = _words(" ".join(paragraph.text for paragraph in answer if paragraph.quoted))
+    laid_out = [line(bold("Sources" if citations[1:] else "Source"))]
+    for number, citation in enumerate(citations, 1):
+        laid_out.append(heading(f"[{number}] ", citation, attached=True))
+        excerpt = excerpt_line(citation, CITED_CHARS)
+        # A taught answer is given word for word.
+        if excerpt and citation.chapter_id != TAUGHT_CHAPTER and not _repeats(excerpt, quoted):
+            laid_out.append(note(f"“{excerpt}”", attached=True))
+    return laid_out
+
+
+def places_to_look(suggestions: Sequence[Citation]) -> list[Paragraph]:
+    """In small type and with no quote bar, so that nobody takes them for an answer."""
+    if not suggestions:
+        return []
+    title = "Places to look" if suggestions[1:] else "A place to look"
+    laid_out = [line(bold(title), " (not an answer, only the closest I found)")]
+    for number, suggestion in enumerate(suggestions, 1):
+        excerpt = excerpt_line(suggestion) if number == 1 else excerpt_line(suggestion, RUNNER_UP_CHARS)
+        laid_out += [heading(f"[{number}] ", suggestion, attached=True), note(excerpt, attached=True)]
+    return [paragraph for paragraph in laid_out if paragraph.text]
+
+
+def heading(mark: str, citation: Citation, *, attached: bool = False) -> Paragraph:
+    name = Span(shorten(citation.source_document, NAME_CHARS), url=web_address(citation.url))
+    return line(mark, name, whereabouts(citation), attached=attached)
+
+
+def whereabouts(citation: Citation) -> str:
+    """What follows a document's name: " › Late work, page 3"."""
+    return section_mark(citation.section_heading) + (f", page {citation.page}" if citation.page else "")
+
+
+def section_mark(section_heading: str | None) -> str:
+    return f" › {shorten(one_line(section_heading), NAME_CHARS)}" if section_heading else ""
+
+
+def _repeats(excerpt: str, quoted: set[str]) -> bool:
+    """Whether the answer quotes the excerpt's first sentence, or a part of it."""
+    opening = _words(next(sentences(excerpt)))
+    return bool(quoted) and len(opening & quoted) >= _REPEATED_SHARE * min(len(opening), len(quoted))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
