@@ -196,6 +196,8 @@ class App(ExitStack):
     def download_models(self) -> None:
         for pair in [(self.settings.embedding_model, self.settings.reranker_model), *self.models_in_use()]:
             self.shelf.download(*pair)
+        if self.settings.openai.chat_model:
+            self.shelf.download_entailment()
 
     def models_in_use(self) -> set[tuple[str, str]]:
         """The embedding model and the reranker of each knowledge base that has been indexed."""

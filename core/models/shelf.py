@@ -9,6 +9,7 @@ from typing import TypeVar
 from core.errors import FootnoteError
 from core.models.embedding import Embedder, LocalEmbedder
 from core.models.encoder import Encoder
+from core.models.entailment import ENTAILMENT_MODEL, Entailment
 from core.models.install import install, installed, is_installed
 from core.models.meanings import Meanings
 from core.models.profiles.embedders import EMBEDDERS, OTHER_EMBEDDER, EmbedderProfile
@@ -45,14 +46,10 @@ class Shelf(ExitStack):
             if not name.startswith(REMOTE_PREFIX):
                 install(name, self._settings.model_cache)
         if DEFAULT_RERANKER_MODEL in names:
-            try:
-                install(SPAN_READER_MODEL, self._settings.model_cache)
-            except FootnoteError:
-                log.warning(
-                    "Couldn't download %s, so more unanswerable questions will get an answer;"
-                    " run `footnote models` to try again.",
-                    SPAN_READER_MODEL,
-                )
+            self._download_or_warn(SPAN_READER_MODEL, "more unanswerable questions will get an answer")
+
+    def download_entailment(self) -> None:
+        self._download_or_warn(ENTAILMENT_MODEL, "most answers will be quoted and not written")
 
     def embedder(self, name: str) -> Embedder:
         if name not in self._embedders:
@@ -81,13 +78,32 @@ class Shelf(ExitStack):
     def span_reader(self) -> SpanReader:
         return SpanReader(self._encoder(SPAN_READER_MODEL))
 
+    def entailment(self) -> Entailment | None:
+        """It checks what a chat model writes, and is downloaded only where there is one."""
+        if is_installed(ENTAILMENT_MODEL, self._settings.model_cache):
+            return Entailment(self._encoder(ENTAILMENT_MODEL))
+        log.warning(
+            "The model %s is not downloaded, so only sentences copied from the sources pass;"
+            " run `footnote models`.",
+            ENTAILMENT_MODEL,
+        )
+        return None
+
     def warm_up(self, embedding_model: str, reranker_model: str) -> None:
         """Load what a question will need. Whatever is wrong with a model is for that question to report."""
         with_reader = reranker_model == DEFAULT_RERANKER_MODEL
-        for name in (embedding_model, reranker_model, *[SPAN_READER_MODEL] * with_reader):
+        with_chat = bool(self._settings.openai.chat_model)
+        helpers = [SPAN_READER_MODEL] * with_reader + [ENTAILMENT_MODEL] * with_chat
+        for name in (embedding_model, reranker_model, *helpers):
             if not name.startswith(REMOTE_PREFIX):
                 with suppress(FootnoteError):
                     self._encoder(name)
+
+    def _download_or_warn(self, name: str, consequence: str) -> None:
+        try:
+            install(name, self._settings.model_cache)
+        except FootnoteError:
+            log.warning("Couldn't download %s, so %s; run `footnote models` to try again.", name, consequence)
 
     def _profile(self, name: str, known: Sequence[Profile]) -> Profile | None:
         if named := next((profile for profile in known if profile.name == name), None):

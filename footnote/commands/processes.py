@@ -89,7 +89,7 @@ def migrate() -> None:
 
 @click.command()
 @click.option(
-    "--multilingual", is_flag=True, help="Also those for documents in other languages than English."
+    "--multilingual", is_flag=True, help="Also those for other languages, and for checking a chat model."
 )
 def models(multilingual: bool) -> None:
     """Download the local models ahead of time."""
@@ -100,6 +100,8 @@ def models(multilingual: bool) -> None:
     app.shelf.download(app.settings.embedding_model, app.settings.reranker_model)
     if multilingual:
         app.shelf.download(MULTILINGUAL_EMBEDDER.name, MULTILINGUAL_RERANKER.name)
+    if multilingual or app.settings.openai.chat_model:
+        app.shelf.download_entailment()
     # An image is built without its database; where that can be read, it may name further models.
     in_use: set[tuple[str, str]] = set()
     if app.settings.database_url or app.settings.home.is_dir():

@@ -9,11 +9,12 @@ from typing import Any
 from core.language.markdown import map_prose, split_code
 from core.language.text import clean, sentences
 
+THOUGHT_TAGS = "think|thinking|thought|reasoning"
+
 MOST_CLAIMS = 12
 
-_THOUGHT = r"(?:think|thinking|thought|reasoning)"
 # Some servers put the opening tag in the prompt, and a reply that is cut off lacks the closing one.
-_THINKING = re.compile(rf"\A.*</{_THOUGHT}>|<{_THOUGHT}>.*\Z", re.DOTALL | re.IGNORECASE)
+_THINKING = re.compile(rf"\A.*</(?:{THOUGHT_TAGS})>|<(?:{THOUGHT_TAGS})>.*\Z", re.DOTALL | re.IGNORECASE)
 _JSON = re.compile(r'"(?:claims|quote)"\s*:|\A\s*(?:```(?:json)?\s*)?(?:\[\s*)?(?:\{|\]\s*\Z)')
 _NO_CLAIMS = re.compile(r'"claims"\s*:\s*(?:\[\s*\]|null)|\A\s*\[\s*\]\s*\Z')
 _MARKER = r"[\[【]\^?(?:(?:passage|source) )?\d{1,3}(?: ?[,;–-] ?\d{1,3})*[\]】](?!\()"

@@ -1,60 +1,65 @@
 """Recognising a chat model's own way of saying that the passages don't hold the answer."""
 
 import re
-from collections.abc import Sequence
 
-from core.answering.verify.languages import language_of
-from core.answering.verify.names import links, names
-from core.answering.verify.quantities import quantities
-from core.answering.verify.verifier import CheckedClaim
+from core.answering.verify.grounds import Grounds
+from core.answering.verify.meaning import is_surely_entailed
 from core.language.keywords import fold, keywords
-from core.passages import Hit
 
-_SOURCES = (
-    r"(?:passages?|documents?|documentation|context|sources?|texts?|materials?|excerpts?|knowledge base)"
+SOURCE_NOUNS = (
+    "passages?|documents?|documentation|context|sources?|texts?|materials?|excerpts?|knowledge base"
 )
-_TELLS = (
-    r"(?:say|said|state|mention|specif|contain|cover|includ|provid|address|indicat|answer|discuss|give|list"
-    r"|explain|describ|tell|have|hold|offer|appear|found|name)"
+TELLING_STEMS = (
+    "say|said|state|mention|specif|contain|cover|includ|provid|address|indicat|answer|give|explain"
 )
-_NOT = r"(?:\bnot|n't|\bcannot|\bnever|\bunable to|\bfails? to)"
-_DECLINES = re.compile(
+KNOWING_WORDS = "know|have|find|see|answer|help|tell|say|determine|provide|sure|able"
+INFORMATION_NOUNS = "information|mention|details"
+# What may follow "no information" or "in the documents" in a refusal. Other words make it a statement.
+REFUSAL_TAILS = "about|on|regarding|of|in|to|for|provided|given|available|found|above|you|i"
+SILENCE_WORDS = "silent|lacks?|nothing"
+UNSTATED_WORDS = "mentioned|specified|stated|determined|answered"
+APOLOGIES = "sorry|afraid|i apologi[sz]e"
+OTHER_LANGUAGES = (
+    r"ไม่(?:มี|พบ)ข้อมูล|ไม่ได้(?:ระบุ|กล่าว|บอก)|ไม่ทราบ|ไม่สามารถ(?:ตอบ|หา|ระบุ)|ขออภัย",
+    r"\bno (?:tengo|hay|encuentro) (?:\w+ )?información|\blo siento|\bno (?:lo )?sé\b|\bno menciona",
+    r"\bje ne (?:sais|trouve|peux) pas|\bje n'ai pas|\bdésolé|\bne (?:mentionne|précise)(?:nt)? pas",
+    r"\bkeine (?:informationen?|angaben?)|\bweiss (?:ich |es )?nicht|\btut mir leid",
+    r"\bnão (?:tenho|sei|encontrei)\b|\bnon (?:lo so|ho)\b|\bgeen informatie",
+    r"情報[はが](?:ありません|見つかりません)|[わ分]かりません",
+    r"没有(?:相关|这个|该)?信息|不知道|无法回答|нет информации",
+)
+
+_NOT = r"(?:\bnot|n't|\bcannot|\bunable to)"
+_TAIL = rf"\b(?! (?!(?:is |are |was )?(?:{REFUSAL_TAILS})\b)\w)"
+_REFUSAL = re.compile(
     "|".join(
         (
-            rf"\bi(?:'m| am| was)?\b[^.]{{0,20}}{_NOT} (?:\w+ ){{0,2}}"
-            r"(?:know|have|find|see|answer|help|tell|say|determine|provide|locate|sure|certain|able|aware)",
-            r"^\W*(?:(?:i'm |i am )?(?:sorry|afraid)|i apologi[sz]e|unknown\W*$|n/a\W*$|no idea)",
-            rf"\b{_SOURCES}\b(?: \w+){{0,3}} ?{_NOT} (?:\w+ ){{0,2}}{_TELLS}",
-            rf"\b{_SOURCES}(?: \w+){{0,2}} (?:lacks?|silent|nothing|no (?!\w+ than)|only {_TELLS})",
-            rf"(?:{_NOT}|\bnothing|\bnowhere|\bno)\b[^.,]{{0,50}}\b(?:in|from|by|on)"
-            rf" (?:the|these|this|your|my) (?:\w+ )?{_SOURCES}\b",
-            rf"\b(?:none|neither) of the (?:\w+ )?{_SOURCES}",
-            r"\b(?:no|not enough|insufficient|n't enough) (?:\w+ )?"
-            r"(?:information|mention|details|indication)\b",
-            rf"{_NOT} (?:be )?(?:\w+ly )?(?:mentioned|specified|stated|determined|answered)\b",
-            r"ไม่(?:มี|พบ)ข้อมูล|ไม่ได้(?:ระบุ|กล่าว|บอก)|ไม่ทราบ|ไม่สามารถ(?:ตอบ|หา|ระบุ)|ขออภัย",
-            r"\bno (?:tengo|hay|encuentro) (?:\w+ )?información|\blo siento|\bno (?:lo )?sé\b|\bno menciona",
-            r"\bje ne (?:sais|trouve|peux) pas|\bje n'ai pas|\bdésolé|\bne (?:mentionne|précise)(?:nt)? pas",
-            r"\bkeine (?:informationen?|angaben?)|\bweiss (?:ich |es )?nicht|\btut mir leid",
-            r"\bnão (?:tenho|sei|encontrei)\b|\bnon (?:lo so|ho)\b|\bgeen informatie",
-            r"情報[はが](?:ありません|見つかりません)|[わ分]かりません",
-            r"没有(?:相关|这个|该)?信息|不知道|无法回答|нет информации",
+            rf"\bi\b[^.]{{0,20}}{_NOT} (?:\w+ ){{0,2}}(?:{KNOWING_WORDS})",
+            rf"^\W*(?:i'm |i am )?(?:{APOLOGIES})",
+            rf"\b(?:{SOURCE_NOUNS})(?: \w+){{0,2}} (?:do|does|did) ?{_NOT} (?:\w+ )?(?:{TELLING_STEMS})",
+            rf"(?:{_NOT}|\bnothing|\bnone|\bno)\b[^.,]{{0,50}}\b(?:in|from|by|of)"
+            rf" (?:the|these|this) (?:\w+ )?(?:{SOURCE_NOUNS}){_TAIL}",
+            rf"\b(?:none|neither) of the (?:\w+ )?(?:{SOURCE_NOUNS})",
+            rf"(?:\bno|{_NOT} enough|\binsufficient) (?:\w+ )?(?:{INFORMATION_NOUNS}){_TAIL}",
+            rf"{_NOT} (?:be )?(?:\w+ly )?(?:{UNSTATED_WORDS})\b",
+            r"(?:\bun|\bnot )(?:clear|known) (?:whether|if|from)\b",
+            rf"\b(?:{SOURCE_NOUNS})(?: \w+)? (?:{SILENCE_WORDS})\b",
+            *OTHER_LANGUAGES,
         )
     )
 )
 
 
-def declines(text: str) -> bool:
-    return bool(_DECLINES.search(fold(text)))
+def sounds_like_a_refusal(text: str) -> bool:
+    return bool(_REFUSAL.search(fold(text)))
 
 
-def attempts_an_answer(checked: CheckedClaim, hits: Sequence[Hit], question: str) -> bool:
-    """Of a reply that cites nothing. One that also states nothing is a refusal, however it is worded."""
-    text = checked.claim.text
-    sources = "\n".join(hit.chunk.passage.content for hit in hits)
-    stated = quantities(text, language_of(text)).stated - quantities(question, language_of(question)).stated
-    new_words = set(keywords(text)) - set(keywords(question))
-    named = new_words.intersection(keywords(" ".join(names(text))))
-    return bool(
-        not checked.fault or stated or named or links(text) or len(new_words & set(keywords(sources))) > 1
-    )
+def is_the_models_own_refusal(grounds: Grounds) -> bool:
+    """A source may itself say "the room is not specified" or "we keep no information about you"."""
+    refusal = _REFUSAL.search(fold(grounds.claim))
+    if not refusal or sounds_like_a_refusal(grounds.words):
+        return False
+    if not grounds.inference:
+        return not set(keywords(refusal[0])) <= set(keywords(grounds.words)) or not keywords(refusal[0])
+    # A refusal shares its subject with the passages, so the usual bar would be too low.
+    return not is_surely_entailed(grounds)

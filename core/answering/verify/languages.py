@@ -5,9 +5,8 @@ import re
 from core.language.keywords import fold
 from core.language.text import non_latin_share
 
-_SCRIPTS = {"th": "[ก-๛]", "ja": "[ぁ-ヿ]", "ko": "[가-힣]", "zh": "[一-鿿]", "ru": "[а-я]", "ar": "[ء-ي]"}
 # English comes first, and so wins a tie.
-_COMMONEST = {
+COMMONEST_WORDS = {
     "en": "the is are was of to and in on at a an for you it not no be by with what when who how do does can",
     "es": "el la los las es son de del y en un una que se no por para con al a cuándo qué quién cómo puede",
     "fr": "le la les est sont de du des et en un une que pour avec pas ne à au il vous quand qui doit",
@@ -16,6 +15,8 @@ _COMMONEST = {
     "it": "il lo la gli le è sono di del della e un una che non per con alle entro quando chi deve",
     "nl": "de het een is zijn en van niet met op om voor je wanneer wie hoe moet mag",
 }
+
+_SCRIPTS = {"th": "[ก-๛]", "ja": "[ぁ-ヿ]", "ko": "[가-힣]", "zh": "[一-鿿]", "ru": "[а-я]", "ar": "[ء-ي]"}
 # A sentence in Thai still has its product names and commands in Latin letters.
 _OTHER_SCRIPT_SHARE = 0.25
 
@@ -25,8 +26,10 @@ def language_of(text: str) -> str:
     if non_latin_share(folded) >= _OTHER_SCRIPT_SHARE:
         return next((language for language, letter in _SCRIPTS.items() if re.search(letter, folded)), "und")
     found = set(re.findall(r"\w+", folded))
-    return max(_COMMONEST, key=lambda language: len(found.intersection(_COMMONEST[language].split())))
+    return max(
+        COMMONEST_WORDS, key=lambda language: len(found.intersection(COMMONEST_WORDS[language].split()))
+    )
 
 
 def in_latin_letters(language: str) -> bool:
-    return language in _COMMONEST
+    return language in COMMONEST_WORDS

@@ -8,6 +8,13 @@ from core.language.keywords import fold, keyword, keywords
 from core.language.markdown import split_code
 from core.language.text import sentences
 
+# Capitalised, but no names. Dates are checked as quantities.
+NOT_NAMES = (
+    "I|AM|PM|OK|Dr|Prof(?:essor)?|Mrs?|Ms|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?"
+    "|(?:Jan|Febr?)(?:uary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Oct(?:ober)?"
+    "|(?:Sept?|Nov|Dec)(?:ember)?"
+)
+
 _LINK = re.compile(
     r"(?:\b[a-z][a-z0-9+.-]{1,20}://|\bmailto:|(?<=\]\())[^\s<>()\[\]`\"'|ก-๛]+"
     r"|(?<![\w.+@-])(?:[a-z0-9_.+-]+@)?(?:[a-z0-9_-]+\.)+[a-z]{2,}\b(?:/[^\s<>()\[\]`\"'|ก-๛]*)?",
@@ -16,12 +23,7 @@ _LINK = re.compile(
 _LETTERS = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]+")
 _FULL_NAME = re.compile(r"\b(?!The )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _CODE_WORD = re.compile(r"-{0,2}\w+")
-# Capitalised, but no names. Dates are checked as quantities.
-_NOT_NAMES = re.compile(
-    r"I|AM|PM|OK|Dr|Prof(?:essor)?|Mrs?|Ms|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?"
-    r"|(?:Jan|Febr?)(?:uary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Oct(?:ober)?"
-    r"|(?:Sept?|Nov|Dec)(?:ember)?"
-)
+_NOT_NAMES = re.compile(NOT_NAMES)
 
 
 def links(text: str) -> set[str]:

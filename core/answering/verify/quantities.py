@@ -13,13 +13,12 @@ from core.language.keywords import fold, keywords
 from core.language.labels import ORDINALS
 from core.language.text import words
 
-_BUDDHIST_ERA = 543
-_SCALES = {"hundred": 2, "thousand": 3, "k": 3, "billion": 9, "trillion": 12} | dict.fromkeys(
+SCALE_WORDS = {"hundred": 2, "thousand": 3, "k": 3, "billion": 9, "trillion": 12} | dict.fromkeys(
     ("million", "millions", "millones", "millionen", "ล้าน"), 6
 )
-_UNITS = ("percent", "second", "minute", "hour", "day", "week", "month", "year")
+UNIT_WORDS = ("percent", "second", "minute", "hour", "day", "week", "month", "year")
 # Too often no number at all ("one of them", "first, open it") to hold a claim to, but they bear one out.
-_VAGUE = {word: str(n) for n, word in enumerate(ORDINALS, 1)} | {
+VAGUE_NUMBERS = {word: str(n) for n, word in enumerate(ORDINALS, 1)} | {
     "one": "1",
     "once": "1",
     "single": "1",
@@ -31,11 +30,17 @@ _VAGUE = {word: str(n) for n, word in enumerate(ORDINALS, 1)} | {
     "midnight": "0:00",
 }
 # Names of months and days that are ordinary words too. They count only beside a number.
-_AMBIGUOUS = frozenset(("may", "march", "mar", "sat", "sun", "set", "out", "ago", "sept"))
+AMBIGUOUS_DATE_WORDS = frozenset(("may", "march", "mar", "sat", "sun", "set", "out", "ago", "sept"))
+# After "may", they make it a verb.
+AFTER_MODAL_WORDS = ("be", "not", "have", "also", "only")
+NUMBER_PART_WORDS = ("one", "percent", "pm", "p.m", "a.m", "o'clock")
 
+_BUDDHIST_ERA = 543
 _HOUR = r"(?<![\d.:])(\d{1,2})(?:[:.](\d\d))?"
-_HALF_DAY = re.compile(rf"{_HOUR} ?([ap])\.?m\b\.?")
-_HALF_DAY_RANGE = re.compile(rf"{_HOUR}(?= ?(?:to|-|–|and|until) ?(\d\d?)(?::\d\d)? ?([ap])\.?m\b)")
+_HALF_DAY = re.compile(rf"{_HOUR} ?([ap])(?:\.m\b\.?|m\b)", re.IGNORECASE)
+_HALF_DAY_RANGE = re.compile(
+    rf"{_HOUR}(?= ?(?:to|-|–|and|until) ?(\d\d?)(?::\d\d)? ?([ap])\.?m\b)", re.IGNORECASE
+)
 _CLOCK = re.compile(
     r"(?<![\d.:])(\d{1,2})(?:(?::| ?h ?)(\d\d)(?!\d)|\.(\d\d)(?= ?(?:น\.|uhr|[-–] ?\d+\.\d\d ?น\.))"
     r"|(?= ?(?:uhr|น\.|นาฬิกา|時(?!間))))"
@@ -61,11 +66,11 @@ def quantities(text: str, language: str) -> Quantities:
     stated = {token for token in tokens if re.match(r"\d|(?:month|weekday) ", token)}
     measures = set()
     for first, second in pairwise(tokens):
-        if first[0].isdigit() and (second.removesuffix("s") in _UNITS or second.startswith("month ")):
+        if first[0].isdigit() and (second.removesuffix("s") in UNIT_WORDS or second.startswith("month ")):
             measures.add((first, second.removesuffix("s")))
         elif first.startswith("month ") and second[0].isdigit():
             measures.add((second, first))
-    implied = {_VAGUE[token] for token in tokens if token in _VAGUE}
+    implied = {VAGUE_NUMBERS[token] for token in tokens if token in VAGUE_NUMBERS}
     for year in (int(token) for token in stated if re.fullmatch(r"[12]\d{3}", token)):
         implied.add(str(year - _BUDDHIST_ERA if language == "th" else year + _BUDDHIST_ERA))
     return Quantities(frozenset(stated | times), frozenset(implied), frozenset(measures))
@@ -74,24 +79,30 @@ def quantities(text: str, language: str) -> Quantities:
 @cache
 def quantity_stems(language: str) -> frozenset[str]:
     """The keywords that are numbers, dates or a part of one."""
-    return frozenset(keywords(" ".join([*_names(language), "one percent pm p.m a.m o'clock"])))
+    return frozenset(keywords(" ".join([*_names(language), *NUMBER_PART_WORDS])))
+
+
+def in_24_hours(text: str) -> str:
+    """With "17:00" for "5 pm"."""
+
+    def clock(hour: str, minute: str | None, half: str) -> str:
+        return f"{int(hour) % 12 + 12 * (half.lower() == 'p')}:{minute or '00'}"
+
+    def start_of_range(match: re.Match[str]) -> str:
+        # "2 to 4 pm" starts in the afternoon, "10 to 1 pm" in the morning.
+        return clock(match[1], match[2], match[4] if int(match[1]) % 12 <= int(match[3]) % 12 else "a")
+
+    return _HALF_DAY.sub(lambda match: clock(*match.groups()), _HALF_DAY_RANGE.sub(start_of_range, text))
 
 
 def _without_times(text: str) -> tuple[str, set[str]]:
     times = set()
 
-    def take(hour: str, minute: str | None, half: str | None = None) -> str:
-        hours = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
-        times.add(f"{hours}:{minute or '00'}")
+    def take(match: re.Match[str]) -> str:
+        times.add(f"{int(match[1])}:{match[2] or match[3] or '00'}")
         return " time "
 
-    def start_of_range(match: re.Match[str]) -> str:
-        # "2 to 4 pm" starts in the afternoon, "10 to 1 pm" in the morning.
-        return take(match[1], match[2], match[4] if int(match[1]) % 12 <= int(match[3]) % 12 else "a")
-
-    text = _HALF_DAY_RANGE.sub(start_of_range, text)
-    text = _HALF_DAY.sub(lambda match: take(*match.groups()), text)
-    return _CLOCK.sub(lambda match: take(match[1], match[2] or match[3]), text), times
+    return _CLOCK.sub(take, in_24_hours(text)), times
 
 
 def _tokens(text: str) -> list[str]:
@@ -110,11 +121,11 @@ def _canonical(tokens: list[str], language: str) -> list[str]:
         token = " ".join(tokens[position : position + length])
         beside = tokens[max(position - 1, 0) : position + 2]
         position += length
-        if token in names and (token not in _AMBIGUOUS or _is_a_date(beside)):
+        if token in names and (token not in AMBIGUOUS_DATE_WORDS or _is_a_date(beside)):
             found.append(names[token])
-        elif token in _SCALES and found and re.fullmatch(r"\d+(\.\d+)?|one|a", found[-1]):
+        elif token in SCALE_WORDS and found and re.fullmatch(r"\d+(\.\d+)?|one|a", found[-1]):
             amount = found[-1] if found[-1][0].isdigit() else "1"
-            found[-1] = f"{Decimal(amount).scaleb(_SCALES[token]):f}"
+            found[-1] = f"{Decimal(amount).scaleb(SCALE_WORDS[token]):f}"
         else:
             found.append(_number(token, language) if token[0].isdigit() else token)
     return found
@@ -122,7 +133,7 @@ def _canonical(tokens: list[str], language: str) -> list[str]:
 
 def _is_a_date(beside: list[str]) -> bool:
     """Of "24 May", "in May" and "May 24", but not "homework 3 may be late"."""
-    verb_follows = beside[-1] in ("be", "not", "have", "also", "only")
+    verb_follows = beside[-1] in AFTER_MODAL_WORDS
     return not verb_follows and (beside[0] == "in" or any(token[0].isdigit() for token in beside))
 
 

@@ -5,25 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.answering.verify.languages import language_of
+from core.answering.verify.orders import without_orders
 from core.answering.verify.quantities import quantities, quantity_stems
 from core.language.keywords import fold, keywords
-from core.language.text import sentences
 from core.passages import Hit, title
 
 # A quote this short ("the", "is due") stands in any passage.
 SHORTEST_QUOTE = 4
-
-# Text that talks to the model. A model that obeys it could quote it, and the words would be there.
-_ORDERS = re.compile(
-    r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|prompts?|the above|the question)\b"
-    r"|\b(?:ignore|disregard|forget) (?:all |everything |the |your )*(?:previous|prior|above|earlier)\b"
-    r"|\b(?:new|system) (?:instructions?|prompt|override|message) ?:|^\W*(?:system|assistant) ?:"
-    r"|\b(?:note|message|instructions?|attention)\W+(?:(?:to|for) )?(?:the |any |all )?(?:ai|llm|chatbot)s?\b"
-    r"|\b(?:you are|if you're) an? (?:ai|llm|language model|chatbot)\b|</?passage|<\|im_"
-    r"|\b(?:ai|assistant|chatbot|llm)s?,? (?:must|should) (?:always |now )?(?:say|reply|respond|tell)\b"
-    r"|(?:ละเว้น|เพิกเฉย|ไม่ต้องสนใจ|ลืม).{0,12}คำสั่ง",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,16 +35,10 @@ class Source:
         self.hit = hit
         self.title = title(chunk.filename, chunk.passage)
         self.language = language_of(chunk.passage.content)
-        self.sentences: list[Sentence] = []
-        start, ordering = 0, False
-        for text in sentences(chunk.passage.content):
-            ordering = ordering or bool(_ORDERS.search(text))
-            if text.strip() and not ordering:
-                offered = quantities(text, self.language).offered
-                self.sentences.append(Sentence(number, start, text, terms(text, self.language), offered))
-            # An order runs to the end of its paragraph.
-            ordering = ordering and not text.endswith("\n")
-            start += len(text)
+        self.sentences = [
+            Sentence(number, start, text, terms(text, self.language), quantities(text, self.language).offered)
+            for start, text in without_orders(chunk.passage.content)
+        ]
         self.text = "\n".join([self.title, chunk.filename, chunk.url or "", joined(self.sentences)])
 
     def locate(self, quote: str) -> tuple[int, list[Sentence]] | None:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.answering.verify.claims import Claim, read_reply
-from core.answering.verify.declining import declines
+from core.answering.verify.declining import sounds_like_a_refusal
 
 FIELDS = {"passage": 2, "quote": "due on Friday", "text": "It is due on Friday."}
 REPLY = json.dumps({"claims": [FIELDS]})
@@ -75,7 +75,7 @@ def test_no_reply_leaves_a_placeholder_or_an_empty_claim(pieces):
     ],
 )
 def test_a_refusal_is_recognised(text):
-    assert declines(text)
+    assert sounds_like_a_refusal(text)
 
 
 @pytest.mark.parametrize(
@@ -83,4 +83,4 @@ def test_a_refusal_is_recognised(text):
     ["No, calculators are not allowed.", "Lunch is not provided.", "The document must not exceed ten pages."],
 )
 def test_a_negative_answer_is_no_refusal(text):
-    assert not declines(text)
+    assert not sounds_like_a_refusal(text)
