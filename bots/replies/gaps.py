@@ -39,7 +39,7 @@ def gap_report(report: GapReport, page: int = 1, *, by_id: bool = False) -> list
                 shown.append(note(f"{place}: “{excerpt_line(likeliest, EXCERPT_CHARS)}”", attached=True))
     if any(gap.probably_documented for _, gap in _numbered(report, pager)):
         action = "footnote kb gaps link ID" if by_id else "“Link”"
-        shown.append(note(f"{action} has the question answered from that section from now on."))
+        shown.append(note(f"With {action}, the question is answered from that section from now on."))
     return shown + pager.footer()
 
 

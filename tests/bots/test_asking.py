@@ -100,7 +100,8 @@ def test_a_bare_mention_under_a_question_answers_it(chat, channel, in_thread):
 def test_code_and_quotes_do_not_count_towards_the_limit(bot, chat, channel):
     log = "write failed: ERR_QUOTA_17\n" * 25
     assert "2 GB" in chat.answer(f"What does this error mean?\n```\n{log}```", channel=channel)
-    assert "shorten it to 500" in chat.answer(f"What does this error mean? {log}", channel=channel)
+    assert "2 GB" in chat.answer(f"What does this error mean? {log}", channel=channel)
+    assert "shorten it to 500" in chat.answer("What does this error mean? " * 25, channel=channel)
     assert log.strip() in [message.selected_text for message in rows(bot, tables.messages)]
 
 
