@@ -6,6 +6,8 @@ ENV PATH=/opt/footnote/bin:$PATH \
 
 # The source and the raw model downloads stay behind in this stage.
 FROM base AS build
+# pycld2 has no wheel for Linux on ARM.
+RUN apt-get update && apt-get install --yes --no-install-recommends g++
 COPY . /source
 RUN python -m venv /opt/footnote \
     && /opt/footnote/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source

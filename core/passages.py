@@ -50,7 +50,7 @@ class Chunk:
     position: int = 0  # among its document's chunks
     written_on: str | None = None  # its document's own date: "2026-01-31", "2026-01" or "2026"
     uploaded_at: datetime | None = None
-    language: str | None = None  # its document's, where that is known
+    language: str | None = None  # such as "de", where that is known
 
     @property
     def titled_content(self) -> str:

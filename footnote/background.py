@@ -46,6 +46,7 @@ def start_upkeep(app: App, *, questions: bool = True, uploads: bool = True) -> N
     if questions:
         app.enter_context(repeating(app.index.tend, SOON))
     if uploads:
+        app.enter_context(repeating(app.ingester.review_models, HOURLY))
         app.enter_context(repeating(app.sources.sync_due, HOURLY))
         app.enter_context(repeating(app.gaps.close_everywhere, HOURLY))
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import logging
 from contextlib import ExitStack, closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from core.errors import FootnoteError
+from core.errors import FootnoteError, UnavailableError
 from core.health.circuits import Circuits
 from core.health.tally import MemoryTally, Tally
 from core.settings import Settings
-from core.store import knowledge_bases
+from core.store import documents, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, StoredKb
 from core.store.schema import ensure_current
+from kb.languages import Models
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
     from kb.ingest import Ingester
     from kb.sources.syncing import Sources
     from workers.queue import DramatiqQueue
+
+log = logging.getLogger(__name__)
 
 
 class App(ExitStack):
@@ -83,7 +87,7 @@ class App(ExitStack):
     def retriever(self) -> Retriever:
         from kb.search import HybridSearch
 
-        return HybridSearch(self.database, self.index, self.shelf)
+        return HybridSearch(self.database, self.index, self.shelf, self.settings)
 
     @cached_property
     def ingester(self) -> Ingester:
@@ -198,6 +202,19 @@ class App(ExitStack):
             self.shelf.download(*pair)
         if self.settings.openai.chat_model:
             self.shelf.download_entailment()
+        with self.database.read() as connection:
+            existing = knowledge_bases.list_all(connection)
+            mixed = [
+                kb
+                for kb in existing
+                if kb.language == "auto" and documents.foreign_languages(connection, kb.id)
+            ]
+        try:
+            for pair in {Models.of(kb).multilingual() for kb in mixed}:
+                self.shelf.download(*pair)
+        except UnavailableError as error:
+            # They serve only a few of the documents, so the rest should not wait for them.
+            log.warning("Documents in other languages than English will often be missed: %s", error)
 
     def models_in_use(self) -> set[tuple[str, str]]:
         """The embedding model and the reranker of each knowledge base that has been indexed."""

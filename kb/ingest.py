@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
 from core import clock
-from core.errors import UnavailableError, UnreadableFileError
+from core.errors import UnreadableFileError
+from core.language.detection import languages_of
 from core.models.shelf import Shelf
 from core.passages import Passage
 from core.schemas import Document
@@ -19,13 +20,13 @@ from kb.chunking import chunk_reading
 from kb.dating import own_date
 from kb.files import document_name, skipped_warning
 from kb.glossary.parsing import read_glossary
-from kb.languages import Models, calls_for_multilingual, with_first_models
+from kb.languages import with_first_models
+from kb.model_choice import ModelChoice
 from kb.progress import Progress, part_of, unwatched
 from kb.readers import is_supported
 from kb.readers.archives import is_archive, unpack
 from kb.readers.isolation import IsolatedReader
 from kb.readers.limits import check_size
-from kb.rebuilding import Rebuilder
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,8 @@ class _Contents:
     page_count: int | None
     warnings: tuple[str, ...]
     written_on: str | None = None
+    # A glossary has none: its translated names are found by its own search, whatever the models.
+    languages: Sequence[str] = ()
 
 
 def not_received(kb_id: UUID, filename: str, error: Exception) -> Ingested:
@@ -72,7 +75,7 @@ class Ingester:
         self._settings = settings
         self._preload = preload
         self._reader = IsolatedReader()
-        self._rebuilder = Rebuilder(database, shelf, settings)
+        self._choice = ModelChoice(database, shelf, settings, self._reader)
 
     def add(
         self,
@@ -110,24 +113,30 @@ class Ingester:
                 members = self._add_members(document.kb_id, document.filename, content, progress, None)
                 return _summed_up(document, members)
             contents = self._read(document, content)
-            self._suit_models(document.kb_id, contents, progress)
+            notes = self._choice.prepare(document, contents.passages, contents.languages, progress)
         except UnreadableFileError as error:
             return self._fail(document, error)
+        with self._database.write() as connection:
+            documents.describe(connection, document.id, contents.written_on, contents.languages)
         if write_chunks(self._database, self._shelf, document, contents.passages, progress):
+            self._choice.complete(document.kb_id, contents.languages)
             self._preload(document.kb_id, document.id)
             with self._database.write() as connection:
                 count = len(contents.passages)
                 documents.publish(connection, document, count, contents.page_count, contents.kind)
-                documents.set_date(connection, document.id, contents.written_on)
-        return replace(self._outcome(document), warnings=contents.warnings)
+        return replace(self._outcome(document), warnings=(*contents.warnings, *notes))
 
     def set_language(self, kb_id: UUID, language: Language, progress: Progress = unwatched) -> StoredKb:
         """Returns once the knowledge base is on the models that the language calls for."""
-        return self._rebuilder.to_settings(kb_id, language, progress)
+        return self._choice.follow_settings(kb_id, language, progress)
 
     def reindex(self, kb_id: UUID, progress: Progress = unwatched) -> StoredKb:
         """Move the knowledge base to the models now in the settings."""
-        return self._rebuilder.to_settings(kb_id, None, progress)
+        return self._choice.follow_settings(kb_id, None, progress)
+
+    def review_models(self) -> None:
+        """For upkeep: removals and upgrades change which models suit a knowledge base, too."""
+        self._choice.review_all()
 
     def close(self) -> None:
         self._reader.close()
@@ -173,24 +182,8 @@ class Ingester:
             raise UnreadableFileError("The file holds no text.")
         uploaded = document.uploaded_at.date()
         written_on = own_date(filename, passages, uploaded, reading.published_on, reading.saved_on)
-        return _Contents("document", passages, reading.page_count, reading.warnings, written_on)
-
-    def _suit_models(self, kb_id: UUID, contents: _Contents, progress: Progress) -> None:
-        # A glossary's translated names are found by its own search, whatever the models.
-        if contents.kind == "glossary" or not calls_for_multilingual(p.content for p in contents.passages):
-            return
-        kb = self._rebuilder.current(kb_id)
-        if kb.language != "auto" or (wanted := Models.of(kb).multilingual()) == Models.of(kb):
-            return
-        try:
-            self._shelf.download(*wanted)
-        except UnavailableError as error:
-            # Indexed with the English models, it would be listed but hardly ever found.
-            raise UnreadableFileError(
-                "Its language needs the multilingual models, which could not be downloaded from Hugging"
-                " Face; connect to the network and add it again."
-            ) from error
-        self._rebuilder.to_multilingual(kb_id, lambda _share: progress(0))
+        languages = languages_of(passage.content for passage in passages)
+        return _Contents("document", passages, reading.page_count, reading.warnings, written_on, languages)
 
     def _refuse(self, kb_id: UUID, filename: str, error: Exception, origin: Origin | None) -> Ingested:
         """Record the cause without storing the file, unless the name is not this source's to use."""

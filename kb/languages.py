@@ -1,24 +1,27 @@
-"""Which models a knowledge base's language and documents call for."""
+"""Which models a knowledge base's language and documents call for.
 
-from collections.abc import Iterable
+With the language "auto", its own pair of models follows the bulk of its text, and each search picks the
+reranker that suits it (kb/search.py).
+"""
+
+from collections.abc import Mapping
 from typing import NamedTuple
 from uuid import UUID
 
 from sqlalchemy import Connection
 
-from core.language.text import non_latin_share
+from core.language.detection import is_foreign
 from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER
 from core.models.profiles.rerankers import MULTILINGUAL_RERANKER
 from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, Settings
 from core.store import documents, knowledge_bases
 from core.store.knowledge_bases import StoredKb
 
-# English articles that quote foreign names stay near 1%; Thai ones full of English terms start near 30%.
-REAL_SHARE = 0.15
-# Fewer are a formula's Greek letters or a name, however short the document.
-FEWEST_LETTERS = 10
-# About a page. A long English handbook may have one chapter in Thai.
-CHAPTER_LETTERS = 2000
+# The share of passages in other languages at which a knowledge base moves to the multilingual models, and
+# below which it moves back. They lie apart so that it doesn't move to and fro with each upload.
+MOVE_SHARE, RETURN_SHARE = 1 / 3, 1 / 5
+# Short of a move, those passages are searched in memory (kb/minority.py), which suits only so many.
+MOVE_PASSAGES, RETURN_PASSAGES = 5000, 3000
 
 
 class Models(NamedTuple):
@@ -36,18 +39,27 @@ class Models(NamedTuple):
             MULTILINGUAL_RERANKER.name if self.reranker == DEFAULT_RERANKER_MODEL else self.reranker,
         )
 
+    def english(self, settings: Settings) -> "Models":
+        """The reverse: those that stand in for the settings' defaults give way to them again."""
+        chosen = Models.of(settings)
+        return Models._make(
+            named if own == stand_in else own
+            for own, named, stand_in in zip(self, chosen, chosen.multilingual(), strict=True)
+        )
 
-def calls_for_multilingual(passages: Iterable[str]) -> bool:
-    """Whether a real part of one document is in a script that the English models can't read."""
-    letters = foreign = in_foreign_passages = 0.0
-    for text in passages:
-        count = sum(map(str.isalpha, text))
-        share = 0 if text.isascii() else non_latin_share(text)
-        letters += count
-        foreign += count * share
-        if share > 0.5:
-            in_foreign_passages += count * share
-    return foreign >= max(FEWEST_LETTERS, REAL_SHARE * letters) or in_foreign_passages >= CHAPTER_LETTERS
+
+def is_mostly_foreign(kb: StoredKb, passages: Mapping[str | None, int], settings: Settings) -> bool:
+    """`passages` counts them by their document's main language."""
+    foreign = sum(count for language, count in passages.items() if is_foreign(language))
+    has_moved = Models.of(kb) != Models.of(kb).english(settings)
+    share, most = (RETURN_SHARE, RETURN_PASSAGES) if has_moved else (MOVE_SHARE, MOVE_PASSAGES)
+    return foreign > 0 and foreign >= min(share * sum(passages.values()), most)
+
+
+def minority_embedder(kb: StoredKb) -> str | None:
+    """The model that gives passages in other languages a second vector, where they need one."""
+    embedder = Models.of(kb).multilingual().embedding
+    return embedder if kb.language == "auto" and embedder != kb.embedding_model else None
 
 
 def with_first_models(connection: Connection, kb_id: UUID, settings: Settings) -> StoredKb:

@@ -5,7 +5,7 @@ models switched, only under the knowledge base's lock, which is what keeps that 
 """
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from uuid import UUID
 
 from core.errors import FootnoteError
@@ -16,8 +16,9 @@ from core.settings import Settings
 from core.store import chunks, documents, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import Language, StoredKb
-from kb.languages import Models, calls_for_multilingual
-from kb.progress import Progress
+from kb.languages import Models, is_mostly_foreign, minority_embedder
+from kb.minority import needs_second_vector
+from kb.progress import Progress, unwatched
 
 log = logging.getLogger(__name__)
 
@@ -35,18 +36,39 @@ class Rebuilder:
 
         def choose(kb: StoredKb) -> tuple[Language, Models]:
             chosen, models = language or kb.language, Models.of(self._settings)
-            is_multilingual = chosen == "multi" or (chosen == "auto" and self._has_foreign_document(kb))
-            return chosen, models.multilingual() if is_multilingual else models
+            with self._database.read() as connection:
+                passages = documents.passages_by_language(connection, kb.id)
+            is_foreign = chosen == "auto" and is_mostly_foreign(kb, passages, self._settings)
+            return chosen, models.multilingual() if chosen == "multi" or is_foreign else models
 
         return self._move(kb_id, choose, progress)
 
-    def to_multilingual(self, kb_id: UUID, progress: Progress) -> None:
-        """For a document that calls for it. It does nothing unless the language is "auto"."""
+    def to_bulk(self, kb_id: UUID, passages: Mapping[str | None, int], progress: Progress) -> StoredKb:
+        """Move to the models for so many passages of each language, if the language is "auto"."""
 
         def choose(kb: StoredKb) -> tuple[Language, Models]:
-            return kb.language, Models.of(kb).multilingual() if kb.language == "auto" else Models.of(kb)
+            if kb.language != "auto":
+                return _choice(kb)
+            if is_mostly_foreign(kb, passages, self._settings):
+                return kb.language, Models.of(kb).multilingual()
+            return kb.language, Models.of(kb).english(self._settings)
 
-        self._move(kb_id, choose, progress)
+        kb = self.current(kb_id)
+        return kb if choose(kb) == _choice(kb) else self._move(kb_id, choose, progress)
+
+    def embed_minority(self, kb_id: UUID) -> bool:
+        """Give a second vector to each passage that needs one (kb/minority.py). False if none did."""
+        kb = self.current(kb_id)
+        if not (model := minority_embedder(kb)):
+            return False
+        missing: list[UUID] = []
+        with self._database.read() as connection:
+            for _, ids in _batches(chunks.foreign_without_vector(connection, kb_id, model)):
+                missing += (chunk.id for chunk in chunks.by_id(connection, ids) if needs_second_vector(chunk))
+        if missing:
+            self._shelf.download(*Models.of(kb).multilingual())
+            self._embed(kb, missing, model, unwatched)
+        return bool(missing)
 
     def current(self, kb_id: UUID) -> StoredKb:
         with self._database.read() as connection:
@@ -73,6 +95,9 @@ class Rebuilder:
             missing = chunks.lacking_vector(connection, kb.id, model)
         if missing:
             log.info("Embedding %s of %s with %s.", counted(len(missing), "passage"), kb.name, model)
+        self._embed(kb, missing, model, progress)
+
+    def _embed(self, kb: StoredKb, missing: Sequence[UUID], model: str, progress: Progress) -> None:
         for done, ids in _batches(missing):
             with self._database.read() as connection:
                 batch = chunks.by_id(connection, ids)
@@ -96,20 +121,13 @@ class Rebuilder:
         return True
 
     def _drop_unused(self, kb_id: UUID) -> None:
-        model = self.current(kb_id).embedding_model
+        kb = self.current(kb_id)
         with self._database.read() as connection:
-            unused = chunks.having_other_vector(connection, kb_id, model)
+            unused = chunks.having_other_vector(connection, kb_id, kb.embedding_model, minority_embedder(kb))
         for _, ids in _batches(unused):
             with self._database.write() as connection:
                 active = knowledge_bases.lock(connection, kb_id).embedding_model
                 chunks.drop_other_vectors(connection, ids, active)
-
-    def _has_foreign_document(self, kb: StoredKb) -> bool:
-        with self._database.read() as connection:
-            return any(
-                calls_for_multilingual(chunk.passage.content for chunk in chunks.of(connection, document_id))
-                for document_id in documents.ids_of_kind(connection, kb.id, "document")
-            )
 
 
 def _choice(kb: StoredKb) -> tuple[Language, Models]:

@@ -7,12 +7,15 @@ from itertools import groupby
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, Row, Select, bindparam, delete, exists, insert, select
+from sqlalchemy import Connection, Exists, Row, Select, bindparam, delete, exists, insert, select
 
 from core import clock
+from core.language.detection import ENGLISH, UNDETERMINED, languages_of
 from core.passages import Chunk, Passage
 from core.store.database import upsert
 from core.store.tables import chunk_vectors, chunks, documents
+
+HAS_FOREIGN_TEXT = documents.c.language.not_in([ENGLISH, UNDETERMINED]) & documents.c.language.is_not(None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,12 +131,30 @@ def embedded(connection: Connection, chunk_ids: Sequence[UUID], model: str) -> d
 
 def lacking_vector(connection: Connection, kb_id: UUID, model: str) -> list[UUID]:
     """Chunks of documents that are still being indexed count too."""
-    has_vector = exists().where(chunk_vectors.c.chunk_id == chunks.c.id, chunk_vectors.c.model == model)
-    return list(connection.scalars(_ids_in(kb_id).where(~has_vector)))
+    return list(connection.scalars(_ids_in(kb_id).where(~_has_vector(model))))
 
 
-def having_other_vector(connection: Connection, kb_id: UUID, model: str) -> list[UUID]:
-    has_other = exists().where(chunk_vectors.c.chunk_id == chunks.c.id, chunk_vectors.c.model != model)
+def foreign_without_vector(connection: Connection, kb_id: UUID, model: str) -> list[UUID]:
+    """As `lacking_vector`, but only in documents that have another language than English in them."""
+    return list(connection.scalars(_ids_in(kb_id).where(HAS_FOREIGN_TEXT, ~_has_vector(model))))
+
+
+def foreign_vectors(connection: Connection, kb_id: UUID, model: str) -> dict[UUID, list[float]]:
+    rows = connection.execute(
+        _ids_in(kb_id)
+        .add_columns(chunk_vectors.c.embedding)
+        .join(chunk_vectors, chunk_vectors.c.chunk_id == chunks.c.id)
+        .where(HAS_FOREIGN_TEXT, documents.c.status == "indexed", chunk_vectors.c.model == model)
+    )
+    return {row.id: row.embedding for row in rows}
+
+
+def having_other_vector(connection: Connection, kb_id: UUID, model: str, second: str | None) -> list[UUID]:
+    """A vector from `second` doesn't count in a document that has another language than English in it."""
+    is_other = chunk_vectors.c.model != model
+    if second:
+        is_other &= ~(HAS_FOREIGN_TEXT & (chunk_vectors.c.model == second))
+    has_other = exists().where(chunk_vectors.c.chunk_id == chunks.c.id, is_other)
     return list(connection.scalars(_ids_in(kb_id).where(has_other)))
 
 
@@ -154,6 +175,10 @@ def drop_other_vectors(connection: Connection, chunk_ids: Sequence[UUID], model:
 
 def _ids_in(kb_id: UUID) -> Select[UUID]:
     return select(chunks.c.id).join(documents).where(documents.c.kb_id == kb_id)
+
+
+def _has_vector(model: str) -> Exists:
+    return exists().where(chunk_vectors.c.chunk_id == chunks.c.id, chunk_vectors.c.model == model)
 
 
 def _with_vector(model: str) -> Select[*tuple[Any, ...]]:
@@ -189,5 +214,12 @@ def _chunk(row: Row[*tuple[Any, ...]]) -> Chunk:
         row.position,
         row.written_on,
         row.uploaded_at,
-        row.language,
+        _language(row.language, row.content),
     )
+
+
+def _language(of_document: str | None, content: str) -> str | None:
+    language, *others = (of_document or UNDETERMINED).split(",")
+    if others and (own := languages_of([content])[0]) in others:
+        return own
+    return None if language == UNDETERMINED else language

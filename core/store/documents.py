@@ -1,14 +1,17 @@
 """Documents and their original files, from upload to removal."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
 
 from core import clock
 from core.errors import FootnoteError, UnreadableFileError
+from core.language.detection import is_foreign
 from core.schemas import Document, DocumentStatus
 from core.store import chunks, knowledge_bases, versions
 from core.store.tables import (
@@ -100,8 +103,30 @@ def any_in(connection: Connection, kb_id: UUID, *statuses: DocumentStatus) -> bo
     return bool(connection.scalar(select(found)))
 
 
-def ids_of_kind(connection: Connection, kb_id: UUID, kind: Kind) -> list[UUID]:
-    return list(connection.scalars(select(documents.c.id).filter_by(kb_id=kb_id, kind=kind)))
+def undescribed(connection: Connection, kb_id: UUID) -> list[Document]:
+    """The live documents that were stored before dates and languages were kept."""
+    found = select(documents).filter_by(kb_id=kb_id, status="indexed", kind="document", language=None)
+    return [Document.model_validate(row) for row in connection.execute(found)]
+
+
+def passages_by_language(connection: Connection, kb_id: UUID, but: str = "") -> Counter[str | None]:
+    """By the main language of each live document, except the one with the name `but`."""
+    rows = connection.execute(
+        select(documents.c.language, func.sum(documents.c.chunks_count))
+        .filter_by(kb_id=kb_id, status="indexed", kind="document")
+        .where(documents.c.filename != but)
+        .group_by(documents.c.language)
+    )
+    counts: Counter[str | None] = Counter()
+    for languages, count in rows:
+        counts[languages and languages.partition(",")[0]] += count
+    return counts
+
+
+def foreign_languages(connection: Connection, kb_id: UUID) -> frozenset[str]:
+    listed = select(documents.c.language).filter_by(kb_id=kb_id, status="indexed").distinct()
+    found = connection.scalars(listed.where(chunks.HAS_FOREIGN_TEXT))
+    return frozenset(filter(is_foreign, ",".join(found).split(","))) - {""}
 
 
 def page_count(connection: Connection, document_id: UUID) -> int | None:
@@ -151,8 +176,11 @@ def publish(
     knowledge_bases.log_change(connection, document.kb_id, document.id, "added")
 
 
-def set_date(connection: Connection, document_id: UUID, written_on: str | None) -> None:
-    connection.execute(update(documents).filter_by(id=document_id).values(written_on=written_on))
+def describe(
+    connection: Connection, document_id: UUID, written_on: str | None, languages: Sequence[str]
+) -> None:
+    described = {"written_on": written_on, "language": ",".join(languages) or None}
+    connection.execute(update(documents).filter_by(id=document_id).values(described))
 
 
 def restart_log(connection: Connection, kb_id: UUID) -> None:

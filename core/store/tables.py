@@ -126,7 +126,7 @@ documents = Table(
     Column("page_count", Integer),
     _required("uploaded_at", UtcTime),
     Column("written_on", Text),  # its own date, as far as it gives one: "2026-01-31", "2026-01" or "2026"
-    Column("language", Text),  # of its text, such as "en"
+    Column("language", Text),  # of its text, the main one first: "de", "en,th", or "und" if unclear
     Index(None, "kb_id", "filename"),
 )
 
