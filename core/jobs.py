@@ -262,6 +262,7 @@ class Notice(Schema):
     files: tuple[FileState, ...] = ()
     audience: Audience | None = None
     closed: ClosedGaps | None = None
+    disagreements: tuple[str, ...] = ()  # of the new documents with taught answers
     report: GapReport | None = None
 
     @property

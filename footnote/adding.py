@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from uuid import UUID
 
@@ -30,6 +31,7 @@ def add_paths(
     if language:
         with progress_bar() as progress:
             app.ingester.set_language(kb_id, language, progress)
+    started = clock.now()
     places = _places(paths)
     first_with_name: dict[str, Path] = {}
     output = _Output(as_json=as_json)
@@ -45,11 +47,13 @@ def add_paths(
                     output.warn([f"{result.document.filename}: {warning}" for warning in result.warnings])
             step(1)
     _catch_up(app, kb_id)
+    _warn_of_disagreements(app, kb_id, started)
     return output.all_well
 
 
 def sync_sources(app: App, kb: StoredKb) -> bool:
     """Return whether every source was read in full."""
+    started = clock.now()
     with progress_bar() as progress:
         reports = app.sources.sync(kb.id, progress)
     if not reports:
@@ -59,6 +63,7 @@ def sync_sources(app: App, kb: StoredKb) -> bool:
         for line in (*report.failures, *report.warnings):
             print(line, file=sys.stderr)
     _catch_up(app, kb.id)
+    _warn_of_disagreements(app, kb.id, started)
     return all(report.ok for report in reports)
 
 
@@ -82,6 +87,18 @@ def _catch_up(app: App, kb_id: UUID) -> None:
                 f"Now answered: {one_line(gap.question)} (asked {counted(gap.asked_count, 'time')})",
                 file=sys.stderr,
             )
+
+
+def _warn_of_disagreements(app: App, kb_id: UUID, started: datetime) -> None:
+    found = app.disagreements.since(kb_id, started)
+    for disagreement in found:
+        print(disagreement.warning, file=sys.stderr)
+    if found:
+        print(
+            'To change a taught answer, run `footnote kb answers edit NUMBER "ANSWER"` or'
+            " `footnote kb answers remove NUMBER`.",
+            file=sys.stderr,
+        )
 
 
 @contextmanager

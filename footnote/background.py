@@ -47,7 +47,7 @@ def start_upkeep(app: App, *, questions: bool = True, uploads: bool = True) -> N
         app.enter_context(repeating(app.index.tend, SOON))
     if uploads:
         app.enter_context(repeating(app.ingester.review_models, HOURLY))
-        app.enter_context(repeating(app.sources.sync_due, HOURLY))
+        app.enter_context(repeating(partial(app.sources.sync_due, app.disagreements.log_since), HOURLY))
         app.enter_context(repeating(app.gaps.close_everywhere, HOURLY))
 
 
@@ -89,5 +89,5 @@ def _question_work(app: App) -> dict[str, Work]:
 def _upload_work(app: App) -> dict[str, Work]:
     from workers.handlers.uploads import Uploading
 
-    uploading = Uploading(app.database, app.ingester, app.sources, app.gaps)
+    uploading = Uploading(app.database, app.ingester, app.sources, app.gaps, app.disagreements)
     return {"upload": uploading.fetch, "indexing": uploading.index, "task": uploading.run_task}

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from core.jobs import Platform
     from core.models.shelf import Shelf
     from core.protocols import Replier, Retriever
+    from kb.feedback.disagreements import Disagreements
     from kb.feedback.gaps import Gaps
     from kb.feedback.teaching import Teacher
     from kb.glossary.glossaries import Glossaries
@@ -133,6 +134,12 @@ class App(ExitStack):
         from kb.feedback.gaps import Gaps
 
         return Gaps(self.database, self.shelf, self.retriever, self.pipeline)
+
+    @cached_property
+    def disagreements(self) -> Disagreements:
+        from kb.feedback.disagreements import Disagreements
+
+        return Disagreements(self.database, self.shelf, self.retriever)
 
     @cached_property
     def teacher(self) -> Teacher:

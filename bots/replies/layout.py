@@ -27,7 +27,7 @@ def lay_out(reply: Reply | Notice) -> list[Paragraph]:
             return gap_report(reply.report)
         lines = [line(*with_links(Span(text)), attached=True) for text in reply.lines]
         news = [closed_news(reply.closed)] if reply.closed else []
-        return lines + upload_status(reply.files, reply.audience) + news
+        return lines + upload_status(reply.files, reply.audience, reply.disagreements) + news
     response = reply.response
     if response.error:
         return [line(f"⚠️ {response.error}")]

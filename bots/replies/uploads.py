@@ -11,19 +11,23 @@ STATUS_CHARS = 1200
 NAME_CHARS = 80
 REMARK_CHARS = 300
 CHANNELS_SHOWN = 8
+DISAGREEMENTS_SHOWN = 2
 
 _MARKS = {"pending": "⏳", "processing": "⚙️", "indexed": "✅", "error": "⚠️"}
 
 
-def upload_status(files: Sequence[FileState], audience: Audience | None) -> list[Paragraph]:
+def upload_status(
+    files: Sequence[FileState], audience: Audience | None, disagreements: Sequence[str] = ()
+) -> list[Paragraph]:
     lines: list[Paragraph] = []
+    warnings = _warnings(disagreements)
     # What went wrong comes first, since the end of a long list is only counted.
     ordered = sorted(files, key=lambda file: (file.status != "error", not file.remarks))
     for position, file in enumerate(ordered):
         described = line(
             f"{_MARKS[file.status]} ", bold(shorten(file.name, NAME_CHARS)), _detail(file), attached=True
         )
-        if sum(len(shown.text) for shown in [*lines, described]) > STATUS_CHARS:
+        if sum(len(shown.text) for shown in [*lines, described, *warnings]) > STATUS_CHARS:
             rest = [other.status for other in ordered[position:]]
             counts = ", ".join(f"{rest.count(status):,} {status}" for status in dict.fromkeys(rest))
             lines.append(line(f"…and {len(rest):,} more: {counts}. /kb list shows them all.", attached=True))
@@ -31,7 +35,16 @@ def upload_status(files: Sequence[FileState], audience: Audience | None) -> list
         lines.append(described)
     if audience and any(file.status == "indexed" for file in files):
         lines.append(who_can_ask(audience))
-    return lines
+    return lines + warnings
+
+
+def _warnings(disagreements: Sequence[str]) -> list[Paragraph]:
+    if not disagreements:
+        return []
+    shown = [line(f"⚠️ {text}") for text in disagreements[:DISAGREEMENTS_SHOWN]]
+    more = len(disagreements) - len(shown)
+    rest = f"…and {more:,} more, named in /kb log. " if more else ""
+    return [*shown, line(f"{rest}To edit or remove a taught answer, use /kb answers.")]
 
 
 def who_can_ask(audience: Audience) -> Paragraph:

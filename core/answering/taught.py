@@ -2,23 +2,24 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from core.errors import UnavailableError
 from core.language.question_shape import split_question
 from core.language.wording import ask_the_same
+from core.logistic import chance_from
 from core.models.shelf import Shelf
 from core.paraphrases.matching import Paraphrases
-from core.passages import Hit
+from core.paraphrases.rivals import rival_lead
+from core.passages import Chunk, Hit
 from core.schemas import ServiceName
 from core.store import chunks, taught
 from core.store.database import Database
-from core.store.knowledge_bases import Refusal, StoredKb
+from core.store.knowledge_bases import StoredKb
 
-# The least chance of being the same question at which a taught answer is given.
-BARS: dict[Refusal, float] = {"loose": 0.45, "normal": 0.67, "strict": 0.85}
-LEAST_CHANCE, MOST_CHANCE = 0.01, 0.99
+# Below the first it is not even a suggestion.
+LEAST_CHANCE, MOST_CHANCE = 0.05, 0.99
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,25 +49,30 @@ class TaughtAnswers:
             known = {chunk_id: text for chunk_id, text in known.items() if len(split_question(text)) >= parts}
         if not known:
             return None
-        ids, questions = list(known), list(known.values())
         try:
-            paraphrases = Paraphrases(self._shelf, kb.embedding_model)
-            found = [(match, w) for w in wordings if (match := paraphrases.best(w, questions))]
-            near = [(match.chance, ids[match.position], wording) for match, wording in found]
-            missed: frozenset[ServiceName] = frozenset()
+            return self._nearest(kb, wordings, known)
         except UnavailableError:
-            near = [(1, n, w) for w in wordings for n, text in known.items() if ask_the_same(w, text)]
-            missed = frozenset({"openai"})
-        if not near:
-            return None
-        chance, chunk_id, wording = max(near, key=lambda candidate: candidate[0])
+            same = [(w, n) for w in wordings for n, text in known.items() if ask_the_same(w, text)][:1]
+            found = [(w, chunk) for w, n in same for chunk in self._live(kb, [n])]
+            return replace(_match(*found[0], 1), missed=frozenset({"openai"})) if found else None
+
+    def _nearest(self, kb: StoredKb, wordings: Sequence[str], known: dict[UUID, str]) -> TaughtMatch | None:
+        paraphrases, ids = Paraphrases(self._shelf, kb), list(known)
+        matches = []
+        for wording in wordings:
+            near = [ids[n] for n in paraphrases.candidates(wording, list(known.values()))]
+            for chunk in self._live(kb, near):
+                chance = paraphrases.chance(wording, chunk.passage.headings[0], chunk.passage.content)
+                if chance >= LEAST_CHANCE:
+                    matches.append(_match(wording, chunk, chance))
+        return max(matches, key=lambda match: (match.exact, match.chance), default=None)
+
+    def _live(self, kb: StoredKb, ids: list[UUID]) -> list[Chunk]:
+        if not ids:
+            return []
         with self._database.read() as connection:
-            chunk = chunks.live(connection, kb.id, [chunk_id]).get(chunk_id)
-        if chunk is None or chance < LEAST_CHANCE:
-            return None
-        chance = min(chance, MOST_CHANCE)
-        hit = Hit(chunk, math.log(chance / (1 - chance)))
-        return TaughtMatch(hit, wording, chance, ask_the_same(wording, known[chunk_id]), missed)
+            live = chunks.live(connection, kb.id, ids)
+        return [live[chunk_id] for chunk_id in ids if chunk_id in live]
 
     def _questions(self, kb: StoredKb) -> dict[UUID, str]:
         loaded = self._loaded.get(kb.id)
@@ -78,4 +84,19 @@ class TaughtAnswers:
 
 def wins(shelf: Shelf, kb: StoredKb, match: TaughtMatch, rivals: Sequence[Hit]) -> bool:
     """Whether to give the taught answer. `rivals` are the documents' best passages, in order."""
-    return match.exact or match.chance >= BARS[kb.refusal]
+    if match.exact:
+        return True
+    profile = shelf.embedder_profile(kb.embedding_model)
+    bar: float = getattr(profile.bars, kb.refusal)
+    if match.chance < bar:  # The documents can only count against it, so they need not be read.
+        return False
+    lead = rival_lead(
+        shelf.reranker(kb.reranker_model), match.wording, match.hit.chunk.passage.headings[0], rivals
+    )
+    return chance_from((1, profile.same_question.rival), (match.hit.score, lead)) >= bar
+
+
+def _match(wording: str, chunk: Chunk, chance: float) -> TaughtMatch:
+    chance = min(chance, MOST_CHANCE)
+    hit = Hit(chunk, math.log(chance / (1 - chance)))
+    return TaughtMatch(hit, wording, chance, ask_the_same(wording, chunk.passage.headings[0]))

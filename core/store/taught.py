@@ -37,6 +37,18 @@ def questions(connection: Connection, kb_id: UUID) -> dict[UUID, str]:
     return {row.id: row.question for row in rows}
 
 
+def vectors(connection: Connection, kb_id: UUID, model: str) -> dict[UUID, list[float]]:
+    """By the answer's id."""
+    stored = tables.chunk_vectors.c
+    rows = connection.execute(
+        select(taught_answers.c.id, stored.embedding)
+        .join(tables.chunks, tables.chunks.c.document_id == taught_answers.c.document_id)
+        .join(tables.chunk_vectors, stored.chunk_id == tables.chunks.c.id)
+        .where(taught_answers.c.kb_id == kb_id, stored.model == model)
+    )
+    return {row.id: row.embedding for row in rows}
+
+
 def next_number(connection: Connection, kb_id: UUID) -> int:
     highest = select(func.max(taught_answers.c.number)).where(taught_answers.c.kb_id == kb_id)
     return (connection.scalar(highest) or 0) + 1

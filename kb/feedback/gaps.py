@@ -37,7 +37,7 @@ class Gaps:
             return
         settled = [(miss.question, miss.gap_id) for miss in misses if miss.gap_id]
         new = [miss for miss in misses if not miss.gap_id]
-        paraphrases = Paraphrases(self._shelf, kb.embedding_model)
+        paraphrases = Paraphrases(self._shelf, kb)
         # A gap takes its first question's id, so processes that group at the same time agree.
         ids = grouped(paraphrases, settled, [(miss.question, miss.interaction_id) for miss in new])
         with self._database.write() as connection:
@@ -104,7 +104,7 @@ class Gaps:
             miss = gaps.miss_of(connection, kb_id, lesson.interaction_id)
         if kb is None or miss is None:
             return None
-        paraphrases = Paraphrases(self._shelf, kb.embedding_model)
+        paraphrases = Paraphrases(self._shelf, kb)
         fits = is_fragment(miss.question) or paraphrases.may_reword(lesson.question, miss.question)
         return miss.gap_id if fits else None
 

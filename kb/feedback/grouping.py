@@ -2,15 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean
 from uuid import UUID
 
 from core.paraphrases.matching import Paraphrases, nearest
 
-LEAST_CHANCE = 0.6
-# A question has to fit a group's first few on average. "Exam?" is like both "When is the exam?" and
+# A question has to fit each of a group's first few. "Exam?" is like both "When is the exam?" and
 # "Where is the exam?", and being like one member would let it chain the two together.
-MEMBERS_COMPARED = 3
+MEMBERS_COMPARED = 2
 GROUPS_COMPARED = 3
 # Rows of the table of likenesses that are in memory at a time.
 _BLOCK = 256
@@ -31,11 +29,11 @@ def grouped(paraphrases: Paraphrases, settled: Sequence[Placed], new: Sequence[P
         for position, row in enumerate(rows, start):
             question = questions[position]
             near = list(dict.fromkeys(group_of[questions[n]] for n in nearest(row[:position])))
-            fits = {
-                group: fmean(paraphrases.chance(question, m) for m in members[group][:MEMBERS_COMPARED])
+            fitting = (
+                group
                 for group in near[:GROUPS_COMPARED]
-            }
-            fits = {group: fit for group, fit in fits.items() if fit >= LEAST_CHANCE}
-            group_of[question] = max(fits, key=fits.__getitem__, default=own_ids[question])
+                if all(paraphrases.share_a_gap(question, m) for m in members[group][:MEMBERS_COMPARED])
+            )
+            group_of[question] = next(fitting, own_ids[question])
             members[group_of[question]].append(question)
     return [group_of[question] for question, _ in new]

@@ -1,8 +1,10 @@
 """Following sources: adding one, reading it again, and letting it go."""
 
 import logging
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from uuid import UUID
 
@@ -81,8 +83,11 @@ class Sources:
             for number, source in enumerate(followed)
         ]
 
-    def sync_due(self) -> list[SyncReport]:
-        """Read the sources of all knowledge bases that are due. Each goes to only one caller."""
+    def sync_due(self, on_change: Callable[[UUID, datetime], None] | None = None) -> list[SyncReport]:
+        """Read the sources of all knowledge bases that are due. Each goes to only one caller.
+
+        `on_change` is told which knowledge base got new documents, and since when.
+        """
         if self._settings.sync_interval is None:
             return []
         before = clock.now() - self._settings.sync_interval
@@ -93,8 +98,11 @@ class Sources:
             with self._database.write() as connection:
                 source = sources.claim(connection, source_id, before)
             if source:
+                started = clock.now()
                 reports.append(report := self._sync(source, unwatched))
                 log.log(logging.INFO if report.ok else logging.WARNING, "Synced %s", report.summary)
+                if on_change and (report.added or report.updated):
+                    on_change(source.kb_id, started)
         return reports
 
     def forget(self, kb_id: UUID, location: str) -> bool:

@@ -144,6 +144,13 @@ def test_no_late_answer_goes_to_a_channel_that_has_since_been_shared(bot, chat, 
 
 
 @pytest.mark.parametrize("chat", ["discord"], indirect=True)
+def test_an_upload_that_disagrees_with_a_taught_answer_says_so(bot, chat, as_admin):
+    teach(chat, as_admin, FERRY, "It leaves at 14:30.")
+    text = chat.upload([("ferry.md", b"# Ferry\n\nThe ferry leaves at 12:15.")], **as_admin)
+    assert all(part in text for part in ("12:15", "14:30", "taught answer 1", "/kb answers"))
+    assert "disagrees with taught answer 1" in chat.kb_text("log", **as_admin)
+
+
 def test_a_failure_to_check_the_gaps_does_not_fail_the_upload(bot, chat, as_admin, monkeypatch):
     monkeypatch.setattr(bot.gaps, "close", lambda _kb_id: 1 / 0)
     assert "ferry.md: indexed" in chat.upload([TIMETABLE], **as_admin)

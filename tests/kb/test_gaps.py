@@ -46,6 +46,14 @@ def test_gaps_are_grouped_by_meaning_with_the_most_asked_first(course):
     assert (open_gaps(course)[0].id, first.other_wordings) == (first.id, [PARKING[1]])
 
 
+def test_questions_on_one_subject_are_not_one_gap(app):
+    add_file(app, "bus.md", "The bus leaves at eight.")
+    asked = ["When is homework 3 due?", "What happens if my homework is late?", "What is homework 3 about?"]
+    for question in asked:
+        ask(app, question)
+    assert sorted(asked_counts(app)) == sorted((question, 1) for question in asked)
+
+
 def test_a_follow_up_is_reported_with_its_subject(course):
     ask(course, "When is homework 3 due?", "thread")
     vote(course, ask(course, "How much is it worth?", "thread"), "a", False)

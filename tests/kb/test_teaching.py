@@ -5,11 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bots.replies.markdown import paragraphs
+from core.answering.taught import TaughtAnswers, wins
 from core.errors import FootnoteError
 from core.language.markdown import formatted
 from core.lessons import Lesson
 from core.store import documents, tables, taught
-from tests.helpers import add_file, ask, rows
+from tests.helpers import add_file, ask, rows, search
 from tests.standins.openai import OpenAIStandIn
 
 LINK = "https://chat.example/archives/C1/p1"
@@ -38,6 +39,41 @@ def test_it_keeps_out_of_questions_that_only_look_like_it(course):
     assert "14 November" in ask(course, "When is homework 4 due?").answer
     assert "8%" in ask(course, "How much is homework 3 worth?").answer
     assert ask(course, "How do I borrow a bicycle?").status == "unknown"
+
+
+@pytest.mark.parametrize("with_document", [True, False])
+def test_it_wins_only_for_the_same_question(app, with_document):
+    if with_document:
+        add_file(
+            app,
+            "guide.md",
+            "# Syrup\n\nAdults take 10 ml of cough syrup. Children take 5 ml of cough syrup.\n\n"
+            "# Homework 3\n\nHomework 3 is due on 24 October. It is about sorting.",
+        )
+    teach(app, "How much cough syrup can adults take?", "Adults take 15 ml.")
+    teach(app, "When is homework 3 due?", "Homework 3 is now due on 31 October.")
+    teach(app, "Where can I park a bicycle?", "In the racks by the gate.")
+    answers, kb = TaughtAnswers(app.database, app.shelf), app.knowledge_base("default")
+
+    def given(question):
+        match = answers.closest(kb, [question])
+        return bool(match) and wins(app.shelf, kb, match, app.retriever.search(kb, question).hits)
+
+    same = ["hw3 deadline?", "how much cough syrup for an adult", "where do i park my bike"]
+    other = [
+        "How much cough syrup can children take?",
+        "What is homework 3 about?",
+        "What happens if my homework is late?",
+        "Where can I park a car?",
+    ]
+    assert [question for question in same + other if given(question)] == same
+
+
+def test_search_finds_a_detail_of_it_but_lets_no_near_miss_in(app):
+    teach(app, "When is the picnic?", "On Friday. Bring a blanket and sunscreen.")
+    assert search(app, "Do I need to bring a blanket to the picnic?")
+    assert not search(app, "What is the picnic about?")
+    assert not search(app, "When is the staff picnic?")
 
 
 def test_it_answers_a_follow_up_and_its_half_of_a_double_question(course):

@@ -9,6 +9,7 @@ from core.scope import audience_of
 from core.store import documents
 from core.store.database import Database
 from core.store.knowledge_bases import Language, StoredKb
+from kb.feedback.disagreements import Disagreement, Disagreements
 from kb.feedback.gaps import Gaps
 from kb.files import document_name
 from kb.ingest import Ingester
@@ -23,11 +24,19 @@ REMARKS_SHOWN = 5
 
 
 class Uploading:
-    def __init__(self, database: Database, ingester: Ingester, sources: Sources, gaps: Gaps) -> None:
+    def __init__(
+        self,
+        database: Database,
+        ingester: Ingester,
+        sources: Sources,
+        gaps: Gaps,
+        disagreements: Disagreements,
+    ) -> None:
         self._database = database
         self._ingester = ingester
         self._sources = sources
         self._gaps = gaps
+        self._disagreements = disagreements
 
     def fetch(self, attempt: Attempt) -> Job:
         upload = attempt.job.request
@@ -57,7 +66,8 @@ class Uploading:
             audience=audience_of(self._database, kb, attempt.job.place),
             closed=self._close_gaps(attempt, kb, added) if added else None,
         )
-        return attempt.conclude_change(status, [f"uploaded {name} to {kb.name}" for name in added])
+        found = self._disagreements.in_files(kb.id, added)
+        return self._conclude(attempt, kb, status, [f"uploaded {name} to {kb.name}" for name in added], found)
 
     def run_task(self, attempt: Attempt) -> Outcome:
         task = attempt.job.request
@@ -78,7 +88,16 @@ class Uploading:
         )
         is_changed = attempt.lease.attempt > 1 or any(report.added or report.updated for report in reports)
         notice = Notice(lines=lines, closed=self._close_gaps(attempt, kb, None) if is_changed else None)
-        return attempt.conclude_change(notice, [change] * any(not r.error for r in reports))
+        found = self._disagreements.since(kb.id, attempt.job.asked_at) if is_changed else []
+        return self._conclude(attempt, kb, notice, [change] * any(not r.error for r in reports), found)
+
+    def _conclude(
+        self, attempt: Attempt, kb: StoredKb, notice: Notice, changes: list[str], found: list[Disagreement]
+    ) -> Outcome:
+        if attempt.job.place.platform == "web":  # Nobody is shown the notice.
+            self._disagreements.log(kb.id, found)
+        notice = notice.model_copy(update={"disagreements": tuple(one.warning for one in found)})
+        return attempt.conclude_change(notice, [*changes, *(one.change for one in found)])
 
     def _close_gaps(self, attempt: Attempt, kb: StoredKb, filenames: list[str] | None) -> ClosedGaps | None:
         try:
