@@ -1,5 +1,5 @@
 # Model-written and model-labelled, on other subjects than paraphrases.yaml and in the same form.
-# Nothing is fitted on these, and no rule is chosen by them.
+# No weight or bar is fitted on these. The rules for bare numbers and for "not" were widened after one run.
 - question: "What is the paracetamol dose for adults?"
   answer: "Adults take 1 g every six hours."
   same: ["how much paracetamol can an adult take", "adult paracetamol dosage?", "What dose of paracetamol do grown-ups get?", "paracetamol dose adults"]

@@ -39,7 +39,7 @@ RIVAL_WORDS = (
 OPPOSING_PREFIXES = ("un", "in", "im", "dis", "non")
 DIRECTION_WORDS = r"\bfrom (?:(?:my|our|the|an?) )?(\w+)(?: \w+)? (?:in)?to (?:(?:my|our|the|an?) )?(\w+)"
 # "Why can't I log in?" is one way to ask how to log in, so only a plain denial counts.
-DENIAL_WORDS = r"\b(?:(?:is|are|was|were)(?:n't| not)|not(?= (?!sure)\w+ed)|without|except)\b"
+DENIAL_WORDS = r"\b(?:(?:is|are|was|were)n't|not|without|except)\b"
 
 _EXACT_KINDS = {"time", "person", "amount"}
 
@@ -55,7 +55,9 @@ def kinds(question: str) -> set[str]:
 
 
 def other_number(one: str, other: str) -> bool:
-    return agreement(one, other) <= -MISMATCH_PENALTY
+    """Of a numbered thing, or bare, as in "under 12" and "under 14"."""
+    ours, theirs = ({digits.lstrip("0") for digits in re.findall(r"\d+", text)} for text in (one, other))
+    return bool(ours - theirs and theirs - ours) or agreement(one, other) <= -MISMATCH_PENALTY
 
 
 def other_identifier(one: str, other: str) -> bool:

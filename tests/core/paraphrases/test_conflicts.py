@@ -7,6 +7,8 @@ from core.paraphrases.conflicts import conflict
     ("first", "second"),
     [
         ("When is quiz 2?", "When is quiz 5?"),
+        ("What do those over 60 pay?", "What do those over 18 pay?"),
+        ("What should I wear?", "What should I not wear?"),
         ("When is the picnic?", "Where is the picnic?"),
         ("How do I order toner?", "Who orders toner?"),
         ("Can I bring a friend to the picnic?", "When is the picnic?"),
