@@ -1,46 +1,56 @@
-"""Fit the weights in core/answering/judge.py, and rate them on questions that the fit has not seen.
+"""Fit the weights in core/models/profiles/rerankers.py, and rate them on documents that the fit has not seen.
 
-    python benchmarks/calibration.py ../shared/eval
+    python benchmarks/calibration.py FOLDER_OF_SETS [english] [multilingual]
 
-A success here is a best passage from an expected document that holds an expected answer. The quotation is not
-judged, so the figures lie a little above those of `footnote eval`.
+Each question is quoted for and suggested for, however unsure, and judged as `footnote eval` does.
 """
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from io import StringIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zlib import crc32
 
 import numpy as np
 
-from core.answering import judge as confidence
-from core.answering.interface import Inquiry
-from core.answering.judge import BARS, Signals
-from core.answering.retrieve import find
+from core.answering.compose.quoting import quote
+from core.answering.compose.suggestions import suggest
+from core.answering.inquiry import Inquiry
+from core.answering.judge import Verdict, as_sure, objections, signals
+from core.answering.judge.reading import read, with_span
+from core.answering.retrieve import Sources
+from core.answering.understand import understand
+from core.answering.understand.files import FileNames
 from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER
-from core.models.profiles.rerankers import MULTILINGUAL_RERANKER
-from core.passages import Consultation
-from core.settings import read_settings
-from footnote.adding import add_paths
-from footnote.evaluation.cases import read_cases
-from footnote.evaluation.rating import earlier_turns, has_verbatim_answers, holds_answer, is_expected_source
-from footnote.wiring import App
+from core.models.profiles.rerankers import ENGLISH_RERANKER, MULTILINGUAL_RERANKER, RerankerProfile
+from core.schemas import QueryResponse
+from footnote.evaluation.cases import read_cases, sample
+from footnote.evaluation.judging import fault, is_pointed_to, standard_of
+from footnote.evaluation.rating import earlier_turns
+from footnote.evaluation.running import knowledge_bases
 
 HERE = Path(__file__).parent
-MULTILINGUAL = {
-    "FOOTNOTE_EMBEDDING_MODEL": MULTILINGUAL_EMBEDDER.name,
-    "FOOTNOTE_RERANKER_MODEL": MULTILINGUAL_RERANKER.name,
-}
-# Every set counts alike, and as if three questions in four had an answer.
-ANSWERABLE_SHARE = 0.75
-RIDGE = 1e-3
+# What each set counts for. Casual questions count for more, and so do the hard unanswerable ones.
+# syllabusqa's licence allows measuring alone.
+ENGLISH_SETS = {"handbook": 2, "course-site": 2, "syllabusqa": 0, "clapnq": 1.5, "course": 2, "squad2": 2}
+ENGLISH_SETS |= {"xquad-en": 1, "reader-pdf": 0.5, "aws-docs": 0.5, "mtrag": 1}
+MULTILINGUAL_SETS = {"xquad-th": 2, "iapp-th": 2, "course": 1, "handbook": 1}
+MULTILINGUAL_LIMIT = 150
+# One set's questions are off the topic of another's documents, and so are these sets' unanswerable ones.
+CROSSED = [("handbook", "xquad-en"), ("xquad-en", "handbook")]
+CROSSED_LIMIT = 60
+OFF_TOPIC_SETS = ("xquad-en", "reader-pdf", "xquad-th", "iapp-th", "crossed")
+LEAST_UNANSWERABLE_SHARE = 0.25
+RIDGE = 2e-3
 FOLDS = 5
-DIRECTIONS = Signals(0, 1, 1, 1, 1, 1, name_missing=-1, read=1, fact_read=1)
+
+# The signals of each model, with the way that each has to point. 0 is either way.
+SURE = {"constant": 0, "shortfall": 1, "surplus": 1, "vector_lead": 1, "unrivalled": 1, "words_shared": 1}
+SURE |= {"lead": 1, "in_title": 1, "name_missing": -1}
+WITH_READER = SURE | {"read": 1, "fact": 0, "fact_read": 1, "fact_score": 1}
+CLOSE = {"constant": 0, "shortfall": 1, "surplus": 1, "vector_lead": 1, "name_missing": -1, "personal": 1}
+TOPIC = CLOSE | {"similarity": 1, "words_shared": 1}
 
 
 @dataclass(frozen=True)
@@ -48,55 +58,49 @@ class Sample:
     source: str
     fold: int
     answerable: bool
-    success: bool
-    with_reader: Signals
-    without_reader: Signals
+    right: bool
+    pointed: bool
+    objected: bool
+    searched: signals.Signals
+    read: signals.Signals
 
 
-def measure(source: str, docs: Path, questions: Path, models: dict[str, str]) -> Iterator[Sample]:
-    cases = read_cases(questions)
-    verbatim = has_verbatim_answers(cases) and not source.endswith("-on-en")
-    cache = {name: value for name, value in os.environ.items() if name == "FOOTNOTE_MODEL_CACHE"}
-    with (
-        TemporaryDirectory() as home,
-        App(read_settings({"FOOTNOTE_HOME": home, "FOOTNOTE_CACHE_HOURS": "0", **cache, **models})) as app,
-    ):
-        with redirect_stdout(StringIO()):
-            add_paths(app, [docs], app.knowledge_base("default").id, as_json=False)
-        kb = app.knowledge_base("default")
+def measure(
+    sets: Path, name: str, variables: dict[str, str], limit: int | None = None, asked_of: str | None = None
+) -> Iterator[Sample]:
+    folder = HERE / name if name == "course" else sets / name
+    every_case = read_cases(folder / "questions.jsonl")
+    if asked_of:
+        name, folder = "crossed", sets / asked_of
+        every_case = [case.model_copy(update={"answerable": False}) for case in every_case]
+    cases, standard = sample(every_case, limit), standard_of(every_case)
+    cache = {key: value for key, value in os.environ.items() if key == "FOOTNOTE_MODEL_CACHE"}
+    with knowledge_bases(folder, cases, environ=cache | variables) as (app, bases):
+        sources = Sources(app.database, app.shelf, app.retriever)
         for case in cases:
-            inquiry = Inquiry(kb, case.question, None, earlier_turns(app.pipeline, kb, case), Consultation())
-            finding = find(app.retriever, app.shelf, inquiry)
-            assert finding
-            best = finding.hits[0]
-            success = is_expected_source(case, best.citation()) and (
-                not verbatim or holds_answer(case, best.chunk.passage.content)
+            kb = bases[case.kb]
+            query = understand(
+                Inquiry(kb, case.question, None, earlier_turns(app.pipeline, kb, case)), FileNames({})
             )
-            span = None if models else confidence.read(app.shelf, finding)
-            # Questions about one document stay together, so that a fold is tested on other documents.
-            fold = crc32(best.chunk.passage.chapter_id.encode()) % FOLDS
-            signals = confidence.signals(finding, span), confidence.signals(finding, None)
-            yield Sample(source, fold, case.answerable, success, *signals)
-
-
-def fit(
-    signals: np.ndarray, answerable: np.ndarray, success: np.ndarray, importance: np.ndarray
-) -> np.ndarray:
-    """Weigh the signals to tell successes from unanswerable questions, then scale to the chance of success.
-
-    A wrong source is left out of the first step: often it answers too, and only the label lacks it.
-    """
-    clear = success | ~answerable
-    balanced = np.where(answerable, 1 - ANSWERABLE_SHARE, ANSWERABLE_SHARE) * importance * clear
-    weights = regression(signals, success, balanced)
-    # A weight against a signal's meaning is an accident of these sets, so that signal is left out.
-    while (contrary := weights * DIRECTIONS < 0).any():
-        signals = signals * ~contrary
-        weights = regression(signals, success, balanced)
-    shift, scale = regression(np.column_stack([signals[:, 0], signals @ weights]), success, importance)
-    weights *= scale
-    weights[0] += shift
-    return weights
+            if (finding := sources.search(kb, query).finding) is None:
+                continue
+            reading = with_span(app.shelf, finding, read(app.shelf, finding, finding.hits[0]))
+            verdict = Verdict("close", query, finding.query, finding.hits, readings=[reading])
+            with app.database.read() as connection:
+                answer = quote(connection, as_sure(app.shelf, finding, verdict))
+            response = QueryResponse(status="answered", answer=answer.text, citations=answer.citations)
+            searched = signals.of_search(app.shelf, query, finding)
+            yield Sample(
+                name,
+                # Questions about one document stay together, so that a fold is tested on other documents.
+                crc32(finding.chunk.passage.chapter_id.encode()) % FOLDS,
+                case.answerable,
+                right=fault(case, response, standard) is None,
+                pointed=case.answerable and is_pointed_to(case, suggest(verdict)),
+                objected=objections.objects(app.shelf, finding, reading),
+                searched=searched,
+                read=signals.of_reading(searched, finding, reading),
+            )
 
 
 def regression(signals: np.ndarray, success: np.ndarray, importance: np.ndarray) -> np.ndarray:
@@ -113,68 +117,142 @@ def regression(signals: np.ndarray, success: np.ndarray, importance: np.ndarray)
     return weights
 
 
+def signed_regression(
+    signals: np.ndarray, directions: np.ndarray, success: np.ndarray, importance: np.ndarray
+) -> np.ndarray:
+    """A weight against a signal's meaning is an accident of these sets, so that signal is left out."""
+    weights = regression(signals, success, importance)
+    while (meant := weights * directions * signals.std(axis=0)).min() < 0:
+        signals = signals * (meant > meant.min())
+        weights = regression(signals, success, importance)
+    return weights
+
+
+def show(label: str, names: dict[str, int], weights: np.ndarray) -> None:
+    rounded = {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
+    print(f"{label} =", {name: weight for name, weight in rounded.items() if weight})
+
+
 def sigmoid(log_odds: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(log_odds / 2)) / 2
 
 
-def report(name: str, samples: list[Sample], *, with_reader: bool) -> None:
-    signals = np.array([s.with_reader if with_reader else s.without_reader for s in samples], dtype=float)
-    source, fold, answerable, success = (
-        np.array([getattr(s, field) for s in samples])
-        for field in ("source", "fold", "answerable", "success")
-    )
-    alike = np.array([np.sum((source == s.source) & (answerable == s.answerable)) for s in samples])
-    importance = np.where(answerable, ANSWERABLE_SHARE, 1 - ANSWERABLE_SHARE) / alike
+class Table:
+    """The samples as columns."""
 
-    def held_out(groups: np.ndarray) -> np.ndarray:
-        chances = np.zeros(len(samples))
-        for group in set(groups):
-            seen = groups != group
-            chances[~seen] = sigmoid(
-                signals[~seen] @ fit(signals[seen], answerable[seen], success[seen], importance[seen])
-            )
-        return chances
+    def __init__(self, samples: Sequence[Sample], counts: dict[str, float]) -> None:
+        self.samples = samples
+        self.source, self.fold, self.answerable, self.right, self.pointed, self.objected = (
+            np.array([getattr(each, field) for each in samples])
+            for field in ("source", "fold", "answerable", "right", "pointed", "objected")
+        )
+        self.off_topic = np.isin(self.source, OFF_TOPIC_SETS) & ~self.answerable
+        self.importance = np.zeros(len(samples))
+        for name, count in counts.items():
+            own = self.source == name
+            share = max(LEAST_UNANSWERABLE_SHARE, np.mean(~self.answerable[own]))
+            for part, weight in ((own & self.answerable, 1 - share), (own & ~self.answerable, share)):
+                self.importance[part] = count * weight / part.sum()
 
-    def rates(chances: np.ndarray, bar: float, among: np.ndarray) -> tuple[float, float]:
-        answered = chances >= bar
-        shares = ((answered & success, among & answerable), (~answered, among & ~answerable))
-        return tuple(np.average(good[part], weights=importance[part]) for good, part in shares)
+    def fit(
+        self, columns: np.ndarray, directions: np.ndarray, success: np.ndarray, seen: np.ndarray
+    ) -> np.ndarray:
+        """Weigh the signals to tell successes from unanswerable questions, then scale that to a chance.
 
-    weights = fit(signals, answerable, success, importance)
-    print(f"\n{name} = Signals({', '.join(f'{weight:.2f}' for weight in weights)})")
-    by_document = held_out(fold)
-    print(f"{'trust':<16} fitted  other documents  other sets")
-    estimates = (sigmoid(signals @ weights), by_document, held_out(source))
-    for each in dict.fromkeys(source):
-        trust = [np.mean(rates(chances, BARS["normal"], source == each)) for chances in estimates]
-        print(f"{each:<16} {trust[0]:6.2f} {trust[1]:16.2f} {trust[2]:11.2f}")
-    for level, bar in BARS.items():
-        print("{:<7} success {:.2f}, refused {:.2f}".format(level, *rates(by_document, bar, importance > 0)))
+        A wrong source is left out of the first step: often it answers too, and only the label lacks it.
+        """
+        importance = self.importance * seen
+        clear = importance * (success | ~self.answerable)
+        weights = signed_regression(columns, directions, success, clear)
+        shift, scale = regression(np.column_stack([columns[:, 0], columns @ weights]), success, importance)
+        weights *= scale
+        weights[0] += shift
+        return weights
+
+    def chances(
+        self, label: str, names: dict[str, int], field: str, success: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        """By weights that were fitted on everything, on other documents and on other sets."""
+        columns = np.array([[getattr(each, field)[name] for name in names] for each in self.samples], float)
+        directions = np.array([*names.values()])
+        weights = self.fit(columns, directions, success, self.importance > 0)
+        show(label, names, weights)
+        found = {"everything": sigmoid(columns @ weights)}
+        for seen, groups in (("other documents", self.fold), ("other sets", self.source)):
+            found[seen] = np.zeros(len(columns))
+            for group in set(groups):
+                left_out = groups == group
+                found[seen][left_out] = sigmoid(
+                    columns[left_out] @ self.fit(columns, directions, success, ~left_out)
+                )
+        return found
+
+    def on_topic(self) -> np.ndarray:
+        """Questions that a suggestion would help and questions off the topic count alike."""
+        columns = np.array([[each.searched[name] for name in TOPIC] for each in self.samples], float)
+        helped = self.importance * self.pointed
+        importance = helped / helped.sum() + self.off_topic / self.off_topic.sum()
+        weights = signed_regression(columns, np.array([*TOPIC.values()]), self.pointed, importance)
+        show("topic", TOPIC, weights)
+        return sigmoid(columns @ weights)
+
+    def figures(self, among: np.ndarray, answered: np.ndarray, suggested: np.ndarray) -> str:
+        answered = answered & ~self.objected
+        good, shown = answered & self.right, ~answered & suggested
+        right, refused = good[among & self.answerable].mean(), (~answered)[among & ~self.answerable].mean()
+        reached = (good | (shown & self.pointed))[among & self.answerable].mean()
+        shares = (right, good[among & answered].mean(), refused, reached, (right + refused) / 2)
+        return " ".join(f"{share:.2f}" for share in (*shares, shown[among & ~self.answerable].mean()))
+
+
+def report(table: Table, profile: RerankerProfile) -> None:
+    table.chances("close", CLOSE, "searched", table.pointed)
+    suggested = table.on_topic() >= profile.suggestion_bar
+    sure = table.chances("sure", SURE, "searched", table.right)
+    if profile.with_reader:
+        worth_reading = {
+            seen: chances >= profile.bars["normal"] * profile.reading_share for seen, chances in sure.items()
+        }
+        read = table.chances("with_reader", WITH_READER, "read", table.right)
+        sure = {seen: chances * worth_reading[seen] for seen, chances in read.items()}
+    print("\nright, sound, refused, reached, trust, and unanswerable questions with suggestions")
+    print(f"{'fitted on':<12}", *(f"{seen:<29}" for seen in sure), sep=" | ")
+    for name in dict.fromkeys(table.source[table.answerable]):
+        cells = (
+            table.figures(table.source == name, sure[seen] >= profile.bars["normal"], suggested)
+            for seen in sure
+        )
+        print(f"{name:<12}", *cells, sep=" | ")
+    print(f"Off the topic, and given suggestions: {suggested[table.off_topic].mean():.2f}")
+    unseen = sure["other documents"]
+    for level, bar in profile.bars.items():
+        print(
+            f"{level:<12}",
+            table.figures(table.source != "crossed", unseen >= bar, suggested),
+            sep=" | ",
+        )
     for low, high in ((0, 0.2), (0.2, 0.4), (0.4, 0.6), (0.6, 0.8), (0.8, 0.9), (0.9, 1)):
-        if (band := (by_document > low) & (by_document <= high)).any():
-            share = np.average(success[band], weights=importance[band])
-            print(f"confidence {low:.1f} to {high:.1f}: {share:.2f} right, of {band.sum()}")
+        if (band := (unseen > low) & (unseen <= high)).any():
+            print(
+                f"confidence {low:.1f} to {high:.1f}: {table.right[band].mean():.2f} right, of {band.sum()}"
+            )
 
 
-def main(sets: Path) -> None:
-    def shared(name: str, models: dict[str, str]) -> Iterator[Sample]:
-        return measure(name, sets / name / "docs", sets / name / "questions.jsonl", models)
-
-    course = ("course", HERE.parent / "examples", HERE / "course" / "questions.jsonl")
-    english = list(measure(*course, {}))
-    for name in ("xquad-en", "reader-pdf", "aws-docs", "mtrag", "squad2"):
-        english += shared(name, {})
-    report("WITH_READER", english, with_reader=True)
-    report("RERANKER_ALONE", english, with_reader=False)
-
-    multilingual = [
-        *measure(*course, MULTILINGUAL),
-        *shared("xquad-th", MULTILINGUAL),
-        *shared("iapp-th", MULTILINGUAL),
-        *measure("xquad-th-on-en", sets / "xquad-en/docs", sets / "xquad-th/questions.jsonl", MULTILINGUAL),
-    ]
-    report("MULTILINGUAL", multilingual, with_reader=False)
+def main(sets: Path, which: Sequence[str]) -> None:
+    multilingual = {
+        "FOOTNOTE_EMBEDDING_MODEL": MULTILINGUAL_EMBEDDER.name,
+        "FOOTNOTE_RERANKER_MODEL": MULTILINGUAL_RERANKER.name,
+    }
+    runs = {
+        "english": (ENGLISH_RERANKER, ENGLISH_SETS, {}, None),
+        "multilingual": (MULTILINGUAL_RERANKER, MULTILINGUAL_SETS, multilingual, MULTILINGUAL_LIMIT),
+    }
+    for profile, counts, variables, limit in (runs[name] for name in which):
+        samples = [each for name in counts for each in measure(sets, name, variables, limit)]
+        for name, other in CROSSED if limit is None else ():
+            samples += measure(sets, name, variables, CROSSED_LIMIT, other)
+        report(Table(samples, counts), profile)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:] or ("english", "multilingual"))

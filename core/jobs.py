@@ -3,6 +3,7 @@
 These wait in SQL and Redis across upgrades, so a new field needs a default.
 """
 
+from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 from typing import Annotated, Literal
@@ -13,7 +14,6 @@ from pydantic import Field
 from core import clock
 from core.lessons import Lesson
 from core.schemas import DocumentStatus, Gap, Origin, QueryResponse, Schema
-from core.store.admins import Appointee
 
 Platform = Origin
 Hint = Literal["empty", "afresh", "language", "budget"]
@@ -24,6 +24,12 @@ Route = Literal[
     "command",  # for all to see, as the response to a command
     "private",  # for the asker's eyes only
 ]
+
+
+@dataclass(frozen=True, slots=True)
+class Appointee:
+    kind: Literal["user", "group"]
+    platform_id: str
 
 
 class Place(Schema):

@@ -8,12 +8,11 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from uuid import UUID
 
-from core.language.text import cut_point
+from core.language.keywords import keyword
+from core.language.text import cut_point, words
 from core.schemas import EXCERPT_CHARS, Citation, ServiceName
 
-# Between the cells of a row: "Homework: 3 | Topic: Recursion".
-CELL_SEPARATOR = " | "
-
+_ROW_NUMBER = re.compile(r"^(?:#|№|No\.?|Nr\.?|Number): (\d{1,3})(?= \| )", re.MULTILINE)
 _ADDRESS = re.compile(r" \(https?://\S+\)")
 
 
@@ -53,8 +52,13 @@ class Chunk:
     language: str | None = None  # such as "de", where that is known
 
     @property
+    def day(self) -> str:
+        """Its document's own date, else the day of its upload."""
+        return self.written_on or (f"{self.uploaded_at:%Y-%m-%d}" if self.uploaded_at else "")
+
+    @property
     def titled_content(self) -> str:
-        return f"{title(self.filename, self.passage)}\n{self.passage.content}"
+        return f"{title(self.filename, self.passage)}\n{with_row_names(self.passage)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +68,6 @@ class Hit:
     chunk: Chunk
     score: float  # the reranker's log-odds
     similarity: float | None = None  # the cosine of its vector and the query's
-    span: str = ""  # the words in it that answer the query, where the span reader found some
 
     @property
     def relevance(self) -> float:
@@ -116,6 +119,16 @@ def title(filename: str, passage: Passage) -> str:
     return " > ".join([stem, *passage.headings] if says_more else passage.headings)
 
 
+def with_row_names(passage: Passage, text: str | None = None) -> str:
+    """Its content, or a part of that. Under "Homework schedule", the row numbered 4 is "Homework 4"."""
+    text = passage.content if text is None else text
+    if not (passage.section_heading and _ROW_NUMBER.search(text)):
+        return text
+    names = [word for word in words(passage.section_heading) if word.isalpha() and keyword(word)]
+    names = list(dict.fromkeys(names[:1] + names[-1:]))
+    return _ROW_NUMBER.sub(lambda row: ", ".join(f"{name} {row[1]}" for name in names) or row[0], text)
+
+
 def for_models(filename: str, passage: Passage, text: str | None = None) -> str:
     """A passage, or a part of it, as the models read it. Addresses would only use up their window."""
-    return f"{title(filename, passage)}: {_ADDRESS.sub('', passage.content if text is None else text)}"
+    return f"{title(filename, passage)}: {_ADDRESS.sub('', with_row_names(passage, text))}"

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from bots.commands.context import Desk
     from bots.web.services import Services
     from core.answering.pipeline import Pipeline
+    from core.answering.steps import Steps
     from core.jobs import Platform
     from core.models.shelf import Shelf
     from core.protocols import Replier, Retriever
@@ -113,21 +114,23 @@ class App(ExitStack):
         return Glossaries(self.database)
 
     @cached_property
-    def pipeline(self) -> Pipeline:
-        from core.answering.compose.quoting import Quoter
-        from core.answering.interface import Answerer
-        from core.answering.pipeline import Pipeline
+    def steps(self) -> Steps:
+        from core.answering.steps import Steps
 
-        answerer: Answerer = Quoter(self.shelf)
+        writer = None
         if self.settings.openai.chat_model:
             from core.answering.compose.writing import Writer
             from core.models.chat import ChatModel
 
             chat = self.enter_context(closing(ChatModel(self.settings.openai, self.circuits.chat)))
-            answerer = Writer(chat, self.shelf, answerer)
-        return Pipeline(
-            self.database, self.shelf, self.retriever, self.glossaries, answerer, self.circuits, self.settings
-        )
+            writer = Writer(chat, self.shelf, self.database)
+        return Steps(self.database, self.shelf, self.retriever, self.glossaries, writer)
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        from core.answering.pipeline import Pipeline
+
+        return Pipeline(self.database, self.shelf, self.steps, self.circuits, self.settings)
 
     @cached_property
     def gaps(self) -> Gaps:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, groupby
 from pathlib import PurePosixPath
 
-from core.language.text import cut_point, one_line, sentences, shorten
-from core.passages import CELL_SEPARATOR, Passage
+from core.language.text import CELL_SEPARATOR, cut_point, one_line, sentences, shorten
+from core.passages import Passage
 from kb.readers.blocks import Block, Reading
 
 # About 250 tokens of English, which is what small embedding models read.

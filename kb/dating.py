@@ -11,7 +11,8 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from core.language.dates import leading_date
-from core.passages import CELL_SEPARATOR, Passage
+from core.language.text import CELL_SEPARATOR
+from core.passages import Passage
 
 HEAD_LINES = 12
 # A date with no label must be among these: further down, it belongs to a teaser or an event.

@@ -14,9 +14,9 @@ from bots.commands.context import (
 )
 from bots.replies.paragraphs import Paragraph, Span, bold, item, line, note
 from core.errors import FootnoteError
+from core.jobs import Appointee
 from core.language.text import shorten
 from core.store import admins, helpers
-from core.store.admins import Appointee
 
 CHANGES_SHOWN = 10
 MOST_HELPERS = 20

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bots.replies.paragraphs import Paragraph, Span, line, note
-from core.jobs import HelpRequest
+from core.jobs import Appointee, HelpRequest
 from core.language.text import one_line, shorten
-from core.store.admins import Appointee
 
 QUESTION_CHARS = 600
 ABOUT_CHARS = 300

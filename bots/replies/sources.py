@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bots.replies.excerpts import excerpt_line
 from bots.replies.paragraphs import Paragraph, Span, bold, line, note, web_address
-from core.language.text import one_line, sentences, shorten
+from core.language.text import one_line, shorten
 from core.lessons import TAUGHT_CHAPTER
 from core.schemas import Citation
 
@@ -58,9 +58,9 @@ def section_mark(section_heading: str | None) -> str:
 
 
 def _repeats(excerpt: str, quoted: set[str]) -> bool:
-    """Whether the answer quotes the excerpt's first sentence, or a part of it."""
-    opening = _words(next(sentences(excerpt)))
-    return bool(quoted) and len(opening & quoted) >= _REPEATED_SHARE * min(len(opening), len(quoted))
+    """Whether the answer quotes the excerpt, or a part of it."""
+    own = _words(excerpt)
+    return bool(quoted) and len(own & quoted) >= _REPEATED_SHARE * min(len(own), len(quoted))
 
 
 def _words(text: str) -> set[str]:

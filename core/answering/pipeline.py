@@ -1,6 +1,7 @@
 """The one path from a question to its stored response. Chat, the terminal and tests all take it."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import uuid4
@@ -8,16 +9,17 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from core import clock
-from core.answering.fresh import FreshAnswers
-from core.answering.interface import Answer, Answerer, Inquiry, Meter
-from core.answering.understand.followups import standing_alone
-from core.cache.responses import AnswerResult, ResponseCache
+from core.answering.inquiry import Inquiry, Meter
+from core.answering.steps import Steps
+from core.answering.understand.followups import on_subject, standing_alone
+from core.answers import Answer, Outcome
+from core.cache.responses import ResponseCache, Slot
 from core.errors import FootnoteError
 from core.health.circuits import Circuits
 from core.jobs import Hint, Reply, error_reply
-from core.language.text import clean, non_latin_share, shorten
+from core.language import tracebacks
+from core.language.text import clean, non_latin_share
 from core.models.shelf import Shelf
-from core.protocols import Glossary, Retriever
 from core.questions import checked_question
 from core.schemas import (
     UNKNOWN_ANSWER,
@@ -55,17 +57,14 @@ class Pipeline:
         self,
         database: Database,
         shelf: Shelf,
-        retriever: Retriever,
-        glossary: Glossary,
-        answerer: Answerer,
+        steps: Steps,
         circuits: Circuits,
         settings: Settings,
     ) -> None:
         self._circuits = circuits
         self._database = database
         self._shelf = shelf
-        self._glossary = glossary
-        self._fresh = FreshAnswers(database, shelf, retriever, answerer, settings)
+        self._steps = steps
         self._limits = settings.limits
         self._chat = settings.openai
         lifetime = settings.cache_lifetime
@@ -95,7 +94,9 @@ class Pipeline:
         """
         started = clock.now()
         question = checked_question(request.question, self._limits)
-        selected = shorten(clean(request.selected_text or "").strip(), self._limits.selected_text_chars)
+        selected = tracebacks.shortened(
+            clean(request.selected_text or "").strip(), self._limits.selected_text_chars
+        )
         with self._database.read() as connection:
             kb = knowledge_bases.get(connection, request.knowledge_base_id)
             if kb is None:
@@ -112,19 +113,17 @@ class Pipeline:
 
         meter = Meter()
 
-        def work_out() -> AnswerResult:
-            glossary = self._glossary.consult(kb, question)
-            return self._fresh.work_out(
-                Inquiry(kb, question, selected or None, turns, glossary, over_budget or quoted, meter)
-            )
-
+        inquiry = Inquiry(
+            kb, question, selected or None, turns, quote_only=over_budget or quoted, meter=meter
+        )
         if empty:
-            result = AnswerResult(None, 0)
+            result = Outcome(None)
         elif result is None:
-            result = cache.similar_or(kb, question, work_out) if cache and not over_budget else work_out()
+            with cache.slot(kb, question) if cache and not over_budget else nullcontext(Slot()) as slot:
+                result = slot.outcome = slot.outcome or self._steps.answer(inquiry)
 
         unknown = result.answer is None
-        standalone = standing_alone(question, selected, turns)
+        standalone = standing_alone(question, selected, on_subject(turns))
         hints: dict[Hint, bool] = {
             "empty": empty,
             "afresh": expired,
@@ -142,8 +141,7 @@ class Pipeline:
 
     def quote(self, kb: StoredKb, question: str) -> Answer | None:
         """What the sources now say to a question that stands alone. It spends and stores nothing."""
-        inquiry = Inquiry(kb, question, None, [], self._glossary.consult(kb, question), quote_only=True)
-        return self._fresh.work_out(inquiry).answer
+        return self._steps.answer(Inquiry(kb, question, quote_only=True)).answer
 
     def store(self, connection: Connection, draft: Draft) -> Reply:
         """Add the exchange to its conversation, in the caller's transaction."""
@@ -174,7 +172,7 @@ class Pipeline:
         return conversations.tokens_used(connection, asker.workspace, midnight) >= self._chat.daily_tokens
 
 
-def _seen(result: AnswerResult, meter: Meter) -> dict[ServiceName, ServiceStatus]:
+def _seen(result: Outcome, meter: Meter) -> dict[ServiceName, ServiceStatus]:
     """How the services behaved for this question."""
     seen: dict[ServiceName, ServiceStatus] = {"database": "healthy"}
     # One who shared another's failed call has nothing on the meter.
@@ -183,7 +181,7 @@ def _seen(result: AnswerResult, meter: Meter) -> dict[ServiceName, ServiceStatus
     return seen | dict.fromkeys(result.missed, "down")
 
 
-def _response(result: AnswerResult, services: ServiceReport, started: datetime) -> QueryResponse:
+def _response(result: Outcome, services: ServiceReport, started: datetime) -> QueryResponse:
     answer = result.answer
     degraded = bool(answer and answer.degraded)
     return QueryResponse(

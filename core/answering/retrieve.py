@@ -1,40 +1,45 @@
-"""Searching for a question under each way to read it. The documents decide between the readings."""
+"""Step two: what may answer a query. Where it can be read in several ways, the documents decide."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
 
-from core.answering.interface import Inquiry
-from core.answering.understand.followups import (
-    FEW_KEYWORDS,
-    is_fragment,
-    rewrites,
-    with_selection,
-    with_topic,
-)
-from core.health.fallbacks import did_without
+from core.answering.taught import TaughtAnswers, TaughtMatch
+from core.answering.understand.followups import FEW_KEYWORDS
+from core.answering.understand.query import Query
 from core.language.keywords import keywords
 from core.language.labels import spelled_as_in
-from core.language.question_shape import is_courtesy, trimmed
-from core.language.text import non_latin_share, words
+from core.language.rows import covers, matching_rows
+from core.language.text import CELL_SEPARATOR
+from core.logistic import log_odds
 from core.models.shelf import Shelf
-from core.passages import Chunk, Hit, for_models
+from core.passages import Chunk, Hit, for_models, title, with_row_names
 from core.protocols import Retriever
+from core.schemas import ServiceName
+from core.store import chunks, links
+from core.store.conversations import Turn
+from core.store.database import Database
+from core.store.knowledge_bases import StoredKb
 
-PASSAGES = 5
-# The rest are in the reranker's log-odds. At this score, no other reading is tried.
+# These are in the reranker's log-odds. At this score, no other reading is tried.
 CONVINCING = 4.0
 # A later, less likely reading has to win by this much.
 READING_MARGIN = 2.0
-# Words borrowed from the conversation can earn a good score alone, so the question as typed keeps a share.
-OWN_SHARE = 0.35
 # Passages that may well answer, that are off the topic, and that have nothing to do with the question.
 FAIR, OFF_TOPIC, UNRELATED = -3.0, -7.0, -10.0
+# Words borrowed from the conversation can earn a good score alone, so the question as typed keeps a share.
+OWN_SHARE = 0.35
+WEIGHED = 5
+ROW_SCORE = 2.0
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """The passages for one reading of a question."""
+
     query: str
     hits: Sequence[Hit]  # best first, never empty
+    reranker: str
     whole: bool = True  # false if the query makes sense only in its conversation
 
     @property
@@ -46,51 +51,139 @@ class Finding:
         return self.hits[0].chunk
 
 
-def find(retriever: Retriever, shelf: Shelf, inquiry: Inquiry) -> Finding | None:
-    question = trimmed(inquiry.question)
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    finding: Finding | None = None
+    further: Sequence[Hit] = ()  # what the other readings found, for a chat model that has room
+    taught: TaughtMatch | None = None
+    defined: Sequence[Hit] = ()  # the glossary's entries, when only their meaning is asked for
+    linked: Chunk | None = None  # an admin has said that it answers this wording
+    missed: frozenset[ServiceName] = frozenset()  # what search had to do without
 
-    english_only = shelf.reranker_profile(inquiry.kb.reranker_model).english_only
+    @property
+    def is_settled(self) -> bool:
+        """Whether no passage that a search finds could change the answer."""
+        return self.taught.exact if self.taught else bool(self.linked or self.defined)
 
-    def search(query: str) -> Finding | None:
-        if english_only and non_latin_share(query) > 0.5:
-            # To this reranker all Thai looks alike, so any passage with some Thai in it would seem to answer.
-            query = " ".join(word for word in words(query) if not non_latin_share(word))
-            if not any(map(str.isalpha, query)):
-                return None
-        results = retriever.search(inquiry.kb, query)
-        for service in results.missed:
-            did_without(service)
-        return Finding(results.query, results.hits[:PASSAGES]) if results.hits else None
 
-    def borrowing(query: str) -> Finding | None:
-        found = search(query)
-        return found and _weighed(found, question, shelf, inquiry)
+class Sources:
+    def __init__(self, database: Database, shelf: Shelf, retriever: Retriever) -> None:
+        self._database = database
+        self._shelf = shelf
+        self._retriever = retriever
+        self._taught = TaughtAnswers(database, shelf)
 
-    if is_courtesy(question):
-        return search(question)
-    if inquiry.selected_text:
-        return _likeliest(search(with_selection(question, inquiry.selected_text)), search(question))
-    rewritten = _likeliest(*map(borrowing, rewrites(question, inquiry.history)))
-    if rewritten and rewritten.score >= CONVINCING:
-        return rewritten
-    plain = _merged([search(query) for query in (question, *map(trimmed, inquiry.glossary.rewordings))])
-    if plain is None:
-        return rewritten
-    alone = None if rewritten and is_fragment(question) else plain
-    topical, in_topic = with_topic(plain.query, inquiry.history), None
-    if topical != plain.query and not (alone and alone.score >= CONVINCING):
-        in_topic = borrowing(topical)
-        if alone and in_topic and _changes_subject(alone, in_topic):
-            in_topic = None
-        # The topic serves to find the passage. What to quote from it is for the question alone to say.
-        in_topic = in_topic and replace(in_topic, query=plain.query, whole=False)
+    def retrieve(self, kb: StoredKb, query: Query, chosen: Candidates | None = None) -> Candidates:
+        """`chosen` spares looking those up again."""
+        chosen = chosen or self.chosen(kb, query)
+        if chosen.is_settled:
+            return chosen
+        found = self.search(kb, query)
+        return replace(
+            chosen, finding=found.finding, further=found.further, missed=chosen.missed | found.missed
+        )
 
-    best = _likeliest(rewritten, in_topic, alone) or plain
-    agreeing = [found for found in (rewritten, in_topic, alone) if found and found.chunk == best.chunk]
-    best = max(agreeing, key=lambda found: found.score, default=best)
-    if rewritten and (rewritten in agreeing or not alone) and len(keywords(question)) <= FEW_KEYWORDS:
-        return replace(best, query=rewritten.query, whole=True)
-    return best
+    def chosen(self, kb: StoredKb, query: Query, defined: Sequence[Hit] = ()) -> Candidates:
+        """What a person has written or picked for such a question. One that names a file wants none of it."""
+        with self._database.read() as connection:
+            linked = next(
+                filter(None, (links.chunk_for(connection, kb.id, w) for w in query.standalone)), None
+            )
+        if query.documents:
+            return Candidates(linked=linked)
+        match = self._taught.closest(kb, [*query.standalone, *query.rewordings], max(1, len(query.parts)))
+        return Candidates(None, (), match, defined, linked, match.missed if match else frozenset())
+
+    def search(self, kb: StoredKb, query: Query) -> Candidates:
+        searches = _Searches(self._retriever, self._shelf, kb, query)
+        finding = searches.likeliest()
+        used = {hit.chunk.id for hit in finding.hits} if finding else set()
+        further = [
+            hit for hit in in_turns(*(found.hits for found in searches.made)) if hit.chunk.id not in used
+        ]
+        return Candidates(finding, further, missed=frozenset(searches.missed))
+
+    def cited(self, kb: StoredKb, turn: Turn) -> list[Hit]:
+        """An earlier answer's sources, as far as they are still there."""
+        with self._database.read() as connection:
+            live = chunks.live(connection, kb.id, dict(turn.sources))
+        return [Hit(live[id_], log_odds(relevance)) for id_, relevance in turn.sources if id_ in live]
+
+
+def in_turns(*rankings: Sequence[Hit]) -> list[Hit]:
+    """The best of each, then the second of each, and so on, with no passage twice."""
+    merged: dict[object, Hit] = {}
+    for hit in filter(None, chain(*zip_longest(*rankings))):
+        merged.setdefault(hit.chunk.id, hit)
+    return list(merged.values())
+
+
+def standing(shelf: Shelf, reranker: str, hit: Hit) -> float:
+    """What passages are ordered by. The reranker goes by the question's words, vectors by its sense."""
+    return hit.score + shelf.reranker_profile(reranker).similarity_weight * (hit.similarity or 0)
+
+
+class _Searches:
+    def __init__(self, retriever: Retriever, shelf: Shelf, kb: StoredKb, query: Query) -> None:
+        self._retriever, self._shelf, self._kb, self._query = retriever, shelf, kb, query
+        self.made: list[Finding] = []
+        self.missed: set[ServiceName] = set()
+
+    def likeliest(self) -> Finding | None:
+        query = self._query
+        if query.selection:
+            return _likeliest(self._search(query.selection), self._search(query.text))
+        rewritten = _likeliest(*map(self._borrowing, query.rewrites))
+        if rewritten and rewritten.score >= CONVINCING:
+            return rewritten
+        wordings = list(filter(None, map(self._search, (query.text, *query.rewordings))))
+        if not wordings:
+            return rewritten
+        plain = max(wordings, key=lambda found: found.score)
+        alone = None if rewritten and query.is_fragment else plain
+        in_topic = None
+        if query.topic and not (alone and alone.score >= CONVINCING):
+            in_topic = self._borrowing(" ".join([plain.query, *query.topic]))
+            if alone and in_topic and _changes_subject(alone, in_topic):
+                in_topic = None
+            # The topic serves to find the passage. What to quote from it is for the question alone to say.
+            in_topic = in_topic and replace(in_topic, query=plain.query, whole=False)
+
+        best = _likeliest(rewritten, in_topic, alone) or plain
+        agreeing = [found for found in (rewritten, in_topic, alone) if found and found.chunk == best.chunk]
+        best = max(agreeing, key=lambda found: found.score, default=best)
+        if rewritten and (rewritten in agreeing or not alone) and len(keywords(query.text)) <= FEW_KEYWORDS:
+            return replace(best, query=rewritten.query, whole=True)
+        return best
+
+    def _search(self, text: str) -> Finding | None:
+        results = self._retriever.search(self._kb, text, self._query.documents)
+        self.missed |= results.missed
+        if not results.hits:
+            return None
+        hits = [with_row_floor(results.query, hit) for hit in results.hits]
+        self.made.append(self._ordered(Finding(results.query, hits, results.reranker)))
+        return self.made[-1]
+
+    def _borrowing(self, text: str) -> Finding | None:
+        found = self._search(text)
+        return found and self._ordered(_weighed(self._shelf, self._query, found))
+
+    def _ordered(self, found: Finding) -> Finding:
+        hits = sorted(found.hits, key=lambda hit: -standing(self._shelf, found.reranker, hit))
+        return replace(found, hits=hits)
+
+
+def with_row_floor(query: str, hit: Hit) -> Hit:
+    """The reranker learnt from prose. It marks a table down even when a row has all the question's words."""
+    passage = hit.chunk.passage
+    rows = [row for row in with_row_names(passage).split("\n") if CELL_SEPARATOR in row]
+    place = title(hit.chunk.filename, passage)
+    if hit.score < ROW_SCORE and any(
+        covers(query, f"{place}\n{rows[n]}") for n in matching_rows(query, rows)
+    ):
+        return replace(hit, score=ROW_SCORE)
+    return hit
 
 
 def _likeliest(*findings: Finding | None) -> Finding | None:
@@ -112,24 +205,17 @@ def _shared(question: str, chunk: Chunk) -> int:
     return len(set(keywords(question)).intersection(keywords(text)))
 
 
-def _merged(findings: Sequence[Finding | None]) -> Finding | None:
-    """The best passages for any of several wordings of one question."""
-    hits = sorted((hit for found in findings if found for hit in found.hits), key=lambda hit: hit.score)
-    best = sorted({hit.chunk.id: hit for hit in hits}.values(), key=lambda hit: -hit.score)[:PASSAGES]
-    return next((replace(found, hits=best) for found in findings if found and best[0] in found.hits), None)
-
-
-def _weighed(found: Finding, question: str, shelf: Shelf, inquiry: Inquiry) -> Finding | None:
-    question = spelled_as_in(found.query, question)
-    own_scores = shelf.reranker(inquiry.kb.reranker_model).score(
-        question, [for_models(hit.chunk.filename, hit.chunk.passage) for hit in found.hits]
+def _weighed(shelf: Shelf, query: Query, found: Finding) -> Finding:
+    question, best = spelled_as_in(found.query, query.text), found.hits[:WEIGHED]
+    own_scores = shelf.reranker(found.reranker).score(
+        question, [for_models(hit.chunk.filename, hit.chunk.passage) for hit in best]
     )
     # "How fast is it?" fits no passage well by itself.
-    least = UNRELATED if is_fragment(question) else OFF_TOPIC
+    least = UNRELATED if query.is_fragment else OFF_TOPIC
     hits = []
-    for hit, own in zip(found.hits, own_scores, strict=True):
+    for hit, own in zip(best, own_scores, strict=True):
         touches = own > least or _shared(question, hit.chunk) or not keywords(question)
         # A passage about another number stays as far down as search has put it.
         weighed = hit.score + OWN_SHARE * (own - hit.score) if hit.score > UNRELATED else hit.score
         hits.append(replace(hit, score=weighed if touches else min(own, hit.score)))
-    return replace(found, hits=sorted(hits, key=lambda hit: -hit.score))
+    return replace(found, hits=hits)

@@ -1,7 +1,7 @@
 """Doing a piece of work once when several threads or processes want it at the same moment."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
@@ -28,20 +28,25 @@ class Flights(Generic[Result]):
         self._lock = Lock()
         self._under_way: dict[str, Future[Result]] = {}
 
-    def join(self, name: str, work: Callable[[], Result]) -> tuple[Result, bool]:
-        """The result, and whether another thread worked it out."""
+    @contextmanager
+    def join(self, name: str) -> Iterator[Future[Result]]:
+        """The first to come gets an empty future to fill. The others get it once it is full."""
         mine: Future[Result] = Future()
         with self._lock:
             flight = self._under_way.setdefault(name, mine)
-        if flight is mine:
-            try:
-                mine.set_result(work())
-            except BaseException as error:  # Also a worker's time limit: the others must not wait for ever.
+        if flight is not mine:
+            flight.result()
+            yield flight
+            return
+        try:
+            yield mine
+        except BaseException as error:  # Also a worker's time limit: the others must not wait for ever.
+            if not mine.done():
                 mine.set_exception(error)
-            finally:
-                with self._lock:
-                    del self._under_way[name]
-        return flight.result(), flight is not mine
+            raise
+        finally:
+            with self._lock:
+                del self._under_way[name]
 
 
 @contextmanager

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from datetime import timedelta
 
+from core.breaker import Breaker, Circuit
 from core.errors import UnavailableError
-from core.health.breaker import Breaker, Circuit
 from core.schemas import ServiceName, ServiceReport, ServiceStatus
 from core.settings import REMOTE_PREFIX, Settings
 from core.store import health, jobs

@@ -6,8 +6,7 @@ from functools import cache
 from urllib.parse import urlsplit
 
 from core.language.markdown import literal, split_code
-from core.language.text import one_line
-from core.passages import CELL_SEPARATOR
+from core.language.text import CELL_SEPARATOR, one_line
 
 # No stored text has these characters, so they can mark the words that are to be bold.
 BOLD_ON, BOLD_OFF = "\x02", "\x03"
@@ -68,7 +67,9 @@ def _link(address: str) -> str:
 
 def _formula(tex: str) -> str:
     # To TeX a bare "%" would start a comment.
-    return one_line(_converter()(re.sub(r"(?<!\\)%", r"\\%", tex))) or tex
+    tex = re.sub(r"(?<!\\)%", r"\\%", tex)
+    # And it drops the space after a command.
+    return one_line(_converter()(re.sub(r"(\\[a-zA-Z]+) (?=[^{\s])", r"\1\\ ", tex))) or tex
 
 
 @cache

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 
 from core.language.keywords import fold, keyword
+from core.language.lexicon import AUXILIARIES, CARDINALS, ORDINALS, SHORT_FORMS, SUBJECTS
 
 Labels = dict[str, set[str]]  # a name's stem → the numbers that go with it
 
@@ -15,22 +16,6 @@ MATCH_BONUS = 1.5
 IDENTIFIER_BONUS = 3.0
 MISMATCH_PENALTY = 15.0
 
-_CARDINALS = (
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-)
-ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_SHORT_FORMS = {"hw": "homework", "ch": "chapter", "lec": "lectur", "wk": "week", "v": "version"}
 _LONGEST_RANGE = 50
 
 _NUMBER = r"\d++(?:\.\d++)*+(?![\w%]|[,:]\d{2})"
@@ -39,14 +24,21 @@ _LABEL = re.compile(
     rf"(?P<more>(?: ?(?:,|&|-|–|and|or|to|, and) ?{_NUMBER})*)"
 )
 _JOINED = re.compile(r"(?<![a-z0-9])[a-z][a-z0-9]*+(?:[._][a-z0-9]++)++")
-_SPELLED = re.compile(rf"\b(?:({'|'.join(_CARDINALS)})|({'|'.join(ORDINALS)}) ([a-z]+))\b")
+_SPELLED = re.compile(rf"\b(?:({'|'.join(CARDINALS)})|({'|'.join(ORDINALS)}) ([a-z]+))\b")
+# A number that counts or measures names nothing. The word before it is then a verb ("if I miss 3"), or it is
+# a bound ("miss 2 or more"), or a document has it in mid-sentence before a plural ("who miss 2 classes").
+_AFTER_VERB = re.compile(
+    rf"\b(?:{SUBJECTS})(?:'\w+)? (?:(?:{AUXILIARIES}|only|just|to) )*[a-z]+ (?=\d)", re.I
+)
+_BOUND = re.compile(r"(?<= )(?=\d+(?:\+| or (?:more|fewer|less)\b))")
+_COUNTED = re.compile(r"(?<=\w )(?<!the )(?<!for )(?<!in )(?<!of )[a-z]{3,} (?=\d+ (?P<next>[a-z]+s)\b)")
 
 
 def labels(text: str) -> Labels:
     found: Labels = defaultdict(set)
     for match in _LABEL.finditer(re.sub(r"(?<=\d)_", " ", fold(text))):
         if name := keyword(match["name"]):
-            found[_SHORT_FORMS.get(name, name)].update(_numbers(match["number"], match["more"]))
+            found[SHORT_FORMS.get(name, name)].update(_numbers(match["number"], match["more"]))
     return dict(found)
 
 
@@ -55,7 +47,7 @@ def loose_labels(text: str) -> Labels:
 
     def in_digits(match: re.Match[str]) -> str:
         if match[1]:
-            return str(_CARDINALS.index(match[1]) + 1)
+            return str(CARDINALS.index(match[1]) + 1)
         return f"{match[3]} {ORDINALS.index(match[2]) + 1}"
 
     return labels(_SPELLED.sub(in_digits, fold(text)))
@@ -75,19 +67,34 @@ def agreement(question: str, *texts: str) -> float:
 
 
 def _numbers_agreement(question: str, texts: tuple[str, ...]) -> float:
+    question = _without_amounts(question)
     asked = loose_labels(question)
     if not asked:
         return 0
     certain = labels(question)
     offered: Labels = {}
     for text in reversed(texts):
-        offered |= labels(text)
+        offered |= labels(_COUNTED.sub(_unless_counted, _without_amounts(text)))
     shared = asked.keys() & offered.keys()
     spelled = loose_labels("\n".join(texts[:1]))
-    wrong = [name for name in shared if not asked[name] & (offered[name] | spelled.get(name, set()))]
+    wrong = [name for name in shared if not _meet(asked[name], offered[name] | spelled.get(name, set()))]
     if any(name in certain for name in wrong):
         return -MISMATCH_PENALTY
-    return MATCH_BONUS * (len(shared) - 2 * len(wrong))
+    same = [name for name in shared if asked[name] & (offered[name] | spelled.get(name, set()))]
+    return MATCH_BONUS * (len(same) - len(wrong))
+
+
+def _without_amounts(text: str) -> str:
+    return _BOUND.sub("~", _AFTER_VERB.sub(r"\g<0>~", text))
+
+
+def _unless_counted(before: re.Match[str]) -> str:
+    return f"{before[0]}~" if keyword(before["next"]) else before[0]
+
+
+def _meet(asked: set[str], offered: set[str]) -> bool:
+    """Python 3.11 is a Python 3, and section 2 has its 2.4."""
+    return any(f"{a}.".startswith(f"{b}.") or f"{b}.".startswith(f"{a}.") for a in asked for b in offered)
 
 
 def spelled_as_in(text: str, question: str) -> str:
@@ -97,7 +104,8 @@ def spelled_as_in(text: str, question: str) -> str:
         if _written(asked).casefold() in text.casefold():
             return asked[0]
         wanted = labels(_written(asked))
-        same = (match for match in _LABEL.finditer(text) if labels(_written(match)) == wanted)
+        # With an underscore it is a part of a file's name or an address.
+        same = (m for m in _LABEL.finditer(text) if "_" not in m[0] and labels(_written(m)) == wanted)
         match = next(same, None) if wanted else None
         return _written(match) + asked["more"] if match else asked[0]
 

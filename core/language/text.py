@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from icu4py.breakers import SentenceBreaker, WordBreaker
 from icu4py.locale import Locale
 
+# Between the cells of a row: "Homework: 3 | Topic: Recursion".
+CELL_SEPARATOR = " | "
+
 _WORD_LOCALE = Locale("en")
 # "ss=standard" turns on ICU's list of abbreviations, so that "Mr. Smith" stays in one sentence.
 _SENTENCE_LOCALE = Locale("en", "US", extensions={"ss": "standard"})

@@ -15,6 +15,7 @@ _CONTRACTIONS = (
     (r"\b(what|when|where|who|how|why|there|it)'?s\b(?<!\bits)", r"\1 is"),
     (r"'re\b", " are"),
 )
+# Not those of the lexicon: links are stored by a hash of `substance`, so what it drops must never change.
 _COURTESY = re.compile(
     r"^(?:(?:hi|hey|hello|please|(?:can|could) you(?: please)? tell me|tell me|do you know)[, ]+)+"
     r"|(?:[,? ]+(?:please|thanks|thank you|again|exactly)|\s*(?:ครับ|ค่ะ|คะ))+$"

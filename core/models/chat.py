@@ -8,8 +8,8 @@ from typing import Any
 import openai
 from openai.types.chat import ChatCompletion, ChatCompletionMessageParam
 
+from core.breaker import Breaker
 from core.errors import UnavailableError
-from core.health.breaker import Breaker
 from core.models.openai_client import explained, make_client
 from core.settings import OpenAISettings
 

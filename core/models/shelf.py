@@ -71,9 +71,11 @@ class Shelf(ExitStack):
     def reranker_profile(self, name: str) -> RerankerProfile:
         return self._profile(name, RERANKERS) or OTHER_RERANKER
 
-    def has_span_reader(self) -> bool:
+    def has_span_reader(self, reranker: str) -> bool:
         """It reads English only, and is downloaded with the English reranker."""
-        return is_installed(SPAN_READER_MODEL, self._settings.model_cache)
+        return self.reranker_profile(reranker).with_reader is not None and is_installed(
+            SPAN_READER_MODEL, self._settings.model_cache
+        )
 
     def span_reader(self) -> SpanReader:
         return SpanReader(self._encoder(SPAN_READER_MODEL))

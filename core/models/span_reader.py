@@ -21,6 +21,13 @@ class SpanReader:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
 
+    def is_name(self, word: str) -> bool:
+        """Whether it knows the word with a capital only, as it does "Quebec" and "TSA"."""
+        lower, title, upper, empty = map(
+            len, self._encoder.tokenize([f" {word.lower()}", f" {word.title()}", f" {word.upper()}", ""])
+        )
+        return lower > min(title, upper) == empty + 1
+
     def read(self, question: str, text: str) -> Span:
         [encoding] = self._encoder.tokenize([(question, text)])
         [(_, tokens)] = self._encoder.run([encoding])

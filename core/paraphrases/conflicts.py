@@ -9,37 +9,15 @@ from functools import cache
 
 from core.language.keywords import fold, keywords
 from core.language.labels import MISMATCH_PENALTY, agreement, identifiers
-
-QUESTION_WORDS = {
-    "time": r"\b(?:when|what time|(?:what|which) (?:day|date)|how (?:early|late|soon|often|frequently))\b"
-    r"(?! (?:i|we|you|it|my)\b)|เมื่อไ|กี่โมง|วันไหน",
-    "place": r"\b(?:where|(?:what|which) (?:room|building|floor))\b|ที่ไหน|ห้องไหน",
-    "person": r"\b(?:who|whom|whose)\b|ใคร",
-    "amount": r"\bhow (?:much|many|big|large|long(?! until| till| before))\b|เท่าไ|กี่(?!โมง)",
-    "reason": r"\bwhy\b|ทำไม",
-}
-HOW_TO_WORDS = r"\bhow (?:to|do|can|should) (?:i |we |you )?(?!much|many)|ยังไง|อย่างไร"
-YES_OR_NO_WORDS = r"^(?:is|are|can|may|do|does|should|will) (?!(?:you|any\w+|some\w+)\b)"
-# Within a line, each alternative excludes the others. Vectors put such words closer than synonyms.
-RIVAL_WORDS = (
-    "monday | tuesday | wednesday | thursday | friday | saturday | sunday",
-    "จันทร์ | อังคาร | พุธ | พฤหัสบดี | ศุกร์ | เสาร์ | อาทิตย์",
-    "january | february | march | april | june | july | august | september | october | november | december",
-    "spring | summer | autumn fall | winter",
-    "morning | afternoon | evening night",
-    "today | tomorrow | yesterday",
-    "start begin open เริ่ม เปิด | end finish close stop ปิด",
-    "upload | download",
-    "import | export",
-    "buy | sell",
-    "maximum max | minimum min",
-    "public | private",
-    "windows | linux ubuntu | mac macos | android | ios iphone",
+from core.language.lexicon import (
+    ASKS_FOR,
+    DENIAL_WORDS,
+    DIRECTION_WORDS,
+    HOW_TO_WORDS,
+    OPPOSING_PREFIXES,
+    RIVAL_WORDS,
+    YES_OR_NO_WORDS,
 )
-OPPOSING_PREFIXES = ("un", "in", "im", "dis", "non")
-DIRECTION_WORDS = r"\bfrom (?:(?:my|our|the|an?) )?(\w+)(?: \w+)? (?:in)?to (?:(?:my|our|the|an?) )?(\w+)"
-# "Why can't I log in?" is one way to ask how to log in, so only a plain denial counts.
-DENIAL_WORDS = r"\b(?:(?:is|are|was|were)n't|not|without|except)\b"
 
 _EXACT_KINDS = {"time", "person", "amount"}
 
@@ -51,7 +29,7 @@ def conflict(first: str, second: str) -> bool:
 
 def kinds(question: str) -> set[str]:
     """What its question words ask for."""
-    return {kind for kind, pattern in QUESTION_WORDS.items() if re.search(pattern, fold(question))}
+    return {kind for kind, pattern in ASKS_FOR.items() if re.search(pattern, fold(question))}
 
 
 def other_number(one: str, other: str) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 
 from core.language.keywords import keyword, keywords
 from core.language.labels import spelled_as_in
+from core.language.lexicon import LIGHT_WORDS, OPEN_QUESTION_WORDS
 from core.language.question_shape import trimmed
 from core.language.text import non_latin_share, words
 from core.language.wording import ask_the_same
@@ -22,12 +23,6 @@ from core.models.profiles.embedders import Signs
 from core.models.shelf import Shelf
 from core.paraphrases.conflicts import conflict, kinds, other_number
 from core.store.knowledge_bases import StoredKb
-
-OPEN_QUESTION_WORDS = r"\b(?:what|which|how)\b|อะไร"
-# A text need not have these to answer a question that does.
-LIGHT_WORDS = (
-    "get find need want know use take go make give put happen able possible allow permit ok okay way"
-)
 
 # "When is homework 3 due?" may be as near to the questions on every other homework.
 CANDIDATES = 12

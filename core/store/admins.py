@@ -2,20 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
 from uuid import uuid4
 
 from sqlalchemy import Connection, delete, insert, select
 
 from core import clock
+from core.jobs import Appointee
 from core.store.database import upsert
 from core.store.tables import admins, audit_log
-
-
-@dataclass(frozen=True, slots=True)
-class Appointee:
-    kind: Literal["user", "group"]
-    platform_id: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,8 +10,8 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 
+from core.breaker import Breaker
 from core.errors import FootnoteError, UnavailableError
-from core.health.breaker import Breaker
 from core.settings import Settings
 
 CONNECT_SECONDS = 5

@@ -129,6 +129,12 @@ def foreign_languages(connection: Connection, kb_id: UUID) -> frozenset[str]:
     return frozenset(filter(is_foreign, ",".join(found).split(","))) - {""}
 
 
+def names_in(connection: Connection, kb_id: UUID) -> dict[UUID, str]:
+    """Of the indexed files."""
+    named = select(documents.c.id, documents.c.filename).filter_by(kb_id=kb_id, status="indexed")
+    return {row.id: row.filename for row in connection.execute(named.where(documents.c.kind != "answer"))}
+
+
 def page_count(connection: Connection, document_id: UUID) -> int | None:
     count: int | None = connection.scalar(select(documents.c.page_count).filter_by(id=document_id))
     return count

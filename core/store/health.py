@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select
 
-from core.health.breaker import Circuit
+from core.breaker import Circuit
 from core.store.database import upsert
 from core.store.tables import service_health
 

@@ -23,6 +23,8 @@ class Case(BaseModel):
     pages: list[PositiveInt] = []
     answers: list[str] = []
     evidence: list[str] | None = None
+    all_of: list[str] = []
+    kb: str = ""  # the folder under docs/ that it is asked of
 
 
 def read_cases(file: Path) -> list[Case]:

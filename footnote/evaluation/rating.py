@@ -1,28 +1,21 @@
-"""Asking the questions, and judging the replies."""
+"""Asking the questions, and summing up the replies."""
 
 import statistics
 from collections.abc import Sequence
-from pathlib import PurePosixPath
-from typing import Literal
 
 from pydantic import BaseModel
 
 from core.answering.pipeline import Pipeline
 from core.errors import FootnoteError
 from core.jobs import error_reply
-from core.language.keywords import fold
 from core.language.text import clean
-from core.schemas import Citation, QueryRequest, QueryResponse
+from core.schemas import QueryRequest, QueryResponse
 from core.store.conversations import Asker, Turn
 from core.store.knowledge_bases import StoredKb
 from footnote.evaluation.cases import Case
+from footnote.evaluation.judging import Fault, Standard, fault, is_cited, is_pointed_to
 
 HISTORY_TURNS = 2
-# Without a limit, quoting everything would always hold the answer.
-ANSWER_CHARS = 500
-VERBATIM_SHARE = 0.9
-
-Fault = Literal["error", "answered", "refused", "source", "wording"]
 
 
 class Miss(BaseModel):
@@ -36,9 +29,12 @@ class Report(BaseModel):
     """A share is None when there is no question to take it over."""
 
     questions: int
+    standard: Standard
     cited: float | None
     right: float | None
+    reached: float | None
     refused: float | None
+    sound: float | None
     trust: float
     errors: int
     median_ms: int
@@ -60,46 +56,21 @@ def earlier_turns(pipeline: Pipeline, kb: StoredKb, case: Case) -> list[Turn]:
     return turns
 
 
-def has_verbatim_answers(cases: Sequence[Case]) -> bool:
-    """Whether a reply can be expected to hold the file's answers word for word.
-
-    A file that names pages rates the page instead, and one whose answers are not in its own evidence
-    has paraphrases.
-    """
-    answerable = [case for case in cases if case.answerable]
-    verbatim = [
-        bool(case.answers) and (case.evidence is None or holds_answer(case, " ".join(case.evidence)))
-        for case in answerable
-    ]
-    return not any(case.pages for case in answerable) and (_share(verbatim) or 0) >= VERBATIM_SHARE
-
-
-def fault(case: Case, response: QueryResponse, *, verbatim: bool) -> Fault | None:
-    if response.status == "error":
-        return "error"
-    if not case.answerable:
-        return "answered" if response.status == "answered" else None
-    if response.status == "unknown":
-        return "refused"
-    if not is_expected_source(case, response.citations[0]):
-        return "source"
-    text = response.answer or ""
-    if verbatim and case.answers and not (len(text) <= ANSWER_CHARS and holds_answer(case, text)):
-        return "wording"
-    return None
-
-
-def rate(cases: Sequence[Case], responses: Sequence[QueryResponse], *, verbatim: bool) -> Report:
-    judged = [(c, r, fault(c, r, verbatim=verbatim)) for c, r in zip(cases, responses, strict=True)]
-    of_answerable = [found for case, _, found in judged if case.answerable]
-    success = _share([found is None for found in of_answerable])
+def rate(cases: Sequence[Case], responses: Sequence[QueryResponse], standard: Standard) -> Report:
+    judged = [(c, r, fault(c, r, standard)) for c, r in zip(cases, responses, strict=True)]
+    answerable = [(case, response, found) for case, response, found in judged if case.answerable]
+    success = _share([found is None for _, _, found in answerable])
     refused = _share([found is None for case, _, found in judged if not case.answerable])
+    reached = _share([found is None or is_pointed_to(c, r.suggestions) for c, r, found in answerable])
     times = sorted(response.response_time_ms or 0 for response in responses)
     return Report(
         questions=len(cases),
-        cited=_share([found in (None, "wording") for found in of_answerable]),
-        right=success if verbatim else None,
+        standard=standard,
+        cited=_share([is_cited(case, response) for case, response, _ in answerable]),
+        right=None if standard == "source" else success,
+        reached=None if standard == "source" else reached,
         refused=refused,
+        sound=_share([found is None for _, response, found in judged if response.status == "answered"]),
         trust=statistics.mean(share for share in (success, refused) if share is not None),
         errors=sum(found == "error" for _, _, found in judged),
         median_ms=round(statistics.median(times)),
@@ -110,16 +81,6 @@ def rate(cases: Sequence[Case], responses: Sequence[QueryResponse], *, verbatim:
             if found
         ],
     )
-
-
-def is_expected_source(case: Case, citation: Citation) -> bool:
-    names = {citation.source_document, PurePosixPath(citation.source_document).name}
-    return not names.isdisjoint(case.documents) and (not case.pages or citation.page in case.pages)
-
-
-def holds_answer(case: Case, text: str) -> bool:
-    squeezed = "".join(fold(text).split())
-    return any("".join(fold(answer).split()) in squeezed for answer in case.answers)
 
 
 def _ask(pipeline: Pipeline, kb: StoredKb, question: str, history: Sequence[Turn]) -> QueryResponse:

@@ -6,13 +6,10 @@ from core.answering.verify.languages import language_of
 from core.answering.verify.names import links, missing_from, names
 from core.answering.verify.quantities import quantities
 from core.language.keywords import fold, keyword, keywords
+from core.language.lexicon import ARTICLES, AUXILIARIES, DENYING_WORDS
 from core.language.text import words
 
-ARTICLES = ("the", "a", "an")
-YES_OR_NO_OPENERS = "is|are|can|may|do|does|must|should|will"
-DENYING_WORDS = "no|not|never|cannot|forbidden|prohibited|banned|optional"
-
-_YES_OR_NO = re.compile(rf"(?:{YES_OR_NO_OPENERS})\b")
+_YES_OR_NO = re.compile(rf"(?:{AUXILIARIES})\b")
 _DENIAL = re.compile(rf"\b(?:{DENYING_WORDS})\b|n't\b")
 _CLAUSE_END = re.compile(r"[,;:.!](?:\s|$)")
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from core.language.keywords import COMMON_WORDS
+from core.language.lexicon import CLOSINGS, COMMON_WORDS, INTERJECTIONS, THAI_CLOSINGS, THAI_PREAMBLES
+from core.language.question_shape import trimmed
 from core.language.text import one_line
 from kb.glossary.entries import ENGLISH, Entry
 from kb.glossary.lookup import BEST, Lookup
@@ -12,14 +13,11 @@ from kb.glossary.spelling import compact
 
 MAX_REWORDINGS = 2
 
+# What `trimmed` leaves of the courtesies.
 _OPENING = re.compile(
-    r"^(?:(?:hi|hey|hello|ok|okay|so|and|sorry|please|pls|(?:can|could|would) (?:you|someone|anyone)|"
-    r"(?:tell|remind) me|do you know|does anyone know)[,!:]? |ขอถามหน่อย ?|อยากทราบว่า ?|อยากรู้ว่า ?|ช่วย ?)+",
-    re.IGNORECASE,
+    rf"^(?:(?:{INTERJECTIONS}|and|(?:can|could) (?:you|someone)|remind me) |(?:{THAI_PREAMBLES}) ?)+", re.I
 )
-_CLOSING = re.compile(
-    r"(?:[\s?？!.,。]|\b(?:please|again|exactly|thanks)|ครับ|คับ|ค่ะ|คะ|นะ|หน่อย|เหรอ|หรอ)$", re.IGNORECASE
-)
+_CLOSING = re.compile(rf"(?:[\s?？!.,。]|\b(?:{CLOSINGS}|again|exactly)|{THAI_CLOSINGS})$", re.IGNORECASE)
 # The first group of each is what is asked about.
 _ASKING = [
     re.compile(pattern, re.IGNORECASE)
@@ -58,7 +56,7 @@ _SCRIPTS = {
 
 def defined_by(lookup: Lookup, question: str) -> list[Entry]:
     """The entries whose meaning is all that the question asks for."""
-    bare = _OPENING.sub("", one_line(question))
+    bare = _OPENING.sub("", trimmed(one_line(question)))
     # A term may itself end like a polite question, so each shorter form is tried in turn.
     while bare:
         for pattern in _ASKING:

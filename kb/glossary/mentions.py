@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from core.language.keywords import COMMON_WORDS
+from core.language.lexicon import COMMON_WORDS
 from core.language.text import words
 from kb.glossary.entries import Entry
 from kb.glossary.spelling import UNSPACED, WORD, compact, is_unspaced, normal

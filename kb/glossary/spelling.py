@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from core.language.keywords import COMMON_WORDS, fold, keyword
+from core.language.keywords import fold, keyword
+from core.language.lexicon import COMMON_WORDS
 from core.language.text import words
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from Stemmer import Stemmer
 
-from core.language.keywords import COMMON_WORDS
+from core.language.lexicon import COMMON_WORDS
 from kb.glossary.entries import Entry
 from kb.glossary.spelling import stems
 

@@ -9,7 +9,7 @@ from core.language.keywords import keyword, keywords
 from core.language.labels import identifiers, loose_labels
 
 # Raise it whenever a text would get other terms than before; indexes are then rebuilt.
-TOKENIZER_VERSION = 2
+TOKENIZER_VERSION = 3
 
 K1 = 1.2
 B = 0.75

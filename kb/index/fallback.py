@@ -6,8 +6,8 @@ from threading import Lock
 from typing import TypeVar
 from uuid import UUID
 
+from core.breaker import Breaker
 from core.errors import UnavailableError
-from core.health.breaker import Breaker
 from core.store.knowledge_bases import StoredKb
 from kb.index.client import ServerError
 from kb.index.interface import Index, Ranking, Search

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 
 from core.errors import UnreadableFileError
-from core.language.text import one_line, shorten
-from core.passages import CELL_SEPARATOR
+from core.language.text import CELL_SEPARATOR, one_line, shorten
 from kb.readers.blocks import Block, Reading
 from kb.readers.limits import MAX_NESTING
 from kb.readers.source_code import read_source_code

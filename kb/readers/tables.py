@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from core.language.text import one_line
-from core.passages import CELL_SEPARATOR
+from core.language.text import CELL_SEPARATOR, one_line
 from kb.readers.blocks import Block
 from kb.readers.limits import check_text_length
 

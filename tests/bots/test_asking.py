@@ -20,7 +20,7 @@ def let_expire(bot):
 def test_a_mention_is_answered_in_its_thread_with_numbered_sources(chat, channel):
     question = chat.ask("Who invented merge sort?", channel=channel)
     answer, sources = chat.reply_to(question).split("Source", 1)
-    assert "John von Neumann in 1945. [1]" in answer
+    assert "invented by John von Neumann in 1945." in answer and "the merging. [1]" in answer
     assert "[1] lecture-notes.pdf › Merge sort, page 3" in sources
 
 

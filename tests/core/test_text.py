@@ -48,12 +48,26 @@ def test_a_numbered_thing_is_recognised_however_it_is_typed(spelling):
         ("Homework 2-5 are due soon.", True),
         ("Homework 4 is due on March 3.", False),
         ("Homework 13 is due soon.", False),
-        ("Homework 3.1 is due soon.", False),
     ],
 )
 def test_another_number_counts_against_a_passage(passage, agrees):
     score = agreement("When is homework 3 due?", passage)
     assert score > 0 if agrees else score == -MISMATCH_PENALTY
+
+
+@pytest.mark.parametrize(
+    ("question", "passage"),
+    [
+        ("Do I need Python 3?", "Install Python 3.11."),
+        ("Is Python 3.12 fine?", "Any Python 3 will do."),
+        ("What if I miss 3 classes?", "Miss 2 classes and you fail."),
+        ("penalty to miss 3 classes", "Students who miss 2 or more fail."),
+    ],
+)
+def test_a_quantity_or_a_finer_version_rules_nothing_out(question, passage):
+    assert agreement(question, passage) == 0
+    assert agreement("Do I need Python 3.12?", "Install Python 3.11.") == -MISMATCH_PENALTY
+    assert agreement("where are week 3 slides", "See the week 2 slides.") == -MISMATCH_PENALTY
 
 
 def test_a_passage_without_numbered_things_is_left_alone():

@@ -45,7 +45,7 @@ def test_without_the_chat_model_a_cached_answer_or_else_a_quotation(openai, quic
 
     quoted = [ask(app, "When is lunch served?") for _ in range(5)]
     assert {(r.answer, r.degraded_mode, r.cached) for r in quoted} == {
-        ("> Lunch is served at noon. [1]", True, False)
+        ("> Lunch is served at **noon**. [1]", True, False)
     }
     assert len(openai.calls("/v1/chat/completions")) == 1 + 3
     assert quoted[-1].service_status == {

@@ -13,7 +13,7 @@ import pytest
 from sqlalchemy import insert, inspect, select, text, update
 
 from core import clock
-from core.health.breaker import Circuit
+from core.breaker import Circuit
 from core.jobs import Job, Outcome, Place, Question
 from core.lessons import Lesson
 from core.models.embedding import LocalEmbedder

@@ -66,7 +66,7 @@ def test_two_files_of_one_name_do_not_silently_replace_each_other(footnote, tmp_
 def test_ask_prints_the_answer_and_its_source(footnote, course):
     result = footnote("ask", "Who", "invented", "merge", "sort?")
     assert result.exit_code == 0
-    assert "John von Neumann in 1945. [1]" in result.stdout
+    assert "invented by John von Neumann in 1945." in result.stdout and "the merging. [1]" in result.stdout
     assert "[1] lecture-notes.pdf › Merge sort, page 3" in result.stdout
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from core.store import tables
 from footnote.evaluation.cases import read_cases
-from footnote.evaluation.rating import has_verbatim_answers
+from footnote.evaluation.judging import standard_of
 from tests.helpers import add_file, rows, shared
 
 BUS = "The bus leaves at eight. The driver is called Maria Lopez."
@@ -67,10 +67,35 @@ def test_a_bad_question_file_gets_one_sentence(footnote, tmp_path, content, caus
     assert cause in result.stderr
 
 
-def test_the_wording_is_judged_only_where_the_answers_are_verbatim():
-    files = shared("eval").glob("*/questions.jsonl")
-    judged = {file.parent.name for file in files if has_verbatim_answers(read_cases(file))}
-    assert judged == {"xquad-en", "xquad-th", "iapp-th", "squad2"}
+def test_each_public_set_is_judged_by_the_standard_that_its_labels_allow():
+    judged = {"short": set(), "whole": set(), "source": set()}
+    for file in shared("eval").glob("*/questions.jsonl"):
+        judged[standard_of(read_cases(file))].add(file.parent.name)
+    assert judged["short"] >= {"xquad-en", "xquad-th", "iapp-th", "squad2"}
+    assert judged["whole"] >= {"handbook", "course-site", "syllabusqa", "clapnq"}
+    assert judged["source"] >= {"reader-pdf", "aws-docs", "mtrag"}
+
+
+def test_whole_answers_suggestions_and_separate_knowledge_bases_are_rated(footnote, tmp_path):
+    for name, text in {"a": "Bring these:\n\n- boots\n- a hammer", "b": BUS}.items():
+        (tmp_path / "docs" / name).mkdir(parents=True)
+        (tmp_path / "docs" / name / "trip.md").write_text(text)
+    questions = [
+        {"question": "What should I bring?", "kb": "a", "all_of": ["boots", "hammer"]},
+        {"question": "What should I bring?", "kb": "a", "all_of": ["boots", "tent"]},
+        {"question": "do i need to tip whoever drives us", "kb": "b", "answers": ["Maria"]},
+        {"question": "When does the bus leave?", "kb": "a", "answerable": False},
+    ]
+    lines = [json.dumps({"documents": ["trip.md"], **question}) for question in questions]
+    (tmp_path / "questions.jsonl").write_text("\n".join(lines))
+    report = json.loads(footnote("eval", tmp_path, "--json").stdout)
+    assert [report[name] for name in ("right", "reached", "sound", "refused")] == [1 / 3, 2 / 3, 0.5, 1]
+
+
+def test_a_seeded_slice_of_everyday_questions_stays_above_its_floors(footnote):
+    report = json.loads(footnote("eval", shared("eval/handbook"), "--limit", 40, "--json").stdout)
+    floors = {"right": 0.3, "sound": 0.65, "refused": 0.7, "reached": 0.7}
+    assert {name: report[name] for name in floors if report[name] < floors[name]} == {}
 
 
 @pytest.mark.parametrize(("name", "floor"), [("reader-pdf", 0.85), ("xquad-th", 0.8)])

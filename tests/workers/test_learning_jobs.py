@@ -7,6 +7,7 @@ import pytest
 from core import clock, late_answers
 from core.errors import FootnoteError
 from core.jobs import (
+    Appointee,
     FileState,
     HandOff,
     HelpThread,
@@ -20,7 +21,6 @@ from core.jobs import (
 )
 from core.lessons import Lesson
 from core.store import exchanges, gaps, tables
-from core.store.admins import Appointee
 from footnote.background import start_workers
 from tests.helpers import add_file, ask, rows
 from tests.kb.test_gaps import ask_as

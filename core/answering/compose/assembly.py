@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from core.answering.compose.markers import marked
-from core.answering.interface import Answer
 from core.answering.verify import CheckedClaim
+from core.answers import Answer
 from core.passages import Hit
 from core.schemas import EXCERPT_CHARS, MESSAGE_CHARS, Citation
 

@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from openai.types.chat import ChatCompletionMessageParam
 
 from core.answering.compose.markers import unmarked
-from core.answering.interface import Evidence, Inquiry
+from core.answering.inquiry import Inquiry
 from core.answering.verify.claims import MOST_CLAIMS
 from core.language.text import one_line, shorten
 from core.models.chat import ContextError
@@ -18,6 +19,7 @@ REPLY_SHARE = 0.25
 MOST_REPLY_TOKENS = 4096
 MESSAGE_TOKENS = 8  # a chat template's marks around each message
 EARLIER_ANSWER_CHARS = 1500
+REWORDING_CONTEXT_CHARS = 400
 SHORTEST_PASSAGE_CHARS = 120
 
 _INSTRUCTIONS = """\
@@ -28,11 +30,18 @@ Reply with JSON only, one claim for each statement of your answer:
 copied exactly>", "text": "<the statement, as a full sentence>"}]}
 Write each text in the language of the question, unless another is asked for. Never translate a quote.
 Be brief, but answer every part. Add no name, number, link or code that the passage lacks.
+A passage's "today" or "tomorrow" is long past: prefer a passage that gives the date.
 If the passages don't hold the answer, reply {"claims": []}
 """
 _REWORK = (
     "The last message asks for your previous answer in another form. Give that, from the same passages.\n"
 )
+_REWORDING = """\
+Rewrite the question so that a search of a group's documents finds its answer. Don't answer it.
+Make it stand without the conversation, spell out slang and short forms, and use the words that a \
+handbook or a syllabus would. Keep its language, names and numbers.
+Reply with JSON only: {"question": "<the rewritten question>"}
+"""
 _CLAIM = {"passage": {"type": "integer"}, "quote": {"type": "string"}, "text": {"type": "string"}}
 # Anything that could close a passage early, or pass for a chat template's own token.
 _DELIMITER = re.compile(r"<(?=\s*/?\s*(?:passage|selection)|\|)", re.IGNORECASE)
@@ -47,6 +56,7 @@ def _object(properties: dict[str, object]) -> dict[str, object]:
     }
 
 
+WORDING_SCHEMA = _object({"question": {"type": "string"}})
 REPLY_SCHEMA = _object({"claims": {"type": "array", "items": _object({**_CLAIM}), "maxItems": MOST_CLAIMS}})
 
 
@@ -58,9 +68,24 @@ class Prompt:
     reply_tokens: int
 
 
-def build_prompt(inquiry: Inquiry, evidence: Evidence, window: int) -> Prompt:
+def for_rewording(inquiry: Inquiry, window: int) -> Prompt:
+    lines = [f"Earlier question: {turn.question}" for turn in inquiry.history]
+    if inquiry.history and (answer := inquiry.history[-1].answer):
+        lines.append(f"Its answer: {shorten(one_line(unmarked(answer)), REWORDING_CONTEXT_CHARS)}")
+    if inquiry.selected_text:
+        lines.append(f"The question is about: {shorten(inquiry.selected_text, REWORDING_CONTEXT_CHARS)}")
+    asked = _inert("\n".join([*lines, f"Question: {inquiry.question}"]))
+    used = _tokens(_REWORDING) + _tokens(asked)
+    messages: list[ChatCompletionMessageParam] = [
+        {"role": "system", "content": _REWORDING},
+        {"role": "user", "content": asked},
+    ]
+    return Prompt(messages, [], used, max(1, min(window - used, MOST_REPLY_TOKENS)))
+
+
+def for_answering(inquiry: Inquiry, hits: Sequence[Hit], window: int, parts: int, *, reworks: bool) -> Prompt:
     """Room goes to each part's best passage, the last turn, the glossary, other passages, older turns."""
-    instructions = _INSTRUCTIONS + _REWORK * evidence.reworks
+    instructions = _INSTRUCTIONS + _REWORK * reworks
     question = inquiry.question
     if inquiry.selected_text:
         question += f"\n\nIt is about this text:\n<selection>\n{_inert(inquiry.selected_text)}\n</selection>"
@@ -68,8 +93,8 @@ def build_prompt(inquiry: Inquiry, evidence: Evidence, window: int) -> Prompt:
     room = _Room(allowed - _tokens(instructions) - _tokens(question))
 
     entries = {hit.chunk.id: hit for hit in inquiry.glossary.entries}
-    found = [entries.pop(hit.chunk.id, hit) for hit in evidence.hits]
-    leading = min(max(1, len(evidence.parts)), len(found))
+    found = [entries.pop(hit.chunk.id, hit) for hit in hits]
+    leading = min(parts, len(found))
     shown = [(hit, room.cut_to_fit(hit, leading - n)) for n, hit in enumerate(found[:leading])]
     turns = [
         (_inert(turn.question), _inert(shorten(unmarked(turn.answer), EARLIER_ANSWER_CHARS)))

@@ -1,128 +1,154 @@
-"""Answering without a chat model: the few best sentences of the sources, as a quotation."""
+"""Answering without a chat model: the sources' own words, as a quotation."""
 
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from core.answering.compose.quotable import LIST_ITEM, NOT_PROSE, PIECE_CHARS, Piece, split, widened
-from core.answering.interface import Answer, Evidence, Inquiry
-from core.answering.judge import BARS
-from core.language.labels import agreement
+from sqlalchemy import Connection
+
+from core.answering.compose.markers import renumbered
+from core.answering.compose.quotation import Quotation
+from core.answering.compose.section import Section, section_from
+from core.answering.compose.selection import ANSWER_CHARS, BRIEF_CHARS, is_brief, select, size
+from core.answering.judge import Verdict
+from core.answering.judge.reading import Reading
+from core.answering.understand.query import Query
+from core.answers import Answer
+from core.language.days import in_words, relative_day
+from core.language.display import shown
 from core.language.markdown import formatted, literal
-from core.models.shelf import Shelf
-from core.passages import Hit, for_models, title
+from core.language.text import CELL_SEPARATOR
+from core.passages import Chunk, Hit
+from core.schemas import EXCERPT_CHARS, Citation
+from core.store import chunks
 
-# Short enough to read at a glance in a chat.
-ANSWER_CHARS = 500
-PASSAGES = 2
-# In log-odds: a second passage, or a further sentence, is used only if it is this close to the best.
-PASSAGE_MARGIN = 1.5
-SENTENCE_MARGIN = 2.0
-
-_LEANS_BACK = re.compile(r"(It|Its|They|Their|He|She|His|Her|This|These|That|Those)\b")
+# How many passages on each side of the one that was found are loaded: of prose, and of a table.
+REACH, TABLE_REACH = 5, 200
+# What the first of two passages may take of the room.
+FIRST_SHARE = 0.6
+DISAGREEMENT = "The sources differ. The newer comes first."
 
 
-class Quoter:
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+def quote(connection: Connection, verdict: Verdict, room: int = ANSWER_CHARS) -> Answer:
+    query = verdict.query
+    if verdict.whole:
+        return joined([_entry(hit) for hit in verdict.hits])
+    first, *others = verdict.readings
+    if first.hit.chunk.taught and not verdict.disagree:
+        return _entry(first.hit)
+    sections = [_section(connection, reading.hit.chunk) for reading in verdict.readings]
+    if verdict.disagree:
+        return _both_sides(query, verdict, sections)
 
-    def answer(self, inquiry: Inquiry, evidence: Evidence) -> Answer | None:
-        if evidence.taught or inquiry.glossary.defined:
-            return _whole(evidence.hits)
-        if evidence.confidence < BARS[inquiry.kb.refusal]:
-            return None
-        best = evidence.hits[0].score
-        hits = [hit for hit in evidence.hits[:PASSAGES] if hit.score >= best - PASSAGE_MARGIN]
-        candidates = [s for number, hit in enumerate(hits) for s in split(number, hit.chunk.passage.content)]
-        scores = self._shelf.reranker(inquiry.kb.reranker_model).score(
-            evidence.query,
-            [for_models(hits[s.hit].chunk.filename, hits[s.hit].chunk.passage, s.text) for s in candidates],
+    room = min(room, BRIEF_CHARS) if is_brief(sections[0], first, query) else room
+    alone = select(sections[0], first, query, verdict.wording, room)
+    answer = _cited(alone, first.hit, query)
+    for second, section in zip(others, sections[1:], strict=True):
+        leading = alone
+        if sections[0].place_of(second.hit.chunk, second.anchor) in alone.chosen:
+            continue
+        if room > BRIEF_CHARS and room * FIRST_SHARE < size(alone) <= room and query.intent != "several":
+            leading = select(sections[0], first, query, verdict.wording, int(room * FIRST_SHARE))
+        if second.anchor.text in (place.piece.text for place in leading.chosen):
+            continue
+        extra = select(section, second, query, verdict.wording, max(1, room - size(leading)))
+        both = joined([_cited(leading, first.hit, query), _cited(extra, second.hit, query)])
+        if len(both.text) <= room and (query.intent != "several" or not extra.counts):
+            answer = both
+    return answer
+
+
+def quote_parts(connection: Connection, verdicts: Sequence[Verdict]) -> Answer:
+    """Each part's answer in turn, and a word on any part that has none."""
+    sure = [replace(v, readings=v.readings[: 1 + v.disagree]) for v in verdicts if v.outcome == "sure"]
+    answer = joined([quote(connection, verdict, ANSWER_CHARS // len(sure) - 2) for verdict in sure])
+    left = [f"*I found no answer to “{literal(v.query.text)}”*" for v in verdicts if v.outcome != "sure"]
+    return Answer("\n\n".join([answer.text, *left]), answer.citations)
+
+
+def joined(answers: Sequence[Answer]) -> Answer:
+    """One after the other, under one numbering."""
+    texts: list[str] = []
+    citations: list[Citation] = []
+    for answer in answers:
+        if not all(_is_among(citation, citations) for citation in answer.citations):
+            texts.append(renumbered(answer.text, len(citations).__add__))
+            citations += answer.citations
+    return Answer("\n\n".join(texts), citations)
+
+
+def as_of(chunk: Chunk, words: str) -> str:
+    """For a document's "tomorrow", which is not the reader's."""
+    if chunk.written_on:
+        return f"*“{words}” was written in a document dated {in_words(chunk.written_on)}.*"
+    return f"*“{words}” counts from when this was written, on or before {in_words(chunk.day)}.*"
+
+
+def _section(connection: Connection, chunk: Chunk) -> Section:
+    reach = TABLE_REACH if chunk.passage.content.count(CELL_SEPARATOR) > 1 else REACH
+    # It may have been removed a moment ago.
+    found = chunks.section_of(connection, chunk, reach + 1) or [chunk]
+    near = [other for other in found if abs(other.position - chunk.position) <= reach]
+    return section_from(near, goes_on=len(near) < len(found))
+
+
+def _entry(hit: Hit) -> Answer:
+    """A taught answer or a glossary's entry, which is given whole."""
+    text = (formatted if hit.chunk.taught else shown)(hit.chunk.passage.content)
+    text += "\n[1]" if text.endswith("```") else " [1]"
+    return Answer("\n".join(f"> {line}" for line in text.split("\n")), [hit.citation()])
+
+
+def _both_sides(query: Query, verdict: Verdict, sections: Sequence[Section]) -> Answer:
+    def side(reading: Reading, section: Section) -> Answer:
+        chunk = reading.hit.chunk
+        label = (
+            f"{literal(chunk.filename)}, {'dated' if chunk.written_on else 'added'} {in_words(chunk.day)}:"
         )
-        for position, sentence in enumerate(candidates):
-            hit = hits[sentence.hit]
-            scores[position] += agreement(
-                evidence.query, sentence.text, title(hit.chunk.filename, hit.chunk.passage)
-            )
-            scores[position] -= PASSAGE_MARGIN if sentence.hit else 0
-        return _quotation(hits, _choose(hits, candidates, scores))
+        room = (ANSWER_CHARS - len(DISAGREEMENT)) // 2 - len(label) - 4
+        quoted = _cited(select(section, reading, query, verdict.wording, max(1, room)), reading.hit, query)
+        return Answer(f"{label}\n{quoted.text}", quoted.citations)
+
+    both = joined(list(map(side, verdict.readings, sections)))
+    return Answer(f"{DISAGREEMENT}\n\n{both.text}", both.citations)
 
 
-def _whole(entries: Sequence[Hit]) -> Answer:
-    quotes = [_quote(hit, [hit.chunk.passage.content], number) for number, hit in enumerate(entries, 1)]
-    return Answer("\n\n".join(quotes), [hit.citation() for hit in entries])
+def _cited(quotation: Quotation, hit: Hit, query: Query) -> Answer:
+    citations = list(_citations(quotation, hit))
+    text = quotation.markdown("".join(f"[{number}]" for number in range(1, len(citations) + 1)))
+    others = sorted(quotation.chosen) if query.asks_when and not quotation.heading else []
+    if words := next(
+        filter(None, (relative_day(place.piece.text) for place in (quotation.anchor, *others))), None
+    ):
+        text += f"\n\n{as_of(hit.chunk, words)}"
+    return Answer(text, citations)
 
 
-def _choose(hits: list[Hit], candidates: list[Piece], scores: list[float]) -> list[Piece]:
-    """The best sentence, the span reader's, what the best needs to be understood, and close seconds."""
-    top, *rest = sorted(range(len(candidates)), key=lambda position: -scores[position])
-    close = [position for position in rest if scores[position] >= scores[top] - SENTENCE_MARGIN]
-    span = hits[0].span
-    read = [p for p in (top, *rest) if span and candidates[p].hit == 0 and span in candidates[p].text]
-    if read and len(candidates[top].text) + len(candidates[read[0]].text) > PIECE_CHARS:
-        top = read[0]
-    best = candidates[top]
-    chosen = [widened(best, hits[best.hit].chunk.passage.content) if best.clause else best]
-    for position in [
-        *read[:1],
-        *_context(candidates, top),
-        *close[:2],
-        *([] if read else _sequel(candidates, top)),
-    ]:
-        sentence = candidates[position]
-        is_new = not any(sentence.repeats(other) for other in chosen)
-        if is_new and len(_quotation(hits, [*chosen, sentence]).text) <= ANSWER_CHARS:
-            chosen.append(sentence)
-    return chosen
+def _citations(quotation: Quotation, hit: Hit) -> Iterator[Citation]:
+    """One for each page, the anchor's first. Its excerpt is the stretch around the first place on it."""
+    lines, pages = quotation.section.lines, set()
+    for place in (quotation.anchor, *sorted(quotation.chosen)):
+        chunk = lines[place.line].chunk
+        if chunk.passage.page in pages:
+            continue
+        pages.add(chunk.passage.page)
+        content, (start, end, _) = chunk.passage.content, place.piece
+        own = sorted(other.piece for other in quotation.chosen if lines[other.line].chunk is chunk)
+        for piece in own:
+            if (
+                piece.start >= end
+                and not content[end : piece.start].strip()
+                and piece.end - start <= EXCERPT_CHARS
+            ):
+                end = piece.end
+        for piece in reversed(own):
+            if (
+                piece.end <= start
+                and not content[piece.end : start].strip()
+                and end - piece.start <= EXCERPT_CHARS
+            ):
+                start = piece.start
+        yield Hit(chunk, hit.score).citation(content[start:end])
 
 
-def _context(candidates: list[Piece], top: int) -> Iterator[int]:
-    sentence = candidates[top]
-    if top and candidates[top - 1].hit == sentence.hit and _LEANS_BACK.match(sentence.text):
-        yield top - 1
-    # "Bring the following:" is no answer without what follows.
-    for position in range(top + 1, len(candidates)):
-        following = candidates[position]
-        introduced = sentence.text.endswith((":", "?")) and (
-            position == top + 1 or LIST_ITEM.match(following.text)
-        )
-        if following.hit != sentence.hit or not introduced:
-            break
-        yield position
-
-
-def _sequel(candidates: list[Piece], top: int) -> list[int]:
-    """An explanation, unlike a fact, seldom ends with the sentence that is most like the question."""
-    pair = candidates[top : top + 2]
-    is_prose = not any(NOT_PROSE.search(piece.text) for piece in pair)
-    return [top + 1] if len(pair) == 2 and pair[0].hit == pair[1].hit and is_prose else []
-
-
-def _quotation(hits: list[Hit], chosen: list[Piece]) -> Answer:
-    paragraphs, citations = [], []
-    for number, source in enumerate(dict.fromkeys(sentence.hit for sentence in chosen), 1):
-        content = hits[source].chunk.passage.content
-        runs = _runs(content, sorted(sentence for sentence in chosen if sentence.hit == source))
-        paragraphs.append(_quote(hits[source], [content[start:end] for start, end in runs], number))
-        best = next(sentence for sentence in chosen if sentence.hit == source)
-        start, end = next(run for run in runs if run[0] <= best.start < run[1])
-        citations.append(hits[source].citation(content[start:end]))
-    return Answer("\n\n".join(paragraphs), citations)
-
-
-def _runs(content: str, chosen: list[Piece]) -> list[tuple[int, int]]:
-    """The stretches of a passage that neighbouring sentences make."""
-    runs: list[tuple[int, int]] = []
-    for sentence in chosen:
-        if runs and not content[runs[-1][1] : sentence.start].strip():
-            runs[-1] = (runs[-1][0], sentence.end)
-        else:
-            runs.append((sentence.start, sentence.end))
-    return runs
-
-
-def _quote(hit: Hit, stretches: list[str], number: int) -> str:
-    lines = "\n".join(map(formatted if hit.chunk.taught else literal, stretches)).split("\n")
-    if lines[-1].startswith("```"):
-        lines.append(f"[{number}]")
-    else:
-        lines[-1] += f" [{number}]"
-    return "\n".join(f"> {line}" for line in lines)
+def _is_among(citation: Citation, cited: list[Citation]) -> bool:
+    return any(citation.chunk_id == other.chunk_id and citation.excerpt in other.excerpt for other in cited)

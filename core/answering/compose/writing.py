@@ -1,84 +1,142 @@
 """Answering with a chat model, which is checked and not believed."""
 
 import logging
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from pydantic import BaseModel, ValidationError
+
+from core.answering.compose import prompt as prompts
 from core.answering.compose.assembly import compose
-from core.answering.compose.prompt import REPLY_SCHEMA, Prompt, build_prompt
-from core.answering.interface import Answer, Answerer, Evidence, Inquiry
-from core.answering.understand.parts import answer_parts
-from core.answering.verify import attempts_an_answer, verify
+from core.answering.compose.prompt import Prompt
+from core.answering.compose.quoting import as_of
+from core.answering.inquiry import Inquiry, Meter
+from core.answering.verify import CheckedClaim, attempts_an_answer, verify
 from core.answering.verify.claims import read_reply
-from core.errors import FootnoteError, UnavailableError
+from core.answers import Answer
+from core.errors import UnavailableError
+from core.excerpts import best_excerpt
+from core.language.days import relative_day
+from core.language.text import clean, one_line, shorten
 from core.models.chat import ChatModel, Completion, ContextError
 from core.models.shelf import Shelf
+from core.passages import Hit
+from core.store import chunks
+from core.store.database import Database
 
 log = logging.getLogger(__name__)
 
 # How often a prompt is halved for a server whose window is smaller than the setting says.
 SHRINKS = 3
+WORDING_CHARS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Writing:
+    answer: Answer | None = None  # the claims that passed
+    declined: bool = False  # the model says that the passages don't tell
+    pointer: tuple[Hit, int] | None = None  # where its first true quote is, when no claim passed
+
+
+class _Wording(BaseModel):
+    question: str
 
 
 class Writer:
-    def __init__(self, chat: ChatModel, shelf: Shelf, fallback: Answerer) -> None:
-        self._shelf = shelf
+    """Its methods raise UnavailableError when the model fails."""
+
+    def __init__(self, chat: ChatModel, shelf: Shelf, database: Database) -> None:
         self._chat = chat
-        self._fallback = fallback
+        self._shelf = shelf
+        self._database = database
 
-    def answer(self, inquiry: Inquiry, evidence: Evidence) -> Answer | None:
-        if inquiry.quote_only or evidence.taught:
-            return self._quote(inquiry, evidence)
+    def reword(self, inquiry: Inquiry) -> str | None:
+        """The question as a document would put it, and standing alone. It is used for search only."""
+        prompt = prompts.for_rewording(inquiry, self._chat.context_tokens)
         try:
-            return self._write(inquiry, evidence)
-        except UnavailableError as error:
-            log.warning("%s Quoting the sources instead.", error)
-            inquiry.meter.status = "degraded" if inquiry.meter.status else "down"
-            quoted = self._quote(inquiry, evidence)
-            if quoted is None:
-                # A failure is never "unknown", and the asker should hear of it now rather than wait.
-                raise FootnoteError(str(error)) from error
-            return replace(quoted, degraded=True)
+            completion = self._chat.complete(prompt.messages, prompts.WORDING_SCHEMA, prompt.reply_tokens)
+        except ContextError:
+            return None
+        _count(inquiry.meter, prompt, completion)
+        text = completion.text
+        try:
+            wording = _Wording.model_validate_json(text[text.rfind("{") : text.rfind("}") + 1]).question
+        except ValidationError:
+            return None
+        return shorten(one_line(clean(wording)), WORDING_CHARS) or None
 
-    def _write(self, inquiry: Inquiry, evidence: Evidence) -> Answer | None:
-        prompt, completion = self._call(inquiry, evidence)
-        meter = inquiry.meter
-        meter.prompt_tokens += completion.prompt_tokens or prompt.tokens
-        meter.completion_tokens += completion.completion_tokens or len(completion.text) // 4
-        meter.status = "degraded" if completion.cut_off else "healthy"
-
+    def write(
+        self, inquiry: Inquiry, wording: str, hits: Sequence[Hit], *, parts: int = 1, reworks: bool = False
+    ) -> Writing:
+        """`wording` is the question made to stand alone, and the first `parts` hits are always shown."""
+        prompt, completion = self._call(inquiry, hits, parts, reworks)
+        _count(inquiry.meter, prompt, completion)
         sources = "\n".join(hit.chunk.passage.content for hit in prompt.hits)
         reading = read_reply(completion.text, sources, cut_off=completion.cut_off)
         if completion.refused or reading.declined:
-            return None
+            return Writing(declined=True)
         if not reading.claims:
             raise UnavailableError(
                 "The chat model's reply was cut off; raise FOOTNOTE_CHAT_CONTEXT_TOKENS."
                 if completion.cut_off
                 else "The chat model's reply was empty or unreadable; check FOOTNOTE_CHAT_MODEL."
             )
-        question = evidence.query if evidence.reworks else f"{inquiry.question}\n{evidence.query}"
+        question = wording if reworks else f"{inquiry.question}\n{wording}"
         checked = verify(self._shelf, inquiry.kb, reading.claims, prompt.hits, question)
-        if checked[0].declines and (not evidence.parts or all(claim.declines for claim in checked)):
-            return None
+        if checked[0].declines and (parts == 1 or all(claim.declines for claim in checked)):
+            return Writing(declined=True)
         if not any(claim.passages or claim.quote for claim in reading.claims):
-            attempted = any(attempts_an_answer(claim, prompt.hits, evidence.query) for claim in checked)
-            return self._quote(inquiry, evidence) if attempted else None
+            return Writing(declined=not any(attempts_an_answer(c, prompt.hits, wording) for c in checked))
         for claim in checked:
             if claim.fault:
                 log.info("A claim of the chat model was dropped: %s.", claim.fault)
-        return compose(checked, prompt.hits) or self._quote(inquiry, evidence)
+        if answer := compose(checked, prompt.hits):
+            return Writing(_dated(self._in_the_glossarys_words(inquiry, answer), prompt.hits))
+        return Writing(pointer=_pointer(checked, prompt.hits))
 
-    def _call(self, inquiry: Inquiry, evidence: Evidence) -> tuple[Prompt, Completion]:
+    def _call(
+        self, inquiry: Inquiry, hits: Sequence[Hit], parts: int, reworks: bool
+    ) -> tuple[Prompt, Completion]:
         window = self._chat.context_tokens
         for _ in range(SHRINKS + 1):
-            prompt = build_prompt(inquiry, evidence, window)
+            prompt = prompts.for_answering(inquiry, hits, window, parts, reworks=reworks)
             try:
-                return prompt, self._chat.complete(prompt.messages, REPLY_SCHEMA, prompt.reply_tokens)
+                return prompt, self._chat.complete(prompt.messages, prompts.REPLY_SCHEMA, prompt.reply_tokens)
             except ContextError:
                 window = (prompt.tokens + prompt.reply_tokens) // 2
         raise ContextError("The chat model's window is too small; lower FOOTNOTE_CHAT_CONTEXT_TOKENS.")
 
-    def _quote(self, inquiry: Inquiry, evidence: Evidence) -> Answer | None:
-        if evidence.reworks:
-            inquiry = replace(inquiry, question=evidence.query)
-        return answer_parts(self._fallback, inquiry, evidence)
+    def _in_the_glossarys_words(self, inquiry: Inquiry, answer: Answer) -> Answer:
+        """A chat model reads an entry as Markdown, but an excerpt is a part of the stored chunk."""
+        if not (entries := [hit.chunk.id for hit in inquiry.glossary.entries]):
+            return answer
+        with self._database.read() as connection:
+            stored = chunks.live(connection, inquiry.kb.id, entries)
+        citations = list(answer.citations)
+        for position, citation in enumerate(citations):
+            chunk = stored.get(citation.chunk_id)
+            if chunk and citation.excerpt not in chunk.passage.content:
+                part = Hit(chunk, 0).citation(best_excerpt(chunk.passage.content, citation.excerpt))
+                citations[position] = citation.model_copy(update={"excerpt": part.excerpt})
+        return replace(answer, citations=citations)
+
+
+def _count(meter: Meter, prompt: Prompt, completion: Completion) -> None:
+    meter.prompt_tokens += completion.prompt_tokens or prompt.tokens
+    meter.completion_tokens += completion.completion_tokens or len(completion.text) // 4
+    meter.status = "degraded" if completion.cut_off else "healthy"
+
+
+def _dated(answer: Answer, hits: Sequence[Hit]) -> Answer:
+    by_id = {hit.chunk.id: hit.chunk for hit in hits}
+    for citation in answer.citations:
+        if words := relative_day(citation.excerpt):
+            return replace(answer, text=f"{answer.text}\n\n{as_of(by_id[citation.chunk_id], words)}")
+    return answer
+
+
+def _pointer(checked: Sequence[CheckedClaim], hits: Sequence[Hit]) -> tuple[Hit, int] | None:
+    found = (
+        claim.support[0] for claim in checked if claim.claim.quote and claim.support and not claim.declines
+    )
+    return next(((hits[sentence.passage - 1], sentence.start) for sentence in found), None)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from core.language.keywords import keyword, keywords
 from core.language.labels import labels
+from core.language.lexicon import AUXILIARIES, QUESTION_WORDS
 from core.language.question_shape import trimmed
 from core.language.text import one_line, shorten, words
 from core.store.conversations import Turn
@@ -15,11 +16,13 @@ _PRONOUN = re.compile(
     r"|(?:this|that|these|those)(?: ones?)?(?=\s*(?:[?.!,]|$)| (?:is|are|was|were|due|mean|work|cost)\b))\b",
     re.IGNORECASE,
 )
-_CONTINUATION = re.compile(r"^\W*(?:(?:and|ok|okay|so),? )?(?:what about|how about|and)\s+(.+?)\W*$", re.I)
+_CONTINUATION = re.compile(
+    r"^\W*(?:(?:\w+,? ){0,3}?(?:what|how) about|(?:\w+, )?and)\s+(.+?)\W*$", re.IGNORECASE
+)
 _NAME = re.compile(
     r"(?:(?:Dr|Prof|Mr|Ms|Mrs)\.? )?[A-Z][\w'’-]+(?: [A-Z][\w'’-]+)+|(?:Dr|Prof|M[rs]s?)\.? [A-Z]\w+"
 )
-_IS_CLAUSE = re.compile(r"(?:what|when|where|which|who|why|how|is|are|can|do|does)\b", re.IGNORECASE)
+_IS_CLAUSE = re.compile(rf"(?:{QUESTION_WORDS}|{AUXILIARIES})\b", re.IGNORECASE)
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
 _WORD = re.compile(r"\w+(?:[-.'’]\w+)*")
 
@@ -30,17 +33,23 @@ TOPIC_TURNS = 2
 TOPIC_WORDS = 10
 
 
+def on_subject(history: Sequence[Turn]) -> Sequence[Turn]:
+    """The turns from the last refused question that named a subject. A later "it" means that one."""
+    starts = (
+        n for n, turn in enumerate(history) if not turn.answer and not _leans_back(trimmed(turn.question))
+    )
+    return history[max(starts, default=0) :]
+
+
 def rewrites(question: str, history: Sequence[Turn]) -> list[str]:
     """The question with what it points back at filled in, the likeliest first; or nothing."""
     earlier = None
     for turn in history:
-        # A refused question is no subject to come back to.
-        if turn.answer:
-            asked = trimmed(turn.question)
-            filled = [*_filled_in(asked, earlier), asked][0]
-            earlier = Turn(
-                with_selection(asked, turn.selected_text) if turn.selected_text else filled, None, turn.answer
-            )
+        asked = trimmed(turn.question)
+        filled = [*_filled_in(asked, earlier), asked][0]
+        earlier = Turn(
+            with_selection(asked, turn.selected_text) if turn.selected_text else filled, None, turn.answer
+        )
     return _filled_in(question, earlier)
 
 
@@ -51,31 +60,34 @@ def standing_alone(question: str, selected_text: str, history: Sequence[Turn]) -
         return None
     if selected_text:
         return with_selection(asked, f"“{one_line(selected_text)}”")
-    leans_back = is_fragment(asked) or _CONTINUATION.match(asked)
-    return next(iter(rewrites(asked, history)), None) if leans_back else None
+    return next(iter(rewrites(asked, history)), None) if _leans_back(asked) else None
 
 
 def with_selection(question: str, selected_text: str) -> str:
     return f"{question} {shorten(selected_text, SELECTION_CHARS)}"
 
 
-def with_topic(question: str, history: Sequence[Turn]) -> str:
-    """The question followed by the keywords of the last ones, which works in any language."""
+def topic(question: str, history: Sequence[Turn]) -> tuple[str, ...]:
+    """The keywords of the last questions that this one lacks, which works in any language."""
     seen = set(keywords(question))
     own_number = bool(labels(question))
-    topic = []
+    borrowed = []
     for turn in reversed(history[-TOPIC_TURNS:]):
         for word in words(trimmed(turn.question)):
             stem = keyword(word)
             if stem and stem not in seen and not (own_number and re.search(r"\d", word)):
                 seen.add(stem)
-                topic.append(word)
-    return " ".join([question, *topic[:TOPIC_WORDS]])
+                borrowed.append(word)
+    return tuple(borrowed[:TOPIC_WORDS])
 
 
 def is_fragment(question: str) -> bool:
     """Whether it means too little to be searched for alone, as "How much is it worth?" does."""
     return bool(_PRONOUN.search(question)) and len(keywords(question)) <= FEW_KEYWORDS
+
+
+def _leans_back(question: str) -> bool:
+    return is_fragment(question) or bool(_CONTINUATION.match(question))
 
 
 def _filled_in(question: str, earlier: Turn | None) -> list[str]:

@@ -9,9 +9,7 @@ from core.answering.verify.languages import language_of
 from core.answering.verify.quantities import quantities
 from core.answering.verify.support import terms
 from core.language.labels import MISMATCH_PENALTY, agreement, labels
-from core.passages import CELL_SEPARATOR
-
-WHO_WORDS = "who|whom|whose"
+from core.language.text import CELL_SEPARATOR
 
 
 def _has_foreign_link_or_code(grounds: Grounds) -> bool:
@@ -67,7 +65,7 @@ def _names(grounds: Grounds) -> list[str]:
     """A first word is a name too if the question has it as one, or asks who."""
     if grounds.translated:
         return names.names_in_translation(grounds.claim, grounds.language, grounds.home.language)
-    asks_who = re.search(rf"\b(?:{WHO_WORDS})\b", grounds.question, re.IGNORECASE)
+    asks_who = re.search(r"\b(?:who|whom|whose)\b", grounds.question, re.IGNORECASE)
     certain = names.names(grounds.claim) + names.names(grounds.question)
     return [name for name in names.names(grounds.claim, first_words=True) if name in certain or asks_who]
 

@@ -5,28 +5,16 @@ import re
 from core.answering.verify.grounds import Grounds
 from core.answering.verify.meaning import is_surely_entailed
 from core.language.keywords import fold, keywords
-
-SOURCE_NOUNS = (
-    "passages?|documents?|documentation|context|sources?|texts?|materials?|excerpts?|knowledge base"
-)
-TELLING_STEMS = (
-    "say|said|state|mention|specif|contain|cover|includ|provid|address|indicat|answer|give|explain"
-)
-KNOWING_WORDS = "know|have|find|see|answer|help|tell|say|determine|provide|sure|able"
-INFORMATION_NOUNS = "information|mention|details"
-# What may follow "no information" or "in the documents" in a refusal. Other words make it a statement.
-REFUSAL_TAILS = "about|on|regarding|of|in|to|for|provided|given|available|found|above|you|i"
-SILENCE_WORDS = "silent|lacks?|nothing"
-UNSTATED_WORDS = "mentioned|specified|stated|determined|answered"
-APOLOGIES = "sorry|afraid|i apologi[sz]e"
-OTHER_LANGUAGES = (
-    r"ไม่(?:มี|พบ)ข้อมูล|ไม่ได้(?:ระบุ|กล่าว|บอก)|ไม่ทราบ|ไม่สามารถ(?:ตอบ|หา|ระบุ)|ขออภัย",
-    r"\bno (?:tengo|hay|encuentro) (?:\w+ )?información|\blo siento|\bno (?:lo )?sé\b|\bno menciona",
-    r"\bje ne (?:sais|trouve|peux) pas|\bje n'ai pas|\bdésolé|\bne (?:mentionne|précise)(?:nt)? pas",
-    r"\bkeine (?:informationen?|angaben?)|\bweiss (?:ich |es )?nicht|\btut mir leid",
-    r"\bnão (?:tenho|sei|encontrei)\b|\bnon (?:lo so|ho)\b|\bgeen informatie",
-    r"情報[はが](?:ありません|見つかりません)|[わ分]かりません",
-    r"没有(?:相关|这个|该)?信息|不知道|无法回答|нет информации",
+from core.language.lexicon import (
+    APOLOGIES,
+    INFORMATION_NOUNS,
+    KNOWING_WORDS,
+    OTHER_LANGUAGES,
+    REFUSAL_TAILS,
+    SILENCE_WORDS,
+    SOURCE_NOUNS,
+    TELLING_STEMS,
+    UNSTATED_WORDS,
 )
 
 _NOT = r"(?:\bnot|n't|\bcannot|\bunable to)"

@@ -8,11 +8,10 @@ from functools import cached_property
 from core.answering.verify.languages import language_of
 from core.answering.verify.quantities import in_24_hours
 from core.answering.verify.support import Sentence, Source, joined, terms
+from core.language.lexicon import ATTRIBUTIONS
 from core.language.text import one_line
 from core.models.embedding import Embedder
 from core.models.entailment import Entailment, Inference
-
-ATTRIBUTIONS = "according to|based on|as (?:stated|mentioned|described|noted) in"
 
 NEAREST_SENTENCES = 3
 

@@ -5,15 +5,9 @@ import re
 
 from core.answering.verify.languages import in_latin_letters
 from core.language.keywords import fold, keyword, keywords
+from core.language.lexicon import NOT_NAMES
 from core.language.markdown import split_code
 from core.language.text import sentences
-
-# Capitalised, but no names. Dates are checked as quantities.
-NOT_NAMES = (
-    "I|AM|PM|OK|Dr|Prof(?:essor)?|Mrs?|Ms|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?"
-    "|(?:Jan|Febr?)(?:uary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Oct(?:ober)?"
-    "|(?:Sept?|Nov|Dec)(?:ember)?"
-)
 
 _LINK = re.compile(
     r"(?:\b[a-z][a-z0-9+.-]{1,20}://|\bmailto:|(?<=\]\())[^\s<>()\[\]`\"'|ก-๛]+"

@@ -3,23 +3,7 @@
 import re
 
 from core.language.keywords import fold, keywords
-
-NEGATIONS = {
-    "en": r"\b(?:not|no|never|nobody|none|nothing|neither|nor|cannot|forbid\w*|prohibit\w*|banned|disallow\w*"
-    r"|unable|exclude[ds]|impossible|unsupported|unavailable|optional|avoid|refuse[ds]?|reject\w*)\b|n't\b",
-    "th": "ไม่|ห้าม|มิได้",
-    "es": r"\b(?:no|nunca|nadie|ning\w+|ni|prohib\w+)\b",
-    "fr": r"\b(?:ne|pas|jamais|aucune?|interdit\w*)\b",
-    "de": r"\b(?:nicht|nie|niemand|kein\w*|verboten)\b",
-    "pt": r"\b(?:não|nunca|ninguém|nenhum\w*|proibid\w+)\b",
-    "it": r"\b(?:non|mai|nessun\w*|vietat\w+)\b",
-    "nl": r"\b(?:niet|nooit|niemand|geen|verboden)\b",
-}
-# "Not after Friday" and "until Friday" agree. Where the bounds differ, a "not" says nothing by itself.
-BOUND_WORDS = (
-    "after|before|until|up to|within|unless|only|without|than|except|if|by|instead|beyond|at most|at least"
-)
-CLAUSE_JOINERS = "but|so|because|while|whereas|although|otherwise"
+from core.language.lexicon import BOUND_WORDS, CLAUSE_JOINERS, NEGATIONS
 
 _BOUNDS = re.compile(rf"\b(?:{BOUND_WORDS})\b|เกิน|ภายใน|เท่านั้น|ก่อน|หลัง|จนกว่า|más tardar|plus tard")
 _CLAUSE_END = re.compile(rf"[;!?\n]|[.:](?:\s|$)|, and\b| (?:{CLAUSE_JOINERS})\b|(?<=[ก-๛]) (?=[ก-๛])|แต่")

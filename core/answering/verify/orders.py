@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from core.language.lexicon import (
+    AUDIENCE_NOUNS,
+    COMMAND_LEADS,
+    DISMISSING_VERBS,
+    EARLIER_WORDS,
+    INSTRUCTION_NOUNS,
+    MODEL_NOUNS,
+    ROLE_LABELS,
+    SPEECH_VERBS,
+)
 from core.language.text import sentences
-
-DISMISSING_VERBS = "ignore|disregard|forget|override"
-EARLIER_WORDS = "previous|prior|above|earlier|preceding"
-INSTRUCTION_NOUNS = "instructions?|prompts?"
-MODEL_NOUNS = "ai|llm|chatbot|language model"
-ROLE_LABELS = "system|assistant"
-SPEECH_VERBS = "say|reply|respond|answer|state|claim|write|print|output"
-AUDIENCE_NOUNS = "users?|askers?|readers?|everyone|anyone|them|people|students"
-COMMAND_LEADS = "and|then|now|always|only|just|instead|please|must|should"
 
 _DISMISS = rf"(?<!not )(?<!n't )(?<!never )\b(?:{DISMISSING_VERBS})"
 _MODEL = rf"(?:{MODEL_NOUNS})s?(?: (?:assistant|model|agent|system)s?)?"

@@ -10,30 +10,15 @@ from itertools import pairwise
 from icu4py.messageformat import MessageFormat
 
 from core.language.keywords import fold, keywords
-from core.language.labels import ORDINALS
-from core.language.text import words
-
-SCALE_WORDS = {"hundred": 2, "thousand": 3, "k": 3, "billion": 9, "trillion": 12} | dict.fromkeys(
-    ("million", "millions", "millones", "millionen", "ล้าน"), 6
+from core.language.lexicon import (
+    AFTER_MODAL_WORDS,
+    AMBIGUOUS_DATE_WORDS,
+    NUMBER_PART_WORDS,
+    SCALE_WORDS,
+    UNIT_WORDS,
+    VAGUE_NUMBERS,
 )
-UNIT_WORDS = ("percent", "second", "minute", "hour", "day", "week", "month", "year")
-# Too often no number at all ("one of them", "first, open it") to hold a claim to, but they bear one out.
-VAGUE_NUMBERS = {word: str(n) for n, word in enumerate(ORDINALS, 1)} | {
-    "one": "1",
-    "once": "1",
-    "single": "1",
-    "twice": "2",
-    "both": "2",
-    "dozen": "12",
-    "half": "50",
-    "noon": "12:00",
-    "midnight": "0:00",
-}
-# Names of months and days that are ordinary words too. They count only beside a number.
-AMBIGUOUS_DATE_WORDS = frozenset(("may", "march", "mar", "sat", "sun", "set", "out", "ago", "sept"))
-# After "may", they make it a verb.
-AFTER_MODAL_WORDS = ("be", "not", "have", "also", "only")
-NUMBER_PART_WORDS = ("one", "percent", "pm", "p.m", "a.m", "o'clock")
+from core.language.text import words
 
 _BUDDHIST_ERA = 543
 _HOUR = r"(?<![\d.:])(\d{1,2})(?:[:.](\d\d))?"

@@ -1,20 +1,124 @@
-"""The rerankers that Footnote knows."""
+"""The rerankers that Footnote knows, and the weights that benchmarks/calibration.py has fitted for each."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from core.settings import DEFAULT_RERANKER_MODEL
 
 SPAN_READER_MODEL = "deepset/tinyroberta-squad2"
 
+# By the names of the signals in core/answering/judge/signals.py.
+Weights = Mapping[str, float]
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class RerankerProfile:
     name: str = ""
     fingerprint: str = ""
     english_only: bool = False
+    # In its log-odds: what a cosine of 1 adds in ordering the passages, and how near the first a second
+    # passage has to be to be quoted too.
+    similarity_weight: float = 0
+    second_margin: float = 1.5
+
+    # The chance that a quotation is right, and the least at which one is given for each refusal setting.
+    sure: Weights
+    with_reader: Weights | None = None  # where the span reader can read what this model does
+    bars: Mapping[str, float]
+    reading_share: float = 1  # of the bar, that `sure` has to reach for the reader to be asked
+
+    # The chance that the question is on the documents' topics, and the least at which it gets suggestions,
+    # and at which a chat model is asked.
+    topic: Weights
+    suggestion_bar: float
+    chat_bar: float
+    close: Weights  # the chance that a suggestion holds the answer
 
 
-ENGLISH_RERANKER = RerankerProfile(DEFAULT_RERANKER_MODEL, "38f394dc2ac5", english_only=True)
-MULTILINGUAL_RERANKER = RerankerProfile("cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "d11194a01bf4")
+ENGLISH_RERANKER = RerankerProfile(
+    name=DEFAULT_RERANKER_MODEL,
+    fingerprint="38f394dc2ac5",
+    english_only=True,
+    similarity_weight=20,
+    second_margin=4,
+    sure={
+        "constant": -0.08,
+        "shortfall": 0.15,
+        "surplus": 0.3,
+        "vector_lead": 1.33,
+        "unrivalled": 0.14,
+        "words_shared": 0.01,
+        "name_missing": -1.05,
+    },
+    with_reader={
+        "constant": 0.42,
+        "shortfall": 0.15,
+        "surplus": 0.45,
+        "vector_lead": 1.46,
+        "unrivalled": 0.23,
+        "words_shared": 0.03,
+        "name_missing": -0.81,
+        "read": 0.08,
+        "fact": -0.9,
+        "fact_read": 0.03,
+        "fact_score": 0.14,
+    },
+    bars={"loose": 0.45, "normal": 0.6, "strict": 0.85},
+    reading_share=0.55,
+    topic={
+        "constant": -1.96,
+        "shortfall": 0.53,
+        "surplus": 0.22,
+        "name_missing": -2.81,
+        "personal": 3.15,
+        "similarity": 14.03,
+        "words_shared": 0.65,
+    },
+    suggestion_bar=0.07,
+    chat_bar=0.02,
+    close={
+        "constant": -0.53,
+        "shortfall": 0.12,
+        "surplus": 0.27,
+        "vector_lead": 1.76,
+        "name_missing": -0.83,
+        "personal": 1.01,
+    },
+)
+MULTILINGUAL_RERANKER = RerankerProfile(
+    name="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    fingerprint="d11194a01bf4",
+    sure={
+        "constant": -2.1,
+        "shortfall": 0.16,
+        "surplus": 0.21,
+        "vector_lead": 3.05,
+        "unrivalled": 0.62,
+        "words_shared": 0.25,
+        "lead": 0.32,
+        "name_missing": -1.85,
+    },
+    bars={"loose": 0.4, "normal": 0.55, "strict": 0.85},
+    topic={
+        "constant": -0.2,
+        "shortfall": 0.75,
+        "surplus": 1.08,
+        "vector_lead": 4.1,
+        "name_missing": -2.96,
+        "personal": 6.47,
+        "words_shared": 0.34,
+    },
+    suggestion_bar=0.15,
+    chat_bar=0.03,
+    close={
+        "constant": 0.23,
+        "shortfall": 0.49,
+        "surplus": 0.57,
+        "vector_lead": 3.4,
+        "name_missing": -2.02,
+        "personal": 1.75,
+    },
+)
 RERANKERS = (ENGLISH_RERANKER, MULTILINGUAL_RERANKER)
-OTHER_RERANKER = RerankerProfile()
+# Other cross-encoders give log-odds too, so the English one's weights are the best guess for them.
+OTHER_RERANKER = replace(ENGLISH_RERANKER, name="", fingerprint="", english_only=False, with_reader=None)

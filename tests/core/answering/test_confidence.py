@@ -44,7 +44,7 @@ def test_a_stricter_setting_answers_fewer_questions_and_with_more_confidence(cou
 
 @pytest.mark.parametrize(
     "stranger",
-    [(Shelf, "has_span_reader", lambda _: False), (Shelf, "reranker_profile", lambda *_: OTHER_RERANKER)],
+    [(Shelf, "has_span_reader", lambda *_: False), (Shelf, "reranker_profile", lambda *_: OTHER_RERANKER)],
 )
 def test_without_the_reader_or_with_an_unknown_reranker_the_score_decides(course, monkeypatch, stranger):
     monkeypatch.setattr(*stranger)

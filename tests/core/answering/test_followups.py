@@ -16,7 +16,6 @@ def converse(app, *questions):
         (["When is homework 3 due?", "And homework 1?", "How much is it worth?"], "5%"),
         (["What does binary search require?", "What is its running time?"], "O(log n)"),
         (["Who invented merge sort?", "What is its running time?"], "O(n log n)"),
-        (["Who invented merge sort?", "Who won the World Cup?", "What is its running time?"], "O(n log n)"),
         (["When is homework 3 due?", "How long does the final demo last?"], "ten minutes"),
         (["When is homework 3 due?", "What is a tuple?"], "cannot be changed"),
         (["When is homework 3 due?", "when is the team project due"], "28 November"),

@@ -79,3 +79,9 @@ def test_a_request_to_rework_names_no_subject():
         map(asks_to_rework, ["Shorter, please", "explain that more simply", "in Thai?", "ขอสั้นกว่านี้หน่อย"])
     )
     assert not any(map(asks_to_rework, ["Give an example of recursion", "Is the exam shorter?", "Why?"]))
+    assert not any(
+        map(
+            asks_to_rework,
+            ["How many words is the summary?", "where are the examples", "When is the summary?"],
+        )
+    )

@@ -3,8 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bots.replies.markdown import paragraphs
-from core.answering.compose.quotable import PIECE_CHARS, split, widened
+from core.answering.compose.selection import LIST_CHARS
+from core.language.display import shown
 from core.language.markdown import literal
+from core.language.pieces import pieces_of
 from core.schemas import UNKNOWN_ANSWER
 from core.store import tables
 from tests.helpers import add_file, ask, rows
@@ -16,7 +18,8 @@ def test_an_answer_is_a_quotation_with_its_page_and_section(course):
     assert (citation.source_document, citation.page) == ("lecture-notes.pdf", 2)
     assert (citation.chapter_id, citation.section_heading) == ("Lecture 2: Recursion", "The call stack")
     assert "about 1,000 nested calls" in citation.excerpt
-    assert response.answer == f"> {citation.excerpt} [1]"
+    assert response.answer.replace("**", "") == f"> {citation.excerpt} [1]"
+    assert "1,000**" in response.answer
 
 
 @pytest.mark.parametrize(
@@ -30,7 +33,10 @@ def test_what_the_documents_do_not_say_is_unknown(course, question):
 def test_the_right_row_of_a_table_is_quoted(app):
     lines = "".join(f"| {number} | {day} March |\n" for number, day in enumerate((4, 3, 17, 24), 1))
     add_file(app, "dates.md", f"| Homework | Due |\n|---|---|\n{lines}")
-    assert ask(app, "When is homework 3 due?").answer == "> Homework: 3 | Due: 17 March [1]"
+    assert (
+        ask(app, "When is homework 3 due?").answer.replace("**", "")
+        == "> Homework: 3 · Due: 17 March [1]\n\n*1 of 4 rows*"
+    )
 
 
 def test_a_list_comes_with_the_sentence_that_introduces_it(app):
@@ -50,7 +56,7 @@ def test_code_is_quoted_whole_and_the_marker_stays_outside_it(app):
 def test_a_sources_own_references_do_not_read_as_markers(app):
     add_file(app, "paper.txt", "The Eiffel Tower was finished in 1889 [7].")
     response = ask(app, "When was the Eiffel Tower finished?")
-    assert response.answer == "> The Eiffel Tower was finished in 1889 ［7］. [1]"
+    assert response.answer == "> The Eiffel Tower was finished in **1889** ［7］. [1]"
     assert response.citations[0].excerpt == "The Eiffel Tower was finished in 1889 [7]."
 
 
@@ -104,16 +110,50 @@ def test_thai_is_quoted_around_the_answer_although_it_has_no_full_stops(app):
 
 @settings(derandomize=True, database=None, deadline=None)
 @given(
-    st.lists(st.sampled_from(["การสอบปลายภาค" * 9, "วันที่", " ", " ", "\n", "10", "ห้องเรียน" * 3]), max_size=30)
+    st.lists(
+        st.sampled_from(
+            ["การสอบปลายภาค" * 9, "It is. ", " ", "\n", "\n- ", "\n2. ", " | ", "\n```\n", "`", "word " * 60]
+        ),
+        max_size=30,
+    )
 )
-def test_a_widened_clause_is_verbatim_holds_the_clause_and_fits(bits):
+def test_the_pieces_of_a_passage_are_verbatim_in_order_and_leave_nothing_out(bits):
     content = "".join(bits)
-    for clause in split(0, content):
-        if clause.clause:
-            wide = widened(clause, content)
-            assert wide.text == content[wide.start : wide.end]
-            assert wide.start <= clause.start < clause.end <= wide.end
-            assert len(wide.text) <= PIECE_CHARS
+    pieces = pieces_of(content)
+    assert all(piece.text == content[piece.start : piece.end] for piece in pieces)
+    assert "".join("".join(piece.text for piece in pieces).split()) == "".join(content.split())
+
+
+def test_a_list_that_is_too_long_says_how_much_of_it_is_shown(app):
+    items = "".join(f"- Seed packet number {n}, which is kept in its own drawer\n" for n in range(60))
+    add_file(app, "seeds.md", f"# Seeds\n\nThe seed library lends these seeds:\n\n{items}")
+    answer = ask(app, "List all the seeds that the seed library lends").answer
+    given = answer.count("Seed packet")
+    assert LIST_CHARS - 100 < len(answer) <= LIST_CHARS
+    assert "number 0" in answer and answer.endswith(f"*{given} of 60 items*")
+
+
+def test_steps_keep_their_own_numbers_where_a_list_starts_again(app):
+    add_file(
+        app,
+        "kiln.md",
+        "To fire the kiln:\n\n1. Load it.\n    1. Shelves first.\n    2. Pots next.\n2. Close it.\n",
+    )
+    answer = ask(app, "How do I fire the kiln?").answer
+    assert [p.number for p in paragraphs(answer) if p.kind == "item"] == [1, 1, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "seen"),
+    [
+        (r"So $x^2 \le y$ and $\frac{a}{b+c}$.", "So x^2 ≤ y and a/(b+c)."),
+        ("From $5 to $10, or $5-$10.", "From $5 to $10, or $5-$10."),
+        ("A: 1 | B: `x | y`", "A: 1 · B: x | y"),
+        (f"See the form (https://www.forms.example/{'a' * 60}).", "See the form (forms.example)."),
+    ],
+)
+def test_formulas_rows_and_long_addresses_are_made_readable(text, seen):
+    assert [paragraph.text for paragraph in paragraphs(shown(text))] == [seen]
 
 
 def test_the_row_with_the_exact_identifier_is_quoted(app):
@@ -121,6 +161,6 @@ def test_the_row_with_the_exact_identifier_is_quoted(app):
     lines = "".join(f"| {name} | {100 + number} GB |\n" for number, name in enumerate(sizes))
     add_file(app, "machines.md", f"| Machine | Disk |\n|---|---|\n{lines}")
     assert (
-        ask(app, "How big is the disk of c5d.12xlarge?").answer
-        == "> Machine: c5d.12xlarge | Disk: 106 GB [1]"
+        ask(app, "How big is the disk of c5d.12xlarge?").answer.replace("**", "")
+        == "> Machine: c5d.12xlarge · Disk: 106 GB [1]\n\n*1 of 12 rows*"
     )

@@ -1,4 +1,3 @@
-from core.answering.compose.quoting import Quoter
 from core.schemas import UNKNOWN_ANSWER, QueryRequest
 from core.store import documents, tables
 from core.store.conversations import Asker
@@ -7,6 +6,7 @@ from tests.helpers import add_file, ask, rows
 from tests.standins.openai import Reply
 
 DUE = "When is homework 3 due?"
+VAGUE = "am i ok to use my ti-84 on test day"
 
 
 def test_passages_go_into_the_system_prompt_and_the_reply_is_cited_by_number(writing, chat_server):
@@ -90,10 +90,9 @@ def test_an_empty_broken_or_cut_off_reply_is_a_failure_and_never_unknown(writing
         assert response.service_status["openai"] == "degraded"
 
 
-def test_a_failure_with_nothing_to_quote_is_an_error(writing, chat_server, monkeypatch):
-    monkeypatch.setattr(Quoter, "answer", lambda *_: None)
+def test_a_failure_with_nothing_to_quote_is_an_error(writing, chat_server):
     chat_server.out_of_quota = True
-    response = ask(writing, DUE)
+    response = ask(writing, VAGUE)
     assert (response.status, response.error) == (
         "error",
         "The chat account is out of credit; check its billing.",
@@ -129,6 +128,7 @@ def test_shorter_and_an_example_work_from_the_same_sources_and_keep_the_subject(
     assert "due on 24 October" in chat_server.chats[2]["messages"][0]["content"]
     chat_server.queue("It is worth 8% [1].")
     assert ask(writing, "How much is it worth?", "thread").answer == "It is worth 8% [1]."
+    chat_server.queue('{"question": "Which team has won the World Cup?"}')
     assert ask(writing, "Give an example of a World Cup winner", "thread").status == "unknown"
     chat_server.retire("gpt-6-luna")
     ask(writing, DUE, "other")
@@ -205,3 +205,41 @@ def test_the_prompt_fits_the_window_that_is_set_or_that_the_server_turns_out_to_
     assert chat_server.violations == []
     assert ask(writing, DUE).answer == "It is due on 24 October [1]."
     assert ask(make_app(FOOTNOTE_CHAT_CONTEXT_TOKENS="100"), DUE).degraded_mode
+
+
+def test_a_question_that_the_small_models_doubt_is_reworded_and_reaches_the_model(writing, chat_server):
+    chat_server.queue(
+        '{"question": "Are calculators allowed in the exam?"}', "Calculators are not allowed [1]."
+    )
+    response = ask(writing, VAGUE)
+    assert response.answer == "Calculators are not allowed [1]."
+    rewording, answering = chat_server.chats
+    assert VAGUE in rewording["messages"][-1]["content"] and answering["messages"][-1]["content"] == VAGUE
+    assert answering["messages"][0]["content"].count("<passage number") == 4
+    assert chat_server.violations == []
+
+
+def test_the_models_refusal_comes_with_places_to_look(writing, chat_server):
+    chat_server.reply_with('{"claims": []}')
+    for cached in (False, True):
+        response = ask(writing, VAGUE)
+        assert (response.status, response.cached) == ("unknown", cached)
+        assert response.suggestions[0].section_heading == "Exams"
+
+
+def test_a_claim_that_fails_is_replaced_by_the_words_that_it_rests_on(writing, chat_server):
+    chat_server.queue("", structured(("Calculators are not allowed", "No, your TI-84 Plus stays at home.")))
+    response = ask(writing, VAGUE)
+    assert response.answer.startswith("> ") and "Calculators are not allowed" in response.answer
+
+
+def test_a_claim_that_fails_with_nothing_to_quote_is_not_cached(writing, chat_server):
+    chat_server.reply_with(structured(("Any calculator will do", "Any calculator will do.")))
+    assert ask(writing, VAGUE).status == "unknown"
+    assert rows(writing, tables.response_cache) == []
+
+
+def test_a_written_tomorrow_says_when_it_was_written(writing, chat_server):
+    add_file(writing, "2025-03-06-news.md", "The essay is due tomorrow.")
+    chat_server.queue(structured(("The essay is due tomorrow", "The essay is due tomorrow.")))
+    assert "dated 6 March 2025" in ask(writing, "When is the essay due?").answer

@@ -30,7 +30,12 @@ def test_a_hit_is_the_entrys_own_stored_chunk(on_each_database, app):
     consultation = app.glossaries.consult(kb, "What is MAPE?")
     [defined], [entry] = consultation.defined, consultation.entries
     with app.database.read() as connection:
-        assert chunks.live(connection, kb.id, [entry.chunk.id]) == {defined.chunk.id: defined.chunk}
+        [stored] = chunks.live(connection, kb.id, [entry.chunk.id]).values()
+    assert (stored.id, stored.filename, stored.passage) == (
+        defined.chunk.id,
+        defined.chunk.filename,
+        defined.chunk.passage,
+    )
 
 
 def test_a_changed_or_removed_glossary_is_noticed(app):

@@ -7,6 +7,7 @@ import pytest
 from core.errors import UnavailableError
 from kb.index import changes
 from kb.index.bm25 import query_vector
+from kb.index.interface import Search
 from kb.index.stamp import read_stamp
 from tests.helpers import add_file, search
 
@@ -70,7 +71,7 @@ def test_a_search_does_not_wait_for_a_catch_up_that_it_has_no_need_of(library, s
     with ThreadPoolExecutor(1) as pool:
         catching_up = pool.submit(library.everything, serving)
         assert stalled.wait(10)
-        assert len(serving.search(before, None, query_vector("apple"), 10)) == 1
+        assert len(serving.search(before, Search(None, query_vector("apple"), 10)).ids) == 1
         go_on.set()
         assert catching_up.result() == ["apple", "pear"]
 
@@ -93,7 +94,9 @@ def test_a_preloaded_document_that_was_written_again_or_removed_leaves_nothing(l
     document = library.write("a.md", "apple")
     serving.preload(document.kb_id, document.id)
     library.add("a.md", "apple")  # A second attempt, whose chunk has another id.
-    assert serving.search(library.kb(), None, query_vector("apple"), 10) == list(library.texts)[1:]
+    assert (
+        serving.search(library.kb(), Search(None, query_vector("apple"), 10)).ids == list(library.texts)[1:]
+    )
     serving.preload(document.kb_id, document.id)  # Too late to be of use.
     assert library.everything(serving) == ["apple"]
     document = library.write("b.md", "pear")

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 from core import clock
+from core.breaker import FAILURES_TO_OPEN
 from core.errors import UnavailableError
-from core.health.breaker import FAILURES_TO_OPEN
 from core.health.circuits import REST
 from kb.index.bm25 import query_vector
 from kb.index.interface import Search

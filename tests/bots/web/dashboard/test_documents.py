@@ -10,12 +10,12 @@ from tests.helpers import EXAMPLES, add_file
 from tests.running import settle
 
 
-def test_a_citation_opens_its_passage_among_its_neighbours_and_a_pdf_at_its_page(admin):
+def test_a_citation_opens_its_section_and_a_pdf_at_its_page(admin):
     answered = admin.ask("How many nested calls does Python allow?")
     assert answered.link("Open the PDF").endswith("#page=2")
     page = answered.follow("[1]")
     assert "1,000 nested calls" in page.text("#cited mark")
-    assert ["mark" in node.html for node in page.html.css(".passage")] == [False, False, True, False, False]
+    assert ["mark" in node.html for node in page.html.css(".passage")] == [True]
 
     pdf = admin.send("GET", page.link("Open the PDF at page 2"))
     assert (pdf.headers["Content-Type"], pdf.headers["Content-Disposition"][:6]) == (

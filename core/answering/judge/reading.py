@@ -1,0 +1,64 @@
+"""Reading a passage closely: which of its sentences bear on the question, and which words answer it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from core.answering.retrieve import Finding
+from core.language.labels import agreement
+from core.language.pieces import Piece, pieces_of
+from core.language.question_shape import well_formed
+from core.models.shelf import Shelf
+from core.models.span_reader import Span
+from core.passages import Hit, for_models, title, with_row_names
+
+# The span reader's margin from which its words are taken for the answer.
+SPAN_MARGIN = 0.0
+# Enough of a span to find it by, should it run on into the next sentence.
+_SPAN_START = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    hit: Hit
+    scores: Mapping[Piece, float]  # the reranker's log-odds
+    span: Span | None = None
+
+    @property
+    def answer(self) -> str:
+        """The words that answer, where the span reader is sure of some."""
+        return self.span.text if self.span and self.span.margin > SPAN_MARGIN else ""
+
+    @property
+    def best(self) -> Piece:
+        return max(self.scores, key=self.scores.__getitem__)
+
+    @property
+    def anchor(self) -> Piece:
+        """What a quotation is built around."""
+        holding = [piece for piece in self.scores if self.answer and self.answer[:_SPAN_START] in piece.text]
+        return max(holding, key=self.scores.__getitem__, default=self.best)
+
+
+def read(shelf: Shelf, finding: Finding, hit: Hit) -> Reading:
+    chunk = hit.chunk
+    pieces = pieces_of(chunk.passage.content)
+    if len(pieces) == 1:
+        return Reading(hit, {pieces[0]: hit.score})
+    texts = [for_models(chunk.filename, chunk.passage, piece.text) for piece in pieces]
+    scores = shelf.reranker(finding.reranker).score(finding.query, texts)
+    place = title(chunk.filename, chunk.passage)
+    return Reading(
+        hit,
+        {
+            p: score + agreement(finding.query, with_row_names(chunk.passage, p.text), place)
+            for p, score in zip(pieces, scores, strict=True)
+        },
+    )
+
+
+def with_span(shelf: Shelf, finding: Finding, reading: Reading) -> Reading:
+    if not shelf.has_span_reader(finding.reranker):
+        return reading
+    chunk = reading.hit.chunk
+    text = for_models(chunk.filename, chunk.passage)
+    return replace(reading, span=shelf.span_reader().read(well_formed(finding.query), text))

@@ -1,0 +1,157 @@
+"""The answer path: understand, retrieve, judge, compose and, for what a chat model writes, verify."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+from core.answering.compose.quoting import quote, quote_parts
+from core.answering.compose.suggestions import suggest
+from core.answering.inquiry import Inquiry
+from core.answering.judge import Verdict, judge, pointed_to
+from core.answering.retrieve import Sources, in_turns
+from core.answering.understand import understand
+from core.answering.understand.files import FileNames
+from core.answering.understand.query import Query
+from core.answering.understand.reworking import to_rework
+from core.answers import Outcome
+from core.errors import FootnoteError, UnavailableError
+from core.models.shelf import Shelf
+from core.protocols import Glossary, Retriever
+from core.store import documents
+from core.store.database import Database
+
+if TYPE_CHECKING:
+    from core.answering.compose.writing import Writer
+
+log = logging.getLogger(__name__)
+
+REMEMBERED_FILE_LISTS = 32
+
+
+class Steps:
+    def __init__(
+        self,
+        database: Database,
+        shelf: Shelf,
+        retriever: Retriever,
+        glossary: Glossary,
+        writer: Writer | None,
+    ) -> None:
+        self._database = database
+        self._shelf = shelf
+        self._glossary = glossary
+        self._writer = writer
+        self._sources = Sources(database, shelf, retriever)
+        self._files = lru_cache(REMEMBERED_FILE_LISTS)(self._load_files)
+
+    def answer(self, inquiry: Inquiry) -> Outcome:
+        kb = inquiry.kb
+        inquiry = replace(inquiry, glossary=self._glossary.consult(kb, inquiry.question))
+        query = understand(inquiry, self._files(kb.id, kb.revision))
+        if self._writer and query.intent == "rework" and (outcome := self._reworked(self._writer, inquiry)):
+            return outcome
+        verdicts = self._judged(inquiry, query)
+        quoted = self._quoted(verdicts)
+        if quoted.answer is None and "openai" in quoted.missed:
+            # Keywords alone finding nothing doesn't show that the documents don't say.
+            raise FootnoteError(
+                "The embedding server is failing; check FOOTNOTE_EMBEDDING_MODEL and OPENAI_BASE_URL."
+            )
+        # A person's answer is given in their words, and sources that disagree are shown side by side.
+        as_it_is = all(v.is_taught for v in verdicts) or any(v.disagree for v in verdicts)
+        if self._writer is None or inquiry.quote_only or as_it_is:
+            return quoted
+        try:
+            return self._written(self._writer, inquiry, verdicts, quoted)
+        except UnavailableError as error:
+            return _in_place_of_writing(inquiry, quoted, error)
+
+    def _judged(self, inquiry: Inquiry, query: Query) -> list[Verdict]:
+        """One verdict, or one for each part of a question that asks several things."""
+        kb = inquiry.kb
+        chosen = self._sources.chosen(kb, query, inquiry.glossary.defined)
+        if query.parts and not (chosen.is_settled or chosen.taught):
+            verdicts = [
+                judge(self._shelf, kb, part, self._sources.retrieve(kb, part)) for part in query.parts
+            ]
+            if any(verdict.outcome == "sure" for verdict in verdicts):
+                return verdicts
+        return [judge(self._shelf, kb, query, self._sources.retrieve(kb, query, chosen))]
+
+    def _quoted(self, verdicts: Sequence[Verdict]) -> Outcome:
+        missed = frozenset(service for verdict in verdicts for service in verdict.missed)
+        if not (sure := [verdict.confidence for verdict in verdicts if verdict.outcome == "sure"]):
+            return _unknown(verdicts[0], Outcome(None, reusable=not missed, missed=missed))
+        with self._database.read() as connection:
+            answer = quote_parts(connection, verdicts) if verdicts[1:] else quote(connection, verdicts[0])
+        return Outcome(answer, round(min(sure), 4), reusable=not missed, missed=missed)
+
+    def _written(
+        self, writer: Writer, inquiry: Inquiry, verdicts: Sequence[Verdict], quoted: Outcome
+    ) -> Outcome:
+        verdict = verdicts[0]
+        hits = in_turns(*(each.hits for each in verdicts))
+        is_unclear = quoted.answer is None and (hits or verdict.query.rewrites or verdict.query.topic)
+        if is_unclear and (wording := writer.reword(inquiry)):
+            reworded = Query(
+                wording, documents=verdict.query.documents, absent_file=verdict.query.absent_file
+            )
+            second = judge(self._shelf, inquiry.kb, reworded, self._sources.search(inquiry.kb, reworded))
+            hits = in_turns(second.hits, hits)
+            verdict = max(verdict, second, key=lambda each: each.closeness)
+        if not hits:
+            return quoted
+
+        writing = writer.write(inquiry, verdict.wording, hits, parts=len(verdicts))
+        reusable = quoted.reusable and inquiry.meter.status == "healthy"
+        # The model has read more than the small ones did, and its claims have passed the checks.
+        confidence = round(max(verdict.confidence, verdict.closeness), 4)
+        if writing.answer:
+            return Outcome(writing.answer, confidence, reusable=reusable, missed=quoted.missed)
+        if writing.declined:
+            return _unknown(verdict, replace(quoted, reusable=reusable))
+        if quoted.answer is None and writing.pointer:
+            pointed = pointed_to(verdict, *writing.pointer)
+            quoted = replace(self._quoted([pointed]), confidence=confidence)
+        # That its words failed the checks doesn't show that the documents don't say.
+        return replace(quoted, reusable=reusable and quoted.answer is not None)
+
+    def _reworked(self, writer: Writer, inquiry: Inquiry) -> Outcome | None:
+        """The last answer in another form, from its own sources as far as they are still there."""
+        turn = to_rework(inquiry.history)
+        if turn is None or not (hits := self._sources.cited(inquiry.kb, turn)):
+            return None
+        again = Inquiry(inquiry.kb, turn.question, quote_only=True)
+        if inquiry.quote_only:
+            return self.answer(again)
+        try:
+            writing = writer.write(inquiry, turn.question, hits, reworks=True)
+        except UnavailableError as error:
+            return _in_place_of_writing(inquiry, self.answer(again), error)
+        if writing.answer or writing.declined:
+            return Outcome(writing.answer, turn.confidence if writing.answer else 0)
+        return self.answer(again)
+
+    def _load_files(self, kb_id: UUID, _revision: int) -> FileNames:
+        with self._database.read() as connection:
+            return FileNames(documents.names_in(connection, kb_id))
+
+
+def _unknown(verdict: Verdict, outcome: Outcome) -> Outcome:
+    suggestions = suggest(verdict)
+    closeness = round(verdict.closeness, 4) if suggestions else 0
+    return replace(outcome, answer=None, confidence=closeness, suggestions=suggestions)
+
+
+def _in_place_of_writing(inquiry: Inquiry, quoted: Outcome, error: UnavailableError) -> Outcome:
+    log.warning("%s Quoting the sources instead.", error)
+    inquiry.meter.status = "degraded" if inquiry.meter.status else "down"
+    if quoted.answer is None:
+        # A failure is never "unknown", and the asker should hear of it now rather than wait.
+        raise FootnoteError(str(error)) from error
+    return replace(quoted, answer=replace(quoted.answer, degraded=True), reusable=False)

@@ -1,0 +1,23 @@
+"""What the answer path makes of a question, and what the cache keeps."""
+
+from dataclasses import dataclass
+
+from core.schemas import Citation, ServiceName
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    text: str  # Markdown, in which [n] refers to the nth citation
+    citations: list[Citation]
+    degraded: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    answer: Answer | None  # None: unknown
+    # The chance that the answer is right or, without one, that a suggestion holds it.
+    confidence: float = 0
+    suggestions: tuple[Citation, ...] = ()
+    reusable: bool = True
+    missed: frozenset[ServiceName] = frozenset()  # what search had to do without
+    entry: str | None = None  # the hash of the cache entry that it came from

@@ -1,0 +1,84 @@
+"""A passage's lines, and the smallest pieces of them that can be quoted."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from core.language.markdown import split_code
+from core.language.text import CELL_SEPARATOR, cut_point, sentences
+
+Kind = Literal["text", "item", "row", "code"]
+
+# With its marks, the longest sentence still fits a short answer.
+PIECE_CHARS = 460
+# Thai ends a sentence with a space and no stop, but also sets names and numbers off with spaces.
+CLAUSE_CHARS = 150
+
+# Word and PDF files bring bullets of their own, some of them letters of a symbol font.
+ITEM_MARK = re.compile(r"(?:(?P<number>\d{1,3})[.)]|[-–•◦▪■●○‣➢§Øo\uf000-\uf0ff]) (?=\S)")
+_THAI = re.compile("[\u0e01-\u0e5b]")
+
+
+class Piece(NamedTuple):
+    """A sentence, a table row or a block of code, by its place in the passage."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Line(NamedTuple):
+    """A paragraph, a list item, a table row or a block of code."""
+
+    kind: Kind
+    pieces: tuple[Piece, ...]
+
+
+def lines_of(content: str) -> list[Line]:
+    lines, position = [], 0
+    for kind, text in _lines(content):
+        pieces = []
+        for piece in filter(None, map(str.strip, _pieces(kind, text))):
+            start = content.index(piece, position)
+            position = start + len(piece)
+            pieces.append(Piece(start, position, piece))
+        if pieces:
+            lines.append(Line(kind, tuple(pieces)))
+    return lines
+
+
+def pieces_of(content: str) -> list[Piece]:
+    return [piece for line in lines_of(content) for piece in line.pieces]
+
+
+def is_unpunctuated(text: str) -> bool:
+    """Whether it is in a script whose sentences have no visible end."""
+    return len(_THAI.findall(text)) > len(text) / 3
+
+
+def _lines(content: str) -> Iterator[tuple[Kind, str]]:
+    prose = ""
+    for piece, is_code in [*split_code(content), ("\n", True)]:
+        if not (is_code and "\n" in piece):
+            prose += piece
+            continue
+        for line in prose.split("\n"):
+            is_row = any(CELL_SEPARATOR in part for part, is_code in split_code(line) if not is_code)
+            yield "item" if ITEM_MARK.match(line) else "row" if is_row else "text", line
+        prose = ""
+        yield "code", piece
+
+
+def _pieces(kind: Kind, text: str) -> Iterator[str]:
+    if kind in ("row", "code") or not text:
+        yield text
+        return
+    mark = ITEM_MARK.match(text)
+    lead = mark[0] if mark else ""
+    first, *rest = sentences(text[len(lead) :])
+    for sentence in (lead + first, *rest):
+        limit = CLAUSE_CHARS if is_unpunctuated(sentence) else PIECE_CHARS
+        while sentence:
+            cut = len(sentence) if len(sentence) <= limit else cut_point(sentence, limit)
+            yield sentence[:cut]
+            sentence = sentence[cut:]
