@@ -10,6 +10,7 @@ class Answer:
     text: str  # Markdown, in which [n] refers to the nth citation
     citations: list[Citation]
     degraded: bool = False
+    rows: int = 0  # of a table, that match the question
 
 
 @dataclass(frozen=True, slots=True)

@@ -93,7 +93,9 @@ class Pipeline:
         alone, where a chat model's might repeat the question's.
         """
         started = clock.now()
-        question = checked_question(request.question, self._limits)
+        is_long = len(request.question) > self._limits.question_chars
+        typed = tracebacks.without_frames(request.question) if is_long else request.question
+        question = checked_question(typed, self._limits)
         selected = tracebacks.shortened(
             clean(request.selected_text or "").strip(), self._limits.selected_text_chars
         )

@@ -9,8 +9,9 @@ from core.answering.understand.followups import FEW_KEYWORDS
 from core.answering.understand.query import Query
 from core.language.keywords import keywords
 from core.language.labels import spelled_as_in
+from core.language.pieces import is_row
 from core.language.rows import covers, matching_rows
-from core.language.text import CELL_SEPARATOR
+from core.language.tracebacks import is_explained_in
 from core.logistic import log_odds
 from core.models.shelf import Shelf
 from core.passages import Chunk, Hit, for_models, title, with_row_names
@@ -27,8 +28,6 @@ CONVINCING = 4.0
 READING_MARGIN = 2.0
 # Passages that may well answer, that are off the topic, and that have nothing to do with the question.
 FAIR, OFF_TOPIC, UNRELATED = -3.0, -7.0, -10.0
-# Words borrowed from the conversation can earn a good score alone, so the question as typed keeps a share.
-OWN_SHARE = 0.35
 WEIGHED = 5
 ROW_SCORE = 2.0
 
@@ -144,8 +143,6 @@ class _Searches:
         in_topic = None
         if query.topic and not (alone and alone.score >= CONVINCING):
             in_topic = self._borrowing(" ".join([plain.query, *query.topic]))
-            if alone and in_topic and _changes_subject(alone, in_topic):
-                in_topic = None
             # The topic serves to find the passage. What to quote from it is for the question alone to say.
             in_topic = in_topic and replace(in_topic, query=plain.query, whole=False)
 
@@ -161,13 +158,13 @@ class _Searches:
         self.missed |= results.missed
         if not results.hits:
             return None
-        hits = [with_row_floor(results.query, hit) for hit in results.hits]
+        hits = [with_error_floor(text, with_row_floor(results.query, hit)) for hit in results.hits]
         self.made.append(self._ordered(Finding(results.query, hits, results.reranker)))
         return self.made[-1]
 
     def _borrowing(self, text: str) -> Finding | None:
         found = self._search(text)
-        return found and self._ordered(_weighed(self._shelf, self._query, found))
+        return found and self._ordered(_held_to_own_words(self._shelf, self._query, found))
 
     def _ordered(self, found: Finding) -> Finding:
         hits = sorted(found.hits, key=lambda hit: -standing(self._shelf, found.reranker, hit))
@@ -177,13 +174,19 @@ class _Searches:
 def with_row_floor(query: str, hit: Hit) -> Hit:
     """The reranker learnt from prose. It marks a table down even when a row has all the question's words."""
     passage = hit.chunk.passage
-    rows = [row for row in with_row_names(passage).split("\n") if CELL_SEPARATOR in row]
+    rows = [row for row in with_row_names(passage).split("\n") if is_row(row)]
     place = title(hit.chunk.filename, passage)
     if hit.score < ROW_SCORE and any(
         covers(query, f"{place}\n{rows[n]}") for n in matching_rows(query, rows)
     ):
         return replace(hit, score=ROW_SCORE)
     return hit
+
+
+def with_error_floor(query: str, hit: Hit) -> Hit:
+    """It marks down the passage on an error too, for lacking the rest of the asker's message."""
+    is_explained = hit.score < CONVINCING and is_explained_in(query, hit.chunk.titled_content)
+    return replace(hit, score=CONVINCING) if is_explained else hit
 
 
 def _likeliest(*findings: Finding | None) -> Finding | None:
@@ -194,28 +197,22 @@ def _likeliest(*findings: Finding | None) -> Finding | None:
     return best
 
 
-def _changes_subject(alone: Finding, in_topic: Finding) -> bool:
-    """Whether the question by itself finds a fair passage that has more of its words than the topic's has."""
-    return alone.score > FAIR and _shared(alone.query, alone.chunk) > _shared(alone.query, in_topic.chunk)
-
-
 def _shared(question: str, chunk: Chunk) -> int:
     """Outer headings and the file's name are left out: they are common to too many passages."""
     text = f"{chunk.passage.section_heading or ''}\n{chunk.passage.content}"
     return len(set(keywords(question)).intersection(keywords(text)))
 
 
-def _weighed(shelf: Shelf, query: Query, found: Finding) -> Finding:
-    question, best = spelled_as_in(found.query, query.text), found.hits[:WEIGHED]
+def _held_to_own_words(shelf: Shelf, query: Query, found: Finding) -> Finding:
+    """Words borrowed from the conversation can earn a good score alone, whatever is asked now."""
+    question, best = spelled_as_in(found.query, query.text), list(found.hits[:WEIGHED])
+    doubted = [n for n, hit in enumerate(best) if keywords(question) and not _shared(question, hit.chunk)]
     own_scores = shelf.reranker(found.reranker).score(
-        question, [for_models(hit.chunk.filename, hit.chunk.passage) for hit in best]
+        question, [for_models(best[n].chunk.filename, best[n].chunk.passage) for n in doubted]
     )
     # "How fast is it?" fits no passage well by itself.
     least = UNRELATED if query.is_fragment else OFF_TOPIC
-    hits = []
-    for hit, own in zip(best, own_scores, strict=True):
-        touches = own > least or _shared(question, hit.chunk) or not keywords(question)
-        # A passage about another number stays as far down as search has put it.
-        weighed = hit.score + OWN_SHARE * (own - hit.score) if hit.score > UNRELATED else hit.score
-        hits.append(replace(hit, score=weighed if touches else min(own, hit.score)))
-    return replace(found, hits=hits)
+    for position, own in zip(doubted, own_scores, strict=True):
+        if own <= least:
+            best[position] = replace(best[position], score=min(own, best[position].score))
+    return replace(found, hits=best)

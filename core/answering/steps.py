@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from core.answering.compose.quoting import quote, quote_parts
+from core.answering.compose.quoting import quote, quote_parts, saying_so
 from core.answering.compose.suggestions import suggest
 from core.answering.inquiry import Inquiry
 from core.answering.judge import Verdict, judge, pointed_to
@@ -18,6 +18,7 @@ from core.answering.understand import understand
 from core.answering.understand.files import FileNames
 from core.answering.understand.query import Query
 from core.answering.understand.reworking import to_rework
+from core.answering.verify.claims import MOST_CLAIMS
 from core.answers import Outcome
 from core.errors import FootnoteError, UnavailableError
 from core.models.shelf import Shelf
@@ -64,6 +65,8 @@ class Steps:
             )
         # A person's answer is given in their words, and sources that disagree are shown side by side.
         as_it_is = all(v.is_taught for v in verdicts) or any(v.disagree for v in verdicts)
+        # Nor can a written answer hold all of many rows.
+        as_it_is |= bool(quoted.answer and quoted.answer.rows > MOST_CLAIMS)
         if self._writer is None or inquiry.quote_only or as_it_is:
             return quoted
         try:
@@ -112,9 +115,14 @@ class Steps:
         # The model has read more than the small ones did, and its claims have passed the checks.
         confidence = round(max(verdict.confidence, verdict.closeness), 4)
         if writing.answer:
-            return Outcome(writing.answer, confidence, reusable=reusable, missed=quoted.missed)
+            unfound = [part for part in verdicts if part.outcome == "nothing"] if verdicts[1:] else []
+            return Outcome(
+                saying_so(writing.answer, unfound), confidence, reusable=reusable, missed=quoted.missed
+            )
         if writing.declined:
-            return _unknown(verdict, replace(quoted, reusable=reusable))
+            return _unknown(
+                verdict, replace(quoted, reusable=reusable and not (writing.is_doubtful and quoted.answer))
+            )
         if quoted.answer is None and writing.pointer:
             pointed = pointed_to(verdict, *writing.pointer)
             quoted = replace(self._quoted([pointed]), confidence=confidence)

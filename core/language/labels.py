@@ -7,13 +7,12 @@ import re
 from collections import defaultdict
 
 from core.language.keywords import fold, keyword
-from core.language.lexicon import AUXILIARIES, CARDINALS, ORDINALS, SHORT_FORMS, SUBJECTS
+from core.language.lexicon import AUXILIARIES, BOUNDS, CARDINALS, ORDINALS, SHORT_FORMS, SUBJECTS
 
 Labels = dict[str, set[str]]  # a name's stem → the numbers that go with it
 
 # In the cross-encoder's log-odds. The penalty takes even its best score below any refusal threshold.
 MATCH_BONUS = 1.5
-IDENTIFIER_BONUS = 3.0
 MISMATCH_PENALTY = 15.0
 
 _LONGEST_RANGE = 50
@@ -25,12 +24,14 @@ _LABEL = re.compile(
 )
 _JOINED = re.compile(r"(?<![a-z0-9])[a-z][a-z0-9]*+(?:[._][a-z0-9]++)++")
 _SPELLED = re.compile(rf"\b(?:({'|'.join(CARDINALS)})|({'|'.join(ORDINALS)}) ([a-z]+))\b")
-# A number that counts or measures names nothing. The word before it is then a verb ("if I miss 3"), or it is
-# a bound ("miss 2 or more"), or a document has it in mid-sentence before a plural ("who miss 2 classes").
+# A number that counts or measures names nothing. It comes after a verb ("if I miss 3", "aged 9", "returns 4
+# items"), or it is a bound ("2 classes or more"), or a document has it in mid-sentence before a plural.
 _AFTER_VERB = re.compile(
-    rf"\b(?:{SUBJECTS})(?:'\w+)? (?:(?:{AUXILIARIES}|only|just|to) )*[a-z]+ (?=\d)", re.I
+    rf"\b(?:(?:{SUBJECTS})(?:'\w+)? (?:(?:{AUXILIARIES}|only|just|to) )*[a-z]+|[a-z]{{2,}}ed) (?=\d)"
+    r"|\b[a-z]{3,}(?:s|ing) (?=\d+ [a-z]{3,}s\b)",
+    re.IGNORECASE,
 )
-_BOUND = re.compile(r"(?<= )(?=\d+(?:\+| or (?:more|fewer|less)\b))")
+_BOUND = re.compile(rf"(?<= )(?=\d[\d.]*(?:\+|(?: [a-z]+)? (?:or|and) (?:{BOUNDS})\b))")
 _COUNTED = re.compile(r"(?<=\w )(?<!the )(?<!for )(?<!in )(?<!of )[a-z]{3,} (?=\d+ (?P<next>[a-z]+s)\b)")
 
 
@@ -60,13 +61,6 @@ def identifiers(text: str) -> set[str]:
 
 def agreement(question: str, *texts: str) -> float:
     """What to add to a text's score. Later texts, such as headings, count for names the earlier lack."""
-    numbers = _numbers_agreement(question, texts)
-    asked = identifiers(question)
-    exact = asked and asked <= identifiers("\n".join(texts))
-    return numbers + IDENTIFIER_BONUS if exact and numbers >= 0 else numbers
-
-
-def _numbers_agreement(question: str, texts: tuple[str, ...]) -> float:
     question = _without_amounts(question)
     asked = loose_labels(question)
     if not asked:

@@ -62,11 +62,12 @@ CARDINALS = (
     "twelve",
 )
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+BOUNDS = "more|fewer|less|over|under|above|below|up|newer|older|later|higher|lower"
 SHORT_FORMS = {"hw": "homework", "ch": "chapter", "lec": "lectur", "wk": "week", "v": "version"}
 WEEKDAYS = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 RELATIVE_DAYS = (
-    f"today|tonight|tomorrow|yesterday|(?:this|next|last|on|by|due|until) (?:coming )?{WEEKDAYS}"
-    "|(?:this|next) (?:week|weekend|month)"
+    f"today|tonight|tomorrow|yesterday|(?:this|next|last) (?:coming )?(?:{WEEKDAYS}|week|weekend)|next month"
+    "|heute|(?-i:morgen)|hoy|(?<!la )mañana|aujourd'hui|demain|hôm nay|ngày mai"
 )
 THAI_RELATIVE_DAYS = "วันนี้|คืนนี้|พรุ่งนี้|เมื่อวาน|สัปดาห์หน้า"
 RECURRING = "each|every|weekly|always|usually|typically"

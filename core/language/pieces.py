@@ -51,6 +51,15 @@ def pieces_of(content: str) -> list[Piece]:
     return [piece for line in lines_of(content) for piece in line.pieces]
 
 
+def is_row(line: str) -> bool:
+    """A sentence with a shell's pipe in it is none: it ends with a full stop, and its cells have no names."""
+    if CELL_SEPARATOR not in line or not any(
+        CELL_SEPARATOR in part for part, code in split_code(line) if not code
+    ):
+        return False
+    return ": " in line or not line.rstrip().endswith(".")
+
+
 def is_unpunctuated(text: str) -> bool:
     """Whether it is in a script whose sentences have no visible end."""
     return len(_THAI.findall(text)) > len(text) / 3
@@ -63,8 +72,7 @@ def _lines(content: str) -> Iterator[tuple[Kind, str]]:
             prose += piece
             continue
         for line in prose.split("\n"):
-            is_row = any(CELL_SEPARATOR in part for part, is_code in split_code(line) if not is_code)
-            yield "item" if ITEM_MARK.match(line) else "row" if is_row else "text", line
+            yield "item" if ITEM_MARK.match(line) else "row" if is_row(line) else "text", line
         prose = ""
         yield "code", piece
 

@@ -27,7 +27,7 @@ _OPEN_ENDED = re.compile(
 _CONTRACTED = re.compile(rf"\b({QUESTION_WORDS})'?s\b", re.IGNORECASE)
 _NEGATED = re.compile(rf"\b({AUXILIARIES}|ca|wo)nt\b", re.IGNORECASE)
 _MANNER = re.compile(rf"\b(?:{lexicon.MANNERS})\b")
-_COMPOUND = re.compile(r"\b(?:the|my|our) ([a-z]+) ([a-z]+)\b", re.IGNORECASE)
+_COMPOUND = re.compile(r"\b(?:the|my|our|is(?! the\b)) ([a-z]+) ([a-z]+)\b", re.IGNORECASE)
 _SENTENCE_START = re.compile(r"(?:^|[.?!] +)(\w+)")
 _IDENTIFIER = re.compile(r"[A-Za-z]\d|[a-z][A-Z]|\w_\w")
 

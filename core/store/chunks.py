@@ -97,13 +97,16 @@ def of(connection: Connection, document_id: UUID) -> list[Chunk]:
     return [_chunk(row) for row in rows]
 
 
-def section_of(connection: Connection, chunk: Chunk, reach: int) -> list[Chunk]:
-    """The chunks under its heading, in order, as far as `reach` on each side. Empty if it is gone."""
+def section_of(connection: Connection, chunk: Chunk, reach: int, depth: int | None = None) -> list[Chunk]:
+    """The chunks under its heading, in order, as far as `reach` on each side. Empty if it is gone.
+
+    With `depth`, the section is that of an outer heading, with its subsections.
+    """
     nearby = chunks.c.position.between(chunk.position - reach, chunk.position + reach)
     rows = connection.execute(
         _with_document().where(chunks.c.document_id == chunk.document_id, nearby).order_by(chunks.c.position)
     )
-    runs = (list(run) for _, run in groupby(map(_chunk, rows), lambda found: found.passage.headings))
+    runs = (list(run) for _, run in groupby(map(_chunk, rows), lambda found: found.passage.headings[:depth]))
     return next((run for run in runs if run[0].position <= chunk.position <= run[-1].position), [])
 
 

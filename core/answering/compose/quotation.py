@@ -21,6 +21,7 @@ class Quotation:
     bold: str = ""  # the words that answer, in the anchor or the heading
     matching: Sequence[int] = ()  # the lines of the anchor's table that the question picks out
     links: bool = True
+    all_asked: bool = False  # so the rest of the section counts as left out
 
     def plus(self, places: Sequence[Place]) -> "Quotation":
         return replace(self, chosen=self.chosen.union(places))
@@ -36,13 +37,15 @@ class Quotation:
         return "; ".join(filter(None, map(self._count, units)))
 
     def markdown(self, markers: str) -> str:
+        quoted = block_quote(self.text(), markers)
+        return f"{quoted}\n\n*{counts}*" if (counts := self.counts) else quoted
+
+    def text(self) -> str:
         text, after_item = self._heading(), False
         for block, is_item in self._blocks():
             text += ("\n" if is_item and after_item else "\n\n" if text else "") + block
             after_item = is_item
-        text += f"\n{markers}" if text.endswith("```") else f" {markers}"
-        quoted = "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
-        return f"{quoted}\n\n*{counts}*" if (counts := self.counts) else quoted
+        return text
 
     def _heading(self) -> str:
         return shown(
@@ -51,7 +54,7 @@ class Quotation:
 
     def _blocks(self) -> Iterator[tuple[str, bool]]:
         """Each with whether it is an item of a list."""
-        section, previous, closer = self.section, -1, "."
+        section, previous, closer, indent = self.section, -1, ".", ""
         several_rows = sum(section.lines[number].kind == "row" for number in self.lines) > 1
         for number in self.lines:
             line = section.lines[number]
@@ -66,10 +69,17 @@ class Quotation:
                     closer = ")" if closer == "." else "."
                 yield f"{step}{closer} {text}", True
             elif line.kind == "item" or (line.kind == "row" and several_rows):
-                yield f"- {text}", True
+                # A bullet between two steps belongs to the first of them.
+                yield f"{indent}- {text}", True
             else:
                 yield text, False
+            if step is not None:
+                indent = "   "
+            elif line.kind != "item":
+                indent = ""
             previous = number
+        if self.all_asked and previous < len(section.lines) - 1 and not self.counts:
+            yield CUT, False
 
     def _text(self, line: Line) -> str:
         parts = []
@@ -104,6 +114,11 @@ class Quotation:
         if self.anchor.line in unit.lines and len(self.matching) > given:
             return f"{given} of {total}{len(self.matching):,} matching rows"
         return f"{given} of {total}{len(members):,} rows"
+
+
+def block_quote(text: str, markers: str) -> str:
+    text += f"\n{markers}" if text.endswith("```") else f" {markers}"
+    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
 
 
 def _with_bold(text: str, words: str, start: int = 0) -> str:

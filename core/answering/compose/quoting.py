@@ -6,22 +6,23 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from core.answering.compose.markers import renumbered
-from core.answering.compose.quotation import Quotation
+from core.answering.compose.outline import outline
+from core.answering.compose.quotation import Quotation, block_quote
 from core.answering.compose.section import Section, section_from
-from core.answering.compose.selection import ANSWER_CHARS, BRIEF_CHARS, is_brief, select, size
+from core.answering.compose.selection import ANSWER_CHARS, BRIEF_CHARS, LIST_CHARS, is_brief, select, size
 from core.answering.judge import Verdict
 from core.answering.judge.reading import Reading
 from core.answering.understand.query import Query
 from core.answers import Answer
-from core.language.days import in_words, relative_day
+from core.language.days import calendar_day, in_words, relative_day
 from core.language.display import shown
 from core.language.markdown import formatted, literal
-from core.language.text import CELL_SEPARATOR
+from core.language.pieces import lines_of
 from core.passages import Chunk, Hit
 from core.schemas import EXCERPT_CHARS, Citation
 from core.store import chunks
 
-# How many passages on each side of the one that was found are loaded: of prose, and of a table.
+# How many passages on each side of the one that was found are loaded: of prose, and of a table or a list.
 REACH, TABLE_REACH = 5, 200
 # What the first of two passages may take of the room.
 FIRST_SHARE = 0.6
@@ -35,6 +36,11 @@ def quote(connection: Connection, verdict: Verdict, room: int = ANSWER_CHARS) ->
     first, *others = verdict.readings
     if first.hit.chunk.taught and not verdict.disagree:
         return _entry(first.hit)
+    is_one_list = query.intent == "several" and not verdict.disagree
+    if is_one_list and (
+        listed := outline(connection, verdict.wording, first.hit, room * LIST_CHARS // ANSWER_CHARS)
+    ):
+        return listed
     sections = [_section(connection, reading.hit.chunk) for reading in verdict.readings]
     if verdict.disagree:
         return _both_sides(query, verdict, sections)
@@ -59,10 +65,14 @@ def quote(connection: Connection, verdict: Verdict, room: int = ANSWER_CHARS) ->
 
 def quote_parts(connection: Connection, verdicts: Sequence[Verdict]) -> Answer:
     """Each part's answer in turn, and a word on any part that has none."""
-    sure = [replace(v, readings=v.readings[: 1 + v.disagree]) for v in verdicts if v.outcome == "sure"]
+    sure = [v if v.disagree else replace(v, readings=v.readings[:1]) for v in verdicts if v.outcome == "sure"]
     answer = joined([quote(connection, verdict, ANSWER_CHARS // len(sure) - 2) for verdict in sure])
-    left = [f"*I found no answer to “{literal(v.query.text)}”*" for v in verdicts if v.outcome != "sure"]
-    return Answer("\n\n".join([answer.text, *left]), answer.citations)
+    return saying_so(answer, [verdict for verdict in verdicts if verdict.outcome != "sure"])
+
+
+def saying_so(answer: Answer, unanswered: Sequence[Verdict]) -> Answer:
+    notes = [f"*I found no answer to “{literal(part.query.text)}”*" for part in unanswered]
+    return replace(answer, text="\n\n".join([answer.text, *notes]))
 
 
 def joined(answers: Sequence[Answer]) -> Answer:
@@ -84,7 +94,8 @@ def as_of(chunk: Chunk, words: str) -> str:
 
 
 def _section(connection: Connection, chunk: Chunk) -> Section:
-    reach = TABLE_REACH if chunk.passage.content.count(CELL_SEPARATOR) > 1 else REACH
+    kinds = [line.kind for line in lines_of(chunk.passage.content)]
+    reach = TABLE_REACH if "row" in kinds or set(kinds) == {"item"} else REACH
     # It may have been removed a moment ago.
     found = chunks.section_of(connection, chunk, reach + 1) or [chunk]
     near = [other for other in found if abs(other.position - chunk.position) <= reach]
@@ -94,8 +105,7 @@ def _section(connection: Connection, chunk: Chunk) -> Section:
 def _entry(hit: Hit) -> Answer:
     """A taught answer or a glossary's entry, which is given whole."""
     text = (formatted if hit.chunk.taught else shown)(hit.chunk.passage.content)
-    text += "\n[1]" if text.endswith("```") else " [1]"
-    return Answer("\n".join(f"> {line}" for line in text.split("\n")), [hit.citation()])
+    return Answer(block_quote(text, "[1]"), [hit.citation()])
 
 
 def _both_sides(query: Query, verdict: Verdict, sections: Sequence[Section]) -> Answer:
@@ -104,7 +114,7 @@ def _both_sides(query: Query, verdict: Verdict, sections: Sequence[Section]) -> 
         label = (
             f"{literal(chunk.filename)}, {'dated' if chunk.written_on else 'added'} {in_words(chunk.day)}:"
         )
-        room = (ANSWER_CHARS - len(DISAGREEMENT)) // 2 - len(label) - 4
+        room = (ANSWER_CHARS - len(DISAGREEMENT)) // len(sections) - len(label) - 4
         quoted = _cited(select(section, reading, query, verdict.wording, max(1, room)), reading.hit, query)
         return Answer(f"{label}\n{quoted.text}", quoted.citations)
 
@@ -115,12 +125,13 @@ def _both_sides(query: Query, verdict: Verdict, sections: Sequence[Section]) -> 
 def _cited(quotation: Quotation, hit: Hit, query: Query) -> Answer:
     citations = list(_citations(quotation, hit))
     text = quotation.markdown("".join(f"[{number}]" for number in range(1, len(citations) + 1)))
-    others = sorted(quotation.chosen) if query.asks_when and not quotation.heading else []
-    if words := next(
-        filter(None, (relative_day(place.piece.text) for place in (quotation.anchor, *others))), None
-    ):
+    others = [place.piece.text for place in sorted(quotation.chosen)] if query.asks_when else []
+    said = (
+        [] if calendar_day(quotation.heading) else [quotation.heading, quotation.anchor.piece.text, *others]
+    )
+    if words := next(filter(None, map(relative_day, said)), None):
         text += f"\n\n{as_of(hit.chunk, words)}"
-    return Answer(text, citations)
+    return Answer(text, citations, rows=len(quotation.matching))
 
 
 def _citations(quotation: Quotation, hit: Hit) -> Iterator[Citation]:

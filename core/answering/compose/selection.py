@@ -9,7 +9,7 @@ from core.answering.compose.quotation import Quotation
 from core.answering.compose.section import Place, Section, Unit
 from core.answering.judge.reading import Reading
 from core.answering.understand.query import Query
-from core.language.days import calendar_day
+from core.language.days import calendar_day, relative_day
 from core.language.pieces import is_unpunctuated
 from core.language.rows import matching_rows
 from core.passages import with_row_names
@@ -27,7 +27,6 @@ BOLD_LEAD, STEP_LEAD = 3.0, 4.0
 # The span reader's margin from which a few words are the whole answer: in long prose, and in any paragraph.
 BRIEF_MARGIN, SURE_MARGIN = 2.0, 4.0
 
-_LEANS_BACK = re.compile(r"(It|Its|They|Their|He|She|His|Her|This|These|That|Those)\b")
 _POINTS_BACK = re.compile(r"\b(?:these|those|above)\b", re.IGNORECASE)
 # The longest markers that a quotation may get.
 _MARKERS = "[1][2]"
@@ -60,8 +59,11 @@ def select(section: Section, reading: Reading, query: Query, question: str, room
     start = Quotation(
         section, anchor, frozenset([anchor]), heading, reading.answer or calendar_day(heading) or ""
     )
-    chooser = _Chooser(start, scores, room)
     unit = section.unit_at(anchor.line)
+    wants_all = (
+        query.intent == "several" and unit.kind == "paragraph" and not is_brief(section, reading, query)
+    )
+    chooser = _Chooser(replace(start, all_asked=wants_all), scores, room)
     if is_brief(section, reading, query):
         chooser.paragraph(unit)
     elif unit.kind == "table" and anchor.line in unit.body:
@@ -86,7 +88,9 @@ def select(section: Section, reading: Reading, query: Query, question: str, room
 def _stands_out(anchor: Place, scores: Mapping[Place, float]) -> bool:
     """Whether one sentence is worth marking. A wrong one in bold would mislead."""
     others = [score for place, score in scores.items() if place != anchor]
-    return scores[anchor] - max(others, default=0) >= BOLD_LEAD and not is_unpunctuated(anchor.piece.text)
+    # Nor is it sure to be a whole sentence in Thai, or where it stops at the "3." of "am 3. März".
+    is_whole = not (is_unpunctuated(anchor.piece.text) or re.search(r" \d\d?\.$", anchor.piece.text))
+    return is_whole and scores[anchor] - max(others, default=0) >= BOLD_LEAD
 
 
 def _heading(reading: Reading, query: Query) -> str:
@@ -94,7 +98,11 @@ def _heading(reading: Reading, query: Query) -> str:
     passage = reading.hit.chunk.passage
     for heading in reversed(passage.headings):
         has_span = reading.answer and reading.answer in heading and reading.answer not in passage.content
-        has_date = query.asks_when and calendar_day(heading) and not calendar_day(reading.anchor.text)
+        has_date = (
+            query.asks_when
+            and (calendar_day(heading) or relative_day(heading))
+            and not calendar_day(reading.anchor.text)
+        )
         if (has_span or has_date) and heading not in passage.content:
             return heading
     return ""
@@ -132,7 +140,7 @@ class _Chooser:
         return False
 
     def paragraph(self, unit: Unit) -> None:
-        """The unit, else the sentence with what it needs to be understood, and its close seconds."""
+        """The unit, else the sentence and its close seconds. A short one gets its neighbours too."""
         if self.take(self._section.places(unit.lines)):
             return
         line = self._section.lines[self._anchor.line].places
@@ -140,8 +148,6 @@ class _Chooser:
         best, *others = self._by_score(unit)
         if not is_unpunctuated(self._anchor.piece.text):
             self.take([best])
-            if at and _LEANS_BACK.match(self._anchor.piece.text):
-                self.take([line[at - 1]])
             for place in others[:2]:
                 if self._scores[place] >= self._scores[best] - SENTENCE_MARGIN:
                     self.take([place])

@@ -35,6 +35,7 @@ WORDING_CHARS = 300
 class Writing:
     answer: Answer | None = None  # the claims that passed
     declined: bool = False  # the model says that the passages don't tell
+    is_doubtful: bool = False  # it did so in free words, which may also be those of a fault
     pointer: tuple[Hit, int] | None = None  # where its first true quote is, when no claim passed
 
 
@@ -84,9 +85,10 @@ class Writer:
         question = wording if reworks else f"{inquiry.question}\n{wording}"
         checked = verify(self._shelf, inquiry.kb, reading.claims, prompt.hits, question)
         if checked[0].declines and (parts == 1 or all(claim.declines for claim in checked)):
-            return Writing(declined=True)
+            return Writing(declined=True, is_doubtful=not any(claim.passages for claim in reading.claims))
         if not any(claim.passages or claim.quote for claim in reading.claims):
-            return Writing(declined=not any(attempts_an_answer(c, prompt.hits, wording) for c in checked))
+            attempted = any(attempts_an_answer(claim, prompt.hits, wording) for claim in checked)
+            return Writing(declined=not attempted, is_doubtful=True)
         for claim in checked:
             if claim.fault:
                 log.info("A claim of the chat model was dropped: %s.", claim.fault)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from core.answering import taught
-from core.answering.judge import objections, rivals, signals
+from core.answering.judge import dates, objections, rivals, signals
 from core.answering.judge.reading import Reading, read, with_span
-from core.answering.retrieve import Candidates, Finding, standing
+from core.answering.retrieve import CONVINCING, Candidates, Finding, standing
 from core.answering.understand.query import Query
 from core.language.keywords import fold
 from core.language.pieces import pieces_of
@@ -109,25 +109,28 @@ def as_sure(shelf: Shelf, finding: Finding, verdict: Verdict) -> Verdict:
     """With the passages to quote, given the reading of the best one."""
     [best] = verdict.readings
     sure = replace(verdict, outcome="sure", hits=finding.hits)
-    if verdict.query.asks_when and (dated := rivals.with_real_date(shelf, finding, best)):
+    if verdict.query.asks_when and (dated := dates.with_real_date(shelf, finding, best)):
         return replace(sure, readings=[dated])
-    if rival := rivals.contradicting(shelf, finding, best):
-        return replace(sure, readings=rivals.newest_first([best, rival]), disagree=True)
+    if sides := rivals.disagreeing(shelf, finding, best):
+        return replace(sure, readings=sides, disagree=True)
     return replace(sure, readings=[best, *second_passage(shelf, finding, best)])
 
 
 def second_passage(shelf: Shelf, finding: Finding, best: Reading) -> list[Reading]:
     """The runner-up, if it is about as likely to be the one."""
-    if (
-        best.span
-        and best.span.margin > SETTLED_MARGIN
-        and best.hit.score == max(h.score for h in finding.hits)
-    ):
+    is_unmatched = all(hit.score < min(best.hit.score, CONVINCING) for hit in finding.hits[1:])
+    if best.span and best.span.margin > SETTLED_MARGIN and is_unmatched:
         return []
     margin = shelf.reranker_profile(finding.reranker).second_margin
     least = standing(shelf, finding.reranker, best.hit) - margin
     near = [hit for hit in finding.hits[1:2] if standing(shelf, finding.reranker, hit) >= least]
-    return [read(shelf, finding, hit) for hit in near if not hit.chunk.taught]
+    ours = best.hit.chunk
+    return [
+        read(shelf, finding, hit)
+        for hit in near
+        if hit.chunk.document_id == ours.document_id
+        or (not hit.chunk.taught and rivals.same_subject(finding.query, ours, hit.chunk))
+    ]
 
 
 def _with_near_miss(verdict: Verdict, match: taught.TaughtMatch) -> Verdict:

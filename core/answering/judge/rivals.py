@@ -1,94 +1,89 @@
-"""Other passages that an answer must not pass over: one that says otherwise, and one with the real date."""
+"""Other documents that answer the same question differently."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from core.answering.judge.reading import Reading, read
+from core.answering.judge.reading import Reading, read, with_span
 from core.answering.retrieve import CONVINCING, FAIR, OFF_TOPIC, Finding
-from core.language.days import calendar_day, relative_day
 from core.language.figures import figures
-from core.language.keywords import keywords
+from core.language.keywords import fold, keywords
 from core.language.labels import labels
+from core.language.lexicon import NEGATIONS
 from core.language.pieces import pieces_of
-from core.language.question_shape import subject_of
-from core.language.text import CELL_SEPARATOR
 from core.models.shelf import Shelf
-from core.passages import Chunk, Hit, title, with_row_names
+from core.passages import Chunk, title
 
-RIVALS = 4
+MOST_SIDES = 3
+# The share of their words that two sentences have in common if one rewrites the other, or only denies it.
+REWRITTEN, DENIED = 0.5, 0.7
+# In the span reader's log-odds: how much less sure of the other answer it may be.
+READER_GAP = 6.0
 
-_YEAR = re.compile(r"\b\d{4}\b")
 _EDITION = re.compile(
     r"(?:19|20)\d\d(?:[-/ ]\d\d?\b)*|\b(?:v|version|rev)[ .]?\d[\d.]*|\(\d\)", re.IGNORECASE
 )
+_NEGATION = re.compile(NEGATIONS["en"])
 
 
-def with_real_date(shelf: Shelf, finding: Finding, reading: Reading) -> Reading | None:
-    """For a question about when: in place of an announcement's "tomorrow", the same thing's date."""
-    anchor = reading.anchor.text
-    if _YEAR.search(anchor) or calendar_day(" ".join([anchor, *reading.hit.chunk.passage.headings])):
-        return None
-    numbered, subject = labels(finding.query), set(keywords(subject_of(finding.query)))
-    if numbered or relative_day(anchor):
-        subject &= set(keywords(anchor))
-    timing = set(keywords(finding.query)) & set(keywords(anchor)) - subject
+def disagreeing(shelf: Shelf, finding: Finding, reading: Reading) -> list[Reading]:
+    """The sides, the newest first. Empty if there is only this one."""
+    rivals = {rival.hit.chunk.document_id: rival for rival in reversed([*_rivals(shelf, finding, reading)])}
+    return _newest_first([reading, *rivals.values()])[:MOST_SIDES] if rivals else []
 
-    def dates_it(text: str, hit: Hit) -> bool:
-        if not (subject and calendar_day(text)):
-            return False
-        placed = f"{title(hit.chunk.filename, hit.chunk.passage)}\n{with_row_names(hit.chunk.passage, text)}"
-        offered, found = labels(placed), set(keywords(placed))
-        names_it = (
-            all(numbered[name] & offered.get(name, set()) for name in numbered)
-            if numbered
-            else subject <= found
-        )
-        # A schedule's row has no "due". A sentence without it may be about the day that the work is set.
-        return names_it and (CELL_SEPARATOR in text or subject | timing <= found)
 
+def _rivals(shelf: Shelf, finding: Finding, reading: Reading) -> Iterator[Reading]:
+    ours, anchor = reading.hit.chunk, reading.anchor.text
+    stated = figures(anchor, finding.query)
     for hit in finding.hits:
-        if dated := [piece for piece in pieces_of(hit.chunk.passage.content) if dates_it(piece.text, hit)]:
-            scores = read(shelf, finding, hit).scores
-            return Reading(hit, {piece: scores[piece] for piece in dated})
-    return None
-
-
-def contradicting(shelf: Shelf, finding: Finding, reading: Reading) -> Reading | None:
-    """Another document's answer to the same question, if that is a different one."""
-    ours, stated = reading.hit.chunk, figures(reading.anchor.text, finding.query)
-    for hit in finding.hits[: 1 + RIVALS]:
-        theirs = hit.chunk
-        if theirs.document_id == ours.document_id or not _same_subject(finding.query, ours, theirs):
+        theirs, content = hit.chunk, hit.chunk.passage.content
+        if theirs.document_id == ours.document_id or not same_subject(finding.query, ours, theirs):
             continue
         is_version = _are_versions(ours, theirs)
-        # Its figures are looked at first, since that takes no model.
-        differs = _differ(stated, figures(theirs.passage.content, finding.query))
-        if hit.score < (OFF_TOPIC if is_version else FAIR) or not (differs or is_version):
+        if hit.score < (OFF_TOPIC if is_version else FAIR) or fold(anchor) in fold(content):
             continue
-        rival = read(shelf, finding, hit)
-        text = rival.anchor.text
-        differs = differs and _differ(stated, figures(text, finding.query))
-        if is_version and (differs or not (stated or _says(theirs, reading.anchor.text))):
-            return rival
-        if differs and _answers_too(finding.query, reading, rival):
-            return rival
-    return None
+        # Its words and figures are looked at first, since that takes no model.
+        changed = [
+            piece for piece in pieces_of(content) if _rewrites(anchor, piece.text, is_version and not stated)
+        ]
+        if changed:
+            yield Reading(hit, {changed[0]: hit.score})
+        elif _differ(stated, figures(content, finding.query)):
+            rival = read(shelf, finding, hit)
+            if _differ(stated, figures(rival.anchor.text, finding.query)) and (
+                is_version or _answers_too(shelf, finding, reading, rival)
+            ):
+                yield rival
 
 
-def _answers_too(question: str, ours: Reading, theirs: Reading) -> bool:
+def _rewrites(ours: str, theirs: str, is_version: bool) -> bool:
+    """Whether it is the same sentence with a "not" more or less or, in another edition, with other words."""
+    first, second = (set(keywords(text)) for text in (ours, theirs))
+    common = len(first & second) / max(len(first | second), 1)
+    if bool(_NEGATION.search(fold(ours))) != bool(_NEGATION.search(fold(theirs))):
+        return common >= (REWRITTEN if is_version else DENIED)
+    return is_version and common >= REWRITTEN and bool(first - second and second - first)
+
+
+def _answers_too(shelf: Shelf, finding: Finding, ours: Reading, theirs: Reading) -> bool:
     """Of a document that is no version of ours. A like sentence about something else is no disagreement."""
     first, second = ours.hit.chunk, theirs.hit.chunk
-    score = theirs.scores[theirs.anchor]
-    if score >= CONVINCING or first.passage.section_heading == (second.passage.section_heading or ""):
-        return True
     placed = f"{title(second.filename, second.passage)} {theirs.anchor.text}"
-    subject = set(keywords(question)) & set(keywords(ours.anchor.text))
-    is_same_thing = bool(labels(question).keys() & labels(placed).keys()) or subject <= set(keywords(placed))
-    return is_same_thing and score >= FAIR
+    subject = set(keywords(finding.query)) & set(keywords(ours.anchor.text))
+    if labels(finding.query).keys() & labels(placed).keys():
+        return True
+    is_same_thing = (
+        theirs.scores[theirs.anchor] >= CONVINCING
+        or first.passage.section_heading == (second.passage.section_heading or "")
+        or subject <= set(keywords(placed))
+    )
+    if not (is_same_thing and ours.answer and ours.span):
+        return is_same_thing
+    span = with_span(shelf, finding, theirs).span
+    return span is not None and span.margin > max(0, ours.span.margin - READER_GAP)
 
 
-def newest_first(readings: Sequence[Reading]) -> list[Reading]:
+def _newest_first(readings: Sequence[Reading]) -> list[Reading]:
     def age(reading: Reading) -> tuple[str, float]:
         chunk = reading.hit.chunk
         return chunk.day, chunk.uploaded_at.timestamp() if chunk.uploaded_at else 0
@@ -101,7 +96,7 @@ def _differ(ours: dict[str, set[str]], theirs: dict[str, set[str]]) -> bool:
     return any(not ours[kind] & theirs[kind] for kind in ours.keys() & theirs.keys())
 
 
-def _same_subject(question: str, ours: Chunk, theirs: Chunk) -> bool:
+def same_subject(question: str, ours: Chunk, theirs: Chunk) -> bool:
     """Not if the question names what sets ours apart, nor for homework 2 and homework 3."""
     first, second = (title(chunk.filename, chunk.passage) for chunk in (ours, theirs))
     singled_out = set(keywords(question)) & set(keywords(first)) - set(keywords(theirs.titled_content))
@@ -114,14 +109,14 @@ def _are_versions(ours: Chunk, theirs: Chunk) -> bool:
 
     def names(chunk: Chunk) -> set[str]:
         given = (re.sub("[-_]", " ", PurePosixPath(chunk.filename).stem), *chunk.passage.headings[:-1][:1])
-        return {" ".join(keywords(_EDITION.sub("", name))) for name in given}
+        return {_bare(name) for name in given}
 
     def is_edition(chunk: Chunk) -> bool:
         return bool(chunk.written_on or _EDITION.search(title(chunk.filename, chunk.passage)))
 
-    same_place = ours.passage.section_heading == theirs.passage.section_heading
+    same_place = _bare(ours.passage.section_heading or "") == _bare(theirs.passage.section_heading or "")
     return same_place and (is_edition(ours) or is_edition(theirs)) and bool(names(ours) & names(theirs))
 
 
-def _says(chunk: Chunk, text: str) -> bool:
-    return set(keywords(text)) <= set(keywords(chunk.passage.content))
+def _bare(name: str) -> str:
+    return " ".join(keywords(_EDITION.sub("", name)))

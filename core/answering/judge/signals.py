@@ -14,6 +14,7 @@ from core.answering.understand.query import Query
 from core.language import question_shape as shape
 from core.language.keywords import keywords
 from core.language.pieces import lines_of
+from core.language.tracebacks import is_error, is_explained_in
 from core.models.shelf import Shelf
 from core.passages import title
 
@@ -56,7 +57,7 @@ def of_reading(searched: Signals, finding: Finding, reading: Reading) -> Signals
     is_prose = all(line.kind == "text" for line in lines_of(finding.chunk.passage.content))
     # What the reader was trained on: a plain question, in much the same words as a passage of prose.
     is_plain = finding.whole and finding.score > FAIR and shape.is_impersonal_inquiry(finding.query)
-    fact = bool(reading.span) and is_prose and is_plain
+    fact = bool(reading.span) and is_prose and is_plain and not is_error(finding.query)
     return searched | {
         "surplus": 0 if fact else searched["surplus"],
         # The reader never met an "I" or a "we", and doubts every passage for them.
@@ -68,7 +69,9 @@ def of_reading(searched: Signals, finding: Finding, reading: Reading) -> Signals
 
 
 def missing_names(shelf: Shelf, finding: Finding) -> set[str]:
-    """What the question names and none of the passages does."""
+    """What the question names and none of the passages does. The names in an error are the asker's own."""
+    if is_explained_in(finding.query, finding.chunk.titled_content):
+        return set()
     is_name = shelf.span_reader().is_name if shelf.has_span_reader(finding.reranker) else None
     found = set(keywords("\n".join(hit.chunk.titled_content for hit in finding.hits[:COMPARED])))
     return {name for name in shape.names(finding.query, is_name) if not _is_among(name, found)}

@@ -10,7 +10,7 @@ from core.answering.understand.query import Intent, Query
 from core.answering.understand.reworking import asks_to_rework, without_reworkings
 from core.language import question_shape as shape
 from core.language.keywords import keywords
-from core.language.tracebacks import without_frames
+from core.language.tracebacks import is_error, without_frames
 from core.store.conversations import Turn
 
 
@@ -41,7 +41,7 @@ def understand(inquiry: Inquiry, files: FileNames) -> Query:
 
 def _query(named: Named, selected: str, history: Sequence[Turn]) -> Query:
     text = shape.trimmed(named.rest)
-    is_fragment = followups.is_fragment(text)
+    is_fragment = followups.is_fragment(text) or followups.continues_a_refusal(text, history)
     filled_in = followups.standing_alone(named.rest, selected, history)
     # A question about "it" is no paraphrase of anything until it is known what that is.
     standalone = [filled_in, None if filled_in and is_fragment else named.rest]
@@ -53,12 +53,19 @@ def _query(named: Named, selected: str, history: Sequence[Turn]) -> Query:
         shape.asks_when(asked),
         documents=named.documents,
         absent_file=named.absent,
-        selection=followups.with_selection(text, selected) if selected else None,
+        selection=_with_selection(text, selected),
         rewrites=tuple(rewrites),
         topic=() if selected else followups.topic(text, history),
         is_fragment=is_fragment,
         standalone=tuple(filter(None, standalone)),
     )
+
+
+def _with_selection(text: str, selected: str) -> str | None:
+    """An error is searched for as it stands, whatever is asked of it."""
+    if is_error(selected):
+        return f"{selected}\n{text}"
+    return followups.with_selection(text, selected) if selected else None
 
 
 def _intent(text: str) -> Intent:

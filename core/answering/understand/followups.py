@@ -86,6 +86,12 @@ def is_fragment(question: str) -> bool:
     return bool(_PRONOUN.search(question)) and len(keywords(question)) <= FEW_KEYWORDS
 
 
+def continues_a_refusal(question: str, history: Sequence[Turn]) -> bool:
+    """Whether it is an "and the price?" of something that the documents lack. Another's price won't do."""
+    is_short = len(keywords(question)) <= FEW_KEYWORDS and _CONTINUATION.match(question)
+    return bool(is_short and history and not history[-1].answer and question.casefold().startswith("and"))
+
+
 def _leans_back(question: str) -> bool:
     return is_fragment(question) or bool(_CONTINUATION.match(question))
 
@@ -96,7 +102,7 @@ def _filled_in(question: str, earlier: Turn | None) -> list[str]:
     if continuation := _CONTINUATION.match(question):
         rest = continuation[1]
         if _replaces(rest, subject):
-            new_subject = re.sub(r"[\d.]+$", rest, subject) if rest[0].isdigit() else rest
+            new_subject = re.sub(r"[\d.]+$", lambda _: rest, subject) if rest[0].isdigit() else rest
             return [earlier.question.replace(subject, new_subject, 1)]
         if len(keywords(rest)) <= FEW_KEYWORDS and not _IS_CLAUSE.match(rest):
             # After "When is the exam?", "And the demo?" is a new subject, but "And the room?" is not.

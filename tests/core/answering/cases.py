@@ -124,7 +124,7 @@ CASES = [
         (FILLER * 3,),
     ),
     Case(
-        "leans back",
+        "short sentence with its neighbours",
         {"park.md": f"{FILLER * 3}The tea house stands by the lake. It seats forty guests. {FILLER * 3}"},
         "How many guests does the tea house seat?",
         ("tea house", "forty"),
@@ -169,6 +169,141 @@ CASES = [
         },
         "can i use a Larch device for work",
         ("may not use", "Larch", " of 14 items"),
+    ),
+    Case(
+        "steps as subsections",
+        {
+            "pots.md": "# Studio\n\n## Washing brushes\n\n### Step 1\n\nRinse in cold water.\n\n### Step 2\n\nRub with soap.\n\n### Step 3\n\nDry them flat.\n\n## Keys\n\nKeys hang by the door."
+        },
+        "what are the steps for washing brushes",
+        ("Rinse", "Rub", "Dry them"),
+        ("Keys",),
+    ),
+    Case(
+        "rows of two people",
+        {"desks.md": table("Name | Desk", ["Ida Wu | 4", "Tom Ng | 7", "Eva Roth | 9"])},
+        "which desk do Ida Wu and Eva have",
+        ("Ida Wu", "Eva Roth"),
+        ("Tom",),
+    ),
+    Case(
+        "amount after a verb",
+        {
+            "pool.md": "# Pool\n\n## Guests\n\nBring 2 guests at most; more are turned away.\n\n## Caps\n\nCaps are required."
+        },
+        "can i bring 3 guests",
+        ("2 guests",),
+    ),
+    Case(
+        "amount as a bound",
+        {
+            "app.md": "# App\n\n## Needs\n\nThe app needs Android 11 or newer.\n\n## Login\n\nUse your staff number."
+        },
+        "is Android 14 enough for what the app needs",
+        ("Android 11",),
+    ),
+    Case(
+        "amount in mid-sentence",
+        {
+            "shop.md": "# Shop\n\n## Discounts\n\nGroups that book 10 tickets get a discount of 5%.\n\n## Hours\n\nWe open at nine."
+        },
+        "discount to book 12 tickets?",
+        ("5%",),
+    ),
+    Case(
+        "three editions",
+        {
+            f"fares-{year}.md": f"# Fares {year}\n\nThe ferry fare is ${year - 2020}."
+            for year in (2023, 2024, 2025)
+        },
+        "how much is the ferry fare",
+        ("differ", "$5", "$4", "$3"),
+    ),
+    Case(
+        "edition with a not",
+        {
+            "rules-2025.md": "# Rules\n\nBicycles are not allowed in the hall.",
+            "rules-2020.md": "# Rules\n\nBicycles are allowed in the hall.",
+        },
+        "are bicycles allowed in the hall",
+        ("differ", "not allowed", "are allowed"),
+    ),
+    Case(
+        "same time in two spellings",
+        {"a.md": "The desk closes at 4:30.", "b.md": "The desk closes at 4:30 pm."},
+        "when does the desk close",
+        ("4:30",),
+        ("differ",),
+    ),
+    Case(
+        "another day of the same thing",
+        {
+            "news.md": "# News\n\nThe essay is due tomorrow.",
+            "dates.md": table("Date | Event", ["3 May | Essay topics released", "9 June | Picnic"]),
+        },
+        "when is the essay due",
+        ("tomorrow", "counts from"),
+        ("3 May",),
+    ),
+    Case(
+        "usual time beside a one-off",
+        {
+            "cafe.md": "# Cafe\n\n## Hours\n\nThe cafe opens at 8am.\n\n## Works\n\nThe cafe will open late on 12 May."
+        },
+        "when does the cafe open",
+        ("8am",),
+    ),
+    Case(
+        "error by its name",
+        {
+            "faq.md": "# FAQ\n\n## Packages\n\nIf you get ImportError, switch the virtual environment on.\n\n## Wifi\n\nThe wifi is called Guest."
+        },
+        TRACEBACK.replace("KeyError: 'PLOT_HOME'", "ImportError: cannot import name 'Grid' from 'tiles'"),
+        ("virtual environment",),
+    ),
+    Case(
+        "error of Node",
+        {
+            "faq.md": "# FAQ\n\n## Packages\n\nRun npm install when Node says Cannot find module.\n\n## Loader\n\nNode's internal modules are loaded by the loader."
+        },
+        "what is this",
+        ("npm install",),
+        selected="Error: Cannot find module 'left-pad'\n"
+        + "    at Module._load (node:internal/modules/cjs/loader:922:27)\n" * 25,
+    ),
+    Case(
+        "another error of that name",
+        {"help.md": ERRORS},
+        TRACEBACK[:205] + "ZeroDivisionError: division by zero",
+    ),
+    Case(
+        "address is no file",
+        {
+            "it.md": "# IT\n\n## Phishing\n\nForward phishing mail to the help desk.\n\n## Wifi\n\nThe wifi is called Guest."
+        },
+        "where do I forward phishing mail from shop.com",
+        ("help desk",),
+    ),
+    Case(
+        "person in the last answer",
+        {
+            "courses.md": "CS101 is taught by Grace Hopper. CS202 is taught by Alan Turing.",
+            "staff.md": "# Alan Turing\n\nHis office is Room 8.\n\n# Grace Hopper\n\nHer office is Room 314.",
+        },
+        "Where is her office?",
+        ("Room 314",),
+        ("Room 8",),
+        ("Who teaches CS101?",),
+    ),
+    Case(
+        "and another", {"cs.md": HOMEWORK}, "and 2?", ("3 March",), ("28 April",), ("when is homework 5 due",)
+    ),
+    Case("and after a refusal", {"leave.md": LEAVE}, "and the cost?", history=("is there a gym",)),
+    Case(
+        "off the topic in a thread",
+        {"cs.md": HOMEWORK},
+        "Is it raining in Paris?",
+        history=("when is homework 5 due",),
     ),
     Case(
         "long list",
@@ -277,9 +412,9 @@ CASES = [
     Case(
         "another kind",
         {
-            "hr.md": "# Budgets\n\nThe Travel Budget is 900 euros a year.\n\n# Training\n\nTraining takes place on Fridays."
+            "hr.md": "# Claims\n\nThe Travel Claim is due on 9 June at noon.\n\n# Training\n\nTraining takes place on Fridays."
         },
-        "how big is the training budget per year",
+        "when is the training claim due",
     ),
     Case(
         "name in lower case",
@@ -301,7 +436,10 @@ CASES = [
     Case("named file is absent", {"north.md": "The manager is Ada Obi."}, "Who is the manager in west.md?"),
     Case(
         "file named by its title",
-        {"physics-syllabus.md": "The textbook is Waves by Ito.", "art-syllabus.md": "Bring pencils."},
+        {
+            "physics-syllabus.md": "# Syllabus\n\nThe textbook is The Art of Waves by Ito.",
+            "art-syllabus.md": "Bring pencils and a sketch pad to each class.",
+        },
         "what is the textbook in the art syllabus",
     ),
     Case(

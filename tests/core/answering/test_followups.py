@@ -28,6 +28,10 @@ def test_a_question_is_read_in_its_conversation(course, questions, expected):
     assert expected in converse(course, *questions).answer
 
 
+def test_a_follow_up_is_text_and_no_pattern(course):
+    assert converse(course, "when is homework 3 due", "what about 4\\homework").status != "error"
+
+
 def test_a_pronoun_can_mean_someone_from_the_last_answer(app):
     add_file(app, "courses.md", "CS101 is taught by Grace Hopper. CS202 is taught by Alan Turing.")
     add_file(

@@ -147,6 +147,8 @@ def test_steps_keep_their_own_numbers_where_a_list_starts_again(app):
     ("text", "seen"),
     [
         (r"So $x^2 \le y$ and $\frac{a}{b+c}$.", "So x^2 ≤ y and a/(b+c)."),
+        (r"Half is $\dfrac{a}{2b}$, and $\binom{n}{k}$.", r"Half is a/(2b), and \binom{n}{k}."),
+        ("Run cat log | wc -l in $(ROOT)/$(OUT).", "Run cat log | wc -l in $(ROOT)/$(OUT)."),
         ("From $5 to $10, or $5-$10.", "From $5 to $10, or $5-$10."),
         ("A: 1 | B: `x | y`", "A: 1 · B: x | y"),
         (f"See the form (https://www.forms.example/{'a' * 60}).", "See the form (forms.example)."),

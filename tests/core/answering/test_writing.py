@@ -243,3 +243,8 @@ def test_a_written_tomorrow_says_when_it_was_written(writing, chat_server):
     add_file(writing, "2025-03-06-news.md", "The essay is due tomorrow.")
     chat_server.queue(structured(("The essay is due tomorrow", "The essay is due tomorrow.")))
     assert "dated 6 March 2025" in ask(writing, "When is the essay due?").answer
+
+
+def test_free_words_that_answer_nothing_are_not_cached_where_there_is_a_quotation(writing, chat_server):
+    chat_server.queue("I'm sorry, something went wrong.", "It is due on 24 October [1].")
+    assert [ask(writing, DUE).status for _ in range(2)] == ["unknown", "answered"]
