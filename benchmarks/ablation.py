@@ -74,6 +74,7 @@ RULES: dict[str, tuple[str, Any]] = {
     "persons": ("core.answering.understand.followups:_PERSON", NEVER),
     "what-about": ("core.answering.understand.followups:_CONTINUATION", NEVER),
     "topic": ("core.answering.understand.followups:topic", always(())),
+    "new-subject": ("core.answering.understand.followups:new_words", always(frozenset())),
     "refused-subject": ("core.answering.understand.followups:on_subject", first),
     "own-words": ("core.answering.retrieve:_held_to_own_words", lambda _shelf, _query, found: found),
     "reading-margin": ("core.answering.retrieve:READING_MARGIN", 0),

@@ -163,9 +163,13 @@ class Pipeline:
         return conversations.recent_turns(connection, earlier.id, HISTORY_TURNS), False
 
     def _cannot_read(self, kb: StoredKb, question: str) -> bool:
-        return (
-            non_latin_share(question) > 0.5 and self._shelf.embedder_profile(kb.embedding_model).english_only
-        )
+        if (
+            non_latin_share(question) <= 0.5
+            or not self._shelf.embedder_profile(kb.embedding_model).english_only
+        ):
+            return False
+        with self._database.read() as connection:
+            return kb.language != "auto" or not documents.foreign_languages(connection, kb.id)
 
     def _over_budget(self, connection: Connection, asker: Asker) -> bool:
         if not (self._chat.chat_model and self._chat.daily_tokens and asker.workspace):

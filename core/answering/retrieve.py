@@ -62,7 +62,7 @@ class Candidates:
     @property
     def is_settled(self) -> bool:
         """Whether no passage that a search finds could change the answer."""
-        return self.taught.exact if self.taught else bool(self.linked or self.defined)
+        return bool(self.linked) or (self.taught.exact if self.taught else bool(self.defined))
 
 
 class Sources:
@@ -145,6 +145,8 @@ class _Searches:
             in_topic = self._borrowing(" ".join([plain.query, *query.topic]))
             # The topic serves to find the passage. What to quote from it is for the question alone to say.
             in_topic = in_topic and replace(in_topic, query=plain.query, whole=False)
+            if in_topic and not query.new_words <= set(keywords(in_topic.chunk.titled_content)):
+                in_topic = None
 
         best = _likeliest(rewritten, in_topic, alone) or plain
         agreeing = [found for found in (rewritten, in_topic, alone) if found and found.chunk == best.chunk]

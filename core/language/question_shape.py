@@ -85,11 +85,6 @@ def is_personal(question: str) -> bool:
     return bool(_PERSONAL.search(question))
 
 
-def is_impersonal_inquiry(question: str) -> bool:
-    """Whether it is of the kind that the span reader was trained on."""
-    return bool(_ASKS_FOR_SOMETHING.search(question)) and not is_personal(question)
-
-
 def subject_of(question: str) -> str:
     """Without the words that only say what is wanted of it, such as "list" and "due"."""
     for wanted in (_ASKS_FOR_TIME, _ASKS_FOR_SEVERAL, _ASKS_FOR_SUMMARY):

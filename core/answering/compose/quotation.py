@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from core.answering.compose.section import Line, Place, Section, Unit
+from core.answering.compose.section import PiecePlace, Section, SectionLine, Unit
 from core.language.display import BOLD_OFF, BOLD_ON, shown, whole_marks
 from core.language.pieces import ITEM_MARK
 
@@ -15,15 +15,15 @@ CUT = "…"
 @dataclass(frozen=True, slots=True)
 class Quotation:
     section: Section
-    anchor: Place
-    chosen: frozenset[Place]
+    anchor: PiecePlace
+    chosen: frozenset[PiecePlace]
     heading: str = ""
     bold: str = ""  # the words that answer, in the anchor or the heading
     matching: Sequence[int] = ()  # the lines of the anchor's table that the question picks out
     links: bool = True
     all_asked: bool = False  # so the rest of the section counts as left out
 
-    def plus(self, places: Sequence[Place]) -> "Quotation":
+    def plus(self, places: Sequence[PiecePlace]) -> "Quotation":
         return replace(self, chosen=self.chosen.union(places))
 
     @property
@@ -81,14 +81,14 @@ class Quotation:
         if self.all_asked and previous < len(section.lines) - 1 and not self.counts:
             yield CUT, False
 
-    def _text(self, line: Line) -> str:
+    def _text(self, line: SectionLine) -> str:
         parts = []
         for is_chosen, run in groupby(line.places, self.chosen.__contains__):
             places = list(run)
             parts.append(self._stretch(line, places) if is_chosen else CUT)
         return " ".join(parts)
 
-    def _stretch(self, line: Line, places: list[Place]) -> str:
+    def _stretch(self, line: SectionLine, places: list[PiecePlace]) -> str:
         text = line.between(places[0], places[-1])
         if line.kind == "code":
             return text

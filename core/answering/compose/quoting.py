@@ -11,7 +11,7 @@ from core.answering.compose.quotation import Quotation, block_quote
 from core.answering.compose.section import Section, section_from
 from core.answering.compose.selection import ANSWER_CHARS, BRIEF_CHARS, LIST_CHARS, is_brief, select, size
 from core.answering.judge import Verdict
-from core.answering.judge.reading import Reading
+from core.answering.judge.reading import CloseReading
 from core.answering.understand.query import Query
 from core.answers import Answer
 from core.language.days import calendar_day, in_words, relative_day
@@ -109,7 +109,7 @@ def _entry(hit: Hit) -> Answer:
 
 
 def _both_sides(query: Query, verdict: Verdict, sections: Sequence[Section]) -> Answer:
-    def side(reading: Reading, section: Section) -> Answer:
+    def side(reading: CloseReading, section: Section) -> Answer:
         chunk = reading.hit.chunk
         label = (
             f"{literal(chunk.filename)}, {'dated' if chunk.written_on else 'added'} {in_words(chunk.day)}:"

@@ -9,23 +9,23 @@ from core.language.pieces import ITEM_MARK, Kind, Piece, lines_of
 from core.passages import Chunk
 
 
-class Place(NamedTuple):
+class PiecePlace(NamedTuple):
     """Where a piece stands in its section. Places sort in reading order."""
 
     line: int
     piece: Piece
 
 
-class Line(NamedTuple):
+class SectionLine(NamedTuple):
     chunk: Chunk
     kind: Kind
-    places: tuple[Place, ...]
+    places: tuple[PiecePlace, ...]
 
     @property
     def text(self) -> str:
         return self.between(self.places[0], self.places[-1])
 
-    def between(self, first: Place, last: Place) -> str:
+    def between(self, first: PiecePlace, last: PiecePlace) -> str:
         return self.chunk.passage.content[first.piece.start : last.piece.end]
 
 
@@ -39,17 +39,17 @@ class Unit(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    lines: Sequence[Line]
+    lines: Sequence[SectionLine]
     units: Sequence[Unit]
     goes_on: bool  # it is longer than what was loaded
 
     def unit_at(self, line: int) -> Unit:
         return next(unit for unit in self.units if line in unit.lines)
 
-    def places(self, lines: Sequence[int]) -> list[Place]:
+    def places(self, lines: Sequence[int]) -> list[PiecePlace]:
         return [place for line in lines for place in self.lines[line].places]
 
-    def place_of(self, chunk: Chunk, piece: Piece) -> Place | None:
+    def place_of(self, chunk: Chunk, piece: Piece) -> PiecePlace | None:
         own = (line for line in self.lines if line.chunk.id == chunk.id)
         return next((place for line in own for place in line.places if place.piece == piece), None)
 
@@ -58,14 +58,14 @@ class Section:
 
 
 def section_from(chunks: Sequence[Chunk], *, goes_on: bool = False) -> Section:
-    lines: list[Line] = []
+    lines: list[SectionLine] = []
     for chunk in chunks:
         for kind, pieces in lines_of(chunk.passage.content):
-            lines.append(Line(chunk, kind, tuple(Place(len(lines), piece) for piece in pieces)))
+            lines.append(SectionLine(chunk, kind, tuple(PiecePlace(len(lines), piece) for piece in pieces)))
     return Section(lines, _units(lines), goes_on)
 
 
-def _units(lines: Sequence[Line]) -> list[Unit]:
+def _units(lines: Sequence[SectionLine]) -> list[Unit]:
     units: list[Unit] = []
     start = 0
     for kind, run in groupby(_kinds(lines)):
@@ -87,12 +87,12 @@ def _units(lines: Sequence[Line]) -> list[Unit]:
     return units
 
 
-def _introduces(lines: Sequence[Line], before: Unit, kind: str) -> bool:
+def _introduces(lines: Sequence[SectionLine], before: Unit, kind: str) -> bool:
     last = lines[before.lines[-1]]
     return before.kind == "paragraph" and last.kind == "text" and (kind == "list" or last.text.endswith(":"))
 
 
-def _kinds(lines: Sequence[Line]) -> list[Literal["paragraph", "list", "table"]]:
+def _kinds(lines: Sequence[SectionLine]) -> list[Literal["paragraph", "list", "table"]]:
     """A step's code, and whatever stands between one step and the next, belong to the list."""
     kinds: list[Literal["paragraph", "list", "table"]] = []
     last_step: tuple[int, int] | None = None
@@ -106,6 +106,6 @@ def _kinds(lines: Sequence[Line]) -> list[Literal["paragraph", "list", "table"]]
     return kinds
 
 
-def _number(line: Line) -> int | None:
+def _number(line: SectionLine) -> int | None:
     mark = ITEM_MARK.match(line.places[0].piece.text) if line.kind == "item" else None
     return int(mark["number"]) if mark and mark["number"] else None

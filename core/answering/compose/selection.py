@@ -6,8 +6,8 @@ from dataclasses import replace
 from statistics import median
 
 from core.answering.compose.quotation import Quotation
-from core.answering.compose.section import Place, Section, Unit
-from core.answering.judge.reading import Reading
+from core.answering.compose.section import PiecePlace, Section, Unit
+from core.answering.judge.reading import CloseReading
 from core.answering.understand.query import Query
 from core.language.days import calendar_day, relative_day
 from core.language.pieces import is_unpunctuated
@@ -32,7 +32,7 @@ _POINTS_BACK = re.compile(r"\b(?:these|those|above)\b", re.IGNORECASE)
 _MARKERS = "[1][2]"
 
 
-def is_brief(section: Section, reading: Reading, query: Query) -> bool:
+def is_brief(section: Section, reading: CloseReading, query: Query) -> bool:
     """Whether it is a short fact in prose."""
     anchor = section.place_of(reading.hit.chunk, reading.anchor)
     if anchor is None or section.unit_at(anchor.line).kind != "paragraph":
@@ -49,7 +49,7 @@ def size(quotation: Quotation) -> int:
     return len(quotation.markdown(_MARKERS))
 
 
-def select(section: Section, reading: Reading, query: Query, question: str, room: int) -> Quotation:
+def select(section: Section, reading: CloseReading, query: Query, question: str, room: int) -> Quotation:
     """`room` may be passed by a list that is wanted whole, and by one long row or block of code."""
     chunk = reading.hit.chunk
     own = (place for line in section.lines if line.chunk.id == chunk.id for place in line.places)
@@ -85,7 +85,7 @@ def select(section: Section, reading: Reading, query: Query, question: str, room
     return quotation
 
 
-def _stands_out(anchor: Place, scores: Mapping[Place, float]) -> bool:
+def _stands_out(anchor: PiecePlace, scores: Mapping[PiecePlace, float]) -> bool:
     """Whether one sentence is worth marking. A wrong one in bold would mislead."""
     others = [score for place, score in scores.items() if place != anchor]
     # Nor is it sure to be a whole sentence in Thai, or where it stops at the "3." of "am 3. März".
@@ -93,7 +93,7 @@ def _stands_out(anchor: Place, scores: Mapping[Place, float]) -> bool:
     return is_whole and scores[anchor] - max(others, default=0) >= BOLD_LEAD
 
 
-def _heading(reading: Reading, query: Query) -> str:
+def _heading(reading: CloseReading, query: Query) -> str:
     """One that holds the answer, as "Due Saturday, October 21" does."""
     passage = reading.hit.chunk.passage
     for heading in reversed(passage.headings):
@@ -108,7 +108,7 @@ def _heading(reading: Reading, query: Query) -> str:
     return ""
 
 
-def _wanted_whole(section: Section, unit: Unit, scores: Mapping[Place, float], query: Query) -> bool:
+def _wanted_whole(section: Section, unit: Unit, scores: Mapping[PiecePlace, float], query: Query) -> bool:
     """A procedure with a step missing is a wrong answer, and so is a part of a list that was asked for."""
     if unit.kind == "paragraph" or query.intent == "several":
         return unit.kind != "paragraph"
@@ -119,14 +119,14 @@ def _wanted_whole(section: Section, unit: Unit, scores: Mapping[Place, float], q
 
 
 class _Chooser:
-    def __init__(self, quotation: Quotation, scores: Mapping[Place, float], room: int) -> None:
+    def __init__(self, quotation: Quotation, scores: Mapping[PiecePlace, float], room: int) -> None:
         self.quotation = quotation
         self._section = quotation.section
         self._anchor = quotation.anchor
         self._scores = scores
         self._room = room
 
-    def take(self, places: Sequence[Place], room: int | None = None) -> bool:
+    def take(self, places: Sequence[PiecePlace], room: int | None = None) -> bool:
         """Add them if they fit. Links go before words do."""
         # Four for the stars of a sentence that is made bold afterwards.
         room = (room or self._room) - 4 * (not self.quotation.bold)
@@ -237,15 +237,15 @@ class _Chooser:
                 if not self.take(section.places(following.lines)):
                     break
 
-    def _is_near(self, place: Place) -> bool:
+    def _is_near(self, place: PiecePlace) -> bool:
         return self._scores[place] >= self._scores.get(self._anchor, 0) - UNIT_MARGIN
 
-    def _by_score(self, unit: Unit) -> list[Place]:
+    def _by_score(self, unit: Unit) -> list[PiecePlace]:
         inside = (place for place in self._scores if place.line in unit.lines)
         return sorted(inside, key=lambda place: -self._scores[place])
 
-    def _outwards(self, groups: Sequence[Sequence[Place]], at: int) -> None:
+    def _outwards(self, groups: Sequence[Sequence[PiecePlace]], at: int) -> None:
         """What follows and what precedes, in turns, until each side meets something that does not fit."""
-        sides: list[Iterator[Sequence[Place]]] = [iter(groups[at + 1 :]), reversed(groups[:at])]
+        sides: list[Iterator[Sequence[PiecePlace]]] = [iter(groups[at + 1 :]), reversed(groups[:at])]
         while sides:
             sides = [side for side in sides if (group := next(side, None)) and self.take(group)]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from core.answering import taught
 from core.answering.judge import dates, objections, rivals, signals
-from core.answering.judge.reading import Reading, read, with_span
+from core.answering.judge.reading import CloseReading, read, with_span
 from core.answering.retrieve import CONVINCING, Candidates, Finding, standing
 from core.answering.understand.query import Query
 from core.language.keywords import fold
@@ -31,7 +31,7 @@ class Verdict:
     hits: Sequence[Hit] = ()  # best first; empty if the question is plainly off the topic
     confidence: float = 0  # the chance that the quotation is right
     closeness: float = 0  # the chance that one of the first hits holds the answer
-    readings: Sequence[Reading] = ()  # of the passages to quote
+    readings: Sequence[CloseReading] = ()  # of the passages to quote
     disagree: bool = False  # those give different answers, and the newest is first
     whole: bool = False  # the hits are a person's answer or glossary entries, and are given as they are
     missed: frozenset[ServiceName] = frozenset()
@@ -50,13 +50,14 @@ def pointed_to(verdict: Verdict, hit: Hit, position: int) -> Verdict:
     piece = next(
         piece for piece in reversed(pieces_of(hit.chunk.passage.content)) if piece.start <= position + 1
     )
-    return replace(verdict, outcome="sure", hits=[hit], readings=[Reading(hit, {piece: hit.score})])
+    return replace(verdict, outcome="sure", hits=[hit], readings=[CloseReading(hit, {piece: hit.score})])
 
 
 def _of_candidates(shelf: Shelf, kb: StoredKb, query: Query, candidates: Candidates) -> Verdict:
     finding, match = candidates.finding, candidates.taught
     documents = [hit for hit in finding.hits if not hit.chunk.taught] if finding else []
-    if match and taught.wins(shelf, kb, match, documents):
+    # An admin may have linked this wording because a taught answer was wrong for it.
+    if match and (match.exact or not candidates.linked) and taught.wins(shelf, kb, match, documents):
         return Verdict("sure", query, match.wording, [match.hit], match.chance, whole=True)
     if candidates.linked:
         hit = Hit(candidates.linked, log_odds(CHOSEN_CONFIDENCE))
@@ -116,7 +117,7 @@ def as_sure(shelf: Shelf, finding: Finding, verdict: Verdict) -> Verdict:
     return replace(sure, readings=[best, *second_passage(shelf, finding, best)])
 
 
-def second_passage(shelf: Shelf, finding: Finding, best: Reading) -> list[Reading]:
+def second_passage(shelf: Shelf, finding: Finding, best: CloseReading) -> list[CloseReading]:
     """The runner-up, if it is about as likely to be the one."""
     is_unmatched = all(hit.score < min(best.hit.score, CONVINCING) for hit in finding.hits[1:])
     if best.span and best.span.margin > SETTLED_MARGIN and is_unmatched:

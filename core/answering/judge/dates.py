@@ -2,7 +2,7 @@
 
 import re
 
-from core.answering.judge.reading import Reading, read
+from core.answering.judge.reading import CloseReading, read
 from core.answering.retrieve import Finding
 from core.language.days import calendar_day, relative_day
 from core.language.keywords import keywords
@@ -16,7 +16,7 @@ from core.passages import Hit, title, with_row_names
 _YEAR = re.compile(r"\b\d{4}\b")
 
 
-def with_real_date(shelf: Shelf, finding: Finding, reading: Reading) -> Reading | None:
+def with_real_date(shelf: Shelf, finding: Finding, reading: CloseReading) -> CloseReading | None:
     anchor = reading.anchor.text
     if _YEAR.search(anchor) or calendar_day(" ".join([anchor, *reading.hit.chunk.passage.headings])):
         return None
@@ -24,7 +24,7 @@ def with_real_date(shelf: Shelf, finding: Finding, reading: Reading) -> Reading 
         pieces = pieces_of(hit.chunk.passage.content)
         if dated := [piece for piece in pieces if _dates_it(finding.query, anchor, piece.text, hit)]:
             scores = read(shelf, finding, hit).scores
-            return Reading(hit, {piece: scores[piece] for piece in dated})
+            return CloseReading(hit, {piece: scores[piece] for piece in dated})
     return None
 
 

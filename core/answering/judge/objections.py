@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from core.answering.judge.reading import Reading
+from core.answering.judge.reading import CloseReading
 from core.answering.judge.signals import missing_names
 from core.answering.retrieve import Finding
 from core.language.keywords import keyword, keywords
@@ -12,7 +12,7 @@ from core.language.text import words
 from core.models.shelf import Shelf
 
 
-def objects(shelf: Shelf, finding: Finding, reading: Reading) -> bool:
+def objects(shelf: Shelf, finding: Finding, reading: CloseReading) -> bool:
     return (
         is_of_another_name(shelf, finding, reading)
         or is_of_another_kind(finding, reading)
@@ -20,7 +20,7 @@ def objects(shelf: Shelf, finding: Finding, reading: Reading) -> bool:
     )
 
 
-def is_of_another_name(shelf: Shelf, finding: Finding, reading: Reading) -> bool:
+def is_of_another_name(shelf: Shelf, finding: Finding, reading: CloseReading) -> bool:
     """Whether "in Quebec" is asked about, no passage has that, and the sentence says "in Ontario"."""
     if not (missing := missing_names(shelf, finding)):
         return False
@@ -33,7 +33,7 @@ def is_of_another_name(shelf: Shelf, finding: Finding, reading: Reading) -> bool
     )
 
 
-def is_of_another_kind(finding: Finding, reading: Reading) -> bool:
+def is_of_another_kind(finding: Finding, reading: CloseReading) -> bool:
     """Whether "the final project" is asked about, and the passage speaks of the Midterm Project."""
     if reading.answer or not (asked := compounds(finding.query)):
         return False

@@ -18,7 +18,7 @@ _SPAN_START = 30
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class CloseReading:
     hit: Hit
     scores: Mapping[Piece, float]  # the reranker's log-odds
     span: Span | None = None
@@ -39,15 +39,15 @@ class Reading:
         return max(holding, key=self.scores.__getitem__, default=self.best)
 
 
-def read(shelf: Shelf, finding: Finding, hit: Hit) -> Reading:
+def read(shelf: Shelf, finding: Finding, hit: Hit) -> CloseReading:
     chunk = hit.chunk
     pieces = pieces_of(chunk.passage.content)
     if len(pieces) == 1:
-        return Reading(hit, {pieces[0]: hit.score})
+        return CloseReading(hit, {pieces[0]: hit.score})
     texts = [for_models(chunk.filename, chunk.passage, piece.text) for piece in pieces]
     scores = shelf.reranker(finding.reranker).score(finding.query, texts)
     place = title(chunk.filename, chunk.passage)
-    return Reading(
+    return CloseReading(
         hit,
         {
             p: score + agreement(finding.query, with_row_names(chunk.passage, p.text), place)
@@ -56,7 +56,7 @@ def read(shelf: Shelf, finding: Finding, hit: Hit) -> Reading:
     )
 
 
-def with_span(shelf: Shelf, finding: Finding, reading: Reading) -> Reading:
+def with_span(shelf: Shelf, finding: Finding, reading: CloseReading) -> CloseReading:
     if not shelf.has_span_reader(finding.reranker):
         return reading
     chunk = reading.hit.chunk

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from core.answering.judge.reading import Reading, read, with_span
+from core.answering.judge.reading import CloseReading, read, with_span
 from core.answering.retrieve import CONVINCING, FAIR, OFF_TOPIC, Finding
 from core.language.figures import figures
 from core.language.keywords import fold, keywords
@@ -26,13 +26,13 @@ _EDITION = re.compile(
 _NEGATION = re.compile(NEGATIONS["en"])
 
 
-def disagreeing(shelf: Shelf, finding: Finding, reading: Reading) -> list[Reading]:
+def disagreeing(shelf: Shelf, finding: Finding, reading: CloseReading) -> list[CloseReading]:
     """The sides, the newest first. Empty if there is only this one."""
     rivals = {rival.hit.chunk.document_id: rival for rival in reversed([*_rivals(shelf, finding, reading)])}
     return _newest_first([reading, *rivals.values()])[:MOST_SIDES] if rivals else []
 
 
-def _rivals(shelf: Shelf, finding: Finding, reading: Reading) -> Iterator[Reading]:
+def _rivals(shelf: Shelf, finding: Finding, reading: CloseReading) -> Iterator[CloseReading]:
     ours, anchor = reading.hit.chunk, reading.anchor.text
     stated = figures(anchor, finding.query)
     for hit in finding.hits:
@@ -47,7 +47,7 @@ def _rivals(shelf: Shelf, finding: Finding, reading: Reading) -> Iterator[Readin
             piece for piece in pieces_of(content) if _rewrites(anchor, piece.text, is_version and not stated)
         ]
         if changed:
-            yield Reading(hit, {changed[0]: hit.score})
+            yield CloseReading(hit, {changed[0]: hit.score})
         elif _differ(stated, figures(content, finding.query)):
             rival = read(shelf, finding, hit)
             if _differ(stated, figures(rival.anchor.text, finding.query)) and (
@@ -65,7 +65,7 @@ def _rewrites(ours: str, theirs: str, is_version: bool) -> bool:
     return is_version and common >= REWRITTEN and bool(first - second and second - first)
 
 
-def _answers_too(shelf: Shelf, finding: Finding, ours: Reading, theirs: Reading) -> bool:
+def _answers_too(shelf: Shelf, finding: Finding, ours: CloseReading, theirs: CloseReading) -> bool:
     """Of a document that is no version of ours. A like sentence about something else is no disagreement."""
     first, second = ours.hit.chunk, theirs.hit.chunk
     placed = f"{title(second.filename, second.passage)} {theirs.anchor.text}"
@@ -83,8 +83,8 @@ def _answers_too(shelf: Shelf, finding: Finding, ours: Reading, theirs: Reading)
     return span is not None and span.margin > max(0, ours.span.margin - READER_GAP)
 
 
-def _newest_first(readings: Sequence[Reading]) -> list[Reading]:
-    def age(reading: Reading) -> tuple[str, float]:
+def _newest_first(readings: Sequence[CloseReading]) -> list[CloseReading]:
+    def age(reading: CloseReading) -> tuple[str, float]:
         chunk = reading.hit.chunk
         return chunk.day, chunk.uploaded_at.timestamp() if chunk.uploaded_at else 0
 

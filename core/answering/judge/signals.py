@@ -8,7 +8,7 @@ span reader tells whether the answer is there, but only of short facts in prose.
 import math
 from statistics import fmean
 
-from core.answering.judge.reading import Reading
+from core.answering.judge.reading import CloseReading
 from core.answering.retrieve import CONVINCING, FAIR, OFF_TOPIC, UNRELATED, Finding
 from core.answering.understand.query import Query
 from core.language import question_shape as shape
@@ -52,11 +52,11 @@ def of_search(shelf: Shelf, query: Query, finding: Finding) -> Signals:
     }
 
 
-def of_reading(searched: Signals, finding: Finding, reading: Reading) -> Signals:
+def of_reading(searched: Signals, finding: Finding, reading: CloseReading) -> Signals:
     margin = min(max(reading.span.margin, LEAST_MARGIN), MOST_MARGIN) if reading.span else 0
     is_prose = all(line.kind == "text" for line in lines_of(finding.chunk.passage.content))
     # What the reader was trained on: a plain question, in much the same words as a passage of prose.
-    is_plain = finding.whole and finding.score > FAIR and shape.is_impersonal_inquiry(finding.query)
+    is_plain = finding.whole and finding.score > FAIR and shape.asks_for_a_fact(finding.query)
     fact = bool(reading.span) and is_prose and is_plain and not is_error(finding.query)
     return searched | {
         "surplus": 0 if fact else searched["surplus"],

@@ -56,6 +56,7 @@ def _query(named: Named, selected: str, history: Sequence[Turn]) -> Query:
         selection=_with_selection(text, selected),
         rewrites=tuple(rewrites),
         topic=() if selected else followups.topic(text, history),
+        new_words=frozenset() if is_fragment else followups.new_words(text, history),
         is_fragment=is_fragment,
         standalone=tuple(filter(None, standalone)),
     )

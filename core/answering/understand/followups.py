@@ -81,6 +81,18 @@ def topic(question: str, history: Sequence[Turn]) -> tuple[str, ...]:
     return tuple(borrowed[:TOPIC_WORDS])
 
 
+def new_words(question: str, history: Sequence[Turn]) -> frozenset[str]:
+    """Of a question that repeats words of the last one or of its answer, the other keywords.
+
+    After "When is homework 3 due?", the "due" of "When is the essay due?" fits the homework all too well.
+    """
+    own = frozenset(keywords(question))
+    repeated = own.intersection(
+        keywords(" ".join(f"{turn.question} {turn.answer or ''}" for turn in history[-1:]))
+    )
+    return own - repeated if repeated else frozenset()
+
+
 def is_fragment(question: str) -> bool:
     """Whether it means too little to be searched for alone, as "How much is it worth?" does."""
     return bool(_PRONOUN.search(question)) and len(keywords(question)) <= FEW_KEYWORDS

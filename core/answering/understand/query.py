@@ -21,6 +21,7 @@ class Query:
     selection: str | None = None  # followed by the text that it is about
     rewrites: tuple[str, ...] = ()  # with what it points back at filled in, the likeliest first
     topic: tuple[str, ...] = ()  # the keywords of the questions before it
+    new_words: frozenset[str] = frozenset()  # a passage that is found with the topic must have these
     is_fragment: bool = False  # it means too little alone: "How much is it worth?"
     standalone: tuple[str, ...] = ()  # its wordings that need no context, the likeliest first
     parts: tuple["Query", ...] = ()  # of a question that asks several things

@@ -197,9 +197,9 @@ CASES = [
     Case(
         "amount as a bound",
         {
-            "app.md": "# App\n\n## Needs\n\nThe app needs Android 11 or newer.\n\n## Login\n\nUse your staff number."
+            "app.md": "# App\n\n## Needs\n\nThe app works with Android 11 or newer.\n\n## Login\n\nUse your staff number."
         },
-        "is Android 14 enough for what the app needs",
+        "does the app work with Android 14",
         ("Android 11",),
     ),
     Case(
@@ -564,6 +564,18 @@ CASES = [
         ("20 May",),
         (),
         ("when is homework 5 due",),
+    ),
+    Case(
+        "the same of a thing that is not there",
+        {"cs.md": HOMEWORK},
+        "when is the essay due",
+        history=("when is homework 5 due",),
+    ),
+    Case(
+        "the worth of a thing that is not there",
+        {"cs.md": HOMEWORK},
+        "how much is the quiz worth",
+        history=("how much is homework 2 worth",),
     ),
     Case(
         "after a refusal",

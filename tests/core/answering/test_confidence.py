@@ -30,7 +30,12 @@ def test_a_passage_about_another_product_is_refused(app):
 
 
 def test_a_stricter_setting_answers_fewer_questions_and_with_more_confidence(course):
-    questions = ["Who invented merge sort?", "how big are teams", "what's the late policy", "team size?"]
+    questions = [
+        "Who invented merge sort?",
+        "how big are teams",
+        "what's the late policy",
+        "can i work alone",
+    ]
     confidences = {}
     for level in ("loose", "normal", "strict"):
         kb_id = course.knowledge_base("default").id

@@ -3,7 +3,7 @@ import pytest
 from core.lessons import Lesson
 from core.schemas import UNKNOWN_ANSWER
 from core.store import links
-from tests.helpers import add_file, ask
+from tests.helpers import add_file, ask, search
 
 FILLER = "The grounds were laid out in the last century, and the paths are kept by volunteers. "
 
@@ -43,9 +43,21 @@ def test_a_linked_wording_is_answered_from_the_live_document(app):
     question, kb_id = "do i get to use a crib", app.knowledge_base("default").id
     unknown = ask(app, question)
     assert unknown.status == "unknown"
-    [chunk] = [h.chunk for h in app.retriever.search(app.knowledge_base("default"), "exam notes").hits[:1]]
+    chunk = search(app, "exam notes")[0]
     with app.database.write() as connection:
         links.create(connection, kb_id, chunk, chunk.passage.content, {unknown.interaction_id: question})
     assert "One page of notes" in ask(app, question).answer
     add_file(app, "rules.md", "# Exams\n\nTwo pages of notes are allowed.\n\n# Labs\n\nLabs are on Fridays.")
     assert "Two pages of notes" in ask(app, question).answer
+
+
+def test_a_link_comes_before_a_taught_answer_to_another_wording(app):
+    add_file(app, "rules.md", "# Labs\n\nHand in your lab write-up on Fridays.")
+    kb_id, question = app.knowledge_base("default").id, "whats the due date for lab reports"
+    app.teacher.teach(kb_id, Lesson(question="When are lab reports due?", answer="They are due on Mondays."))
+    taught = ask(app, question)
+    assert "Mondays" in taught.answer
+    [chunk] = [chunk for chunk in search(app, question) if not chunk.taught]
+    with app.database.write() as connection:
+        links.create(connection, kb_id, chunk, chunk.passage.content, {taught.interaction_id: question})
+    assert "Fridays" in ask(app, question).answer
