@@ -86,11 +86,15 @@ def new_words(question: str, history: Sequence[Turn]) -> frozenset[str]:
 
     After "When is homework 3 due?", the "due" of "When is the essay due?" fits the homework all too well.
     """
+    if not history:
+        return frozenset()
     own = frozenset(keywords(question))
-    repeated = own.intersection(
-        keywords(" ".join(f"{turn.question} {turn.answer or ''}" for turn in history[-1:]))
+    asked, answered = (
+        own.intersection(keywords(text or "")) for text in (history[-1].question, history[-1].answer)
     )
-    return own - repeated if repeated else frozenset()
+    new = own - asked - answered
+    # A long question shares a word with an answer by chance.
+    return new if asked or (answered and len(new) <= FEW_KEYWORDS) else frozenset()
 
 
 def is_fragment(question: str) -> bool:

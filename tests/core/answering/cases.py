@@ -575,7 +575,7 @@ CASES = [
         "the worth of a thing that is not there",
         {"cs.md": HOMEWORK},
         "how much is the quiz worth",
-        history=("how much is homework 2 worth",),
+        history=("when is homework 2 due",),
     ),
     Case(
         "after a refusal",
