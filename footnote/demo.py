@@ -13,7 +13,6 @@ from uuid import uuid4
 import click
 
 from bots.replies.layout import lay_out
-from bots.replies.plain import plain_text
 from core import clock
 from core.errors import FootnoteError
 from core.jobs import Job, Notice, Place, Question, Reply
@@ -23,6 +22,7 @@ from footnote.adding import add_paths
 from footnote.asking import converse
 from footnote.background import start_workers
 from footnote.commands.common import load_settings
+from footnote.output import terminal_text
 from footnote.wiring import App
 from workers.silent import SilentReplier
 
@@ -61,7 +61,7 @@ def run(app: App, folder: Path) -> None:
             home=True,
         )
         app.queue.submit(Job(place=place, asked_at=clock.now(), request=Question(text=clean(question))))
-        click.echo(plain_text(lay_out(terminal.replies.get())))
+        click.echo(terminal_text(lay_out(terminal.replies.get())))
 
     click.echo("\nEach question becomes a job in the queue, and a worker posts the reply.")
     for caption, question in SCRIPT:

@@ -1,7 +1,13 @@
 """Results as a person reads them in a terminal."""
 
+from collections.abc import Sequence
+from functools import partial
+
+import click
+
 from bots.replies.excerpts import excerpt_line
 from bots.replies.layout import lay_out
+from bots.replies.paragraphs import Paragraph
 from bots.replies.plain import plain_text
 from bots.replies.sources import whereabouts
 from core.jobs import Reply
@@ -15,7 +21,12 @@ def document_line(document: Document) -> str:
 
 
 def answer_text(response: QueryResponse) -> str:
-    return plain_text(lay_out(Reply(response=response)))
+    return terminal_text(lay_out(Reply(response=response)))
+
+
+def terminal_text(paragraphs: Sequence[Paragraph]) -> str:
+    """For `click.echo`, which takes the bold off again where the output is no terminal."""
+    return plain_text(paragraphs, partial(click.style, bold=True))
 
 
 def passage_text(rank: int, citation: Citation) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from bots.replies.paragraphs import Paragraph, Span, web_address
 
 
-def plain_text(paragraphs: Sequence[Paragraph]) -> str:
-    return joined(paragraphs, _plain)
+def plain_text(paragraphs: Sequence[Paragraph], in_bold: Callable[[str], str] = str) -> str:
+    return joined(paragraphs, lambda paragraph: _plain(paragraph, in_bold))
 
 
 def joined(paragraphs: Sequence[Paragraph], render: Callable[[Paragraph], str]) -> str:
@@ -27,8 +27,10 @@ def joined(paragraphs: Sequence[Paragraph], render: Callable[[Paragraph], str]) 
     return "".join(pieces[1:])
 
 
-def _plain(paragraph: Paragraph) -> str:
-    text = "".join(map(_with_address, paragraph.spans))
+def _plain(paragraph: Paragraph, in_bold: Callable[[str], str]) -> str:
+    text = "".join(
+        in_bold(_with_address(span)) if span.bold else _with_address(span) for span in paragraph.spans
+    )
     return f"    {text}" if paragraph.kind == "note" and paragraph.attached else text
 
 
