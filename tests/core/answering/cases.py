@@ -33,7 +33,7 @@ class Case:
     def is_met_by(self, response):
         if not self.holds:
             return response.status == "unknown"
-        text = response.answer.replace("**", "")
+        text = (response.answer or "").replace("**", "")
         in_order = re.search(".*".join(map(re.escape, self.holds)), text, re.DOTALL)
         return bool(in_order) and not any(words in text for words in self.lacks)
 
