@@ -48,7 +48,6 @@ RULES: dict[str, tuple[str, Any]] = {
     "greetings": ("core.language.question_shape:_OPENING", NEVER),
     "thanks": ("core.language.question_shape:_CLOSING", re.compile("(?!)()")),
     "whats": ("core.language.question_shape:_CONTRACTED", re.compile("(?!)()")),
-    "doesnt": ("core.language.question_shape:_NEGATED", re.compile("(?!)()")),
     "well-formed": ("core.language.question_shape:well_formed", first),
     "fact-questions": ("core.language.question_shape:asks_for_a_fact", always(False)),
     "list-questions": ("core.language.question_shape:asks_for_several", always(False)),

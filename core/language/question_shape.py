@@ -25,7 +25,6 @@ _OPEN_ENDED = re.compile(
     re.IGNORECASE,
 )
 _CONTRACTED = re.compile(rf"\b({QUESTION_WORDS})'?s\b", re.IGNORECASE)
-_NEGATED = re.compile(rf"\b({AUXILIARIES}|ca|wo)nt\b", re.IGNORECASE)
 _MANNER = re.compile(rf"\b(?:{lexicon.MANNERS})\b")
 _COMPOUND = re.compile(r"\b(?:the|my|our|is(?! the\b)) ([a-z]+) ([a-z]+)\b", re.IGNORECASE)
 _SENTENCE_START = re.compile(r"(?:^|[.?!] +)(\w+)")
@@ -44,11 +43,9 @@ _THAI_ASKS = re.compile(lexicon.THAI_QUESTION_WORDS)
 
 
 def trimmed(question: str) -> str:
-    """Without greetings and thanks, and with "whats" and "doesnt" as the models know them."""
+    """Without greetings and thanks, and with "whats" as the models know it."""
     core = _CLOSING.sub(r"\1", _OPENING.sub("", question.replace("’", "'"))).strip()
-    return (
-        _NEGATED.sub(r"\1n't", _CONTRACTED.sub(r"\1 is", core)) if any(map(str.isalnum, core)) else question
-    )
+    return _CONTRACTED.sub(r"\1 is", core) if any(map(str.isalnum, core)) else question
 
 
 def is_courtesy(message: str) -> bool:
