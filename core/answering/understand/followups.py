@@ -24,6 +24,7 @@ _NAME = re.compile(
 )
 _IS_CLAUSE = re.compile(rf"(?:{QUESTION_WORDS}|{AUXILIARIES})\b", re.IGNORECASE)
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
+_THING = re.compile(r"\b(?:the|of) (\w+)", re.IGNORECASE)
 _WORD = re.compile(r"\w+(?:[-.'’]\w+)*")
 
 # A question with no more keywords than this, such as "And the deadline?", may lean on the one before.
@@ -93,8 +94,9 @@ def new_words(question: str, history: Sequence[Turn]) -> frozenset[str]:
         own.intersection(keywords(text or "")) for text in (history[-1].question, history[-1].answer)
     )
     new = own - asked - answered
-    # A long question shares a word with an answer by chance.
-    return new if asked or (answered and len(new) <= FEW_KEYWORDS) else frozenset()
+    # A true follow-up takes up the answer's words too, so there it takes a thing of its own: "the quiz".
+    is_of_another = len(new) <= FEW_KEYWORDS and not new.isdisjoint(map(keyword, _THING.findall(question)))
+    return new if asked or (answered and is_of_another) else frozenset()
 
 
 def is_fragment(question: str) -> bool:
