@@ -58,12 +58,20 @@ class Outage:
         # A mention that came as two events is two messages here, which only SQL could tell apart.
         if self._wants_note(job) and self._take_turn(job.id, NOTE_TURN_SECONDS):
             try:
-                job = job.moved(note_id=self._repliers[job.place.platform].announce(job, DELAYED))
+                job = job.moved(note_id=self._announce(job))
             except UndeliverableError:
                 job = job.moved(note_id="")
             except FootnoteError as error:
                 log.warning("Job %s waits without a note: %s", job.id, error)
         self._queue.send_unrecorded(job, RETRY_MS)
+
+    def _announce(self, job: Job) -> str:
+        replier = self._repliers[job.place.platform]
+        try:
+            return replier.announce(job, DELAYED)
+        except UnavailableError:
+            # It may have been posted all the same. A second call finds it, so that it can be deleted later.
+            return replier.announce(job, DELAYED)
 
     def _wants_note(self, job: Job) -> bool:
         is_asked = isinstance(job.request, Question) and not job.is_unprompted

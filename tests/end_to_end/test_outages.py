@@ -87,6 +87,8 @@ def test_without_the_database_a_note_and_then_the_answer(
     with serving(env, *chats) as app:
         add_file(app, *TIMETABLE)
         postgres.stop(crash=True)
+        # Slack takes the note, but its id is lost on the way back.
+        slack.faults.drop(slack.post_route, after=True)
         try:
             questions = [chat.ask(BUS) for chat in chats]
             slack.wait_for_acks()
