@@ -5,7 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain, zip_longest
 from pathlib import PurePosixPath
+from typing import TypeVar
 from uuid import UUID
 
 from core.language.keywords import keyword
@@ -132,3 +134,14 @@ def with_row_names(passage: Passage, text: str | None = None) -> str:
 def for_models(filename: str, passage: Passage, text: str | None = None) -> str:
     """A passage, or a part of it, as the models read it. Addresses would only use up their window."""
     return f"{title(filename, passage)}: {_ADDRESS.sub('', with_row_names(passage, text))}"
+
+
+_Ranked = TypeVar("_Ranked", Chunk, Hit)
+
+
+def in_turns(*rankings: Sequence[_Ranked]) -> list[_Ranked]:
+    """The best of each, then the second of each, and so on, with no passage twice."""
+    merged: dict[UUID, _Ranked] = {}
+    for found in filter(None, chain(*zip_longest(*rankings))):
+        merged.setdefault(found.chunk.id if isinstance(found, Hit) else found.id, found)
+    return list(merged.values())

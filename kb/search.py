@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, islice, zip_longest
+from itertools import islice
 from typing import NamedTuple
 from uuid import UUID
 
@@ -15,7 +15,7 @@ from core.language.labels import agreement, spelled_as_in
 from core.language.text import non_latin_share, words
 from core.models.shelf import Shelf
 from core.paraphrases.matching import asks_about
-from core.passages import Chunk, Hit, Results, for_models
+from core.passages import Chunk, Hit, Results, for_models, in_turns
 from core.schemas import ServiceName
 from core.settings import Settings
 from core.store import chunks, knowledge_bases
@@ -101,7 +101,7 @@ class HybridSearch:
         others = [chunk for chunk in found.chunks if is_foreign(chunk.language)]
         if across := self._minority.cosines(kb, query):
             near = [chunk for chunk in self._nearest(kb, across, within) if across[chunk.id] >= NEAR]
-            others, cosines = _in_turns(near, others[:1] if foreign_leads else []), across
+            others, cosines = in_turns(near, others[:1] if foreign_leads else [])[:RERANKED], across
         # Only the multilingual embedder's word for a passage stands in for a good score.
         least = -np.inf if foreign_leads and Models.of(kb) == multilingual else EVEN_ODDS
         with suppress(UnavailableError):
@@ -133,7 +133,7 @@ class HybridSearch:
         # Where second vectors are needed, the knowledge base's own embedder can't read the query.
         dense = None if cosines else self._embed(kb, query)
         found = self._shortlist(kb, dense, query, within)
-        candidates = _in_turns(self._nearest(kb, cosines, within), found.chunks)
+        candidates = in_turns(self._nearest(kb, cosines, within), found.chunks)[:RERANKED]
         missed = found.missed - {"openai"} if cosines else found.missed
         return self._reranked(reranker, query, candidates, cosines or self._cosines(kb, found), missed)
 
@@ -204,8 +204,3 @@ class HybridSearch:
 
 def _best(results: Results) -> float:
     return results.hits[0].score if results.hits else -np.inf
-
-
-def _in_turns(first: Sequence[Chunk], second: Sequence[Chunk]) -> list[Chunk]:
-    merged = {chunk.id: chunk for chunk in chain(*zip_longest(first, second)) if chunk}
-    return list(merged.values())[:RERANKED]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
 
 from core.answering.taught import TaughtAnswers, TaughtMatch
 from core.answering.understand.followups import FEW_KEYWORDS
@@ -14,7 +13,7 @@ from core.language.rows import covers, matching_rows
 from core.language.tracebacks import is_explained_in
 from core.logistic import log_odds
 from core.models.shelf import Shelf
-from core.passages import Chunk, Hit, for_models, title, with_row_names
+from core.passages import Chunk, Hit, for_models, in_turns, title, with_row_names
 from core.protocols import Retriever
 from core.schemas import ServiceName
 from core.store import chunks, links
@@ -107,14 +106,6 @@ class Sources:
         with self._database.read() as connection:
             live = chunks.live(connection, kb.id, dict(turn.sources))
         return [Hit(live[id_], log_odds(relevance)) for id_, relevance in turn.sources if id_ in live]
-
-
-def in_turns(*rankings: Sequence[Hit]) -> list[Hit]:
-    """The best of each, then the second of each, and so on, with no passage twice."""
-    merged: dict[object, Hit] = {}
-    for hit in filter(None, chain(*zip_longest(*rankings))):
-        merged.setdefault(hit.chunk.id, hit)
-    return list(merged.values())
 
 
 def standing(shelf: Shelf, reranker: str, hit: Hit) -> float:

@@ -13,7 +13,7 @@ from core.answering.compose.quoting import quote, quote_parts, saying_so
 from core.answering.compose.suggestions import suggest
 from core.answering.inquiry import Inquiry
 from core.answering.judge import Verdict, judge, pointed_to
-from core.answering.retrieve import Sources, in_turns
+from core.answering.retrieve import Sources
 from core.answering.understand import understand
 from core.answering.understand.files import FileNames
 from core.answering.understand.query import Query
@@ -22,6 +22,7 @@ from core.answering.verify.claims import MOST_CLAIMS
 from core.answers import Outcome
 from core.errors import FootnoteError, UnavailableError
 from core.models.shelf import Shelf
+from core.passages import in_turns
 from core.protocols import Glossary, Retriever
 from core.store import documents
 from core.store.database import Database
