@@ -1,0 +1,28 @@
+"""Superscripts and subscripts as plain text. Run together with its base, 10⁻⁶ would read as 10-6."""
+
+_RAISED = dict(zip("0123456789+-−–=()niTkmx", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱᵀᵏᵐˣ", strict=True))
+_LOWERED = dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))
+# The endings of ordinal numbers, which Word raises by itself, mean the same on the line.
+_ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th", "er", "re", "ère", "ème"})
+
+
+def raised(text: str) -> str:
+    return text if text.strip() in _ORDINAL_ENDINGS else _shifted(text, _RAISED, "^")
+
+
+def lowered(text: str) -> str:
+    return _shifted(text, _LOWERED, "_")
+
+
+def _shifted(text: str, forms: dict[str, str], sign: str) -> str:
+    """In Unicode's own letters where it has them all, and otherwise as people type it: e^(-t/2)."""
+    core = text.strip()
+    if not any(char.isalnum() or char in forms for char in core):
+        return text
+    if all(char in forms for char in core):
+        written = "".join(forms[char] for char in core)
+    elif core.startswith("[") and core.endswith("]"):
+        written = core
+    else:
+        written = f"{sign}{core}" if core.isalnum() else f"{sign}({core})"
+    return text.replace(core, written, 1)
