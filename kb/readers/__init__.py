@@ -6,11 +6,17 @@ from core.errors import UnreadableFileError
 from core.language.text import clean
 from kb.readers.blocks import Reading
 from kb.readers.errors import corrupt, empty_of_text
-from kb.readers.formats import DOCX, PPTX, XLSX, identify, is_supported
+from kb.readers.formats import DOCX, PPTX, XLSX, identify
 from kb.readers.limits import check_size, check_text_length
 from kb.readers.metadata import saved_on
+from kb.readers.selection import is_supported
 
-__all__ = ["is_supported", "read_document"]
+__all__ = ["READER_VERSION", "is_supported", "read_document"]
+
+# Stored with each document. Raise it when a change makes a file that was read before give other text or
+# warnings: documents with a lower number are then read again from their originals. A new format, or a
+# faster way to the same result, needs no new number.
+READER_VERSION = 1
 
 
 def read_document(filename: str, data: bytes) -> Reading:

@@ -25,6 +25,7 @@ ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 
 _JUNK = re.compile(r"__macosx|thumbs\.db|desktop\.ini|node_modules|__pycache__|~\$.*|\..*", re.IGNORECASE)
 _PACKAGE_FOLDERS = {"word/": ".docx", "ppt/": ".pptx", "xl/": ".xlsx"}
+_OPEN_DOCUMENTS = {b".text": ".odt", b".presentation": ".odp", b".spreadsheet": ".ods"}
 _ENCRYPTED = 0x1
 
 
@@ -70,14 +71,23 @@ def package_extension(data: bytes) -> str | None:
     """The usual extension of a document that is a zip inside, once its unpacked size is known to be safe."""
     with _open(data) as archive:
         _check_unpacked_size(sum(member.file_size for member in archive.infolist()))
-        return _package_type(archive)
+        extension = _package_type(archive)
+        return _open_document_type(archive) if extension == ".odf" else extension
+
+
+def _open_document_type(archive: ZipFile) -> str:
+    manifest = "META-INF/manifest.xml"
+    if manifest in archive.namelist() and b":encryption-data" in _content(archive, archive.getinfo(manifest)):
+        raise password_protected()
+    media_type = _content(archive, archive.getinfo("mimetype"))
+    return next((kind for name, kind in _OPEN_DOCUMENTS.items() if name in media_type), ".odf")
 
 
 def _package_type(archive: ZipFile) -> str | None:
     names = archive.namelist()
     if "META-INF/container.xml" in names:
         return ".epub"
-    if "mimetype" in names and "content.xml" in names:
+    if "mimetype" in names and ("content.xml" in names or "encrypted-package" in names):
         return ".odf"
     if "[Content_Types].xml" not in names:
         return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import PurePosixPath
 from pkgutil import resolve_name
 
@@ -31,12 +32,21 @@ DOCX = Format("DOCX", "word:read_docx")
 PPTX = Format("PPTX", "slides:read_pptx")
 XLSX = Format("XLSX", "workbook:read_xlsx")
 EPUB = Format("EPUB", "epub:read_epub")
+ODT = Format("ODT", "open_text:read_odt")
+ODP = Format("ODP", "open_slides:read_odp")
+ODS = Format("ODS", "open_sheets:read_ods")
+DOC = Format("DOC", "old_office:read_doc")
+PPT = Format("PPT", "old_office:read_ppt")
+XLS = Format("XLS", "old_workbook:read_xls")
+RTF = Format("RTF", "rich_text:read_rtf")
+IMAGE = Format("PNG, JPEG, GIF, TIFF, WebP or BMP", "image:read_image")
 # These read text.
 TEXT = Format("text", "plain_text:read_plain_text")
 MARKDOWN = Format("Markdown", "markdown:read_markdown")
 MDX = Format("MDX", "markdown:read_mdx")
 HTML = Format("HTML", "web_page:read_html")
 RST = Format("reStructuredText", "restructured_text:read_rst")
+LATEX = Format("LaTeX", "latex:read_latex")
 CSV = Format("CSV", "delimited:read_delimited")
 NOTEBOOK = Format("notebook JSON", "notebook:read_notebook")
 TRANSCRIPT = Format("VTT or SRT", "transcript:read_transcript")
@@ -44,14 +54,23 @@ JSON = Format("JSON", "structured:read_json")
 YAML = Format("YAML", "structured:read_yaml")
 CODE = Format("source code", "source_code:read_source_code")
 
-_BINARY = (PDF, DOCX, PPTX, XLSX, EPUB)
+_BINARY = (PDF, DOCX, PPTX, XLSX, EPUB, ODT, ODP, ODS, DOC, PPT, XLS, RTF, IMAGE)
 _EXTENSIONS = {
     PDF: "pdf",
     DOCX: "docx docm dotx",
     PPTX: "pptx pptm",
     XLSX: "xlsx xlsm",
     EPUB: "epub",
-    TEXT: "txt text log adoc asciidoc org tex",
+    ODT: "odt ott",
+    ODP: "odp otp",
+    ODS: "ods ots",
+    DOC: "doc",
+    PPT: "ppt pps",
+    XLS: "xls",
+    RTF: "rtf",
+    IMAGE: "png jpg jpeg gif tif tiff webp bmp",
+    LATEX: "tex ltx latex",
+    TEXT: "txt text log adoc asciidoc org",
     MARKDOWN: "md markdown mdown mkd qmd rmd",
     MDX: "mdx",
     HTML: "html htm xhtml",
@@ -74,30 +93,34 @@ _BY_NAME = {
 }
 
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_IMAGE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*")
+_BY_OLE_STREAM = {"worddocument": DOC, "powerpoint document": PPT, "workbook": XLS, "book": XLS}
+_IMAGE_START = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,800}\0|II\*\0|MM\0\*|RIFF.{4}WEBP|BM.{12}[\x0c-\x7c]\0\0\0", re.S
+)
+_RTF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
+_LATEX_START = re.compile(r"(?:\s|%.*+)*+\\documentclass\b")
 _HTML_START = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html)\b", re.I | re.S)
 _TRANSCRIPT_START = re.compile(r"\s*(?:WEBVTT\b|\d+\n[\d:,.]+ --> )")
 _MARKDOWN_MARKS = re.compile(r"^```|^\|? ?:?-{3,}:? ?\||\]\(https?://", re.MULTILINE)
 
 
-def is_supported(filename: str) -> bool:
-    """By name alone, for choosing among the files of a folder. A zip counts: see `archives`."""
-    path = PurePosixPath(filename.lower())
-    # Office keeps a lock file beside an open document, and macOS a copy of its attributes.
-    if path.name.startswith(("~$", "._")):
-        return False
-    return path.suffix == ".zip" or path.suffix in _BY_EXTENSION or path.name in _BY_NAME
+def named_format(filename: str) -> Format | None:
+    path = PurePosixPath(filename.strip().lower())
+    return _BY_EXTENSION.get(path.suffix) or _BY_NAME.get(path.name)
 
 
 def identify(filename: str, data: bytes) -> tuple[Format, bytes | str]:
     """The file's format, and its content in the form that the format's reader takes."""
-    path = PurePosixPath(filename.strip().lower())
-    named = _BY_EXTENSION.get(path.suffix) or _BY_NAME.get(path.name)
+    named, suffix = named_format(filename), PurePosixPath(filename.strip().lower()).suffix
     if signed := _by_signature(data, named):
         return signed, data
+    if named is None and suffix:
+        raise corrupt("zip") if suffix == ".zip" else unsupported()
+    if named is IMAGE:
+        raise corrupt(IMAGE.name)
     # Many systems export a web page or a CSV under the name of an old Office format.
-    if named is None and path.suffix not in ("", ".doc", ".xls"):
-        raise corrupt("zip") if path.suffix == ".zip" else unsupported()
+    if named in (DOC, XLS, RTF):
+        named = None
     try:
         text = decode(data)
     except UnreadableFileError:
@@ -120,14 +143,30 @@ def _by_signature(data: bytes, named: Format | None) -> Format | None:
     if head.lstrip().startswith(b"%PDF-") or (named is PDF and b"%PDF-" in head):
         return PDF
     if data.startswith(_OLE_SIGNATURE):
-        if "EncryptedPackage".encode("utf-16-le") in data:
-            raise password_protected()
-        raise unsupported("it is in an old Office format, so save it as DOCX, PPTX or XLSX")
-    if data.startswith(_IMAGE_SIGNATURES):
-        raise unsupported("it is an image, so save it as a PDF to have it read by OCR")
-    if data.startswith(b"{\\rtf"):
-        raise unsupported("it is RTF, so save it as DOCX")
-    return None
+        return _by_ole_streams(data)
+    if _IMAGE_START.match(head):
+        return IMAGE
+    return RTF if _RTF_START.match(head) else None
+
+
+def _by_ole_streams(data: bytes) -> Format:
+    from olefile import OleFileIO
+
+    try:
+        with OleFileIO(BytesIO(data)) as container:
+            # Deeper streams belong to embedded objects, such as a sheet inside a letter.
+            streams = {entry.name.lower() for entry in container.root.kids}
+    except Exception:
+        streams = set()
+    if found := next((kind for name, kind in _BY_OLE_STREAM.items() if name in streams), None):
+        return found
+    if "EncryptedPackage".encode("utf-16-le") in data:
+        raise password_protected()
+    if "__properties_version1.0" in streams:
+        raise unsupported("it is an Outlook message, so save it as .eml or PDF")
+    raise UnreadableFileError(
+        "The file is corrupt or in an old Office format that can't be read; save it as DOCX, PPTX or XLSX."
+    )
 
 
 def _by_text(text: str, named: Format | None) -> Format:
@@ -142,6 +181,8 @@ def _by_text(text: str, named: Format | None) -> Format:
         return NOTEBOOK
     if named is not None and named is not TEXT and named not in _BINARY:
         return named
+    if _LATEX_START.match(head):
+        return LATEX
     if evident_delimiter(text):
         return CSV
     # A line or two where a PDF should be is an error message or a pointer, not the document.

@@ -58,7 +58,7 @@ def test_nothing_unstorable_gets_through():
         ("a.ipynb", b"{}", "corrupt"),
         ("a.xlsx", OLD_OFFICE + "EncryptedPackage".encode("utf-16-le"), "password-protected"),
         ("a.doc", OLD_OFFICE, "old Office format"),
-        ("a.png", b"\x89PNG\r\n", "image"),
+        ("a.png", b"Not found", "corrupt"),
         ("a.exe", b"MZ", "not supported"),
         ("a.txt", bytes(range(256)) * 4, "not text"),
     ],
