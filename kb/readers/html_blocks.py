@@ -1,19 +1,19 @@
 """Blocks from an HTML tree. Every format that a library can render as HTML comes through here."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from core.language.text import one_line
 from kb.readers.blocks import Block
-from kb.readers.limits import check_cell_count
-from kb.readers.tables import table_blocks, unmarked_header_rows
+from kb.readers.html_appearance import TICKED, UNTICKED, apply_styles, show_as_seen
+from kb.readers.html_lists import item_markers
+from kb.readers.html_tables import html_table_blocks, is_layout
+from kb.readers.omissions import Omissions
 
 HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
-_UNSEEN = {"script", "style", "template", "head", "title", "svg", "iframe", "noscript", "select", "rp", "rt"}
+_UNSEEN = {"head", "title"}
 _BREAKING = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div"),
     *("dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "main"),
@@ -23,12 +23,19 @@ _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _PERMALINK_MARKS = "#¶§🔗\u200b\uf0c1 \n"
 
 
-def fragment_blocks(html: str) -> list[Block]:
+def fragment_blocks(html: str, omissions: Omissions | None = None) -> list[Block]:
     body = LexborHTMLParser(html).body
-    return node_blocks(body) if body else []
+    return node_blocks(body, omissions) if body else []
 
 
-def node_blocks(root: LexborNode) -> list[Block]:
+def node_blocks(root: LexborNode, omissions: Omissions | None = None) -> list[Block]:
+    """What is hidden or struck out is taken out of the tree, and counted. Call it once for a page."""
+    apply_styles(root.parser)
+    show_as_seen(root, omissions or Omissions())
+    return _blocks(root)
+
+
+def _blocks(root: LexborNode) -> list[Block]:
     writer = _Writer()
     writer.write_children(root)
     writer.end_paragraph()
@@ -44,17 +51,19 @@ class _Writer:
     def end_paragraph(self) -> None:
         lines = [line for raw in "".join(self.pending).split("\n") if (line := one_line(raw))]
         self.pending.clear()
-        if lines:
+        if lines in ([TICKED], [UNTICKED]) and self.list_marker:
+            # The box stands beside a paragraph of its item.
+            self.list_marker += f"{lines[0]} "
+        elif lines:
             self.blocks.append(Block("text", self.list_marker + "\n".join(lines)))
             self.list_marker = ""
 
     def write_children(self, parent: LexborNode) -> None:
-        start = parent.attrs.get("start") or "" if parent.tag == "ol" else ""
-        numbers = count(_number(start, default=1))
+        markers = item_markers(parent)
         for node in parent.iter(include_text=True):
             if node.tag == "li":
                 self.end_paragraph()
-                self.list_marker = f"{next(numbers)}. " if parent.tag == "ol" else "- "
+                self.list_marker = next(markers)
                 self.write(node)
                 self.list_marker = ""
             else:
@@ -75,13 +84,15 @@ class _Writer:
     def _write_block(self, node: LexborNode) -> None:
         if node.tag in HEADING_LEVELS:
             if text := _flat_text(node, links=False):
+                if self.list_marker[:1].isalnum():
+                    text, self.list_marker = self.list_marker + text, ""
                 self.blocks.append(Block("heading", text, None, HEADING_LEVELS[node.tag], _anchor(node)))
         elif node.tag == "pre":
             for line_break in node.css("br"):
                 line_break.replace_with("\n")
             self.blocks.append(Block("code", node.text().rstrip().lstrip("\n")))
-        elif node.tag == "table" and not _is_layout(node):
-            self.blocks.extend(_table(node))
+        elif node.tag == "table" and not is_layout(node):
+            self.blocks.extend(html_table_blocks(node, _flat_text))
         else:
             self.write_children(node)
 
@@ -100,10 +111,6 @@ class _Writer:
             self.pending.append(" ")
         elif node.tag == "a":
             self._write_link(node)
-        elif node.tag == "sup" and node.text()[:1].isdigit():
-            # Run together, 10 to the 6th would read as 106.
-            self.pending.append("^")
-            self.write_children(node)
         else:
             self.write_children(node)
 
@@ -125,7 +132,7 @@ def _flat_text(node: LexborNode, *, links: bool = True) -> str:
     if not links:
         for link in node.css("a[href^=http]"):
             link.attrs["href"] = "#"
-    return one_line(" ".join(block.text for block in node_blocks(node)))
+    return one_line(" ".join(block.text for block in _blocks(node)))
 
 
 def _anchor(heading: LexborNode) -> str | None:
@@ -142,75 +149,3 @@ def _anchor(heading: LexborNode) -> str | None:
     return next(
         (name for node in candidates if (name := node.attrs.get("id") or node.attrs.get("name"))), None
     )
-
-
-def _is_layout(table: LexborNode) -> bool:
-    """Whether the table only arranges a page, so that its cells are to be read as ordinary content."""
-    if table.attrs.get("role") == "presentation":
-        return True
-    rows = list(_rows(table))
-    if any(cell.tag == "th" for row in rows[:1] for cell in _cells(row)):
-        return False
-    holds_a_page = table.css_first("td table, td h1, td h2, td h3") is not None
-    return holds_a_page or len(rows) < 2 or all(len(_cells(row)) < 2 for row in rows)
-
-
-def _rows(table: LexborNode) -> Iterator[LexborNode]:
-    for group in table.iter():
-        yield from (row for row in group.iter() if row.tag == "tr")
-
-
-def _cells(row: LexborNode) -> list[LexborNode]:
-    return [cell for cell in row.iter() if cell.tag in ("td", "th")]
-
-
-def _table(table: LexborNode) -> list[Block]:
-    captions = [Block("text", _flat_text(node)) for node in table.iter() if node.tag == "caption"]
-    rows = [cells for row in _rows(table) if (cells := _cells(row))]
-    grid = _grid(rows)
-    marked = 0
-    while marked < len(rows) and all(_is_header(cell) for cell in rows[marked]):
-        marked += 1
-    if marked == 0:
-        labels_run_down = all(cells[0].tag == "th" for cells in rows)
-        if labels_run_down:
-            return captions + table_blocks(grid, header_rows=0)
-        is_bold = all(map(_is_bold, rows[0]))
-        return captions + table_blocks(grid, header_rows=None if is_bold else unmarked_header_rows(grid))
-    # A header cell across the whole table is its title.
-    titles = next((index for index in range(marked) if len(rows[index]) > 1 or len(grid[index]) == 1), marked)
-    captions += [Block("text", row[0]) for row in grid[:titles]]
-    header_rows = sum(any(row) for row in grid[titles:marked])
-    return captions + table_blocks(grid[titles:], header_rows=header_rows if titles < marked else None)
-
-
-def _is_header(cell: LexborNode) -> bool:
-    group = cell.parent.parent if cell.parent else None
-    return cell.tag == "th" or (group is not None and group.tag == "thead") or not cell.text().strip()
-
-
-def _is_bold(cell: LexborNode) -> bool:
-    return cell.text(strip=True) == "".join(part.text(strip=True) for part in cell.css("b, strong"))
-
-
-def _grid(rows: list[list[LexborNode]]) -> list[list[str]]:
-    """A merged cell is repeated in each place that it covers."""
-    places: list[dict[int, str]] = [{} for _ in rows]
-    size = 0
-    for index, cells in enumerate(rows):
-        column = 0
-        for cell in cells:
-            while column in places[index]:
-                column += 1
-            across = max(1, min(_number(cell.attrs.get("colspan"), default=1), 1000))
-            covered = places[index : index + max(1, _number(cell.attrs.get("rowspan"), default=1))]
-            size += across * len(covered)
-            check_cell_count(size)
-            text = _flat_text(cell)
-            for row in covered:
-                row.update(dict.fromkeys(range(column, column + across), text))
-    return [[row.get(column, "") for column in range(max(row) + 1)] for row in places]
-
-
-def _number(attribute: str | None, default: int) -> int:
-    return int(attribute) if attribute and attribute.isdecimal() and len(attribute) < 10 else default

@@ -7,8 +7,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from core.errors import UnreadableFileError
 from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
+from kb.readers.html_appearance import apply_styles, comments, is_links, remove, show_as_seen, text_length
 from kb.readers.html_blocks import node_blocks
 from kb.readers.metadata import published_on
+from kb.readers.omissions import Omissions
 
 _NEVER_CONTENT = (
     "script, style, noscript, template, nav, dialog, [role=navigation], [role=search], [role=banner], "
@@ -17,7 +19,6 @@ _NEVER_CONTENT = (
     # The button that opens a folded part is its title, such as a question in an FAQ.
     "button:not([aria-expanded], [aria-controls], [class*=accordion], [class*=collaps], [class*=faq], dt > *)"
 )
-_HIDDEN = "[hidden]:not([role=tabpanel], [hidden=until-found])"
 # These names usually mark furniture, but some sites give them to a wrapper around everything.
 _USUALLY_FURNITURE = ", ".join(
     f".{name}, div#{name}, ul#{name}"
@@ -30,7 +31,9 @@ _PLACEHOLDER = re.compile(
     r"|.{0,80}\b(?:enable javascript|javascript (?:is required|enabled))\b.{0,80}",
     re.IGNORECASE,
 )
-_FONT_TAG = re.compile(r"</?font\b[^<>]*>", re.IGNORECASE)
+# Most comments in a page are its builder's signposts. One with a sentence, a figure or content is not.
+_WITHDRAWN_CONTENT = re.compile(r"\w[.!?]\s*$|\s[$€£]?\d+\b|<(?:p|li|td|h\d)\b[^<>]*>\s*\w")
+_FONT_TAG = re.compile(r"<font\b(?![^<>]*\b(?:style|class|hidden)\b)[^<>]*>", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(a|div|iframe|p|script|span|style|textarea|title)(\s[^<>]*)?/>", re.IGNORECASE)
 
 
@@ -39,12 +42,13 @@ def read_html(text: str) -> Reading:
     has_scripts = page.css_first("script") is not None
     title = one_line(node.text()) if (node := page.css_first("head > title")) else ""
     published = published_on(page)  # before the scripts and headers are taken out
-    blocks = _content_blocks(page)
+    omissions = Omissions()
+    blocks = _content_blocks(page, omissions)
     if has_scripts and _PLACEHOLDER.fullmatch(" ".join(block.text for block in blocks)):
         raise UnreadableFileError("The page is empty until its scripts run; print it to PDF from a browser.")
     if title and blocks and not any(block.level == 1 for block in blocks):
         blocks.insert(0, Block("heading", title, level=1))
-    return Reading(blocks, published_on=published)
+    return Reading(blocks, warnings=omissions.warnings(), published_on=published)
 
 
 def parse_page(text: str) -> LexborHTMLParser:
@@ -54,25 +58,25 @@ def parse_page(text: str) -> LexborHTMLParser:
     return LexborHTMLParser(_FONT_TAG.sub("", closed))
 
 
-def _content_blocks(page: LexborHTMLParser) -> list[Block]:
+def _content_blocks(page: LexborHTMLParser, omissions: Omissions) -> list[Block]:
     if page.body is None:
         return []
-    opened = {
-        name for node in page.css("[aria-controls]") for name in (node.attrs["aria-controls"] or "").split()
-    }
-    _remove([node for node in page.body.css(_HIDDEN) if node.id not in opened or _is_links(node)])
-    _remove(page.body.css(_NEVER_CONTENT))
+    apply_styles(page)
+    remove(page.body.css(_NEVER_CONTENT))
     mains = page.css("main, [role=main]")
     # Some layouts keep only a banner in their main element, and the article beside it.
-    longest_article = max(map(_length, page.css("article")), default=0)
-    root = mains[0] if len(mains) == 1 and _length(mains[0]) >= max(1, longest_article) else page.body
-    half = _length(root) / 2
-    _remove([node for node in root.css(_USUALLY_FURNITURE) if _length(node) < half or _is_links(node)])
-    _remove([node for node in root.css(_MAYBE_FURNITURE) if _is_furniture(node, half)])
-    blocks = node_blocks(root)
+    longest_article = max(map(text_length, page.css("article")), default=0)
+    root = mains[0] if len(mains) == 1 and text_length(mains[0]) >= max(1, longest_article) else page.body
+    half = text_length(root) / 2
+    remove([node for node in root.css(_USUALLY_FURNITURE) if text_length(node) < half or is_links(node)])
+    remove([node for node in root.css(_MAYBE_FURNITURE) if _is_furniture(node, half)])
+    remove([node for node in comments(root) if not _WITHDRAWN_CONTENT.search(node.comment_content or "")])
+    blocks = node_blocks(root, omissions)
     # Some layouts put the page's own heading above its main element.
-    if not any(block.level == 1 for block in blocks) and (title := page.css_first("h1")) is not None:
-        blocks.insert(0, Block("heading", one_line(title.text()), level=1, anchor=title.id))
+    if not any(block.level == 1 for block in blocks):
+        show_as_seen(page.body, Omissions())
+        if (title := page.css_first("h1")) is not None and text_length(title):
+            blocks.insert(0, Block("heading", one_line(title.text()), level=1, anchor=title.id))
     return blocks
 
 
@@ -82,21 +86,6 @@ def _is_furniture(node: LexborNode, half: float) -> bool:
     ancestor = node.parent
     while ancestor is not None and ancestor.tag not in ("article", "main", "section", "blockquote"):
         ancestor = ancestor.parent
-    if node.tag == "footer" and ancestor is None and _length(node) < half:
+    if node.tag == "footer" and ancestor is None and text_length(node) < half:
         return True
-    return _is_links(node) and not (node.tag == "header" and node.css_first("h2, h3"))
-
-
-def _is_links(node: LexborNode) -> bool:
-    return sum(map(_length, node.css("a"))) > 0.6 * _length(node)
-
-
-def _length(node: LexborNode) -> int:
-    return len(node.text(strip=True))
-
-
-def _remove(nodes: list[LexborNode]) -> None:
-    # Innermost first, and once each: a node is listed for every selector that it matches.
-    for node in reversed({node.mem_id: node for node in nodes}.values()):
-        if node.tag not in ("body", "main"):
-            node.decompose()
+    return is_links(node) and not (node.tag == "header" and node.css_first("h2, h3"))

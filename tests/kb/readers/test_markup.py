@@ -105,7 +105,7 @@ def test_a_web_page_loses_its_navigation_and_scripts_and_keeps_its_anchors():
         ("Rules", "rules"),
         ("Be kind, always, to everyone you meet.", None),
         ("Size", "size"),
-        ("10^6 rows", None),
+        ("10⁶ rows", None),
     ]
 
 
