@@ -9,6 +9,14 @@ class UnreadableFileError(FootnoteError):
     """A file can't be turned into text. It fails that one document."""
 
 
+class ShortageError(UnreadableFileError):
+    """The machine lacked the disk, memory or time for a file. That is not its fault, so its original stays."""
+
+
+class NoRoomError(ShortageError):
+    """The disk is too full to take a file."""
+
+
 class UnavailableError(FootnoteError):
     """Something Footnote depends on did not answer. The same request may work later."""
 
