@@ -38,6 +38,8 @@ class StoredKb:
     language: Language
     refusal: Refusal
     created_at: datetime
+    wider_id: UUID | None = None
+    private_channel: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,6 +54,8 @@ knowledge_bases = Table(
     _required("language", Text),  # "auto", "english" or "multi"
     _required("refusal", Text),  # "loose", "normal" or "strict"
     _required("created_at", UtcTime),
+    Column("wider_id", Uuid),  # another knowledge base, which is searched together with this one
+    Column("private_channel", Text),  # the channel that it was made for, whose members alone can hand it on
     UniqueConstraint("owner", "name"),
 )
 
@@ -91,6 +93,7 @@ audit_log = Table(
     _required("user_id", Text),
     _required("action", Text),
     _required("created_at", UtcTime),
+    Column("private_channel", Text),  # outside it, the action's words are not shown
     Index(None, "workspace", "created_at"),
 )
 
@@ -127,6 +130,34 @@ documents = Table(
     _required("uploaded_at", UtcTime),
     Column("written_on", Text),  # its own date, as far as it gives one: "2026-01-31", "2026-01" or "2026"
     Column("language", Text),  # of its text, the main one first: "de", "en,th", or "und" if unclear
+    Column("warnings", JSON(none_as_null=True)),  # what was left out of it, a sentence each
+    _required("reader_version", Integer, server_default="0"),
+    # These tell a new version of an upload from an unrelated file of the same name.
+    Column("given_name", Text),  # the name that it came with, which may have been taken
+    Column("path", Text),  # where a file from the terminal lay
+    Column("folder", Text),  # what to call it by if its name is taken
+    _required("undecided", Boolean, server_default=false()),  # it has yet to be compared with its namesakes
+    Column("resembles", Text),  # a document that it may be meant to replace, until an admin has said
+    Column("replaces", Uuid),  # the version that it took the place of
+    # An upload that replaced a source's document: that source, and the hash of its copy at the time.
+    Column("stands_in_for", Uuid),
+    Column("source_hash", Text),
+    Column("missing_since", UtcTime),  # when its page began to answer 404
+    Index(None, "kb_id", "filename"),
+    Index(None, "kb_id", "given_name"),
+)
+
+# What a newer version took the place of, for as long as it can be restored. Nothing is answered from it.
+replaced_versions = Table(
+    "replaced_versions",
+    metadata,
+    Column("id", Uuid, primary_key=True),  # that of the document which it was
+    _owned_by("kb_id", "knowledge_bases"),
+    _required("filename", Text),
+    _required("kind", Text),
+    _required("content", LargeBinary),  # the original file, or a taught answer as JSON
+    _required("uploaded_at", UtcTime),
+    _required("replaced_at", UtcTime, index=True),
     Index(None, "kb_id", "filename"),
 )
 
@@ -170,7 +201,7 @@ document_changes = Table(
     _owned_by("kb_id", "knowledge_bases", primary_key=True),
     Column("revision", Integer, primary_key=True, autoincrement=False),
     _required("document_id", Uuid),
-    _required("action", Text),  # "added" or "removed"; for a link, "linked" or "unlinked"
+    _required("action", Text),  # see Action in knowledge_bases.py
 )
 
 conversations = Table(
@@ -213,8 +244,20 @@ interactions = Table(
     _required("revision", Integer, server_default="0"),  # the knowledge base's, when it was asked
     Column("handed_off_at", UtcTime),  # when the helpers were called
     Column("handed_off_to", Text, index=True),  # the session id of the thread in which they were
+    Column("in_private_channel", Boolean),  # null until the platform has been asked
+    _required("released", Boolean, server_default=false()),  # its asker has let the admins read it
     Index(None, "kb_id", "created_at"),
     Index(None, "workspace", "created_at"),
+)
+
+# The chat messages that a question's words came from, so that it can follow their edits and deletions.
+question_messages = Table(
+    "question_messages",
+    metadata,
+    _owned_by("interaction_id", "interactions", primary_key=True),
+    Column("message_id", Text, primary_key=True, index=True),
+    # By the platform's clock. Null for a question from before these were kept, whose id may be a command's.
+    Column("read_at", UtcTime),
 )
 
 votes = Table(
@@ -392,4 +435,12 @@ dashboard_sessions = Table(
 )
 
 # One row. It tells this database's collections from those of others on the same Qdrant server.
-installation = Table("installation", metadata, Column("id", Uuid, primary_key=True))
+installation = Table(
+    "installation",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    # The time that deletions go by, which a wrong clock can't move at once.
+    Column("trusted_time", UtcTime),
+    Column("last_reading", UtcTime),
+    Column("doubted_seconds", Integer),
+)

@@ -18,6 +18,9 @@ class Version:
     content_hash: str
     source_id: UUID | None
     url: str | None
+    path: str | None  # of a file that was added by itself from the terminal
+    stands_in_for: UUID | None  # the source whose document this upload has replaced
+    source_hash: str | None  # of that source's copy at the time
 
 
 def under_name(connection: Connection, kb_id: UUID, filename: str, *, members: bool = False) -> list[Version]:
@@ -45,6 +48,5 @@ def indexed_from(connection: Connection, source_id: UUID) -> dict[tuple[str, str
 
 
 def _matching(connection: Connection, *conditions: ColumnElement[bool]) -> list[Version]:
-    column = documents.c
-    wanted = select(column.filename, column.status, column.content_hash, column.source_id, column.url)
+    wanted = select(*(documents.c[name] for name in Version.__slots__))
     return [Version(*row) for row in connection.execute(wanted.where(*conditions))]
