@@ -25,7 +25,7 @@ def lasting_reader():
 def one_reading_process(lasting_reader, monkeypatch, request):
     """Apps share the child process that reads files, and closing one leaves it running."""
     if not request.node.get_closest_marker("no_shortcuts"):
-        monkeypatch.setattr("kb.ingest.IsolatedReader", lambda: Mock(read=lasting_reader.read))
+        monkeypatch.setattr("kb.ingest.IsolatedReader", lambda: Mock(wraps=lasting_reader, close=Mock()))
 
 
 @pytest.fixture(scope="session")

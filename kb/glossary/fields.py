@@ -137,7 +137,8 @@ def _entry(pair: Pair, warnings: list[str], is_acronym: bool) -> Entry:
         texts = [Worded(ENGLISH, text) for text in _texts(pair.value)]
         (entry.names if is_acronym else entry.definitions).extend(texts)
     if not (entry.names or entry.definitions or entry.data_columns or entry.extras or entry.related):
-        raise malformed(pair.line, f"{named(pair.key)} is empty, so give it a meaning or indent its fields")
+        fix = "give it a meaning (in quotes, if it starts with #) or indent its fields"
+        raise malformed(pair.line, f"{named(pair.key)} is empty, so {fix}")
     return entry
 
 

@@ -1,4 +1,4 @@
-"""Telling a glossary from other files, and reading it. This runs in the worker's own process."""
+"""Telling a glossary from other files, and reading it."""
 
 import re
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from kb.glossary.spelling import compact, is_initials
 from kb.glossary.syntax import compose, source_text
 from kb.readers.blocks import Block, Reading
 from kb.readers.limits import MEGABYTE
-from kb.readers.yaml_data import compose_again
+from kb.readers.yaml_data import compose_again, cut_values, cut_warning
 
 MAX_BYTES = 10 * MEGABYTE
 MAX_ENTRIES = 20_000
@@ -27,6 +27,7 @@ MAX_ENTRY_CHARS = 8_000
 MAX_SEPARATORS = 600_000
 MAX_WARNINGS = 20
 
+_YAML_SUFFIXES = (".yaml", ".yml")
 _SECTIONS = ("terms", "acronyms")
 _SECTION_KEY = r"""["']?(?:terms|acronyms)["']?[ \t]*:"""
 _FIRST_CONTENT = re.compile(r"^( *+)(?!---|[#%\s]).", re.MULTILINE)
@@ -40,22 +41,30 @@ class GlossaryFile:
     warnings: tuple[str, ...]
 
 
+def may_be_glossary(filename: str, data: bytes) -> bool:
+    """Parses nothing, so it may run outside the child process."""
+    if _suffix(filename) in _YAML_SUFFIXES:
+        return True
+    # Editors add ".txt".
+    head = _narrow(data[:_SNIFFED_BYTES])
+    return _suffix(filename) in ("", ".txt") and bool(re.search(rb"(?:terms|acronyms):", head))
+
+
 def read_glossary(filename: str, data: bytes) -> GlossaryFile | None:
     """None if the file is no glossary. A malformed one raises UnreadableFileError."""
-    suffix = PurePosixPath(filename.strip().lower()).suffix
-    if suffix in (".yaml", ".yml"):
-        return _read(filename, data)
-    # Editors add ".txt". Such a file may as well be prose, so it is a glossary only if it is a sound one.
-    if suffix in ("", ".txt") and re.search(rb"(?:terms|acronyms):", _narrow(data[:_SNIFFED_BYTES])):
-        try:
-            return _read(filename, data)
-        except UnreadableFileError:
-            return None
-    return None
+    try:
+        return _read(filename, data) if may_be_glossary(filename, data) else None
+    except UnreadableFileError:
+        if _suffix(filename) in _YAML_SUFFIXES:
+            raise
+        return None  # a text file may as well be prose, so it is a glossary only if it is a sound one
 
 
 def stored_entries(data: bytes) -> list[Entry]:
-    """Those of a file that `read_glossary` has accepted, in its passages' order, without the checks."""
+    """Those of a file that `read_glossary` has accepted, in its passages' order, without the checks.
+
+    This runs in the process that answers. Only a file that passed them in the child is stored as a glossary.
+    """
     top = [pair for node in compose_again(source_text(data)) for pair in _top_pairs(node, [])]
     entries = _entries([pair for pair in top if pair.key.lower() in _SECTIONS], [])
     _link(entries, [])
@@ -71,8 +80,9 @@ def _read(filename: str, data: bytes) -> GlossaryFile | None:
         return None
     if len(data) > MAX_BYTES or next(islice(_SEPARATOR.finditer(text), MAX_SEPARATORS, None), None):
         raise _too_large()
-    warnings: list[str] = []
-    top = [pair for node in compose(text) for pair in _top_pairs(node, warnings)]
+    nodes = compose(text)
+    warnings = [cut_warning(line) for line, _ in cut_values(text, nodes)]
+    top = [pair for node in nodes for pair in _top_pairs(node, warnings)]
     sections = [pair for pair in top if pair.key.lower() in _SECTIONS]
     others = [pair for pair in top if pair.key.lower() not in _SECTIONS]
     # An invoice's `terms: net 30` does not make it a glossary.
@@ -87,6 +97,10 @@ def _read(filename: str, data: bytes) -> GlossaryFile | None:
     if len(warnings) > MAX_WARNINGS:
         warnings[MAX_WARNINGS:] = [f"The glossary has {len(warnings) - MAX_WARNINGS:,} more such faults."]
     return GlossaryFile(passages, tuple(warnings))
+
+
+def _suffix(filename: str) -> str:
+    return PurePosixPath(filename.strip().lower()).suffix
 
 
 def _narrow(data: bytes) -> bytes:

@@ -39,6 +39,7 @@ DOC = Format("DOC", "old_office:read_doc")
 PPT = Format("PPT", "old_office:read_ppt")
 XLS = Format("XLS", "old_workbook:read_xls")
 RTF = Format("RTF", "rich_text:read_rtf")
+MIME = Format("MIME", "mail:read_mime")
 IMAGE = Format("PNG, JPEG, GIF, TIFF, WebP or BMP", "image:read_image")
 # These read text.
 TEXT = Format("text", "plain_text:read_plain_text")
@@ -68,6 +69,7 @@ _EXTENSIONS = {
     PPT: "ppt pps",
     XLS: "xls",
     RTF: "rtf",
+    MIME: "eml mht mhtml",
     IMAGE: "png jpg jpeg gif tif tiff webp bmp",
     LATEX: "tex ltx latex",
     TEXT: "txt text log adoc asciidoc org",
@@ -98,6 +100,8 @@ _IMAGE_START = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,800}\0|II\*\0|MM\0\*|RIFF.{4}WEBP|BM.{12}[\x0c-\x7c]\0\0\0", re.S
 )
 _RTF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
+_HEADER_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)++")
+_MAIL_HEADER = re.compile(rb"^(?:\xef\xbb\xbf)?(?:from|subject|content-type):", re.I | re.M)
 _LATEX_START = re.compile(r"(?:\s|%.*+)*+\\documentclass\b")
 _HTML_START = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html)\b", re.I | re.S)
 _TRANSCRIPT_START = re.compile(r"\s*(?:WEBVTT\b|\d+\n[\d:,.]+ --> )")
@@ -114,12 +118,14 @@ def identify(filename: str, data: bytes) -> tuple[Format, bytes | str]:
     named, suffix = named_format(filename), PurePosixPath(filename.strip().lower()).suffix
     if signed := _by_signature(data, named):
         return signed, data
+    if named in (None, MIME, TEXT, HTML, DOC, XLS) and _is_mime(data, named):
+        return MIME, data
     if named is None and suffix:
         raise corrupt("zip") if suffix == ".zip" else unsupported()
     if named is IMAGE:
         raise corrupt(IMAGE.name)
     # Many systems export a web page or a CSV under the name of an old Office format.
-    if named in (DOC, XLS, RTF):
+    if named in (DOC, XLS, RTF, MIME):
         named = None
     try:
         text = decode(data)
@@ -167,6 +173,17 @@ def _by_ole_streams(data: bytes) -> Format:
     raise UnreadableFileError(
         "The file is corrupt or in an old Office format that can't be read; save it as DOCX, PPTX or XLSX."
     )
+
+
+def _is_mime(data: bytes, named: Format | None) -> bool:
+    # Some programs save a message with the line that starts it in a mailbox.
+    start = data.find(b"\n") + 1 if named is MIME and data.startswith(b"From ") else 0
+    if not (headers := _HEADER_LINES.match(data, start)):
+        return False
+    if named is MIME:
+        return bool(_MAIL_HEADER.search(headers[0]))
+    # A memo starts with "From:" and "Subject:" too.
+    return b"mime-version:" in headers[0].lower()
 
 
 def _by_text(text: str, named: Format | None) -> Format:

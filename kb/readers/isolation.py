@@ -5,15 +5,19 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from core.errors import UnreadableFileError
+from core.passages import Passage
 from kb.child_processes import kill_group
+from kb.glossary.parsing import GlossaryFile, may_be_glossary
 from kb.readers.blocks import Block, Reading
-from kb.readers.isolated_child import receive, send
+from kb.readers.isolated_child import Reply, receive, send
 from kb.readers.limits import MEGABYTE, check_size
+from kb.readers.unpacking import Member, OpenZip
 
 # Enough for the largest file that the other limits let in, and for OCR of its pages.
 TIME_LIMIT_SECONDS = 600
@@ -46,43 +50,73 @@ class IsolatedReader:
 
     def read(self, filename: str, data: bytes) -> Reading:
         check_size(data)
-        with self._turn:
-            reply = self._ask(filename, data)
-        if "error" in reply:
-            raise UnreadableFileError(reply["error"])
+        reply, _ = self._run("read", filename, data)
         blocks = [Block(*fields) for fields in reply["blocks"]]
         return Reading(
             blocks, reply["chapter_id"], reply["page_count"], tuple(reply["warnings"]), *reply["dates"]
         )
+
+    def read_glossary(self, filename: str, data: bytes) -> GlossaryFile | None:
+        """None if the file is no glossary."""
+        if not may_be_glossary(filename, data):
+            return None
+        reply, _ = self._run("read_glossary", filename, data)
+        if not reply:
+            return None
+        passages = [
+            Passage(**fields | {"headings": tuple(fields["headings"])}) for fields in reply["passages"]
+        ]
+        return GlossaryFile(passages, tuple(reply["warnings"]))
+
+    @contextmanager
+    def open_zip(self, filename: str, data: bytes) -> Iterator[OpenZip]:
+        """A second child holds the zip, so that a member that crashes its reader doesn't lose the rest."""
+        check_size(data)
+        with IsolatedReader(self._time_limit, self._memory_limit) as holder:
+            reply, _ = holder._run("open_zip", filename, data)
+            members = (holder._next_member() for _ in range(reply["count"]))
+            yield OpenZip(members, reply["count"], reply["skipped"])
 
     def close(self) -> None:
         """Waits for a read in progress. A later read starts a new child."""
         with self._turn:
             self._stop()
 
-    def _ask(self, filename: str, data: bytes) -> dict[str, Any]:
+    def _next_member(self) -> Member:
+        reply, content = self._run("next_member", "", b"")
+        return Member(reply["name"], content, reply["fault"])
+
+    def _run(self, task: str, filename: str, data: bytes) -> Reply:
+        with self._turn:
+            reply, content = self._ask(task, filename, data)
+            if reply.get("out_of_memory"):
+                self._stop()
+                megabytes = self._memory_limit // MEGABYTE
+                raise UnreadableFileError(
+                    f"Reading the file needs more than {megabytes} MB of memory; split it up."
+                )
+        if "error" in reply:
+            raise UnreadableFileError(reply["error"])
+        return reply, content
+
+    def _ask(self, task: str, filename: str, data: bytes) -> Reply:
         if self._child is not None and not self._child.is_usable():
             self._stop()
         if self._child is None:
             self._child = _Child(self._reader, self._memory_limit, self._time_limit)
         child = self._child
         try:
-            reply: dict[str, Any] = json.loads(child.exchange(filename, data, self._time_limit))
+            return child.exchange(task, filename, data, self._time_limit)
         except (OSError, EOFError, ValueError):
             self._stop()
-            if child.timed_out:
-                return {
-                    "error": f"Reading the file took more than {self._time_limit:g} seconds; split it up."
-                }
-            return {"error": "The file crashed its reader and may be corrupt; save or export it again."}
+            raise UnreadableFileError(
+                f"Reading the file took more than {self._time_limit:g} seconds; split it up."
+                if child.timed_out
+                else "The file crashed its reader and may be corrupt; save or export it again."
+            ) from None
         except BaseException:
             self._stop()  # or its late reply would answer the next file
             raise
-        if reply.get("out_of_memory"):
-            self._stop()
-            megabytes = self._memory_limit // MEGABYTE
-            return {"error": f"Reading the file needs more than {megabytes} MB of memory; split it up."}
-        return reply
 
     def _stop(self) -> None:
         if self._child is not None:
@@ -115,15 +149,15 @@ class _Child:
     def is_usable(self) -> bool:
         return not self.timed_out and self._process.poll() is None
 
-    def exchange(self, filename: str, data: bytes, time_limit: float) -> bytes:
+    def exchange(self, task: str, filename: str, data: bytes, time_limit: float) -> Reply:
         assert self._process.stdin and self._process.stdout
         timer = threading.Timer(time_limit, self._time_out)
         timer.daemon = True
         timer.start()
         try:
-            send(self._process.stdin, json.dumps(filename).encode())
+            send(self._process.stdin, json.dumps([task, filename]).encode())
             send(self._process.stdin, data)
-            return receive(self._process.stdout)
+            return json.loads(receive(self._process.stdout)), receive(self._process.stdout)
         finally:
             timer.cancel()
             timer.join()

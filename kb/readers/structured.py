@@ -9,9 +9,10 @@ from core.language.text import CELL_SEPARATOR, one_line, shorten
 from kb.readers.blocks import Block, Reading
 from kb.readers.limits import MAX_NESTING
 from kb.readers.source_code import read_source_code
-from kb.readers.yaml_data import Data, load_yaml, mapping_of
+from kb.readers.yaml_data import Data, compose_yaml, cut_values, cut_warning, mapping_of, plain
 
 _MAX_PATH_CHARS = 200
+_MAX_WARNINGS = 5
 _NAMING_KEYS = ("name", "title", "id", "key")
 _JSON = json.JSONDecoder(object_pairs_hook=mapping_of, parse_float=str, parse_int=str, strict=False)
 _BETWEEN_VALUES = re.compile(r"\s*")
@@ -32,12 +33,20 @@ def read_json(text: str) -> Reading:
 
 
 def read_yaml(text: str) -> Reading:
-    rows = [block for document in load_yaml(text) for block in _rows(document, ())]
+    documents = compose_yaml(text)
+    rows = [block for document in documents for block in _rows(plain(document), ())]
     # Comments are a settings file's documentation. Each is kept with the line that it explains.
     comments = [
         Block("text", one_line(re.sub(r"(?<!\S)#+", "", found))) for found in _YAML_COMMENT.findall(text)
     ]
-    return Reading(rows + comments)
+    # "Hall #2" is seldom meant as a comment, unlike "8080 # the port". Its line is kept as it was typed.
+    cuts = [line for line, comment in cut_values(text, documents) if comment.lstrip("#")[:1].strip()]
+    lines = text.split("\n") if cuts else []
+    typed = [Block("text", one_line(lines[line - 1])) for line in cuts]
+    warnings = [cut_warning(line) for line in cuts[:_MAX_WARNINGS]]
+    if len(cuts) > _MAX_WARNINGS:
+        warnings.append(f"The file has {len(cuts) - _MAX_WARNINGS:,} more such values.")
+    return Reading(rows + comments + typed, warnings=tuple(warnings))
 
 
 def _json_values(text: str) -> Iterator[Data]:

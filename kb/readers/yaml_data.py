@@ -1,5 +1,6 @@
 """YAML as plain data, with every scalar as it was typed and with bounds on what it may expand to."""
 
+import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -12,6 +13,8 @@ Data: TypeAlias = "str | list[Data] | dict[str, Data]"
 
 # Characters that aliases may add. Nine levels of nine aliases would otherwise add billions.
 MAX_ALIAS_CHARS = 5_000_000
+
+_COMMENT = re.compile(r"[ \t]*(#.*)")
 
 
 class _Loader(yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader):  # type: ignore[misc]
@@ -41,7 +44,33 @@ def compose_again(text: str) -> list[yaml.Node]:
 
 
 def load_yaml(text: str) -> list[Data]:
-    return [_plain(node) for node in compose_yaml(text)]
+    return [plain(node) for node in compose_yaml(text)]
+
+
+def cut_values(text: str, documents: list[yaml.Node]) -> list[tuple[int, str]]:
+    """Each line where a `#` ends an unquoted value, as in `room: Hall #2`, and the comment that it starts."""
+    if "#" not in text:
+        return []
+    lines = text.split("\n")
+    cuts = {}
+    waiting = list(documents)
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, yaml.MappingNode):
+            waiting += (value for _, value in node.value)
+        elif isinstance(node, yaml.SequenceNode):
+            waiting += node.value
+        elif isinstance(node, yaml.ScalarNode) and not node.style:
+            line, column = node.end_mark.line, node.end_mark.column
+            if line < len(lines) and column and (comment := _COMMENT.match(lines[line], column)):
+                cuts[line + 1] = comment[1]
+    return sorted(cuts.items())
+
+
+def cut_warning(line: int) -> str:
+    return (
+        f"The value on line {line} is cut at “#”, which starts a comment; to keep it all, put it in quotes."
+    )
 
 
 class MalformedYamlError(UnreadableFileError):
@@ -85,15 +114,15 @@ def _too_deep() -> UnreadableFileError:
     return UnreadableFileError(f"The YAML is nested more than {MAX_NESTING} levels deep; flatten it.")
 
 
-def _plain(node: yaml.Node) -> Data:
+def plain(node: yaml.Node) -> Data:
     if isinstance(node, yaml.SequenceNode):
-        return [_plain(item) for item in node.value]
+        return [plain(item) for item in node.value]
     if not isinstance(node, yaml.MappingNode):
         return str(node.value)
     inherited: dict[str, Data] = {}
     pairs = []
     for key_node, value_node in node.value:
-        key, value = str(_plain(key_node)), _plain(value_node)
+        key, value = str(plain(key_node)), plain(value_node)
         sources = value if isinstance(value, list) else [value]
         if key == "<<" and all(isinstance(source, dict) for source in sources):
             for source in reversed(sources):

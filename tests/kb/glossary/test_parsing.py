@@ -171,3 +171,19 @@ def test_any_shape_is_read_or_refused_by_line(entries, section):
         assert all(texts(yaml.safe_dump({section: entries})))
     except UnreadableFileError as error:
         assert "at line" in str(error)
+
+
+def test_a_value_cut_at_a_hash_is_reported_with_its_line():
+    glossary = """\
+terms:  # ours
+  ลม: ห้อง #2 upstairs
+  desk:
+    en: "Help desk"  # quoted, so whole
+    definition: The C# team, who
+      answer in # help
+    channel: #help
+    aliases:
+      - #desk
+"""
+    lines = [warning.partition(" is cut at")[0] for warning in parse(glossary).warnings]
+    assert lines == [f"The value on line {line}" for line in (2, 6, 7, 9)]

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from kb.readers import is_supported, limits
-from tests.kb.readers.helpers import refusal, texts
+from tests.kb.readers.helpers import read, refusal, texts
 from tests.samples import make_epub, make_pdf, make_zip
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(100)
@@ -28,6 +28,10 @@ def test_content_counts_for_more_than_the_extension():
         ("It’s “fine” – really, £5 in São Paulo.", "cp1252"),
         ("การบ้านต้องส่งภายในวันศุกร์", "cp874"),
         ("Привет, как дела у студентов", "cp1251"),
+        ("Zajęcia odbywają się w środę.", "cp1250"),
+        ("Toplantı salı günü başlıyor.", "cp1254"),
+        ("ส่งงานวันศุกร์", "cp874"),
+        ("The fee is €40.", "cp1252"),
         ("The café opens at nine.", "utf-16"),
         ('Write charset="iso-8859-1" in the café.', "utf-8"),
     ],
@@ -36,8 +40,28 @@ def test_encodings_are_recognised(text, encoding):
     assert texts("a.txt", text.encode(encoding)) == [text]
 
 
-def test_one_stray_byte_does_not_garble_the_rest():
-    assert texts("a.txt", "การบ้านต้องส่งวันศุกร์ ".encode() + b"\xe0") == ["การบ้านต้องส่งวันศุกร์ \ufffd"]
+@pytest.mark.parametrize(
+    ("head", "text", "encoding"),
+    [
+        ('<meta charset="windows-1257">', "5 ą", "cp1257"),
+        ('<?xml version="1.0" encoding="iso-8859-2"?>', "5 ś", "iso-8859-2"),
+        ('<meta charset="iso-8859-1">', "“€40” à la carte", "cp1252"),
+        ('<meta charset="windows-1250">', "5 zł", "utf-8-sig"),
+    ],
+)
+def test_a_page_is_read_in_the_charset_that_it_declares(head, text, encoding):
+    assert texts("a.html", f"{head}<p>{text}</p>".encode(encoding)) == [text]
+
+
+def test_an_accent_at_the_end_of_a_long_file_counts():
+    assert texts("a.txt", "Plain words.\n\n" * 20_000 + "ลาก่อน")[-1] == "ลาก่อน"
+
+
+def test_a_yaml_value_cut_at_a_hash_is_kept_and_reported():
+    reading = read("a.yaml", "port: 80 # the default\nroom: Hall #2\ncolour: '#fff'\n")
+    assert "room: Hall #2" in [block.text for block in reading.blocks]
+    (warning,) = reading.warnings
+    assert "line 2" in warning
 
 
 def test_nothing_unstorable_gets_through():

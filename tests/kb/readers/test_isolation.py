@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from core.errors import UnreadableFileError
+from kb.glossary.parsing import read_glossary
 from kb.readers import read_document
 from kb.readers.isolation import IsolatedReader
-from tests.samples import make_pdf
+from tests.samples import make_pdf, make_zip
 
 FAULTY = "tests.kb.readers.faulty_reader:read"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="relies on Linux")
@@ -24,6 +25,27 @@ def test_readings_and_refusals_are_those_of_a_direct_read():
         with pytest.raises(UnreadableFileError, match="corrupt"):
             reader.read("a.pdf", b"%PDF-")
         assert all(reader.read(*file) == read_document(*file) for file in files.items())
+
+
+def test_a_glossary_is_parsed_in_the_child(lasting_reader, monkeypatch):
+    content = "title: Ours\nterms:\n  ลม: Moving air #1\n".encode()
+    expected = read_glossary("a.yaml", content)
+    monkeypatch.delattr("kb.glossary.parsing.compose")
+    assert lasting_reader.read_glossary("a.yaml", content) == expected
+    assert lasting_reader.read_glossary("a.yaml", b"port: 80") is None
+    with pytest.raises(UnreadableFileError, match="line 1"):
+        lasting_reader.read_glossary("a.yaml", b"terms: {}")
+
+
+def test_a_zip_is_unpacked_in_a_child_that_outlasts_a_crash_of_the_reader(monkeypatch):
+    data = make_zip({"a.md": "A", "b.exe": "B", "c.md": "C"})
+    monkeypatch.delattr("kb.readers.archives.ZipFile")
+    with IsolatedReader(reader=FAULTY) as reader, reader.open_zip("a.zip", data) as archive:
+        assert (archive.count, list(archive.skipped)) == (2, ["b.exe"])
+        assert next(archive.members).content == b"A"
+        with pytest.raises(UnreadableFileError, match="crashed"):
+            reader.read("crash", b"x")
+        assert [(member.name, member.content) for member in archive.members] == [("c.md", b"C")]
 
 
 @pytest.mark.parametrize(
