@@ -6,7 +6,7 @@ from core.errors import UnreadableFileError
 from core.language.text import clean
 from kb.readers.blocks import Reading
 from kb.readers.errors import corrupt, empty_of_text
-from kb.readers.formats import DOCX, PPTX, XLSX, identify
+from kb.readers.formats import DOCX, ODP, ODS, ODT, PPTX, XLSX, identify
 from kb.readers.limits import check_size, check_text_length
 from kb.readers.metadata import saved_on
 from kb.readers.selection import is_supported
@@ -26,7 +26,7 @@ def read_document(filename: str, data: bytes) -> Reading:
     read = file_format.load_reader()
     try:
         reading = read(content)
-        if file_format in (DOCX, PPTX, XLSX):
+        if file_format in (DOCX, PPTX, XLSX, ODT, ODP, ODS):
             reading = replace(reading, saved_on=saved_on(data))
     except (UnreadableFileError, MemoryError):
         raise

@@ -55,7 +55,7 @@ JSON = Format("JSON", "structured:read_json")
 YAML = Format("YAML", "structured:read_yaml")
 CODE = Format("source code", "source_code:read_source_code")
 
-_BINARY = (PDF, DOCX, PPTX, XLSX, EPUB, ODT, ODP, ODS, DOC, PPT, XLS, RTF, IMAGE)
+BINARY = (PDF, DOCX, PPTX, XLSX, EPUB, ODT, ODP, ODS, DOC, PPT, XLS, RTF, IMAGE)
 _EXTENSIONS = {
     PDF: "pdf",
     DOCX: "docx docm dotx",
@@ -97,7 +97,7 @@ _BY_NAME = {
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _BY_OLE_STREAM = {"worddocument": DOC, "powerpoint document": PPT, "workbook": XLS, "book": XLS}
 _IMAGE_START = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,800}\0|II\*\0|MM\0\*|RIFF.{4}WEBP|BM.{12}[\x0c-\x7c]\0\0\0", re.S
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|BM.{12}[\x0c-\x7c]\0\0\0", re.S
 )
 _RTF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
 _HEADER_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)++")
@@ -130,7 +130,7 @@ def identify(filename: str, data: bytes) -> tuple[Format, bytes | str]:
     try:
         text = decode(data)
     except UnreadableFileError:
-        if named is not None and named not in _BINARY:
+        if named is not None and named not in BINARY:
             raise
         raise (corrupt(named.name) if named else unsupported()) from None
     check_text_length(len(text))
@@ -196,13 +196,13 @@ def _by_text(text: str, named: Format | None) -> Format:
         return TRANSCRIPT
     if head.lstrip().startswith("{") and '"nbformat"' in text and '"cell_type"' in text:
         return NOTEBOOK
-    if named is not None and named is not TEXT and named not in _BINARY:
+    if named is not None and named is not TEXT and named not in BINARY:
         return named
     if _LATEX_START.match(head):
         return LATEX
     if evident_delimiter(text):
         return CSV
     # A line or two where a PDF should be is an error message or a pointer, not the document.
-    if named in _BINARY and (len(text) < 200 or text.strip().count("\n") < 2):
+    if named in BINARY and (len(text) < 200 or text.strip().count("\n") < 2):
         raise corrupt(named.name)
     return MARKDOWN if re.search("^#+ ", text, re.MULTILINE) and _MARKDOWN_MARKS.search(text) else TEXT

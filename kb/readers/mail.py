@@ -7,6 +7,7 @@ from email import message_from_bytes
 from email.errors import CloseBoundaryNotFoundDefect, HeaderParseError
 from email.header import decode_header
 from email.message import Message
+from email.policy import Compat32
 from email.utils import parsedate_to_datetime
 
 from core.errors import UnreadableFileError
@@ -15,9 +16,11 @@ from kb.readers import read_document
 from kb.readers.blocks import Block, Reading
 from kb.readers.decoding import decode
 from kb.readers.errors import corrupt, unsupported
+from kb.readers.formats import BINARY, named_format
 from kb.readers.mail_body import read_html_body, read_text_body
 from kb.readers.omissions import Omissions
 from kb.readers.web_page import read_html
+from kb.secrets import why_secret
 
 # Bcc is not among them: the sender's copy has it, and the others were not meant to see it.
 _SHOWN_HEADERS = ("From", "To", "Cc")
@@ -25,10 +28,19 @@ _MAX_HEADER_CHARS = 300
 _BODY_TYPES = ("text/html", "text/plain")
 _SEALED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _FRAMES = re.compile(r"<frameset\b", re.IGNORECASE)
+_ENCODED_WORD = r"=\?[\w*-]+\?[BbQq]\?[ ->@-~]*\?="
+_ENCODED_WORDS = re.compile(f"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*")
+
+
+class _RawHeaders(Compat32):
+    """Keeps the bytes of a header that was written in UTF-8 without being encoded."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value
 
 
 def read_mime(data: bytes) -> Reading:
-    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_RawHeaders())
     if message.get_content_type() in _SEALED_TYPES:
         raise UnreadableFileError("The e-mail is encrypted or sealed; open it and save it as PDF.")
     pages = [part for part in message.walk() if part.get_content_type() == "text/html"]
@@ -103,18 +115,24 @@ def _read_attachment(part: Message) -> Reading:
     kind = part.get_content_type()
     name = _words(part.get_filename("")) or ("e-mail" if kind == "message/rfc822" else kind)
     try:
-        if kind == "message/rfc822":
-            reading = _read_mail(_children(part)[0])
-        elif kind.startswith("text/") and part.get_content_charset():
-            reading = read_document(name, _text(part).encode("utf-8-sig"))
-        else:
-            reading = read_document(name, _content(part))
+        reading = _read_mail(_children(part)[0]) if kind == "message/rfc822" else _read_file(name, part)
     except UnreadableFileError as error:
         return Reading([], warnings=(f"The attachment “{name}” was left out. {error}",))
     # An attachment's page is no page of the e-mail, which is the file that is cited.
     blocks = [replace(block, page=None, anchor=None) for block in _under(reading.blocks, 2)]
     warnings = tuple(f"In the attachment “{name}”: {warning}" for warning in reading.warnings)
     return Reading([Block("heading", f"Attachment: {name}", level=2), *blocks], warnings=warnings)
+
+
+def _read_file(name: str, part: Message) -> Reading:
+    if part.is_multipart():
+        raise unsupported()  # a delivery report
+    # Some programs call every attachment text, and a workbook must not be decoded as that.
+    is_text = part.get_content_charset() and b"\0" not in _content(part) and named_format(name) not in BINARY
+    content = _text(part).encode("utf-8-sig") if is_text else _content(part)
+    if reason := why_secret(name, content):
+        raise UnreadableFileError(reason)
+    return read_document(name, content)
 
 
 def _under(blocks: list[Block], level: int) -> list[Block]:
@@ -138,7 +156,9 @@ def _content(part: Message) -> bytes:
 
 
 def _text(part: Message) -> str:
-    return decode(_content(part), part.get_content_charset())
+    charset = part.get_content_charset()
+    # Programs write "us-ascii" when they have not looked.
+    return decode(_content(part), None if charset == "us-ascii" else charset)
 
 
 def _header(message: Message, name: str) -> str:
@@ -146,14 +166,17 @@ def _header(message: Message, name: str) -> str:
 
 
 def _words(header: str) -> str:
+    text = header if header.isascii() else decode(header.encode(errors="surrogateescape"))
+    return shorten(one_line(clean(_ENCODED_WORDS.sub(_decoded_words, one_line(text)))), _MAX_HEADER_CHARS)
+
+
+def _decoded_words(run: re.Match[str]) -> str:
     """Python's own decoding lacks the names that Outlook gives its charsets, such as windows-874."""
     try:
-        # Folded lines are joined first, or the space before an encoded word is lost.
-        pieces = decode_header(one_line(header) if isinstance(header, str) else header)
+        pieces = decode_header(run[0])
     except HeaderParseError:
-        pieces = [(str(header), None)]
-    text = "".join(piece if isinstance(piece, str) else decode(piece, charset) for piece, charset in pieces)
-    return shorten(one_line(clean(text)), _MAX_HEADER_CHARS)
+        return run[0]
+    return "".join(piece if isinstance(piece, str) else decode(piece, charset) for piece, charset in pieces)
 
 
 def _day(message: Message) -> str | None:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 _DAY = r"\d{4}-\d\d-\d\d"
 # The last change comes first. Each has its name in Open Graph and in schema.org.
 _PAGE_FIELDS = (("article:modified_time", "dateModified"), ("article:published_time", "datePublished"))
+# Where Office and OpenDocument files say when they were made and last changed.
+_PROPERTY_PARTS = {"docProps/core.xml": ("created", "modified"), "meta.xml": ("creation-date", "date")}
 _MOST_PROPERTY_BYTES = 100_000
 
 
@@ -33,9 +35,13 @@ def saved_on(office_file: bytes) -> str | None:
     Otherwise the date may be that of an export, or of the template that a library starts from.
     """
     with ZipFile(BytesIO(office_file)) as package:
-        if "docProps/core.xml" not in package.namelist():
+        name = next((name for name in _PROPERTY_PARTS if name in package.namelist()), None)
+        if name is None:
             return None
-        with package.open("docProps/core.xml") as part:
+        with package.open(name) as part:
             properties = part.read(_MOST_PROPERTY_BYTES).decode(errors="replace")
-    days = dict(re.findall(rf":(created|modified)\b[^<>]{{0,200}}>({_DAY})", properties))
-    return days["modified"] if len(days) == 2 and days["modified"] > days["created"] else None
+    created, modified = (
+        re.search(rf"<\w+:(?:{field})(?:\s[^<>]{{0,200}})?>({_DAY})", properties)
+        for field in _PROPERTY_PARTS[name]
+    )
+    return modified[1] if created and modified and modified[1] > created[1] else None

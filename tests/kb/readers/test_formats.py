@@ -1,9 +1,11 @@
+import struct
 import subprocess
 import sys
 
 import pytest
 
-from kb.readers import is_supported, limits
+from kb.readers import formats, is_supported, limits
+from kb.readers.metadata import saved_on
 from tests.kb.readers.helpers import read, refusal, texts
 from tests.samples import make_epub, make_pdf, make_zip
 
@@ -13,6 +15,51 @@ OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(100)
 def test_support_is_judged_by_name():
     assert all(map(is_supported, ["a/b.PDF", "a.docx", "a.zip", "main.rs", "docs/README"]))
     assert not any(map(is_supported, ["a.png", "a.exe", "~$open.docx", "._a.pdf", ".env"]))
+
+
+def ole(*streams):
+    """An OLE container whose streams are empty."""
+    none, end = 0xFFFFFFFF, 0xFFFFFFFE
+    header = OLD_OFFICE[:24] + struct.pack("<5H6x9I", 62, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, end, 0, end, 0)
+    entries = b""
+    for number, name in enumerate(["Root Entry", *streams]):
+        following = number + 1 if number < len(streams) else none
+        kind, right, child = (2, following, none) if number else (5, none, following)
+        encoded = name.encode("utf-16-le")
+        entries += struct.pack(
+            "<64sHBB3I36xIQ", encoded, len(encoded) + 2, kind, 1, none, right, child, end, 0
+        )
+    table = struct.pack("<2I", 0xFFFFFFFD, end)
+    return (header + bytes(4)).ljust(512, b"\xff") + table.ljust(512, b"\xff") + entries.ljust(512, b"\0")
+
+
+def open_document(kind, **parts):
+    return make_zip({"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": "", **parts})
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (ole("1Table", "WordDocument"), formats.DOC),
+        (ole("Workbook"), formats.XLS),
+        (ole("Current User", "PowerPoint Document"), formats.PPT),
+        (open_document("text-template"), formats.ODT),
+        (open_document("presentation"), formats.ODP),
+        (open_document("spreadsheet"), formats.ODS),
+        (b"{\\rtf1 Hello}", formats.RTF),
+        (b"RIFF\x10\0\0\0WEBPVP8 ", formats.IMAGE),
+        (b"% Notes\n\\documentclass{article}", formats.LATEX),
+        (b"BMW parking is in the yard.", formats.TEXT),
+    ],
+    ids=lambda value: getattr(value, "name", ""),
+)
+def test_a_format_is_known_by_its_content(content, expected):
+    assert formats.identify("a.doc", content)[0] is expected
+
+
+def test_an_open_document_file_tells_when_it_was_last_changed():
+    meta = "<meta:creation-date>2025-01-02T10:00</meta:creation-date><dc:date>2026-03-04T10:00</dc:date>"
+    assert saved_on(open_document("text", **{"meta.xml": meta})) == "2026-03-04"
 
 
 def test_content_counts_for_more_than_the_extension():
@@ -81,6 +128,8 @@ def test_nothing_unstorable_gets_through():
         ("a.docx", make_zip({"[Content_Types].xml": "", "word/document.xml": "<w"}), "corrupt"),
         ("a.ipynb", b"{}", "corrupt"),
         ("a.xlsx", OLD_OFFICE + "EncryptedPackage".encode("utf-16-le"), "password-protected"),
+        ("a.odt", open_document("text", **{"META-INF/manifest.xml": "<m:encryption-data"}), "password"),
+        ("a.msg", ole("__properties_version1.0"), "Outlook"),
         ("a.doc", OLD_OFFICE, "old Office format"),
         ("a.png", b"Not found", "corrupt"),
         ("a.exe", b"MZ", "not supported"),

@@ -38,6 +38,20 @@ def test_declared_charsets_are_honoured_under_outlooks_names():
     assert texts("a.eml", raw) == ["ลางาน now", "5 ą"]
 
 
+def test_utf_8_that_is_not_declared_is_read():
+    raw = 'From: Zoë\nSubject: Café\nContent-Type: text/plain; charset=us-ascii; name="Menü.txt"\n\nThé, 2 €'
+    assert texts("a.eml", raw) == ["Café", "From: Zoë", "Attachment: Menü.txt", "Thé, 2 €"]
+
+
+def test_an_attached_key_is_left_out():
+    message = mail()
+    key = "-----BEGIN PRIVATE KEY-----\n" + ("QUJD" * 16 + "\n") * 8 + "-----END PRIVATE KEY-----\n"
+    message.add_attachment(key.encode(), "application", "octet-stream", filename="id_rsa")
+    reading = read("a.eml", bytes(message))
+    assert reading.blocks[-1].text == "Hello."
+    assert "“id_rsa” was left out" in reading.warnings[0]
+
+
 def test_the_html_form_is_read_once_and_as_it_is_shown():
     reading = read("a.eml", bytes(mail("Meet at 3 4.", "<p>Meet at <s>3</s> 4.</p>")))
     assert [block.text for block in reading.blocks[2:]] == ["Meet at 4."]
