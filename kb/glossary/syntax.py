@@ -6,22 +6,11 @@ import yaml
 
 from kb.glossary.fields import malformed
 from kb.readers.decoding import decode
-from kb.readers.yaml_data import MalformedYamlError, compose_yaml
-
-_OPENING_FENCE = re.compile(r"\A(\s*+)```\w* *$", re.MULTILINE)
-_SPACE_INDENT = re.compile(r"^\t* +[^\s#]", re.MULTILINE)
-_TAB_INDENT = re.compile(r"^\t+", re.MULTILINE)
+from kb.readers.yaml_data import MalformedYamlError, compose_yaml, tidied
 
 
 def source_text(data: bytes) -> str:
-    """Every line keeps its number."""
-    text = decode(data).replace("\xa0", " ")
-    if _OPENING_FENCE.match(text):
-        text = _OPENING_FENCE.sub(r"\1", text).rstrip().removesuffix("```")
-    # Where tabs and spaces are mixed, a tab's width would decide which term a field belongs to.
-    if "\n\t" in text and not _SPACE_INDENT.search(text):
-        text = _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), text)
-    return text
+    return tidied(decode(data))
 
 
 def compose(text: str) -> list[yaml.Node]:

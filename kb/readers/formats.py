@@ -118,6 +118,8 @@ def identify(filename: str, data: bytes) -> tuple[Format, bytes | str]:
     named, suffix = named_format(filename), PurePosixPath(filename.strip().lower()).suffix
     if signed := _by_signature(data, named):
         return signed, data
+    if named is MIME and b"\n" not in data:
+        data = data.replace(b"\r", b"\n")  # the line ends of old Macs
     if named in (None, MIME, TEXT, HTML, DOC, XLS) and _is_mime(data, named):
         return MIME, data
     if named is None and suffix:

@@ -9,7 +9,7 @@ from core.language.text import CELL_SEPARATOR, one_line, shorten
 from kb.readers.blocks import Block, Reading
 from kb.readers.limits import MAX_NESTING
 from kb.readers.source_code import read_source_code
-from kb.readers.yaml_data import Data, compose_yaml, cut_values, cut_warning, mapping_of, plain
+from kb.readers.yaml_data import Data, compose_yaml, cut_values, cut_warning, mapping_of, plain, tidied
 
 _MAX_PATH_CHARS = 200
 _MAX_WARNINGS = 5
@@ -33,6 +33,7 @@ def read_json(text: str) -> Reading:
 
 
 def read_yaml(text: str) -> Reading:
+    text = tidied(text)
     documents = compose_yaml(text)
     rows = [block for document in documents for block in _rows(plain(document), ())]
     # Comments are a settings file's documentation. Each is kept with the line that it explains.

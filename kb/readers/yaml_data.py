@@ -14,6 +14,9 @@ Data: TypeAlias = "str | list[Data] | dict[str, Data]"
 # Characters that aliases may add. Nine levels of nine aliases would otherwise add billions.
 MAX_ALIAS_CHARS = 5_000_000
 
+_OPENING_FENCE = re.compile(r"\A(\s*+)```\w* *$", re.MULTILINE)
+_SPACE_INDENT = re.compile(r"^\t* +[^\s#]", re.MULTILINE)
+_TAB_INDENT = re.compile(r"^\t+", re.MULTILINE)
 _COMMENT = re.compile(r"[ \t]*(#.*)")
 
 
@@ -22,6 +25,17 @@ class _Loader(yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader):  
 
     # Called for every node. A built-in that ignores its arguments spares three Python calls each time.
     resolve = descend_resolver = ascend_resolver = "".format
+
+
+def tidied(text: str) -> str:
+    """Puts right the slips of copying and pasting. Every line keeps its number."""
+    text = text.replace("\xa0", " ")
+    if _OPENING_FENCE.match(text):
+        text = _OPENING_FENCE.sub(r"\1", text).rstrip().removesuffix("```")
+    # Where tabs and spaces are mixed, a tab's width would decide which term a field belongs to.
+    if "\n\t" in text and not _SPACE_INDENT.search(text):
+        text = _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), text)
+    return text
 
 
 def compose_yaml(text: str) -> list[yaml.Node]:

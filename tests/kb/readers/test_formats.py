@@ -104,6 +104,10 @@ def test_an_accent_at_the_end_of_a_long_file_counts():
     assert texts("a.txt", "Plain words.\n\n" * 20_000 + "ลาก่อน")[-1] == "ลาก่อน"
 
 
+def test_pasted_yaml_reads_as_if_clean():
+    assert texts("a.yaml", "```yaml\noffice:\n\troom:\xa04\n```\n") == texts("a.yaml", "office:\n  room: 4\n")
+
+
 def test_a_yaml_value_cut_at_a_hash_is_kept_and_reported():
     reading = read("a.yaml", "port: 80 # the default\nroom: Hall #2\ncolour: '#fff'\n")
     assert "room: Hall #2" in [block.text for block in reading.blocks]

@@ -21,9 +21,9 @@ def mail(text="Hello.", html=None, subject="Café rota"):
     return message
 
 
-@pytest.mark.parametrize("filename", ["a.eml", "a.txt", "message"])
-def test_a_mail_has_its_subject_people_and_day(filename):
-    reading = read(filename, bytes(mail("Lunch is €4.")).replace(b"\n", b"\r\n"))
+@pytest.mark.parametrize(("filename", "line_end"), [("a.eml", b"\r"), ("a.txt", b"\r\n"), ("message", b"\n")])
+def test_a_mail_has_its_subject_people_and_day(filename, line_end):
+    reading = read(filename, bytes(mail("Lunch is €4.")).replace(b"\n", line_end))
     assert [block.text for block in reading.blocks] == ["Café rota", ENVELOPE, "Lunch is €4."]
     assert reading.published_on == "2026-03-02"
 
