@@ -15,10 +15,15 @@ BOLD_ON, BOLD_OFF = "\x02", "\x03"
 ADDRESS_CHARS = 40
 
 # Pandoc's rule for a formula, which leaves "$5 to $10" alone.
-_FORMULA = r"\$\$[^$]{1,1000}\$\$|(?<![\w\\$])\$(?![\s$])[^$\n]{1,300}(?<![\s\\])\$(?![\w$({])"
+FORMULA = (
+    r"\$\$[^$]{1,1000}\$\$|(?<![\w\\$])\$(?![\s$])[^$\n]{1,300}(?<![\s\\])\$(?![\w$({])"
+    r"|\\\((?:(?!\\[()])[\s\S]){1,300}\\\)|\\\[(?:(?!\\\])[\s\S]){1,1000}\\\]"
+)
 _ADDRESS = r"https?://(?:[^\s<>()\[\]\x02\x03]|\([^\s<>()]*\))+(?<![.,;:!?\"”'…])"
-_SPECIAL = re.compile(rf"(?P<formula>{_FORMULA})| \((?P<target>{_ADDRESS})\)|(?P<address>{_ADDRESS})")
+_SPECIAL = re.compile(rf"(?P<formula>{FORMULA})| \((?P<target>{_ADDRESS})\)|(?P<address>{_ADDRESS})")
 _PRICES = re.compile(r"\$\d[^\\^_=<>]*(?: [a-z]{2,} |\$\d|\d\$)")
+# Many editors escape ordinary brackets, so what is between them has to look like mathematics.
+_MATHEMATICS = re.compile(r"\\[a-zA-Z]|^(?!.*(?<![{a-z])[a-z]{4}).*(?<!\\)[\^_=+<>]", re.DOTALL)
 _SIMPLE = re.compile(r"[\d.]+|[^\W\d]+(?:_\w+)?")
 _SIZES = ("left", "right", "big", "Big", "displaystyle")
 _COMMAND = re.compile(r"\\([a-zA-Z]+)")
@@ -29,6 +34,11 @@ def shown(text: str, *, links: bool = True) -> str:
     rows = (_outside_code(line) if is_row(line) else line for line in _lines_outside_fences(text))
     pieces = (piece if is_code else _prose(piece, links) for piece, is_code in split_code("".join(rows)))
     return "".join(pieces).replace(BOLD_ON, "**").replace(BOLD_OFF, "**")
+
+
+def is_formula(marked: str) -> bool:
+    """Of a match of FORMULA."""
+    return not _PRICES.match(marked) if marked[0] == "$" else bool(_MATHEMATICS.search(marked[2:-2]))
 
 
 def whole_marks(text: str, start: int, end: int) -> tuple[int, int]:
@@ -64,7 +74,7 @@ def _prose(text: str, links: bool) -> str:
 
     def set_aside(match: re.Match[str]) -> str:
         if match["formula"]:
-            return match[0] if _PRICES.match(match[0]) else _formula(match[0])
+            return _formula(match[0]) if is_formula(match[0]) else match[0]
         address = match["target"] or match["address"]
         if match["target"] and not links:
             return ""
@@ -87,7 +97,7 @@ def _link(address: str) -> str:
 
 def _formula(marked: str) -> str:
     """In plain symbols. One that can't be put so is shown as code, rather than with a part missing."""
-    tex = re.sub(r"\\[dt]frac\b", r"\\frac", marked.strip("$"))
+    tex = re.sub(r"\\[dt]frac\b", r"\\frac", marked.strip("$") if marked[0] == "$" else marked[2:-2])
     # To TeX a bare "%" would start a comment, and it drops the space after a command.
     spaced = re.sub(r"(\\[a-zA-Z]+) (?=[^{\s])", r"\1\\ ", re.sub(r"(?<!\\)%", r"\\%", tex))
     return one_line(_converter()(spaced)) or f"`{one_line(tex)}`"

@@ -10,8 +10,11 @@ from zipfile import ZipFile
 from core.errors import UnreadableFileError
 from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
+from kb.readers.css import Rule, parse_rules
 from kb.readers.decoding import decode
+from kb.readers.html_appearance import apply_styles, remove
 from kb.readers.html_blocks import node_blocks
+from kb.readers.omissions import Omissions
 from kb.readers.web_page import parse_page
 
 
@@ -21,10 +24,20 @@ def read_epub(data: bytes) -> Reading:
         if _encrypted_paths(book).intersection(chapters):
             raise UnreadableFileError("The book is protected by DRM; add a copy without it.")
         names = set(book.namelist())
-        blocks = [block for path in chapters if path in names for block in _chapter(decode(book.read(path)))]
+        sheets = {
+            name: parse_rules(decode(book.read(name))) for name in names if name.lower().endswith(".css")
+        }
+        omissions = Omissions()
+        blocks = [
+            block
+            for path in chapters
+            if path in names
+            for block in _chapter(decode(book.read(path)), posixpath.dirname(path), sheets, omissions)
+        ]
+    warnings = omissions.warnings()
     if missing := sum(path not in names for path in chapters):
-        return Reading(blocks, warnings=(f"The book lacks {missing} of its chapters; export it again.",))
-    return Reading(blocks)
+        warnings += (f"The book lacks {missing} of its chapters; export it again.",)
+    return Reading(blocks, warnings=warnings)
 
 
 def _chapter_paths(book: ZipFile) -> list[str]:
@@ -48,9 +61,15 @@ def _encrypted_paths(book: ZipFile) -> set[str]:
     return {unquote(reference.get("URI", "")) for reference in listing.iterfind(".//{*}CipherReference")}
 
 
-def _chapter(text: str) -> list[Block]:
+def _chapter(text: str, folder: str, sheets: dict[str, list[Rule]], omissions: Omissions) -> list[Block]:
     page = parse_page(text)
-    blocks = [replace(block, anchor=None) for block in node_blocks(page.body)] if page.body else []
+    links = (unquote(link.attrs.get("href") or "") for link in page.css("link[rel=stylesheet]"))
+    paths = (posixpath.normpath(posixpath.join(folder, link)) for link in links)
+    apply_styles(page, [rule for path in paths for rule in sheets.get(path, ())])
+    # The printed book's page numbers, which a reading app does not show in the text.
+    marks = page.css("[epub\\:type~=pagebreak], [role=doc-pagebreak]")
+    remove([mark for mark in marks if len(mark.text().split()) < 3])
+    blocks = [replace(block, anchor=None) for block in node_blocks(page.body, omissions)] if page.body else []
     title = page.css_first("head > title")
     if blocks and title and not any(block.kind == "heading" for block in blocks):
         blocks.insert(0, Block("heading", one_line(title.text()), level=1))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from kb.readers.css import Rule, Styles, parse_rules
+from kb.readers.html_maths import maths_text
 from kb.readers.omissions import Omissions, is_remark
 from kb.readers.scripts import lowered, raised
 
@@ -23,6 +24,9 @@ _WAITING_NAME = re.compile(
     r"modal|dialog|pop-?(?:up|over)|tooltip|menu|dropdown|cookie|consent|search|overlay|toast|alert|banner|"
     r"load|spinner|error|success|mobile|print|sortkey|anchor|math"
 )
+# The frameworks that define these keep them in a style sheet that is not at hand.
+_HIDING_CLASSES = frozenset({"hidden", "d-none", "is-hidden"})
+_ON_SOME_SCREENS = re.compile(r":|\bd-\w+-|\bvisible-")
 _BOXES = (
     "input[type=checkbox i], input[type=radio i], [role=checkbox], "
     ".checkbox-on, .checkbox-off, "  # Notion
@@ -33,7 +37,7 @@ _NOTE_MARKS = "a[role=doc-noteref], a.footnote-ref, a.noteref, a[epub\\:type~=no
 
 
 def apply_styles(page: LexborHTMLParser, linked: Iterable[Rule] = ()) -> None:
-    """Note on each element how it looks. This uses the styles up, so a second call changes nothing."""
+    """Note on each element how it looks. A second call changes nothing."""
     if page.body is None:
         return
     sheets = [sheet for sheet in page.css("style") if not _is_within(sheet, ("noscript", "template"))]
@@ -47,13 +51,16 @@ def apply_styles(page: LexborHTMLParser, linked: Iterable[Rule] = ()) -> None:
         ),
     ]
     styles, targets = Styles(rules), _targets(page)
-    looks = [(node, styles.of(node)) for node in page.body.css("*" if rules else "[style], [hidden]")]
+    looks = [
+        (node, styles.of(node))
+        for node in page.body.css("*" if rules else "[style], [hidden], [class*=hidden], .d-none")
+    ]
     for node, style in looks:
         look = _look(node, style)
         if look in ("absent", "blank") and _can_be_opened(node, targets):
             look = "folded"
-        if look:
-            node.attrs[_LOOK] = look
+        if _LOOK not in node.attrs and (look or "class" in node.attrs):
+            node.attrs[_LOOK] = look or ""
         if style.get("font-weight") in ("bold", "bolder", "600", "700", "800", "900"):
             node.attrs[BOLD] = ""
         if "list-style-type" in style:
@@ -83,6 +90,10 @@ def show_as_seen(root: LexborNode, omissions: Omissions) -> None:
             omissions.add("struck-out passage")
         _empty(node)
     omissions.add("comment", sum(is_remark(node.comment_content or "") for node in comments(root)))
+    for formula in reversed(root.css("math")):
+        formula.replace_with(
+            f" {maths_text(formula)} " if formula.attrs.get("display") == "block" else maths_text(formula)
+        )
     _write_scripts(root)
 
 
@@ -107,7 +118,12 @@ def remove(nodes: list[LexborNode]) -> None:
 
 def _look(node: LexborNode, style: dict[str, str]) -> str | None:
     has_attribute = "hidden" in node.attrs and node.attrs["hidden"] != "until-found"
-    if style.get("display", "none" if has_attribute else "") == "none" or style.get("mso-hide") == "all":
+    classes = node.attrs.get("class") or ""
+    has_class = not _HIDING_CLASSES.isdisjoint(classes.split()) and not _ON_SOME_SCREENS.search(classes)
+    if (
+        style.get("display", "none" if has_attribute or has_class else "") == "none"
+        or style.get("mso-hide") == "all"
+    ):
         return "absent"
     # A list of inline blocks often has no font size of its own, to close the gaps between them.
     has_no_size = style.get("font-size") in ("0", "0px", "0pt") and next(node.iter(), None) is None

@@ -105,7 +105,7 @@ class _Writer:
         elif _is_inline_code(node):
             if code := one_line(node.text()):
                 self.pending.append(f"`{code}`")
-        elif node.tag in ("button", "label", "annotation"):
+        elif node.tag in ("button", "label"):
             self.pending.append(" ")
             self.write_children(node)
             self.pending.append(" ")

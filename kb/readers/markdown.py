@@ -11,6 +11,8 @@ from markdown_it.token import Token
 from kb.readers.anchors import with_slugs
 from kb.readers.blocks import Block, Reading
 from kb.readers.html_blocks import fragment_blocks
+from kb.readers.markdown_extras import extras, with_notes_in_place
+from kb.readers.omissions import Omissions, is_remark
 from kb.readers.site_syntax import without_site_syntax
 from kb.readers.wrapping import separators
 from kb.readers.yaml_data import Data, MalformedYamlError, load_yaml
@@ -20,9 +22,9 @@ _EXPLICIT_ID = re.compile(r" ?\{:? ?#([^\s{}]+) ?\}$")
 _TAG_NAME = re.compile(r"</?([A-Za-z][\w-]*)")
 # Anything else in angle brackets, such as <your-name>, is a placeholder that the reader should see.
 _INLINE_TAGS = {
-    *("a", "abbr", "b", "br", "center", "cite", "code", "del", "details", "div", "em", "font", "i", "img"),
-    *("ins", "kbd", "li", "mark", "ol", "p", "pre", "q", "s", "samp", "small", "span", "strong", "sub"),
-    *("summary", "sup", "table", "tbody", "td", "th", "thead", "tr", "tt", "u", "ul", "var", "wbr"),
+    *("a", "abbr", "b", "br", "center", "cite", "code", "details", "div", "em", "font", "i", "img"),
+    *("ins", "kbd", "li", "mark", "ol", "p", "pre", "q", "samp", "small", "span", "strong"),
+    *("summary", "table", "tbody", "td", "th", "thead", "tr", "tt", "u", "ul", "var", "wbr"),
 }
 # Front matter that tells a site generator what to do, and tells a reader nothing.
 _SITE_SETTING = re.compile(
@@ -30,9 +32,15 @@ _SITE_SETTING = re.compile(
     r"|(?:hide|toc|nav|pagination|custom|redirect)[_-].*"
 )
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+# A definition that nothing refers to is the usual way to write a comment that even the HTML lacks.
+_COMMENT_TARGETS = ("#", "")
+
+_OPTIONS = {"maxNesting": 100, "tasklists": True, "inline_definitions": True}
+_PARSER = MarkdownIt("commonmark", _OPTIONS).enable(["table", "strikethrough"]).use(extras)
 # MDX indents the children of components freely, so there an indent does not mean code.
-_MDX_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("code")
+_MDX_PARSER = (
+    MarkdownIt("commonmark", _OPTIONS).enable(["table", "strikethrough"]).use(extras).disable("code")
+)
 
 
 def read_markdown(text: str) -> Reading:
@@ -43,29 +51,34 @@ def read_mdx(text: str) -> Reading:
     return _read(text, mdx=True)
 
 
-def markdown_blocks(text: str, *, mdx: bool = False) -> list[Block]:
+def markdown_blocks(text: str, omissions: Omissions, *, mdx: bool = False) -> list[Block]:
     parser = _MDX_PARSER if mdx else _PARSER
-    tokens = parser.parse(without_site_syntax(text, mdx=mdx))
+    tokens = with_notes_in_place(parser.parse(without_site_syntax(text, omissions, mdx=mdx)), omissions)
     for token in tokens:
         if token.children:
             _keep_placeholders(token.children)
             _keep_meant_line_breaks(token.children)
         elif token.type == "html_block" and "\n" not in token.content.strip():
             _keep_placeholder_line(token)
+        elif token.type == "definition" and token.meta["url"] in _COMMENT_TARGETS:
+            omissions.add("comment", is_remark(token.meta["title"]))
+    tokens = [token for token in tokens if token.type != "definition"]
     html = parser.renderer.render(tokens, parser.options, {})
-    return [_with_explicit_id(block) for block in fragment_blocks(html)]
+    return [_with_explicit_id(block) for block in fragment_blocks(html, omissions)]
 
 
 def _read(text: str, *, mdx: bool) -> Reading:
     fields, body = _split_front_matter(text)
-    blocks = markdown_blocks(body, mdx=mdx)
+    omissions = Omissions()
+    blocks = markdown_blocks(body, omissions, mdx=mdx)
     title, chapter_id = fields.get("title"), fields.get("id")
     opens_with_title = bool(blocks) and blocks[0].kind == "heading" and blocks[0].level == 1
     lead = [blocks.pop(0)] if opens_with_title else []
     if isinstance(title, str) and title and not (lead and title in lead[0].text):
         lead.append(Block("text", title) if lead else Block("heading", title, level=1))
     blocks = with_slugs([*lead, *_field_blocks(fields), *blocks])
-    return Reading(blocks, chapter_id if isinstance(chapter_id, str) and chapter_id else None)
+    chapter_id = chapter_id if isinstance(chapter_id, str) and chapter_id else None
+    return Reading(blocks, chapter_id, warnings=omissions.warnings())
 
 
 def _split_front_matter(text: str) -> tuple[dict[str, Data], str]:
@@ -90,7 +103,7 @@ def _field_blocks(fields: dict[str, Data]) -> Iterator[Block]:
 
 
 def _keep_placeholders(children: list[Token]) -> None:
-    closed = {child.content[2:-1] for child in children if child.content.startswith("</")}
+    closed = {child.content[2:-1].strip().lower() for child in children if child.content.startswith("</")}
     for child in children:
         if child.type == "html_inline" and _is_placeholder(child.content, closed):
             child.type = "text"
@@ -103,7 +116,9 @@ def _keep_placeholder_line(token: Token) -> None:
 
 def _is_placeholder(tag: str, closed: set[str]) -> bool:
     name = _TAG_NAME.match(tag)
-    return name is not None and name[1].lower() not in _INLINE_TAGS and name[1] not in closed
+    if name is None or (name[1].lower() == "input" and "type=" in tag):
+        return False
+    return name[1].lower() not in _INLINE_TAGS and name[1].lower() not in closed
 
 
 def _keep_meant_line_breaks(children: list[Token]) -> None:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from kb.readers.omissions import Omissions, is_remark
+
 _FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _ADMONITION = re.compile(r"^([ \t]*):{3,} ?(?:\{?(\w+)\}?(?:\[(.*)\]| +(.*))?.*)?$", re.MULTILINE)
 _INDENTED_ADMONITION = re.compile(r'(?:!!!|\?\?\?\+?) +([\w-]+)(?: +"(.*)")? *|=== +"(.*)" *')
@@ -14,14 +16,27 @@ _BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _CODE_OR_JSX = re.compile(
     r"(?P<code>`[^`\n]+`)"
     r"|\{/\* *(?P<id>#[\w-]+) *\*/\}"
-    r"|\{/\*(?s:.{0,5000}?)\*/\}"
     r"""|\{(?P<quote>['"])(?P<string>[^'"\n]*)(?P=quote)\}"""
     rf"""|</?(?P<name>[A-Za-z][\w.]*+)(?P<props>(?:\s(?:[^<>"'{{]|"[^"]*+"|'[^']*+'|{_BRACED})*+)?)/?>"""
 )
+# CommonMark itself sees to an HTML comment that starts a line or ends within its paragraph.
+_COMMENT_START = re.compile(
+    r"`[^`\n]+`|(?P<start>(?<=\S) *<!--|\{%-? *comment *-?%\}|\{/\*(?! *#[\w-]+ *\*/))"
+)
+_COMMENT_ENDS = {
+    "--": re.compile("-->"),
+    "%}": re.compile(r"\{%-? *endcomment *-?%\}"),
+    "/*": re.compile(r"\*/ *\}"),
+}
+# A line of it that starts with a minus would start a list.
+_FORMULA_LINES = re.compile(
+    r"^[ \t]*(?:\$\$|\\\[)[ \t]*\n(?:[ \t]*+.++\n){1,50}?[ \t]*(?:\$\$|\\\])[ \t]*$", re.MULTILINE
+)
+_JSX_STYLE = re.compile(r"\sstyle=\{\{([^{}]*)\}\}")
 _SHOWN_PROP = re.compile(r"""\b(?:label|title|description|summary|text)=(?:(["'])(.+?)\1|\{(<[^{}]+>)\})""")
 
 
-def without_site_syntax(text: str, *, mdx: bool) -> str:
+def without_site_syntax(text: str, omissions: Omissions, *, mdx: bool) -> str:
     # Docusaurus treats .md files as MDX too; importing a component gives them away.
     mdx = mdx or bool(re.search(r"""^import .+ from ['"]@(?:theme|site|docusaurus)/""", text, re.MULTILINE))
     parts = []
@@ -30,11 +45,27 @@ def without_site_syntax(text: str, *, mdx: bool) -> str:
     ):
         part = "\n".join(line for _, line in run)
         if not in_code:
-            part = _ADMONITION.sub(_admonition_title, part)
+            part = _ADMONITION.sub(_admonition_title, _without_comments(part, omissions, mdx=mdx))
+            part = _FORMULA_LINES.sub(lambda formula: formula[0].replace("\n", " "), part)
             if mdx:
                 part = _CODE_OR_JSX.sub(_shown_text, _EXPORT.sub("", _IMPORT.sub("", part)))
         parts.append(part)
     return "\n".join(parts)
+
+
+def _without_comments(text: str, omissions: Omissions, *, mdx: bool) -> str:
+    kept, position = [], 0
+    ends = {kind: end for kind, end in _COMMENT_ENDS.items() if mdx or kind != "/*"}
+    for start in _COMMENT_START.finditer(text):
+        if start.start() < position or not start["start"] or (kind := start[0][-2:]) not in ends:
+            continue
+        if (end := ends[kind].search(text, start.end())) is None:
+            del ends[kind]
+        elif kind != "--" or "\n\n" in text[start.end() : end.start()]:
+            omissions.add("comment", is_remark(text[start.end() : end.start()]))
+            kept.append(text[position : start.start()])
+            position = end.end()
+    return "".join(kept) + text[position:]
 
 
 def _mark_code(lines: Iterator[str]) -> Iterator[tuple[bool, str]]:
@@ -77,7 +108,7 @@ def _shown_text(match: re.Match[str]) -> str:
     if not match["name"]:
         return match["string"] or ""
     if match["name"][0].islower():
-        return re.sub(rf"\s[\w-]+={_BRACED}", "", match[0])
+        return re.sub(rf"\s[\w-]+={_BRACED}", "", _JSX_STYLE.sub(_css_style, match[0]))
     shown = [re.sub("<[^<>]*>", "", prop[2] or prop[3]) for prop in _SHOWN_PROP.finditer(match["props"])]
     line_start = match.string.rfind("\n", 0, match.start()) + 1
     if not match.string[line_start : match.start()].strip() and not match[0].endswith("/>"):
@@ -85,3 +116,8 @@ def _shown_text(match: re.Match[str]) -> str:
     # What <Links.Redux /> renders is defined elsewhere, but within a sentence its name keeps the sense.
     stands_for_word = match[0].endswith("/>") and ("." in match["name"] or match.start() > line_start)
     return " ".join(shown) or (match["name"].rpartition(".")[2] if stands_for_word else "")
+
+
+def _css_style(style: re.Match[str]) -> str:
+    css = re.sub("(?<=[a-z])(?=[A-Z])", "-", re.sub("['\"`]", "", style[1])).replace(",", ";")
+    return f' style="{css}"'
