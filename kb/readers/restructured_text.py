@@ -5,7 +5,7 @@ from textwrap import dedent
 
 from docutils import nodes
 from docutils.core import publish_doctree, publish_from_doctree
-from docutils.parsers.rst import Directive, directives, roles
+from docutils.parsers.rst import Directive, directives
 from docutils.statemachine import StringList
 from docutils.transforms.misc import ClassAttribute
 from selectolax.lexbor import LexborHTMLParser
@@ -50,6 +50,7 @@ _ROLE_MARKS = re.compile(r"^[~!]|\s<[^<>]+>$")
 _OPTION = re.compile(r":(?!param|type|return|rtype|raise)[\w-]+:(?: |$)")
 # Marks a renamed directive in the source, so that the mark can be taken out of code samples again.
 _STAND_IN = "any-directive"
+_OWN_ROLES = ".. role:: struck\n.. role:: hidden\n\n..\n\n"
 _STYLE = "<style>.struck {text-decoration: line-through} .hidden {display: none}</style>"
 
 
@@ -113,8 +114,6 @@ def _known_role(role: re.Match[str], classes: dict[str, str]) -> str:
 
 
 directives.register_directive(_STAND_IN, _AnyDirective)
-for _name in ("struck", "hidden"):
-    roles.register_local_role(_name, roles.CustomRole(_name, roles.generic_custom_role, {"class": [_name]}))
 
 
 def read_rst(text: str) -> Reading:
@@ -122,7 +121,7 @@ def read_rst(text: str) -> Reading:
     text = _ROLE.sub(lambda role: _known_role(role, classes), text)
     text = _DIRECTIVE.sub(lambda m: m[0] if m[2] in _BUILT_IN else f"{m[1]}{_STAND_IN}:: {m[2]}", text)
     document = publish_doctree(
-        text, settings_overrides={**_SETTINGS, "report_level": 2, "omissions": omissions}
+        _OWN_ROLES + text, settings_overrides={**_SETTINGS, "report_level": 2, "omissions": omissions}
     )
     # Markup that docutils can't parse is dropped, but for a copy inside its complaint.
     for complaint in list(document.findall(nodes.system_message)):

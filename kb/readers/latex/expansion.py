@@ -38,7 +38,7 @@ class Expanded(NamedTuple):
 
 class _Macro(NamedTuple):
     body: list[str]
-    count: int = 0
+    arity: int = 0
     default: list[str] | None = None  # of its first argument, which is then optional
 
 
@@ -118,7 +118,7 @@ class _Expander:
 
     def _expand(self, macro: _Macro) -> None:
         given = [] if macro.default is None else [self._option() or macro.default]
-        given += [self._argument() for _ in range(macro.count - len(given))]
+        given += [self._argument() for _ in range(macro.arity - len(given))]
         values = {f"#{number}": value for number, value in enumerate(given, 1)}
         for name, value in values.items():
             if name not in macro.body and value is not macro.default:

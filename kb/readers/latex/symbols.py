@@ -58,7 +58,7 @@ _LAYOUT = re.compile(
 # Control characters mark a fraction until its neighbours are known.
 _FRACTION = re.compile("\1([^\1\2]*)\2")
 _NUMBER_SETS = dict(zip("NZQRC", "ℕℤℚℝℂ", strict=True))
-_BRACKETS = {"pmatrix": "()", "bmatrix": "[]", "vmatrix": "||", "cases": "{}"}
+_BRACKETS = {"pmatrix": ("(", ")"), "bmatrix": ("[", "]"), "vmatrix": ("|", "|"), "cases": ("{", "}")}
 
 
 def accented(name: str, text: str) -> str:
