@@ -1,53 +1,44 @@
 """Turns a grid of cells, from any format, into rows that each carry their headers."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
-from core.language.text import CELL_SEPARATOR, one_line
+from core.language.text import CELL_SEPARATOR
 from kb.readers.blocks import Block
-from kb.readers.limits import check_text_length
+from kb.readers.limits import check_cell_count, check_text_length
+from kb.readers.table_headers import Table, divided, labels_run_down
+from kb.readers.table_regions import separate_tables
+from kb.readers.table_rows import Grid, Row, Span, rows_of
+from kb.readers.table_sections import in_sections, is_name
 
-Row = Sequence[str]
-Grid = Sequence[Row]
-
-# A longer cell is content, and would crowd out the rows if each repeated it.
-_MAX_HEADER_CHARS = 200
-_SAMPLE_ROWS = 30
-_FIGURE = re.compile(r"[-+$€£฿]?\d[\d.,:/ -]*%?")
-_ADDRESS = re.compile(r"\w@\w|://")
-_YEAR_OR_DATE = re.compile(r"(?:19|20|25)\d\d(?:[-/]\d\d){0,2}")
+__all__ = ["Grid", "Span", "sheet_blocks", "table_blocks", "unmarked_header_rows"]
 
 
-def table_blocks(grid: Grid, page: int | None = None, header_rows: int | None = None) -> list[Block]:
-    """`header_rows` is how many rows the format marks as headers; None where it does not say."""
-    rows: Grid = [cells for row in grid if any(cells := [one_line(cell) for cell in row])]
-    titles: Grid = []
-    if header_rows is None:
-        start = _title_row_count(rows)
-        titles, rows = rows[:start], rows[start:]
-        header_rows = _header_row_count(rows)
-    if header_rows >= len(rows):
-        header_rows = 0
-    headers = [" ".join(_distinct(column)) for column in zip_longest(*rows[:header_rows], fillvalue="")]
-    # Long tables repeat their header for each printed page.
-    body = [row for row in rows[header_rows:] if row not in rows[:header_rows]]
-    blocks = [Block("text", " ".join(_distinct(title)), page) for title in titles]
-    length = 0
-    for row in body:
-        blocks.append(Block("row", _row_text(headers, row), page))
-        length += len(blocks[-1].text)
-        check_text_length(length)
-    # A column that nobody has filled in yet still says something.
-    filled = {column for row in body for column, cell in enumerate(row) if cell}
-    if unused := _distinct([header for column, header in enumerate(headers) if column not in filled]):
-        blocks.append(Block("row", CELL_SEPARATOR.join(unused), page))
-    return blocks
+def table_blocks(
+    grid: Grid,
+    page: int | None = None,
+    header_rows: int | None = None,
+    *,
+    bold_rows: Collection[int] = (),
+    spans: Sequence[Span] | None = None,
+) -> list[Block]:
+    """A merged cell's text is in each place that it covers.
+
+    `header_rows` is how many rows the format marks as headers. It and `spans` are None where the
+    format does not say.
+    """
+    bold = {index: range(len(grid[index])) for index in bold_rows if index < len(grid)}
+    rows = rows_of(grid, header_rows or 0, bold, spans)
+    # Markdown has to have a header, so its authors leave it empty to have none.
+    has_header = header_rows is None or any(row.marked for row in rows[:1])
+    return _blocks(rows, page, has_header=has_header)
 
 
-def sheet_blocks(grid: Grid) -> list[Block]:
-    """A sheet may hold several tables, one under the other."""
-    return [block for table in _stacked_tables(grid) for block in table_blocks(table)]
+def sheet_blocks(
+    grid: Grid, bold: Mapping[int, Collection[int]] | None = None, spans: Sequence[Span] = ()
+) -> list[Block]:
+    """`bold` has the columns, in each row, of the cells that stand out."""
+    return _blocks(rows_of(grid, 0, bold or {}, spans), None, has_header=True)
 
 
 def unmarked_header_rows(grid: Grid) -> int | None:
@@ -61,89 +52,81 @@ def unmarked_header_rows(grid: Grid) -> int | None:
     return None if any(not column[0] and all(column[1:]) for column in has_digits) else 0
 
 
-def _row_text(headers: Row, row: Row) -> str:
-    if len(row) > 1 and len(set(row)) == 1 and len(row[0]) > 12 and not _FIGURE.fullmatch(row[0]):
-        return row[0]  # one cell merged across the table
-    if not any(headers) and len(row) == 2 and all(row) and not _FIGURE.fullmatch(row[0]):
-        return f"{row[0].removesuffix(':')}: {row[1]}"
-    pairs = zip_longest(headers[: len(row)], row, fillvalue="")
-    return CELL_SEPARATOR.join(
-        f"{header.removesuffix(':')}: {cell}" if header else cell for header, cell in pairs if cell
-    )
+def _blocks(rows: list[Row], page: int | None, *, has_header: bool) -> list[Block]:
+    if not rows:
+        return []
+    tables = [_upright(divided(part, has_header=has_header)) for part in separate_tables(rows)]
+    names = [_name(table) for table in tables]
+    if sum(map(bool, names)) < 2:  # A title is repeated only to tell one table's rows from another's.
+        names = [[] for _ in tables]
+    blocks, length = [], 0
+    for table, name in zip(tables, names, strict=True):
+        for block in _table_blocks(table, name, page):
+            blocks.append(block)
+            length += len(block.text)
+            check_text_length(length)
+    return blocks
 
 
-def _distinct(cells: Row) -> list[str]:
-    return list(dict.fromkeys(filter(None, cells)))
+def _name(table: Table) -> list[str]:
+    return [text for row in table.titles[-1:] if row.is_lone and is_name(text := row.texts[0])]
 
 
-def _stacked_tables(grid: Grid) -> Iterator[Grid]:
-    start = 0
-    for index in range(1, len(grid)):
-        if any(grid[index]) and not any(grid[index - 1]):
-            above = [row for row in grid[max(start, index - _SAMPLE_ROWS) : index] if len(_distinct(row)) > 1]
-            if len(above) > 1 and _starts_table(grid[index : index + 4], above[-1]):
-                yield grid[start:index]
-                start = index
-    yield grid[start:]
+def _upright(table: Table) -> Table:
+    """With a record in each row, if it had one in each column."""
+    rows = [*table.header, *table.body]
+    if len(table.header) > 1 or not labels_run_down(rows):
+        return table
+    width = max(len(row.cells) for row in rows)
+    if width == 2:
+        return Table(table.titles, [], [], rows)
+    if any(row.is_lone for row in rows):
+        return table
+    check_cell_count(width * len(rows))
+    header, *body = rows_of(list(zip_longest(*(row.cells for row in rows), fillvalue="")), 0, {}, ())
+    return Table(table.titles, [header], header.cells, body)
 
 
-def _starts_table(rows: Grid, last_row: Row) -> bool:
-    """An empty row may be mere spacing. A new header has words where the rows on both sides have figures."""
-    wide = [row for row in rows if len(_distinct(row)) > 1]
-    if len(wide) < 2 or _has_digits(wide[0]) or not _could_be_header(wide[0]):
-        return False
-    return (
-        _has_digits(last_row) and _has_digits(wide[1]) and len(_distinct(wide[0])) >= len(_distinct(wide[1]))
-    )
+def _table_blocks(table: Table, name: list[str], page: int | None) -> Iterator[Block]:
+    for title in table.titles[: len(table.titles) - len(name)]:
+        yield Block("text", " ".join(dict.fromkeys(title.texts)), page)
+    # Long tables repeat their header for each printed page.
+    repeats = {tuple(row.cells) for row in table.header}
+    body = [row for row in table.body if tuple(row.cells) not in repeats]
+    width = max((len(row.starts) for row in body), default=0)
+    filled: set[int] = set()
+    for sections, row in in_sections(body):
+        if isinstance(row, str):
+            yield Block("row", row, page)
+            continue
+        filled.update(index for index, cell in enumerate(row.cells) if cell)
+        path = [text.removesuffix(":") for text in (*name, *sections)]
+        cells = _labelled(table.labels, row) if table.labels else _unlabelled(row, width)
+        yield Block("row", CELL_SEPARATOR.join([*path, *cells]), page)
+    # A column that nobody has filled in yet still says something.
+    unused = [label for index, label in enumerate(table.labels) if label and index not in filled]
+    if unused := [*([] if filled else name), *dict.fromkeys(unused)]:
+        yield Block("row", CELL_SEPARATOR.join(unused), page)
 
 
-def _has_digits(row: Row) -> bool:
-    return any(char.isdigit() for cell in row for char in cell)
+def _labelled(labels: list[str], row: Row) -> Iterator[str]:
+    previous = ""
+    for index, cell in enumerate(row.cells):
+        label = labels[index] if index < len(labels) else ""
+        if cell and not (index in row.across and label in ("", previous)):
+            yield f"{label.removesuffix(':')}: {cell}" if label else cell
+        previous = label
 
 
-def _title_row_count(rows: Grid) -> int:
-    """Titles and notes above a table fill far fewer cells than its header does."""
-    widths = [len(_distinct(row)) for row in rows[:_SAMPLE_ROWS]]
-    widest = max(widths, default=0)
-    for index, (row, width) in enumerate(zip(rows, widths, strict=False)):
-        spans_columns = width > 1 and sum(map(bool, row)) > widest / 2
-        # The corner above a column of row names is often left empty.
-        lacks_only_corner = len(row) == widest == 2 and not row[0]
-        is_note = width == 2 < widest and _distinct(row)[0].endswith(":")
-        if (spans_columns and not is_note) or lacks_only_corner:
-            return index
-    return 0
-
-
-def _header_row_count(rows: Grid) -> int:
-    if len(rows) < 2 or not _could_be_header(rows[0]):
-        return 0
-    first = rows[0]
-    # "Office:" beside "12" is a form, whose labels run down the side.
-    if all(row[0].endswith(":") for row in rows[:3]) or _is_label_and_value(first):
-        return 0
-    # A merged cell that spans several columns has their own names under it.
-    spans = [index for index in range(1, len(first)) if first[index] and first[index] == first[index - 1]]
-    if spans and len(rows) > 2 and _could_be_header(below := rows[1]):
-        return 1 + all(index < len(below) and below[index] != below[index - 1] for index in spans)
-    return 1
-
-
-def _is_label_and_value(row: Row) -> bool:
-    """The names of two columns are written alike, and neither is an address."""
-    if len(row) != 2:
-        return False
-    label, value = row
-    return bool(_ADDRESS.search(value)) or (label[:2].istitle() and value.islower())
-
-
-def _could_be_header(row: Row) -> bool:
-    cells = [cell for cell in row if cell]
-    if any(len(cell) > _MAX_HEADER_CHARS for cell in cells):
-        return False
-    figures = [cell for cell in cells if _FIGURE.fullmatch(cell)]
-    # Years, dates and 1, 2, 3 do name columns; other figures are data.
-    is_series = len(figures) > 1 and (
-        all(map(_YEAR_OR_DATE.fullmatch, figures)) or figures == [str(n + 1) for n in range(len(figures))]
-    )
-    return is_series or len(figures) < len(cells) / 3
+def _unlabelled(row: Row, width: int) -> list[str]:
+    """With no header, a cell may still be the label of the next."""
+    texts = row.texts
+    if len(texts) == 2 == width and any(map(str.isalpha, texts[0])):
+        return [f"{texts[0].removesuffix(':')}: {texts[1]}"]
+    cells: list[str] = []
+    for text in texts:
+        if cells and cells[-1].endswith(":") and not text.endswith(":"):
+            cells[-1] += f" {text}"
+        else:
+            cells.append(text)
+    return cells
