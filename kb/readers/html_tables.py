@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 from kb.readers.blocks import Block
 from kb.readers.html_appearance import BOLD, text_length
 from kb.readers.limits import check_cell_count
-from kb.readers.tables import table_blocks, unmarked_header_rows
+from kb.readers.tables import Span, table_blocks, unmarked_header_rows
 
 TextOf = Callable[[LexborNode], str]
 
@@ -35,21 +35,15 @@ def _cells(row: LexborNode) -> list[LexborNode]:
 def html_table_blocks(table: LexborNode, text_of: TextOf) -> list[Block]:
     captions = [Block("text", text_of(node)) for node in table.iter() if node.tag == "caption"]
     rows = [cells for row in _rows(table) if (cells := _cells(row))]
-    grid = _grid(rows, text_of)
+    grid, spans = _grid(rows, text_of)
     marked = 0
     while marked < len(rows) and all(_is_header(cell) for cell in rows[marked]):
         marked += 1
-    if marked == 0:
-        labels_run_down = all(cells[0].tag == "th" for cells in rows)
-        if labels_run_down:
-            return captions + table_blocks(grid, header_rows=0)
-        is_bold = all(map(_is_bold, rows[0]))
-        return captions + table_blocks(grid, header_rows=None if is_bold else unmarked_header_rows(grid))
-    # A header cell across the whole table is its title.
-    titles = next((index for index in range(marked) if len(rows[index]) > 1 or len(grid[index]) == 1), marked)
-    captions += [Block("text", row[0]) for row in grid[:titles]]
-    header_rows = sum(any(row) for row in grid[titles:marked])
-    return captions + table_blocks(grid[titles:], header_rows=header_rows if titles < marked else None)
+    bold_rows = {index for index, cells in enumerate(rows) if all(map(_is_bold, cells))}
+    header_rows: int | None = marked
+    if marked == 0 and not all(cells[0].tag == "th" for cells in rows):
+        header_rows = None if 0 in bold_rows else unmarked_header_rows(grid)
+    return captions + table_blocks(grid, header_rows=header_rows, bold_rows=bold_rows, spans=spans)
 
 
 def _is_header(cell: LexborNode) -> bool:
@@ -59,13 +53,13 @@ def _is_header(cell: LexborNode) -> bool:
 
 def _is_bold(cell: LexborNode) -> bool:
     bold = cell.css(f"b, strong, [{BOLD}]")
-    return sum(map(text_length, bold)) >= text_length(cell)
+    return cell.tag == "th" or sum(map(text_length, bold)) >= text_length(cell)
 
 
-def _grid(rows: list[list[LexborNode]], text_of: TextOf) -> list[list[str]]:
+def _grid(rows: list[list[LexborNode]], text_of: TextOf) -> tuple[list[list[str]], list[Span]]:
     """A merged cell is repeated in each place that it covers."""
     places: list[dict[int, str]] = [{} for _ in rows]
-    size = 0
+    spans, size = [], 0
     for index, cells in enumerate(rows):
         column = 0
         for cell in cells:
@@ -75,10 +69,12 @@ def _grid(rows: list[list[LexborNode]], text_of: TextOf) -> list[list[str]]:
             covered = places[index : index + max(1, _number(cell.attrs.get("rowspan"), default=1))]
             size += across * len(covered)
             check_cell_count(size)
+            if across * len(covered) > 1:
+                spans.append(Span(index, column, len(covered), across))
             text = text_of(cell)
             for row in covered:
                 row.update(dict.fromkeys(range(column, column + across), text))
-    return [[row.get(column, "") for column in range(max(row) + 1)] for row in places]
+    return [[row.get(column, "") for column in range(max(row) + 1)] for row in places], spans
 
 
 def _number(attribute: str | None, default: int) -> int:

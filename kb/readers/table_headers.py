@@ -124,6 +124,8 @@ def _header_count(rows: Sequence[Row], *, by_custom: bool) -> int:
 def _is_header(row: Row, below: Sequence[Row], *, by_custom: bool) -> bool:
     if any(len(cell) > _MAX_HEADER_CHARS for cell in row.cells):
         return False
+    if all(other.cells[0].endswith(":") for other in (row, *below[:2])):
+        return False  # a form, whose labels run down the side
     if stands_out(row, below):
         return True
     support, doubt = evidence(row, below)
@@ -132,6 +134,7 @@ def _is_header(row: Row, below: Sequence[Row], *, by_custom: bool) -> bool:
         # The names of two columns are written alike, and a column holds one kind of value.
         doubt += _STRONG * (label[:2].istitle() and value.islower())
         doubt += _STRONG * (usual_kind(column(below, 1)) is None and len(column(below, 1)) > 1)
+        doubt += _STRONG * (kind(value) == "code" and usual_kind(column(below, 1)) not in FIGURES)
     return support > doubt or (by_custom and not doubt)
 
 

@@ -75,16 +75,16 @@ def rows_of(
     rows, last = [], -1
     for index, raw in enumerate(grid):
         if cells := _trimmed([one_line(cell) for cell in raw]):
-            joined = _evidently_merged(cells) if spans is None else across.get(index, ())
+            joined = _evidently_merged(cells, is_top=not rows) if spans is None else across.get(index, ())
             rows.append(Row(cells, bold.get(index, ()), joined, down.get(index, ()), index < marked))
             rows[-1].after_gap, last = index > last + 1, index
     return rows
 
 
-def _evidently_merged(cells: list[str]) -> Collection[int]:
+def _evidently_merged(cells: list[str], *, is_top: bool) -> Collection[int]:
     """Where the format doesn't say, the same words from edge to edge are taken for one cell."""
     is_repeated = len(set(cells)) == 1 and any(map(str.isalpha, cells[0]))
-    return range(1, len(cells)) if is_repeated and (len(cells) > 2 or len(cells[0]) > 12) else ()
+    return range(1, len(cells)) if is_repeated and (is_top or len(cells) > 2 or len(cells[0]) > 12) else ()
 
 
 def _trimmed(cells: list[str]) -> list[str]:

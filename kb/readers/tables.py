@@ -35,7 +35,7 @@ def table_blocks(
 
 
 def sheet_blocks(
-    grid: Grid, bold: Mapping[int, Collection[int]] | None = None, spans: Sequence[Span] = ()
+    grid: Grid, bold: Mapping[int, Collection[int]] | None = None, spans: Sequence[Span] | None = None
 ) -> list[Block]:
     """`bold` has the columns, in each row, of the cells that stand out."""
     return _blocks(rows_of(grid, 0, bold or {}, spans), None, has_header=True)
