@@ -28,6 +28,8 @@ class Position:
 
 @dataclass(frozen=True, slots=True)
 class Backlog:
+    """A document whose passages have changed is in both lists, so an index removes before it adds."""
+
     added: list[UUID]
     removed: list[UUID]
     end: Position
@@ -62,9 +64,17 @@ def backlog(database: Database, kb: StoredKb, start: Position) -> Backlog | None
         if positions[:1] != [start]:
             return None
         changes = changes[1:]
-    added = {change.document_id for change in changes if change.action == "added"}
-    removed = {change.document_id for change in changes if change.action == "removed"}
-    return Backlog(sorted(added - removed), sorted(removed - added), positions[-1] if positions else start)
+    # Other actions, such as a link's, leave the passages as they are.
+    first: dict[UUID, str] = {}
+    last: dict[UUID, str] = {}
+    for change in changes:
+        if change.action in ("added", "changed", "removed"):
+            first.setdefault(change.document_id, change.action)
+            last[change.document_id] = change.action
+    added = {id_ for id_, action in last.items() if action != "removed"}
+    # One that was added and changed since may have been preloaded as it was at first.
+    removed = {id_ for id_ in last if first[id_] != "added" or last[id_] == "changed"}
+    return Backlog(sorted(added), sorted(removed), positions[-1] if positions else start)
 
 
 def are_few(database: Database, kb: StoredKb, start: Position) -> bool:

@@ -11,6 +11,8 @@ from core.errors import UnavailableError
 from core.store import knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
+from kb.index.engine import ShardError
+from kb.index.inspection import is_damaged
 from kb.index.interface import Ranking, Search
 from kb.index.replica import Replica
 from kb.index.slots import idle_slots, own_slot
@@ -34,6 +36,7 @@ class EmbeddedIndex:
         self._replicas_lock = Lock()
         self._building = Lock()
         self._resting_until = 0.0
+        self._found_damaged: list[StoredKb] = []  # among those that are not open
         # Saving holds the GIL for tens of milliseconds, so where `tend` will do it, no question does.
         self._is_tended = False
         with ExitStack() as held:
@@ -62,8 +65,31 @@ class EmbeddedIndex:
         self._is_tended = True
         for replica in self._all_replicas():
             replica.save_if_idle()
+            replica.mend()
+        while self._found_damaged:
+            kb = self._found_damaged.pop()
+            self._replica(kb).open(kb)
         for replica in self._all_replicas():
             self._build_if_needed(replica)
+
+    def problems(self) -> list[str]:
+        with self._database.read() as connection:
+            existing = knowledge_bases.list_all(connection)
+        found, closed = [], []
+        for kb in existing:
+            replica = self._replicas.get(str(kb.id))
+            if replica and replica.kb:
+                if replica.is_in_memory:
+                    found.append(f"The search index of {kb.name} can't be written, and is kept in memory.")
+                if replica.is_sound:
+                    continue
+            elif is_damaged(self._slot / str(kb.id), kb):
+                closed.append(kb)
+            else:
+                continue
+            found.append(f"The search index of {kb.name} is damaged, and is about to be rebuilt.")
+        self._found_damaged = closed
+        return found
 
     def drop_deleted(self) -> None:
         self._drop_deleted_here()
@@ -89,7 +115,7 @@ class EmbeddedIndex:
                     if workshop:
                         log.info("Building the search index of %s.", kb.name)
                         replica.build(kb, workshop)
-            except OSError as error:
+            except (OSError, ShardError) as error:
                 self._resting_until = time.monotonic() + REST_SECONDS
                 if not self._snapshots.is_stopped:
                     log.warning(

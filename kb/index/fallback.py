@@ -45,6 +45,9 @@ class FallbackIndex:
         if self._embedded:
             self._embedded.tend()
 
+    def problems(self) -> list[str]:
+        return self._embedded.problems() if self._embedded else []
+
     def drop_deleted(self) -> None:
         self._unless_down(self._server.drop_deleted)
         if self._embedded:

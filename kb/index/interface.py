@@ -38,6 +38,9 @@ class Index(Protocol):
     def tend(self) -> None:
         """Do the slow work that searches put off. Only for a process that lasts, every few seconds."""
 
+    def problems(self) -> list[str]:
+        """What is wrong with this process's copy, in sentences. `tend` mends what can be mended."""
+
     def drop_deleted(self) -> None:
         """Remove what belongs to deleted knowledge bases, and to models that they have left."""
 

@@ -1,7 +1,7 @@
 """The index on a Qdrant server, which any number of processes catch up at once, with no lock between them.
 
 A late write can't do lasting harm. A point never changes, so writing it twice is writing it once.
-Catching up deletes only documents that SQL has dropped, by their ids, which are never used again.
+Catching up deletes only documents that SQL has dropped, or has changed and which it then sends again.
 A late bookmark only causes a replay. And no bookmark is believed unless the number of points agrees
 with it: when it doesn't, the server is compared with SQL document by document.
 """
@@ -45,6 +45,10 @@ class ServerIndex:
 
     def tend(self) -> None:
         """The server builds its own graphs."""
+
+    def problems(self) -> list[str]:
+        """Every search compares the server with SQL, and its circuit tells the rest."""
+        return []
 
     def drop_deleted(self) -> None:
         # The server is read before SQL, so that what is created meanwhile is never taken for deleted.
@@ -117,8 +121,8 @@ class ServerIndex:
 
     def _follow_log(self, collection: Collection, kb: StoredKb, bookmark: Bookmark | None) -> Bookmark:
         if bookmark and (backlog := changes.backlog(self._database, kb, bookmark.position)):
-            self._add(collection, kb, backlog.added)
             collection.remove(kb.id, backlog.removed)
+            self._add(collection, kb, backlog.added)
             points = sum(self._chunk_counts(kb).values())
             if collection.count(kb.id) == points:
                 return Bookmark(backlog.end, points)
@@ -130,7 +134,8 @@ class ServerIndex:
         """Send and delete whatever differs from SQL. Returns how many points there should be."""
         present = collection.documents(kb.id)  # Before SQL, which then knows of every one that is live.
         wanted = self._chunk_counts(kb)
-        collection.remove(kb.id, present.keys() - wanted.keys())
+        # One with too many points has some from before it was changed.
+        collection.remove(kb.id, [id_ for id_, count in present.items() if count > wanted.get(id_, 0)])
         self._add(collection, kb, [id_ for id_, count in wanted.items() if present.get(id_, 0) != count])
         return sum(wanted.values())
 

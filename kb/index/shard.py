@@ -2,8 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -11,10 +10,10 @@ from uuid import UUID
 
 import qdrant_edge as edge
 
-from core.errors import UnavailableError
-from core.language.text import one_line
+from core.disk import PASSAGE_BYTES
 from kb.index.bm25 import Sparse
 from kb.index.changes import Point, Position
+from kb.index.engine import DiskFullError, Engine, ShardError, as_shard_error, check_room
 from kb.index.interface import FUSION_DEPTH, RRF_K, Search
 from kb.index.stamp import Stamp, read_stamp, remove_stamp, write_stamp
 
@@ -26,17 +25,6 @@ GRAPH_FROM = 20_000
 REBUILD_AFTER = 3_000
 # Questions lie far from the passages, so finding 95% of the ten nearest of 100,000 takes a wide search.
 HNSW_EF = 512
-ENGINE_FOLDER = "shard"
-
-
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # The engine raises nothing more specific.
-        raise UnavailableError(
-            f"The search index can't be written ({one_line(str(error))}); check FOOTNOTE_HOME and its disk."
-        ) from error
 
 
 def needs_build(stamp: Stamp) -> bool:
@@ -45,18 +33,23 @@ def needs_build(stamp: Stamp) -> bool:
 
 
 class Shard:
-    """Not thread-safe. Whatever is wrong with its files, it starts empty."""
+    """Not thread-safe. Whatever is wrong with its files, it starts empty. Later failures are ShardErrors."""
 
     def __init__(self, folder: Path, embedding_model: str) -> None:
         self._folder = folder
-        self._engine: edge.EdgeShard | None = None
+        self._engine: Engine | None = None
         self._is_saved = True
         self.stamp = self._load(embedding_model) or Stamp(embedding_model)
         if not self._engine:
             shutil.rmtree(folder, ignore_errors=True)
 
-    @_writing()
+    @property
+    def is_sound(self) -> bool:
+        return not self._engine or self._engine.is_sound
+
+    @as_shard_error()
     def add(self, document_id: UUID, points: Sequence[Point]) -> None:
+        check_room(self._folder, len(points) * PASSAGE_BYTES)
         self._begin()
         self._engine = self._engine or self._create(len(points[0].dense))
         self._engine.update(
@@ -73,27 +66,28 @@ class Shard:
         )
         self._grow(len(points))
 
-    @_writing()
+    @as_shard_error()
     def remove(self, document_id: UUID) -> None:
         if self._engine:
+            check_room(self._folder)
             self._begin()
             points = edge.Filter(must=[_of(str(document_id))])
-            count = self._engine.count(edge.CountRequest(filter=points))
+            count = self._engine.count(points)
             self._engine.update(edge.UpdateOperation.delete_points_by_filter(points))
             self._grow(-count)
 
-    @_writing()
+    @as_shard_error()
     def hide(self, document_id: UUID | None) -> None:
         """Keep this document, and no other, out of searches."""
         self._begin()
         self.stamp = replace(self.stamp, hidden=str(document_id) if document_id else None)
 
-    @_writing()
+    @as_shard_error()
     def move_to(self, position: Position) -> None:
         self._begin()
         self.stamp = replace(self.stamp, position=position)
 
-    @_writing()
+    @as_shard_error()
     def save(self) -> None:
         if self._engine and not self._is_saved:
             self._engine.flush()
@@ -102,7 +96,7 @@ class Shard:
 
     def holds(self, chunk_ids: Sequence[UUID]) -> bool:
         named = edge.Filter(must=[edge.HasIdCondition({str(id_) for id_ in chunk_ids})])
-        return bool(self._engine and self._engine.count(edge.CountRequest(filter=named)) == len(chunk_ids))
+        return bool(self._engine and self._engine.count(named) == len(chunk_ids))
 
     def search(self, search: Search) -> list[UUID]:
         dense, sparse, limit, within = search
@@ -126,7 +120,11 @@ class Shard:
             return []
         fusion = cast(edge.Fusion, edge.Fusion.Rrf(RRF_K))  # The library's stubs miss that it is one.
         request = edge.QueryRequest(limit, query=fusion, prefetches=rankings)
-        return [UUID(str(point.id)) for point in self._engine.query(request)]
+        found = [UUID(str(point.id)) for point in self._engine.query(request)]
+        # Something is always nearest. Only a graph may leave points out of reach.
+        if not found and dense is not None and scope is None and self.stamp.size and is_small:
+            raise ShardError("it finds none of its passages")
+        return found
 
     def close(self) -> None:
         """With unsaved changes, the files are given up."""
@@ -147,13 +145,15 @@ class Shard:
         if not (stamp := read_stamp(self._folder, embedding_model)):
             return None
         try:
-            self._engine = edge.EdgeShard.load(str(self._folder / ENGINE_FOLDER))
-        except Exception as error:  # The engine raises nothing more specific.
+            self._engine = Engine.load(self._folder)
+        except DiskFullError:
+            raise
+        except ShardError as error:
             log.warning("Rebuilding a damaged search index (%s).", error)
             return None
         return stamp
 
-    def _create(self, dimensions: int) -> edge.EdgeShard:
+    def _create(self, dimensions: int) -> Engine:
         config = edge.EdgeConfig(
             vectors={"dense": edge.EdgeVectorParams(dimensions, edge.Distance.Cosine)},
             sparse_vectors={"bm25": edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
@@ -167,8 +167,7 @@ class Shard:
             max_search_threads=1,
             wal_enabled=False,
         )
-        (self._folder / ENGINE_FOLDER).mkdir(parents=True, exist_ok=True)
-        engine = edge.EdgeShard.create(str(self._folder / ENGINE_FOLDER), config)
+        engine = Engine.create(self._folder, config)
         engine.update(edge.UpdateOperation.create_field_index("document", edge.PayloadSchemaType.Uuid))
         return engine
 

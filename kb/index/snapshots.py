@@ -1,5 +1,6 @@
 """The last build of each large knowledge base. Nobody opens it: the processes of a machine copy it."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -13,21 +14,22 @@ from threading import Lock
 
 from filelock import FileLock
 
+from core import disk
 from core.store.knowledge_bases import StoredKb
-from kb.index import graph
-from kb.index.shard import ENGINE_FOLDER
+from kb.index import graph, integrity
+from kb.index.integrity import CHECKSUMS, ENGINE_FOLDER, ZEROS
 from kb.index.stamp import Stamp, drop_unless_for, read_stamp, write_stamp
 
 # About a tenth of a core that others want. With less, `footnote add` would hang on a busy machine.
 NICENESS = 10
-_ZEROS = bytes(2**16)
+SNAPSHOTS = "built"
 
 
 class Snapshots:
     """Failures are OSErrors. None loses anything but time."""
 
     def __init__(self, index_folder: Path) -> None:
-        self._folder = index_folder / "built"
+        self._folder = index_folder / SNAPSHOTS
         self._scratch = index_folder / "building"
         self._child: subprocess.Popen[bytes] | None = None
         self._starting = Lock()
@@ -39,12 +41,16 @@ class Snapshots:
     def copy_to(self, kb: StoredKb, target: Path) -> None:
         with self._lock():
             if stamp := self.stamp(kb):
-                copy_engine(self._folder / str(kb.id), target)
+                copy_engine(self._folder / str(kb.id), target, stamp)
+                if not integrity.is_as_sealed(target):
+                    shutil.rmtree(self._folder / str(kb.id))
+                    raise OSError("the last build was damaged")
                 write_stamp(target, stamp)
 
     def build(self, kb: StoredKb, copy: Path, stamp: Stamp) -> None:
         """Give a copy of a shard its graph, and make it the snapshot. `copy` is in the workshop."""
         self._run_child(copy / ENGINE_FOLDER)
+        integrity.seal(copy)
         write_stamp(copy, replace(stamp, built_at=stamp.position.revision, changed=0))
         self._folder.mkdir(exist_ok=True)
         with self._lock():
@@ -94,7 +100,10 @@ class Snapshots:
         with self._starting:
             if self.is_stopped:
                 raise InterruptedError
-            child = self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+            # In a session of its own, so that Ctrl-C reaches only this process, which then ends it.
+            child = self._child = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
+            )
         with child:
             assert child.stderr
             try:
@@ -106,9 +115,12 @@ class Snapshots:
             raise ChildProcessError(complaints[-1] if complaints else f"it ended with status {status}")
 
 
-def copy_engine(source: Path, target: Path) -> None:
+def copy_engine(source: Path, target: Path, stamp: Stamp) -> None:
     """A shard's files without the stamp, which may be written once they are on disk."""
+    if not disk.has_room(target, stamp.size * disk.PASSAGE_BYTES):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     shutil.copytree(source / ENGINE_FOLDER, target / ENGINE_FOLDER, copy_function=_copy_with_holes)
+    shutil.copy(source / CHECKSUMS, target)
 
 
 def swap_in(new: Path, place: Path) -> None:
@@ -121,8 +133,8 @@ def swap_in(new: Path, place: Path) -> None:
 def _copy_with_holes(source: str, target: str) -> None:
     """The engine reserves over 100 MB that it has never written to, and a plain copy would fill them."""
     with Path(source).open("rb") as original, Path(target).open("wb") as copy:
-        while block := original.read(len(_ZEROS)):
-            if block == _ZEROS:
+        while block := original.read(len(ZEROS)):
+            if block == ZEROS:
                 copy.seek(len(block), os.SEEK_CUR)
             else:
                 copy.write(block)

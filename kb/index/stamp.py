@@ -35,7 +35,8 @@ def read_stamp(folder: Path, embedding_model: str | None) -> Stamp | None:
 
 
 def write_stamp(folder: Path, stamp: Stamp) -> None:
-    (folder / STAMP).write_text(json.dumps(asdict(stamp)))
+    (draft := folder / f"{STAMP}.new").write_text(json.dumps(asdict(stamp)))
+    draft.replace(folder / STAMP)
 
 
 def remove_stamp(folder: Path) -> None:

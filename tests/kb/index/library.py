@@ -43,6 +43,15 @@ class Library:
         with self.database.write() as connection:
             documents.publish(connection, document, passages, None, "document")
 
+    def change(self, document, *texts):
+        """Other passages under the same id, as when it is read again."""
+        stored = self.kb()
+        batch = [chunks.Embedded(Passage(text, "", (), None, 0, None), vector(text), 1) for text in texts]
+        with self.database.write() as connection:
+            chunks.replace_from(connection, document.id, 0, batch, stored.embedding_model)
+            knowledge_bases.log_change(connection, stored.id, document.id, "changed")
+            self.texts |= {chunk.id: chunk.passage.content for chunk in chunks.of(connection, document.id)}
+
     def remove(self, filename):
         kb_id = self.kb().id
         with self.database.write() as connection:

@@ -1,6 +1,7 @@
 """Large knowledge bases get an HNSW graph, and their snapshot spares other processes the work."""
 
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -127,12 +128,13 @@ def test_a_snapshot_is_passed_over_if_damaged_or_from_another_log_and_goes_with_
 ):
     library.add("a.md", *LINES)
     (first := open_index()).catch_up(library.kb())
-    sound = {file: file.read_bytes() for file in folder.glob("built/*/shard/**/*.json")}
-    for file in sound:
+    shutil.copytree(
+        folder / "built", sound := folder.parent / "sound", copy_function=snapshots._copy_with_holes
+    )
+    for file in folder.glob("built/*/shard/**/*.json"):
         file.write_text("garbage")
     assert library.everything(open_index()) == LINES
-    for file, content in sound.items():
-        file.write_bytes(content)
+    sound.rename(folder / "built")
     library.restore_empty_backup()
     library.add("b.md", "pear")
     assert library.everything(first) == library.everything(open_index()) == ["pear"]

@@ -15,9 +15,11 @@ from tests.kb.index.library import vector
 REAL = QdrantSettings(os.environ.get("TEST_QDRANT_URL"), os.environ.get("TEST_QDRANT_API_KEY"))
 
 
-@pytest.fixture(params=["embedded", "stand-in", *(["real server"] if REAL.url else [])])
-def open_index(request, library, tmp_path, closed_at_the_end):
-    if request.param == "embedded":
+@pytest.fixture(params=["embedded", "full disk", "stand-in", *(["real server"] if REAL.url else [])])
+def open_index(request, library, tmp_path, closed_at_the_end, monkeypatch):
+    if request.param == "full disk":
+        monkeypatch.setattr("core.disk.free_bytes", lambda _path: 0)
+    if request.param in ("embedded", "full disk"):
         yield lambda: closed_at_the_end(EmbeddedIndex(library.database, tmp_path / "index"))
     elif request.param == "stand-in":
         yield request.getfixturevalue("connect")
@@ -54,6 +56,17 @@ def test_it_follows_additions_replacements_and_removals_from_empty_to_empty(libr
     assert library.everything(index) == ["second draft", "timetable"]
     library.remove("a.md")
     library.remove("b.md")
+    assert library.everything(index) == []
+
+
+def test_a_changed_document_has_only_its_new_passages(library, index):
+    library.publish(document := library.write("a.md", "apple"), 1)
+    library.change(document, "pear")
+    assert library.everything(index) == ["pear"]
+    library.change(document, "plum")
+    assert library.everything(index) == ["plum"]
+    library.change(document, "fig")
+    library.remove("a.md")
     assert library.everything(index) == []
 
 

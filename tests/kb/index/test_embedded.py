@@ -4,7 +4,6 @@ from threading import Event
 
 import pytest
 
-from core.errors import UnavailableError
 from kb.index import changes
 from kb.index.bm25 import query_vector
 from kb.index.interface import Search
@@ -19,17 +18,6 @@ def test_a_folder_that_cannot_be_written_gives_way_to_a_temporary_one(library, f
     index.drop_deleted()
     assert library.everything(index) == ["apple"]
     assert "set FOOTNOTE_HOME" in caplog.text
-
-
-def test_a_failed_write_is_a_sentence_and_the_next_search_starts_afresh(library, folder, open_index):
-    library.add("a.md", "apple")
-    index = open_index()
-    obstacle = folder / "slot-0" / str(library.kb().id)
-    obstacle.touch()
-    with pytest.raises(UnavailableError, match="check FOOTNOTE_HOME and its disk"):
-        library.everything(index)
-    obstacle.unlink()
-    assert library.everything(index) == ["apple"]
 
 
 def test_upkeep_frees_deleted_and_moved_knowledge_bases_in_its_own_and_idle_slots(

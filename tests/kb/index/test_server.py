@@ -146,7 +146,6 @@ def test_upkeep_drops_only_this_databases_deleted_knowledge_bases_and_retired_mo
         library.add("a.md", "apple", kb=name)
     library.move("retired-model", kb="moved")
     # The same ids, as after an export and import.
-    library.database.close()
     shutil.copytree(library.app.settings.home, tmp_path / "imported")
     neighbour = Library(make_app(FOOTNOTE_HOME=str(tmp_path / "imported")))
     execute(neighbour.app, update(tables.installation).values(id=uuid4()))
