@@ -9,7 +9,7 @@ from threading import Event, Thread
 from core import clock
 from core.errors import FootnoteError
 from core.settings import Settings
-from core.store import cache, retention
+from core.store import cache, guarded_time, retention
 from core.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -24,8 +24,10 @@ def tidy(database: Database, settings: Settings) -> None:
     with database.write() as connection:
         cache.delete_expired(connection)
         retention.expire_conversations(connection, now - settings.limits.conversation_idle)
+        # Whatever can't be had again goes by this time, and never by the clock's.
+        trusted = guarded_time.advance(connection)
         if settings.retention:
-            retention.delete_before(connection, now - settings.retention)
+            retention.delete_before(connection, trusted - settings.retention)
 
 
 @contextmanager
@@ -49,7 +51,7 @@ def repeating(chore: Callable[[], object], interval: timedelta) -> Iterator[None
         yield
     finally:
         stopping.set()
-        thread.join(timeout=5)
+        thread.join(timeout=1)
 
 
 def when_busy(uses: Callable[[], int], chore: Callable[[], object]) -> Callable[[], None]:

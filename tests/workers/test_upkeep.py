@@ -78,9 +78,13 @@ def everything(app):
 def tidy_after(monkeypatch):
     start = clock.now()
 
-    def run(app, **time):
-        monkeypatch.setattr(clock, "now", lambda: start + timedelta(**time))
-        tidy(app.database, app.settings)
+    def run(app, *, at_once=False, **time):
+        """Unless the clock jumps there `at_once`, upkeep has been running for the last few days."""
+        for days_before in [0] if at_once else [4, 3, 2, 1, 0]:
+            now = start + timedelta(**time) - timedelta(days=days_before)
+            if at_once or now >= clock.now() or not days_before:
+                monkeypatch.setattr(clock, "now", lambda now=now: now)
+                tidy(app.database, app.settings)
 
     return run
 
@@ -117,6 +121,28 @@ def test_retention_can_be_switched_off_or_be_shorter_than_the_cache(on_each_data
     assert [len(rows(app, table)) for table in (tables.messages, tables.response_cache)] == [2, 1]
     tidy_after(make_app(FOOTNOTE_RETENTION_DAYS="1"), days=2)
     assert "parking" not in everything(app)
+
+
+@pytest.mark.parametrize("has_run_before", [True, False])
+def test_a_clock_that_is_far_ahead_for_a_while_erases_nothing(
+    on_each_database, app, tidy_after, has_run_before
+):
+    exchange(app, job_for("parking"))
+    if has_run_before:
+        tidy_after(app, at_once=True, hours=1)
+    for days, hours in [(100, 0), (100, 0), (100, 1), (101, 0), (400, 0), (1, 0), (100, 0)]:
+        tidy_after(app, at_once=True, days=days, hours=hours)
+    assert len(rows(app, tables.interactions)) == 1
+
+
+@pytest.mark.parametrize("days", [[100, 101, 102, 103], [100, 107, 114, 121]], ids=["always on", "weekly"])
+def test_after_a_long_downtime_old_questions_still_go(app, tidy_after, days):
+    exchange(app, job_for("parking"))
+    left = []
+    for day in days:
+        tidy_after(app, at_once=True, days=day)
+        left.append(len(rows(app, tables.interactions)))
+    assert left == [1, 1, 1, 0]
 
 
 @pytest.mark.parametrize("failure", [UnavailableError("down"), RuntimeError("bug")])
