@@ -13,7 +13,7 @@ import re
 import sys
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
@@ -33,6 +33,8 @@ from tests.standins.waiting import wait_until
 
 LOCKERS = 200
 CHANNELS = 8
+# In passages: enough that indexing outlasts the time that a stopping worker gives it.
+LONG_UPLOAD = 2000
 FAULT_RATE = 0.05
 REPEAT_RATE = 0.1
 # Slack sends an event again after a minute, and again after five; a run can't wait that long.
@@ -77,14 +79,20 @@ class Cluster(ExitStack):
         self._running[name].kill()
         self.supervise()
 
+    def terminate(self):
+        """As a deploy does. Each is started again once it has ended."""
+        for process in self._running.values():
+            process.popen.terminate()
+
     @property
     def log(self):
         return "".join(process.log for process in [*self._ended, *self._running.values()])
 
 
 class Run(ExitStack):
-    def __init__(self, seed, single_process):
+    def __init__(self, seed, single_process, long_upload):
         super().__init__()
+        self.long_upload = long_upload
         self.seed = seed
         self.single_process = single_process
         self.random = random.Random(seed)
@@ -125,12 +133,14 @@ class Run(ExitStack):
             chat.ready()
             chat.faults.randomly(self.seed, FAULT_RATE, FAULTY_ROUTES[chat.platform])
 
-    def send(self, is_upload):
+    def send(self, is_upload, items=10):
         chat = self.random.choice(self.chats)
         channel = self.random.choice(self.channels[chat.platform])
         if is_upload:
             name = f"memo-{len(self.uploads)}.md"
-            memo = "".join(f"## Item {n}\n\n{'Remember to water the plants. ' * 20}\n\n" for n in range(10))
+            memo = "".join(
+                f"## Item {n}\n\n{'Remember to water the plants. ' * 20}\n\n" for n in range(items)
+            )
             message = chat.ask("upload", channel=channel, user=chat.admin, files=[(name, memo.encode())])
             self.uploads.append(Sent(chat, message, f"{name}: indexed"))
         else:
@@ -150,6 +160,11 @@ class Run(ExitStack):
         elif blow == "cut connections":
             self.slack.disconnect()
             self.discord.invalidate_sessions()
+        elif blow == "SIGTERM during a long upload":
+            self.send(is_upload=True, items=self.long_upload)
+            name = self.uploads[-1].expected.partition(":")[0]
+            wait_until(lambda: self.has_begun(name), 300, "the long upload to begin")
+            self.cluster.terminate()
         elif blow == "kill a worker":
             self.cluster.kill(f"worker {self.random.choice('123')}")
         else:
@@ -163,6 +178,12 @@ class Run(ExitStack):
             for sent in self.questions + self.uploads:
                 if sent.chat is self.slack and not self.is_acknowledged(sent):
                     self.slack.redeliver(sent.message)
+
+    def has_begun(self, filename):
+        self.tend()
+        with suppress(UnavailableError), self.app.database.read() as connection:
+            status = connection.scalar(select(tables.documents.c.status).filter_by(filename=filename))
+            return status not in (None, "pending")
 
     def is_acknowledged(self, sent):
         # Discord has no acknowledgements, so every mention counts as one.
@@ -204,7 +225,9 @@ class Run(ExitStack):
         return counts
 
 
-def chaos(questions, uploads, seed, *, single_process=False, per_second=4.0, blow_every=40):
+def chaos(
+    questions, uploads, seed, *, single_process=False, per_second=4.0, blow_every=40, long_upload=LONG_UPLOAD
+):
     """Returns the counts, which should all be 0, and a description of the run."""
     blows = ["kill serve", "cut connections"]
     if not single_process:
@@ -216,7 +239,8 @@ def chaos(questions, uploads, seed, *, single_process=False, per_second=4.0, blo
             "kill discord",
             "cut connections",
         ]
-    with Run(seed, single_process) as run:
+    blows.append("SIGTERM during a long upload")
+    with Run(seed, single_process, long_upload) as run:
         run.start()
         traffic = [False] * questions + [True] * uploads
         run.random.shuffle(traffic)
@@ -234,7 +258,7 @@ def chaos(questions, uploads, seed, *, single_process=False, per_second=4.0, blo
                 run.strike(blow)
                 is_down = blow == "restart Postgres"
         try:
-            wait_until(run.is_quiet, 120 + len(traffic) / 2, "every job to end")
+            wait_until(run.is_quiet, 120 + len(traffic) / 2 + long_upload / 10, "every job to end")
             wait_until(lambda: not any(run.counts().values()), 20, "the last notes to be deleted")
         except AssertionError as timeout:
             print(timeout, run.cluster.log[-20_000:], file=sys.stderr)

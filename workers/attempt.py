@@ -11,7 +11,7 @@ from core import clock
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
 from core.jobs import Indexing, Job, Notice, Outcome, Question, Reply, Teach, error_reply
 from core.protocols import Replier
-from core.store import admins, documents, jobs, knowledge_bases
+from core.store import admins, documents, jobs, knowledge_bases, unfinished
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 
@@ -58,7 +58,7 @@ class Attempt:
             return self.conclude(notice, connection)
 
     def fail(self, sentence: str) -> Outcome:
-        """Conclude with an error, which the documents that the job has not finished get too."""
+        """Conclude with an error, which the job's unfinished documents get too. They keep their files."""
         request = self.job.request
         if isinstance(request, Teach):
             # Its dialog has closed, so this is the only copy of what was typed.
@@ -67,7 +67,7 @@ class Attempt:
         with self.database.write() as connection:
             for file in request.files if isinstance(request, Indexing) else ():
                 if file.document_id and (document := documents.get(connection, file.document_id)):
-                    documents.mark_failed(connection, document, sentence)
+                    unfinished.set_aside(connection, document, sentence)
             return self.conclude(error_reply(sentence), connection)
 
     def conclude(self, content: Reply | Notice, connection: Connection | None = None) -> Outcome:

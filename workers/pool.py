@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from threading import Semaphore
+from time import monotonic
 
 import dramatiq
 
@@ -15,7 +16,9 @@ from workers.runner import Runner
 # How often an idle worker asks Redis for work, in case it has missed the bell.
 POLL_MS = 100
 # Hosting platforms commonly kill a process 30 s after asking it to stop.
-DRAIN_MS = 25_000
+DRAIN_SECONDS = 25
+# An upload goes on from where it was, so only one that is nearly done is worth waiting for.
+UPLOAD_DRAIN_SECONDS = 3
 # Indexing keeps every core busy by itself; fetching only waits.
 UPLOAD_THREADS = {"fetch": 2, "ingest": 1}
 
@@ -24,7 +27,10 @@ UPLOAD_THREADS = {"fetch": 2, "ingest": 1}
 def working(
     broker: dramatiq.Broker, queue: DramatiqQueue, runner: Runner, outage: Outage, threads: Mapping[str, int]
 ) -> Iterator[None]:
-    """Run jobs until the block ends, then let those in progress finish. `threads` is by queue."""
+    """Run jobs until the block ends, then let those in progress finish or hand them on.
+
+    `threads` is by queue.
+    """
     # Dramatiq's queues all draw on one set of threads, so the slow queues are held to their share.
     shares = {name: Semaphore(threads[name]) for name in UPLOAD_THREADS if name in threads}
 
@@ -61,4 +67,10 @@ def working(
     try:
         yield
     finally:
-        worker.stop(DRAIN_MS)
+        for thread in worker.workers:
+            thread.stop()
+        started = monotonic()
+        runner.wait_for(None, UPLOAD_DRAIN_SECONDS)
+        runner.wait_for("answer", DRAIN_SECONDS - (monotonic() - started))
+        worker.stop(5 * POLL_MS)
+        runner.let_go()

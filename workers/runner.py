@@ -4,7 +4,8 @@ import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from threading import Event, Thread
+from threading import Condition, Event, Thread
+from uuid import UUID
 
 from core import clock
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
@@ -30,6 +31,8 @@ PATIENCE = {"answer": timedelta(minutes=2), "fetch": timedelta(minutes=30), "ing
 GIVE_UP_POSTING_AFTER = timedelta(hours=24)
 LEAST_ATTEMPTS = 3
 LONGEST_PAUSE_SECONDS = 60
+# Long enough for a process that has let go of a job to end.
+HAND_OVER = timedelta(seconds=2)
 OUR_FAULT = "Something went wrong on my side; please try again."
 
 # Returns the outcome that it stored, the job's next stage, or None when the bot should stay silent.
@@ -50,6 +53,8 @@ class Runner:
         self._queue = queue
         self._work = work
         self._repliers = repliers
+        self._held: dict[UUID, jobs.Lease] = {}
+        self._held_changed = Condition()
 
     def run(self, job_id: str) -> bool:
         """A message may come twice, early or late; the row decides. Return whether it did anything.
@@ -69,6 +74,26 @@ class Runner:
         except UnavailableError as error:
             log.warning("Job %s waits for its lease to end: %s", job_id, error)
         return True
+
+    def wait_for(self, queue_name: str | None, seconds: float) -> None:
+        """Until no job of this queue (None: of any) is in progress, or the time is up."""
+
+        def is_idle() -> bool:
+            return not any(
+                queue_name in (None, QUEUES[each.job.request.kind]) for each in self._held.values()
+            )
+
+        with self._held_changed:
+            self._held_changed.wait_for(is_idle, seconds)
+
+    def let_go(self) -> None:
+        """Leave the jobs in progress to the next worker. They can't end here, nor count as crashed."""
+        with self._held_changed:
+            held = list(self._held.values())
+        for lease in held:
+            log.info("Job %s is left for the next worker.", lease.job.id)
+            with suppress(UnavailableError, jobs.LeaseLostError), self._database.write() as connection:
+                jobs.pause(connection, lease, HAND_OVER, "Its worker was stopped.")
 
     def _attempt(self, lease: jobs.Lease) -> None:
         platform = lease.job.place.platform
@@ -163,10 +188,15 @@ class Runner:
                     jobs.extend(connection, lease, LEASE)
 
         Thread(target=extend, name="lease", daemon=True).start()
+        with self._held_changed:
+            self._held[lease.token] = lease
         try:
             yield
         finally:
             done.set()
+            with self._held_changed:
+                del self._held[lease.token]
+                self._held_changed.notify_all()
 
 
 def _has_waited(lease: jobs.Lease, patience: timedelta) -> bool:

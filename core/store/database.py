@@ -36,6 +36,7 @@ class Database:
         # Each process has its own view of this circuit, since the database is where views are shared.
         self.breaker = Breaker("database", REST)
         self._writer = Lock()
+        self._is_closed = False
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -46,6 +47,9 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that commits when the block ends without an error."""
+        if self._is_closed:
+            # A thread that outlives its app fails in odd ways, none of which may be recorded as final.
+            raise UnavailableError("Footnote is stopping.")
         with self.breaker.guard(), self._explained(), self._turn(), self._engine.begin() as connection:
             if self.file:
                 # Without the lock up front, a read that turns into a write fails instead of waiting.
@@ -53,6 +57,7 @@ class Database:
             yield connection
 
     def close(self) -> None:
+        self._is_closed = True
         self._engine.dispose()
 
     @contextmanager

@@ -118,13 +118,20 @@ def sync(kb_name: str) -> None:
 @click.command()
 @kb_option
 def reindex(kb_name: str) -> None:
-    """Move a knowledge base to the models now in the settings. It goes on answering meanwhile."""
+    """Move a knowledge base to the models now in the settings. It goes on answering meanwhile.
+
+    Files that failed for a reason that may have passed, such as a full disk, are tried again.
+    """
     from footnote.adding import progress_bar
+    from footnote.output import document_line
+    from kb.retrying import retry_unfinished
 
     app = open_app()
     with progress_bar() as progress:
         kb = app.ingester.reindex(app.knowledge_base(kb_name).id, progress)
-    app.index.catch_up(kb)
+    for result in retry_unfinished(app.database, app.ingester, kb.id):
+        click.echo(document_line(result.document))
+    app.index.catch_up(app.knowledge_base(kb_name))
     click.echo(f"{kb.name} uses {kb.embedding_model} and {kb.reranker_model}.")
 
 

@@ -11,7 +11,7 @@ from dataclasses import asdict
 from pkgutil import resolve_name
 from typing import IO, Any
 
-from core.errors import UnreadableFileError
+from core.errors import ShortageError, UnreadableFileError
 from kb.readers.blocks import Reading
 from kb.readers.unpacking import Member, open_zip
 
@@ -92,7 +92,8 @@ def _reply(task: Callable[[str, bytes], Reply], filename: str, data: bytes) -> t
         fields, content = task(filename, data)
         return json.dumps(fields).encode(), content
     except UnreadableFileError as error:
-        return json.dumps({"error": str(error)}).encode(), b""
+        is_shortage = isinstance(error, ShortageError) or isinstance(error.__cause__, ImportError)
+        return json.dumps({"error": str(error), "is_shortage": is_shortage}).encode(), b""
     except MemoryError:
         return b'{"out_of_memory": true}', b""
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -10,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from core.errors import UnreadableFileError
+from core.errors import FootnoteError, ShortageError, UnavailableError, UnreadableFileError
 from core.passages import Passage
 from kb.child_processes import kill_group
 from kb.glossary.parsing import GlossaryFile, may_be_glossary
@@ -22,6 +23,11 @@ from kb.readers.unpacking import Member, OpenZip
 # Enough for the largest file that the other limits let in, and for OCR of its pages.
 TIME_LIMIT_SECONDS = 600
 MEMORY_LIMIT_BYTES = 2048 * MEGABYTE
+# As by a supervisor that signals every process of the service, or by the kernel when memory is short.
+_FROM_OUTSIDE = {-each for each in signal.Signals if each.name in ("SIGHUP", "SIGINT", "SIGTERM", "SIGKILL")}
+# After so many such ends in a row, waiting is unlikely to help.
+MOST_KILLS = 3
+_EXIT_SECONDS = 5
 
 # The child parses files from strangers, so it is given no tokens or keys.
 _PASSED_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "SYSTEMROOT", "TESSDATA_PREFIX")
@@ -41,6 +47,7 @@ class IsolatedReader:
         self._reader = reader
         self._turn = threading.Lock()
         self._child: _Child | None = None
+        self._kills = 0
 
     def __enter__(self) -> Self:
         return self
@@ -78,7 +85,10 @@ class IsolatedReader:
             yield OpenZip(members, reply["count"], reply["skipped"])
 
     def close(self) -> None:
-        """Waits for a read in progress. A later read starts a new child."""
+        """A read in progress ends as unavailable. A later read starts a new child."""
+        self._kills = 0
+        if child := self._child:
+            child.kill()
         with self._turn:
             self._stop()
 
@@ -92,11 +102,11 @@ class IsolatedReader:
             if reply.get("out_of_memory"):
                 self._stop()
                 megabytes = self._memory_limit // MEGABYTE
-                raise UnreadableFileError(
+                raise ShortageError(
                     f"Reading the file needs more than {megabytes} MB of memory; split it up."
                 )
         if "error" in reply:
-            raise UnreadableFileError(reply["error"])
+            raise (ShortageError if reply.get("is_shortage") else UnreadableFileError)(reply["error"])
         return reply, content
 
     def _ask(self, task: str, filename: str, data: bytes) -> Reply:
@@ -106,17 +116,30 @@ class IsolatedReader:
             self._child = _Child(self._reader, self._memory_limit, self._time_limit)
         child = self._child
         try:
-            return child.exchange(task, filename, data, self._time_limit)
+            reply = child.exchange(task, filename, data, self._time_limit)
         except (OSError, EOFError, ValueError):
-            self._stop()
-            raise UnreadableFileError(
-                f"Reading the file took more than {self._time_limit:g} seconds; split it up."
-                if child.timed_out
-                else "The file crashed its reader and may be corrupt; save or export it again."
-            ) from None
+            raise self._failure_of(child) from None
         except BaseException:
             self._stop()  # or its late reply would answer the next file
             raise
+        self._kills = 0
+        return reply
+
+    def _failure_of(self, child: "_Child") -> FootnoteError:
+        """None of these proves that the file is bad, so none costs its original."""
+        status = child.exit_status()
+        self._stop()
+        if child.timed_out:
+            return ShortageError(
+                f"Reading the file took more than {self._time_limit:g} seconds; split it up."
+            )
+        if status not in _FROM_OUTSIDE:
+            return ShortageError("The file crashed its reader and may be corrupt; save or export it again.")
+        self._kills += 1
+        if self._kills < MOST_KILLS:
+            return UnavailableError("The process that reads files was stopped; try again.")
+        self._kills = 0
+        return ShortageError("The process that reads the file keeps being killed; check the server's memory.")
 
     def _stop(self) -> None:
         if self._child is not None:
@@ -161,6 +184,15 @@ class _Child:
         finally:
             timer.cancel()
             timer.join()
+
+    def exit_status(self) -> int | None:
+        """None if it does not end by itself."""
+        with suppress(subprocess.TimeoutExpired):
+            return self._process.wait(_EXIT_SECONDS)
+        return None
+
+    def kill(self) -> None:
+        kill_group(self._process)
 
     def stop(self) -> None:
         kill_group(self._process)

@@ -139,7 +139,7 @@ def test_a_slow_job_keeps_its_lease(app, queue, runner, platform, monkeypatch):
     assert rows(app, tables.jobs)[0].state == "posted"
 
 
-def test_a_job_that_keeps_killing_workers_ends_as_a_visible_error(app, queue, runner, platform):
+def test_a_job_that_keeps_killing_workers_ends_as_a_visible_error(app, queue, runner, platform, footnote):
     document = app.ingester.receive(app.knowledge_base("default").id, "bomb.md", b"Boom.")
     files = (FileState(name="bomb.md", status="pending", document_id=document.id),)
     job_id = submitted(queue, job("1", request=Indexing(kb_id=document.kb_id, files=files)))
@@ -149,6 +149,10 @@ def test_a_job_that_keeps_killing_workers_ends_as_a_visible_error(app, queue, ru
     runner.run(job_id)
     assert platform.posts[0][1].response.status == "error"
     assert {row.filename: row.status for row in rows(app, tables.documents)}["bomb.md"] == "error"
+    # Nothing proves that the file was the cause.
+    assert "1 file of default, such as bomb.md" in footnote("doctor").stdout
+    assert "bomb.md" in footnote("reindex").stdout
+    assert {row.status for row in rows(app, tables.documents)} == {"indexed"}
 
 
 def test_a_bug_is_an_error_reply_and_never_unknown(app, queue, runner, platform, monkeypatch):

@@ -1,11 +1,12 @@
 import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core.errors import UnreadableFileError
+from core.errors import ShortageError, UnavailableError, UnreadableFileError
 from kb.glossary.parsing import read_glossary
 from kb.readers import read_document
 from kb.readers.isolation import IsolatedReader
@@ -59,11 +60,24 @@ def test_a_zip_is_unpacked_in_a_child_that_outlasts_a_crash_of_the_reader(monkey
 def test_a_faulty_reader_fails_one_document(fault, cause):
     with IsolatedReader(reader=FAULTY) as reader:
         first = child_id(reader)
-        with pytest.raises(UnreadableFileError, match=cause), pytest.MonkeyPatch.context() as patch:
+        with pytest.raises(ShortageError, match=cause), pytest.MonkeyPatch.context() as patch:
             # Only now, so that a slow start of the child is not what runs out of time.
             patch.setattr(reader, "_time_limit", 0.2 if fault == "hang" else 60)
             reader.read(fault, b"x")
         assert child_id(reader) not in (first, os.getpid())
+
+
+@linux_only
+@pytest.mark.parametrize("ending", ["SIGTERM", "close"])
+def test_a_read_that_is_ended_from_outside_may_work_later(tmp_path, ending):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with ThreadPoolExecutor(1) as pool, IsolatedReader(time_limit=30, reader=FAULTY) as reader:
+        child = child_id(reader)
+        reading = pool.submit(reader.read, "announce and hang", bytes(pipe))
+        with pipe.open() as from_child:
+            from_child.readline()
+            reader.close() if ending == "close" else os.kill(child, signal.SIGTERM)
+        assert isinstance(reading.exception(), UnavailableError)
 
 
 def test_threads_share_one_child_that_outlives_them_and_ends_on_close():
