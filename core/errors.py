@@ -10,7 +10,7 @@ class UnreadableFileError(FootnoteError):
 
 
 class ShortageError(UnreadableFileError):
-    """The machine lacked the disk, memory or time for a file. That is not its fault, so its original stays."""
+    """The machine lacked the disk, memory or time for a file. It is not at fault, so its original stays."""
 
 
 class NoRoomError(ShortageError):
@@ -24,6 +24,14 @@ class UnavailableError(FootnoteError):
         super().__init__(message)
         self.retry_after = retry_after  # seconds, where the service named a time
         self.is_rejection = is_rejection  # the service works, but would not take this request
+
+
+class TooManyError(FootnoteError):
+    """A caller is past its limit."""
+
+    def __init__(self, message: str, retry_after: float) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after  # seconds
 
 
 class UndeliverableError(FootnoteError):

@@ -27,6 +27,8 @@ class Limits:
     conversation_messages: int
     user_requests_per_minute: int
     workspace_requests_per_minute: int
+    key_requests_per_minute: int
+    key_requests_at_once: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +127,8 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
             conversation_messages=_count(env, "FOOTNOTE_CONVERSATION_MESSAGES", 100),
             user_requests_per_minute=_count(env, "FOOTNOTE_USER_RATE", 30),
             workspace_requests_per_minute=_count(env, "FOOTNOTE_WORKSPACE_RATE", 600),
+            key_requests_per_minute=_count(env, "FOOTNOTE_KEY_RATE", 600),
+            key_requests_at_once=_count(env, "FOOTNOTE_KEY_CONCURRENCY", 16),
         ),
         cache_lifetime=_hours(env, "FOOTNOTE_CACHE_HOURS", 24),
         retention=timedelta(days=min(_count(env, "FOOTNOTE_RETENTION_DAYS", 90, least=0), 36_500)) or None,

@@ -8,9 +8,10 @@ from functools import cache
 
 import click
 
+from core import disk
 from core.errors import FootnoteError
 from core.language.text import counted
-from core.store import jobs
+from core.store import jobs, knowledge_bases, unfinished
 from footnote.wiring import App
 
 
@@ -43,6 +44,11 @@ def examine(app: App) -> bool:
 
 def _services(app: App) -> Iterator[Check]:
     yield Check("Database", lambda: _database(app))
+    yield Check("Disk", lambda: _disk(app))
+    yield Check("Search index", lambda: _index(app), optional=True)
+    yield Check("Uploads", lambda: _unfinished(app), optional=True)
+    if app.settings.api_key:
+        yield Check("API key", lambda: _api_key(app.settings.api_key or ""), optional=True)
     yield Check("Queue", lambda: _queue(app))
     yield Check("Search models", lambda: _search_models(app))
     yield Check("Chat model", lambda: _chat_model(app))
@@ -76,6 +82,60 @@ def _database(app: App) -> str:
         waiting = jobs.open_count(connection)
     kind = f"SQLite in {app.database.file}" if app.database.file else "Postgres"
     return f"{kind}; {counted(waiting, 'job')} waiting"
+
+
+def _disk(app: App) -> str:
+    folder = app.database.file.parent if app.database.file else app.settings.home
+    free = f"{disk.free_bytes(folder) / disk.MEGABYTE:,.1f} MB free in {folder}"
+    if not disk.has_room(folder):
+        consequence = "uploads are refused" if app.database.file else "the search index is kept in memory"
+        raise FootnoteError(f"Only {free}, so {consequence}; free some space.")
+    return free
+
+
+def _index(app: App) -> str:
+    from kb.index.inspection import damaged_copies, drop_damaged
+
+    folder = app.settings.home / "index"
+    findings = []
+    for kb in _knowledge_bases(app):
+        if damaged_copies(folder, kb):
+            drop_damaged(folder, kb)
+            if damaged_copies(folder, kb):
+                findings.append(f"That of {kb.name} is damaged; the process that has it open rebuilds it.")
+            else:
+                app.index.catch_up(kb)
+                findings.append(f"That of {kb.name} was damaged, and has been rebuilt from the database.")
+    if findings:
+        raise FootnoteError(" ".join(findings))
+    return "no damaged files"
+
+
+def _unfinished(app: App) -> str:
+    for kb in _knowledge_bases(app):
+        with app.database.read() as connection:
+            waiting = unfinished.list_in(connection, kb.id)
+        if waiting:
+            raise FootnoteError(
+                f"{counted(len(waiting), 'file')} of {kb.name}, such as {waiting[0].filename}, failed for a"
+                " reason that may have passed; `footnote reindex` tries again."
+            )
+    return "none is left unfinished"
+
+
+def _knowledge_bases(app: App) -> list[knowledge_bases.StoredKb]:
+    with app.database.read() as connection:
+        return knowledge_bases.list_all(connection)
+
+
+def _api_key(key: str) -> str:
+    from bots.web.rates import STRONG_KEY_CHARS
+
+    if len(key) < STRONG_KEY_CHARS:
+        raise FootnoteError(
+            f"FOOTNOTE_API_KEY could be guessed; use {STRONG_KEY_CHARS} or more random characters."
+        )
+    return "long enough"
 
 
 def _queue(app: App) -> str:

@@ -3,7 +3,9 @@
 from time import perf_counter
 from uuid import UUID, uuid4
 
+from anyio import from_thread
 from sqlalchemy import Connection
+from starlette.requests import ClientDisconnect, Request
 
 from bots.web.access import Access
 from bots.web.errors import RefusedError, already_checked, not_found
@@ -22,12 +24,12 @@ ID_CHARS = 128
 _ANY_KEY = "web:"
 
 
-async def ask(services: Services, access: Access, request: QueryRequest) -> Reply:
+async def ask(services: Services, access: Access, request: QueryRequest, client: Request) -> Reply:
     """Answer, store and count. A failure is raised, for `errors.explained` to word."""
     checked_question(request.question, services.settings.limits)
     if len(request.session_id or "") > ID_CHARS:
         raise FootnoteError(f"The session id is too long; keep it to {ID_CHARS} characters.")
-    return await services.with_models(lambda: _answer(services, access, request))
+    return await services.with_models(lambda: _answer(services, access, request, client), client)
 
 
 def vote(services: Services, access: Access, interaction_id: UUID, *, helpful: bool, user: str = "") -> None:
@@ -39,7 +41,7 @@ def vote(services: Services, access: Access, interaction_id: UUID, *, helpful: b
         votes.cast(connection, found.kb_id, found.id, own_prefix(access) + clean(user), helpful)
 
 
-def _answer(services: Services, access: Access, request: QueryRequest) -> Reply:
+def _answer(services: Services, access: Access, request: QueryRequest, client: Request) -> Reply:
     started = perf_counter()
     with services.database.read() as connection:
         access.knowledge_base(connection, request.knowledge_base_id)
@@ -47,7 +49,9 @@ def _answer(services: Services, access: Access, request: QueryRequest) -> Reply:
             update={"session_id": _session(connection, access, request), "conversation_id": None}
         )
     try:
-        reply = _stored_reply(services, access, request)
+        reply = _stored_reply(services, access, request, client)
+    except ClientDisconnect:
+        raise
     except Exception:
         services.tally.add({"outcome:error": 1})
         failures.record(services.database, request, Asker(), services.settings.limits)
@@ -59,9 +63,12 @@ def _answer(services: Services, access: Access, request: QueryRequest) -> Reply:
     return reply
 
 
-def _stored_reply(services: Services, access: Access, request: QueryRequest) -> Reply:
+def _stored_reply(services: Services, access: Access, request: QueryRequest, client: Request) -> Reply:
     with already_checked():
         draft = services.pipeline.draft(request, Asker())
+    # A reply that nobody saw would be a turn in the conversation, and count twice once it is asked again.
+    if from_thread.run(client.is_disconnected):
+        raise ClientDisconnect
     with services.database.write() as connection:
         access.knowledge_base(connection, request.knowledge_base_id)
         return services.pipeline.store(connection, draft)

@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.routing import compile_path
 
-from core.errors import FootnoteError, UnavailableError
+from core.errors import FootnoteError, NoRoomError, TooManyError, UnavailableError
 from core.language.text import clean, shorten
 from core.schemas import QueryResponse
 
@@ -54,11 +54,20 @@ def explained(request: Request, error: FootnoteError) -> tuple[int, str]:
     """An outage's cause names hosts, folders and variables, which are for the operator alone."""
     if isinstance(error, RefusedError):
         return error.status, str(error)
+    if isinstance(error, TooManyError | NoRoomError):
+        return 429 if isinstance(error, TooManyError) else 507, str(error)
     if isinstance(error, UnavailableError) or isinstance(error.__cause__, SQLAlchemyError):
         log.warning("A request failed: %s", error)
         access = getattr(request.state, "access", None)
         return 503, str(error) if access and access.is_operator else OUTAGE
     return 422, str(error)
+
+
+def headers_for(status: int, error: FootnoteError) -> dict[str, str]:
+    if status in (429, 503):
+        wait = error.retry_after if isinstance(error, UnavailableError | TooManyError) else 0
+        return {"Retry-After": str(ceil(wait) or _RETRY_SECONDS)}
+    return {"WWW-Authenticate": "Bearer"} if status == 401 else {}
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -76,9 +85,7 @@ def _envelope(status: int, sentence: str, headers: Mapping[str, str] | None = No
 
 async def _refused(request: Request, error: FootnoteError) -> Response:
     status, sentence = explained(request, error)
-    wait = error.retry_after if isinstance(error, UnavailableError) else 0
-    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(ceil(wait) or _RETRY_SECONDS)}}
-    return _envelope(status, sentence, headers.get(status))
+    return _envelope(status, sentence, headers_for(status, error))
 
 
 async def _invalid(_request: Request, error: RequestValidationError) -> Response:
@@ -126,7 +133,7 @@ def _methods_at(request: Request) -> str:
 
 
 async def _cut_off(_request: Request, _error: ClientDisconnect) -> Response:
-    return _envelope(400, "The connection closed before the whole body had come.")
+    return _envelope(400, "The connection closed too early.")
 
 
 async def _unexpected(_request: Request, _error: Exception) -> Response:

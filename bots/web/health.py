@@ -1,5 +1,7 @@
 """How the services stand, as /health reports it."""
 
+from collections.abc import Sequence
+
 from core.health.circuits import Circuits
 from core.schemas import Schema, ServiceHealth, ServiceStatus
 
@@ -8,9 +10,10 @@ class Health(Schema):
     status: ServiceStatus
     queue_depth: int | None
     services: list[ServiceHealth]
+    problems: list[str]  # with the disk or the search index
 
 
-def health_of(circuits: Circuits) -> Health:
+def health_of(circuits: Circuits, problems: Sequence[str] = ()) -> Health:
     depth = circuits.queue_depth()
     services = [
         ServiceHealth(
@@ -22,6 +25,6 @@ def health_of(circuits: Circuits) -> Health:
         )
         for name, circuit in circuits.in_use().items()
     ]
-    failing = any(service.failure_count for service in services)
+    failing = problems or any(service.failure_count for service in services)
     status: ServiceStatus = "down" if depth is None else "degraded" if failing else "healthy"
-    return Health(status=status, queue_depth=depth, services=services)
+    return Health(status=status, queue_depth=depth, services=services, problems=list(problems))

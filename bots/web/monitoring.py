@@ -1,5 +1,6 @@
 """The routes for load balancers and Prometheus."""
 
+from contextlib import suppress
 from typing import Literal
 
 from fastapi import APIRouter, Response
@@ -9,6 +10,8 @@ from bots.web.access import Access
 from bots.web.health import Health, health_of
 from bots.web.metrics import Metrics
 from bots.web.routing import Wired, keyed_router
+from core.disk import check_room
+from core.errors import NoRoomError, UnavailableError
 from core.schemas import QueryResponse, Schema
 
 public = APIRouter(tags=["monitoring"])
@@ -32,7 +35,14 @@ async def live() -> Liveness:
     "/health", responses={503: {"model": Health | QueryResponse, "description": "The database is down"}}
 )
 def health(services: Wired, response: Response) -> Health:
-    found = health_of(services.circuits)
+    problems = []
+    try:
+        check_room(services.settings)
+    except NoRoomError:
+        problems.append("The disk is nearly full, so uploads are refused.")
+    with suppress(UnavailableError):  # The database's circuit says so.
+        problems += services.index_problems()
+    found = health_of(services.circuits, problems)
     response.status_code = 503 if found.status == "down" else 200
     return found
 

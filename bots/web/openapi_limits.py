@@ -21,4 +21,6 @@ def with_limits(document: dict[str, Any], limits: Limits) -> dict[str, Any]:
         ("TeachRequest", "url"): {"maxLength": URL_CHARS},
     }.items():
         document["components"]["schemas"][shape]["properties"][field] |= keywords
+    upload = document["paths"]["/api/v1/knowledge-bases/{kb_id}/documents"]["post"]["responses"]
+    upload["507"] = upload["500"] | {"description": "The server's disk is too full"}
     return document

@@ -12,6 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from bots.web.access import Access, access_for_key
 from bots.web.bodies import limited
 from bots.web.errors import RefusedError
+from bots.web.rates import limit_guesses, too_many
 from bots.web.services import Services
 from core.schemas import QueryResponse
 from core.store.knowledge_bases import StoredKb
@@ -27,23 +28,34 @@ _FAILURES = {
     413: "The body is too large",
     415: "The body has the wrong content type",
     422: "A value is not valid",
+    429: "The key is past its limit, or too many wrong keys have come from this address",
     500: "A fault in Footnote",
     503: "A service is down",
 }
+_RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait", "schema": {"type": "integer"}}}
 _BEARER = HTTPBearer(
     auto_error=False, scheme_name="key", description="FOOTNOTE_API_KEY, or one from `footnote key`"
 )
 
 
 def failures(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    return {status: {"model": QueryResponse, "description": _FAILURES[status]} for status in statuses}
+    return {
+        status: {"model": QueryResponse, "description": _FAILURES[status]}
+        | ({"headers": _RETRY_AFTER} if status in (429, 503) else {})
+        for status in statuses
+    }
 
 
 BODY_FAILURES = failures(400, 413, 415)
 
 
-def keyed_router(tag: str, check: Callable[[Access], None] | None = None) -> APIRouter:
-    """A dependency would come too late: FastAPI reads and parses the body first."""
+def keyed_router(
+    tag: str, check: Callable[[Access], None] | None = None, *, is_counted: bool = False
+) -> APIRouter:
+    """A dependency would come too late: FastAPI reads and parses the body first.
+
+    Requests count towards their key's rate if `is_counted`, and always if the key may only ask.
+    """
 
     class KeyedRoute(APIRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -52,6 +64,8 @@ def keyed_router(tag: str, check: Callable[[Access], None] | None = None) -> API
 
             async def guarded(request: Request) -> Response:
                 request.state.access = access = await _authenticated(request)
+                if is_counted or access.ask_only:
+                    await _count(request.app.state.services, access)
                 if check:
                     check(access)
                 return await handle(limited(request, JSON_MEGABYTES) if takes_json else request)
@@ -62,7 +76,7 @@ def keyed_router(tag: str, check: Callable[[Access], None] | None = None) -> API
         tags=[tag],
         route_class=KeyedRoute,
         dependencies=[Depends(_BEARER)],
-        responses=failures(401, 403, 404, 422, 500, 503),
+        responses=failures(401, 403, 404, 422, 429, 500, 503),
     )
 
 
@@ -72,9 +86,19 @@ async def _authenticated(request: Request) -> Access:
         raise RefusedError(401, "Send a key as `Authorization: Bearer KEY`; `footnote key create` makes one.")
     # Starlette decodes headers as Latin-1, and FOOTNOTE_API_KEY need not be ASCII.
     key = given.credentials.encode("latin-1").decode(errors="replace")
-    if access := await run_in_threadpool(access_for_key, request.app.state.services, key):
+    services: Services = request.app.state.services
+    access = await run_in_threadpool(access_for_key, services, key)
+    await limit_guesses(services.wrong_keys, request, key, is_right=bool(access))
+    if access:
         return access
     raise RefusedError(401, "That key is unknown or has been revoked; `footnote key create` makes a new one.")
+
+
+async def _count(services: Services, access: Access) -> None:
+    if wait := services.key_requests.take(access.key_id):
+        raise await too_many(
+            f"This key has made {services.key_requests.most} requests in a minute; slow down.", wait
+        )
 
 
 async def _services(request: Request) -> Services:

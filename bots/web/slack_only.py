@@ -1,8 +1,10 @@
 """What `footnote slack` serves over HTTP: its route and monitoring, without FastAPI or any model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from hmac import compare_digest
+from math import ceil
 
+from anyio import to_thread
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -11,6 +13,8 @@ from starlette.routing import Route
 
 from bots.web.health import health_of
 from bots.web.metrics import Metrics
+from bots.web.rates import WRONG_KEYS, Rate, limit_guesses
+from core.errors import TooManyError
 from core.health.circuits import Circuits
 from core.health.tally import Tally
 from core.schemas import QueryResponse
@@ -29,20 +33,34 @@ def slack_only_app(
     def metrics() -> Response:
         return Response(generate_latest(Metrics(circuits, tally)), media_type=CONTENT_TYPE_LATEST)
 
-    keyed = [Route("/health", _with_key(api_key, health)), Route("/metrics", _with_key(api_key, metrics))]
+    wrong = Rate(WRONG_KEYS)
+    keyed = [
+        Route("/health", _with_key(api_key, wrong, health)),
+        Route("/metrics", _with_key(api_key, wrong, metrics)),
+    ]
     return Starlette(routes=[*routes, Route("/live", live), *keyed])
 
 
-def _with_key(api_key: str | None, respond: Callable[[], Response]) -> Callable[[Request], Response]:
-    def endpoint(request: Request) -> Response:
+def _with_key(
+    api_key: str | None, wrong: Rate, respond: Callable[[], Response]
+) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        if (
-            api_key
-            and scheme.lower() == "bearer"
-            and compare_digest(given.strip().encode(), api_key.encode())
-        ):
-            return respond()
-        refusal = QueryResponse(status="error", error="Send FOOTNOTE_API_KEY as `Authorization: Bearer KEY`.")
-        return JSONResponse(refusal.model_dump(mode="json"), 401, {"WWW-Authenticate": "Bearer"})
+        if scheme.lower() == "bearer":
+            is_right = bool(api_key and compare_digest(given.strip().encode("latin-1"), api_key.encode()))
+            try:
+                await limit_guesses(wrong, request, given, is_right=is_right)
+            except TooManyError as error:
+                return _refusal(429, str(error), {"Retry-After": str(ceil(error.retry_after))})
+            if is_right:
+                return await to_thread.run_sync(respond)
+        sentence = "Send FOOTNOTE_API_KEY as `Authorization: Bearer KEY`."
+        return _refusal(401, sentence, {"WWW-Authenticate": "Bearer"})
 
     return endpoint
+
+
+def _refusal(status: int, sentence: str, headers: dict[str, str]) -> Response:
+    return JSONResponse(
+        QueryResponse(status="error", error=sentence).model_dump(mode="json"), status, headers
+    )

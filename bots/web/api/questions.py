@@ -3,13 +3,14 @@
 from typing import Annotated
 from uuid import UUID
 
+from fastapi import Request
 from pydantic import Field, StrictBool
 
 from bots.web import asking
 from bots.web.routing import BODY_FAILURES, Caller, Wired, keyed_router
 from core.schemas import QueryRequest, QueryResponse, Schema
 
-router = keyed_router("questions")
+router = keyed_router("questions", is_counted=True)
 
 
 class FeedbackRequest(Schema):
@@ -23,9 +24,9 @@ class Feedback(Schema):
 
 
 @router.post("/query", responses=BODY_FAILURES)
-async def query(body: QueryRequest, services: Wired, access: Caller) -> QueryResponse:
+async def query(body: QueryRequest, services: Wired, access: Caller, request: Request) -> QueryResponse:
     """`unknown` is a 200 too. The same `session_id`, or a `conversation_id`, continues a conversation."""
-    return (await asking.ask(services, access, body)).response
+    return (await asking.ask(services, access, body, request)).response
 
 
 @router.post("/interactions/{interaction_id}/feedback", responses=BODY_FAILURES)

@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from bots.web.dashboard.rendering import render
-from bots.web.errors import OUR_FAULT, explained
+from bots.web.errors import OUR_FAULT, explained, headers_for
 from core.errors import FootnoteError
 
 _HEADINGS = {401: "Logged out", 404: "Not found", 500: "Something broke", 503: "Not available just now"}
@@ -23,12 +23,19 @@ def _page(request: Request, status: int, message: str) -> Response:
     return render("error.html", status, heading=heading, message=message, typed=typed)
 
 
+def _refused(request: Request, error: FootnoteError) -> Response:
+    response = _page(request, *explained(request, error))
+    if response.status_code != 401:  # A browser logs in by the form.
+        response.headers.update(headers_for(response.status_code, error))
+    return response
+
+
 def _unrouted(request: Request, error: HTTPException) -> Response:
     return _page(request, error.status_code, _SENTENCES.get(error.status_code, error.detail))
 
 
 HANDLERS: dict[Any, Callable[[Request, Any], Response]] = {
-    FootnoteError: lambda request, error: _page(request, *explained(request, error)),
+    FootnoteError: _refused,
     HTTPException: _unrouted,
     ClientDisconnect: lambda request, _error: _page(request, 400, "The connection closed too early."),
     # Starlette raises it again, for the server to log.

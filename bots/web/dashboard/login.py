@@ -9,13 +9,15 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from bots.web.access import access_for_key
+from bots.web.access import Access, access_for_key
 from bots.web.dashboard import guards
 from bots.web.dashboard.guards import LOGIN_COOKIE, SESSION_COOKIE
 from bots.web.dashboard.rendering import render
 from bots.web.dashboard.visits import posted, text_in, to_login
-from bots.web.errors import RefusedError
+from bots.web.errors import RefusedError, headers_for
+from bots.web.rates import limit_guesses
 from bots.web.services import Services
+from core.errors import TooManyError
 from core.store import knowledge_bases, logins
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR
 
@@ -60,7 +62,12 @@ async def _log_in(request: Request) -> Response:
         wanted = text_in(form, "next")
         try:
             guards.check_csrf(request, form, LOGIN_COOKIE)
-            token = await to_thread.run_sync(_begin_session, request, text_in(form, "key"))
+            access = await _manager(request, text_in(form, "key"))
+            token = await to_thread.run_sync(_begin_session, request, access)
+        except TooManyError as error:
+            refusal = _form(request, wanted, 429, str(error))
+            refusal.headers.update(headers_for(429, error))
+            return refusal
         except RefusedError as error:
             return _form(request, wanted, error.status, str(error))
     response = RedirectResponse(wanted if _OUR_PAGE.fullmatch(wanted) else "/dashboard", 303)
@@ -68,11 +75,18 @@ async def _log_in(request: Request) -> Response:
     return response
 
 
-def _begin_session(request: Request, key: str) -> str:
+async def _manager(request: Request, key: str) -> Access:
     services: Services = request.app.state.services
-    if not (access := access_for_key(services, key)):
+    access = await to_thread.run_sync(access_for_key, services, key)
+    await limit_guesses(services.wrong_logins, request, key, is_right=bool(access))
+    if not access:
         raise RefusedError(401, "That key is unknown or has been revoked; check that all of it was copied.")
     access.check_manager()
+    return access
+
+
+def _begin_session(request: Request, access: Access) -> str:
+    services: Services = request.app.state.services
     with services.database.write() as connection:
         logins.end(connection, request.cookies.get(SESSION_COOKIE, ""))
         return logins.begin(connection, access.key_hash)

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from bots.replies.layout import DEGRADED
 from bots.web import asking
 from bots.web.dashboard.visits import Visit, as_id, page
-from bots.web.errors import explained, not_found
+from bots.web.errors import explained, headers_for, not_found
 from core.errors import FootnoteError
 from core.schemas import QueryRequest
 from core.store import documents, history
@@ -45,9 +45,11 @@ def _ask(visit: Visit) -> Response:
         conversation_id=as_id(visit.query("conversation")),
     )
     try:
-        reply = from_thread.run(asking.ask, visit.services, visit.access, request)
+        reply = from_thread.run(asking.ask, visit.services, visit.access, request, visit.request)
     except FootnoteError as error:
-        return _conversation(visit, *explained(visit.request, error))
+        response = _conversation(visit, *explained(visit.request, error))
+        response.headers.update(headers_for(response.status_code, error))
+        return response
     hint = next((hint for hint in reply.hints if hint in _HINTS), None)
     return visit.go_to("/try", conversation=reply.response.conversation_id, hint=hint)
 

@@ -19,7 +19,8 @@ def any_ids(path):
     return re.sub("{.*?}", str(uuid4()), path)
 
 
-def test_everything_but_liveness_needs_a_key_before_anything_is_validated(app, serve):
+def test_everything_but_liveness_needs_a_key_before_anything_is_validated(app, serve, monkeypatch):
+    monkeypatch.setattr("bots.web.services.WRONG_KEYS", 1000)
     api = serve(app, workers=False)
     for key in (None, "wrong", "ключ"):
         stranger = Client(api.address, key=key)

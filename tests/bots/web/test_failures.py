@@ -123,7 +123,7 @@ def test_a_fault_gives_nothing_away_and_is_logged(api, monkeypatch, caplog):
 
 
 def test_slow_questions_take_turns_and_hold_up_no_other_route(make_app, serve, monkeypatch):
-    api = serve(make_app(FOOTNOTE_WORKER_THREADS="2"), workers=False)
+    api = serve(make_app(FOOTNOTE_WORKER_THREADS="2", FOOTNOTE_KEY_CONCURRENCY="45"), workers=False)
     draft, begun, released = api.app.pipeline.draft, [], Event()
 
     def held(*arguments):

@@ -3,6 +3,7 @@ from threading import Barrier, Event
 
 from core.models import cores
 from core.models.cores import Cores
+from tests.standins.waiting import wait_until
 
 
 def test_batches_run_side_by_side_and_come_back_in_order():
@@ -43,3 +44,38 @@ def test_an_upload_waits_for_a_question(monkeypatch):
 def test_but_not_for_ever(monkeypatch):
     monkeypatch.setattr(cores, "LONGEST_WAIT_SECONDS", 0)
     assert upload_during_a_question(lambda upload: upload.result(30)) == ["upload", "question"]
+
+
+def test_a_keys_batches_wait_for_chat(monkeypatch):
+    shared, happened, started, waiting = Cores(2), [], Event(), Event()
+    monkeypatch.setattr(cores, "LONGEST_WAIT_SECONDS", 60)
+    monkeypatch.setattr(cores, "sleep", lambda _seconds: waiting.set())
+
+    def chat(_):
+        started.set()
+        waiting.wait(5)
+        happened.append("chat")
+
+    with ThreadPoolExecutor(1) as callers:
+        callers.submit(shared.at_once, chat, [0])
+        assert started.wait(30)
+        with cores.for_key("a"):
+            shared.at_once(happened.append, ["http"])
+    assert happened == ["chat", "http"]
+
+
+def test_keys_get_the_cores_in_rotation_however_many_threads_each_has():
+    shared, happened, release = Cores(1), [], Event()
+
+    def ask(key):
+        with cores.for_key(key):
+            shared.at_once(lambda _: (happened.append(key), release.wait(30)), [0])
+
+    with ThreadPoolExecutor(5) as callers:
+        for count, key in enumerate("aaaab", 1):
+            callers.submit(ask, key)
+            wait_until(
+                lambda n=count: len(happened) + sum(map(len, list(shared._seats._waiting.values()))) == n
+            )
+        release.set()
+    assert "".join(happened) == "aabaa"

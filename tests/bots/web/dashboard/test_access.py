@@ -1,7 +1,7 @@
 import re
 from uuid import uuid4
 
-from bots.web import dashboard
+from bots.web import dashboard, rates
 from core import clock
 from core.lessons import Lesson
 from core.store import documents, gaps, keys, logins, tables
@@ -30,6 +30,15 @@ def test_a_stranger_is_led_to_the_login_and_then_to_the_page_they_wanted(strange
     refused = stranger.page("/documents", search="syl").submit("Log in", key="wrong")
     assert (refused.status, refused.text("[role=alert]")[:19]) == (401, "That key is unknown")
     assert refused.submit("Log in", key=f" {KEY}\n").texts(".file .name") == ["syllabus.md"]
+
+
+def test_wrong_logins_are_limited_and_the_admin_at_the_same_address_gets_in(stranger, monkeypatch):
+    monkeypatch.setattr(rates, "PAUSE_SECONDS", 0)
+    form = stranger.open("/dashboard/login")
+    tries = [form.submit("Log in", key=f"guess {n}") for n in range(rates.WRONG_LOGINS + 1)]
+    assert [each.status for each in tries] == [401] * rates.WRONG_LOGINS + [429]
+    assert int(tries[-1].response.headers["Retry-After"]) > 0
+    assert "/login" not in tries[-1].submit("Log in", key=KEY).url
 
 
 def test_a_login_never_leads_away_from_the_dashboard(stranger):
