@@ -152,6 +152,7 @@ def _starts_table(above: list[Row], block: list[Row], *, is_set_off: bool, is_ti
     changed = sum(old != new for old, new in pairs)
     if support > doubt and (changed or width != old_width) and evidence(first, above[1:])[1] == 0:
         return True
-    return (first.after_gap or is_titled) and (
-        all(len(row.cells) > old_width for row in block) or (changed > 1 and changed * 2 > len(pairs))
-    )
+    heads, resembles = evidence(above[-1], block)
+    if len(above) < 4 and heads and not resembles:
+        return False  # All that is above is this block's own header.
+    return all(len(row.cells) > old_width for row in block) or (changed > 1 and changed * 2 > len(pairs))

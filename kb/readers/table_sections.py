@@ -71,10 +71,12 @@ def _set_apart(body: Sequence[Row], records: list[Row]) -> set[int]:
     apart = merged | {index for index in lone if looks_different(body[index])}
     # Plain ones show only by their pattern: the first is at the top, and each has its rows under it.
     plain = [index for index in lone if index not in apart]
-    if plain and usual in (TEXT, None) and len(lone) > 1 and lone[0] == 0:
+    if plain and usual in (TEXT, "code", None) and len(lone) > 1 and lone[0] == 0:
         sizes = [after - before - 1 for before, after in zip(lone, [*lone[1:], len(body)], strict=True)]
         is_spaced = all(body[index].after_gap for index in lone[1:])
-        if min(sizes) > 1 or (min(sizes) > 0 and (is_spaced or _keys_recur(body, set(lone)))):
+        if (min(sizes) > 1 and usual != "code") or (
+            min(sizes) > 0 and (is_spaced or _keys_recur(body, set(lone)))
+        ):
             apart.update(plain)
     return apart
 

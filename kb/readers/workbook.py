@@ -1,121 +1,133 @@
 """Excel workbooks: a section for each sheet, with values as the sheet shows them."""
 
-import re
 import warnings
+from collections.abc import Callable
 from contextlib import closing
-from datetime import datetime, time, timedelta
-from decimal import ROUND_HALF_UP, Context, Decimal
+from datetime import date, time, timedelta
+from functools import cache
 from io import BytesIO
 from typing import Any
 
 from openpyxl import load_workbook
+from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.utils.cell import range_boundaries
+from openpyxl.utils.datetime import MAC_EPOCH, to_excel
+from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from kb.readers.blocks import Block, Reading
-from kb.readers.limits import check_cell_count
-from kb.readers.tables import sheet_blocks
+from kb.readers.cell_text import Font
+from kb.readers.number_formats import BUILT_IN, shown
+from kb.readers.omissions import Omissions
+from kb.readers.sheet import MAX_COLUMNS, Sheet
+from kb.readers.tables import Span
+from kb.readers.workbook_parts import add_parts
 
-_MERGED_RANGE = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
-_CURRENCY = re.compile(r"\[\$([^\]-]+)|(?<!\[)([$€£¥฿₹])")
-_DIGITS = re.compile(r"([#,0]*0)(?:\.(0+))?")
+_TRUE = ("1", "true")
+_SHIFTS = {"superscript": 1, "subscript": -1}
+# In points and in characters. Anything smaller is a line on the screen.
+_MIN_HEIGHT, _MIN_WIDTH = 2, 0.5
+
+
+class _Parser(WorkSheetParser):
+    """openpyxl's streaming mode, which keeps memory low, has no public way to hidden or merged cells."""
+
+    has_uncalculated = False
+
+    def parse_cell(self, element: Any) -> Any:
+        cell = super().parse_cell(element)
+        if cell["value"] is None and cell["data_type"] != "str" and element.find(FORMULA_TAG) is not None:
+            self.has_uncalculated = True
+        return cell
 
 
 def read_xlsx(data: bytes) -> Reading:
     blocks: list[Block] = []
-    notes = []
+    omissions, notes = Omissions(), []
     with warnings.catch_warnings():
         # It warns about each feature that it would not save again, and nothing is saved here.
         warnings.filterwarnings("ignore", module="openpyxl")
-        with closing(load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)) as book:
-            for sheet in book.worksheets:
-                if sheet.sheet_state != "visible":
-                    notes.append(f"The hidden sheet “{sheet.title}” was left out; unhide it to include it.")
+        book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=True)
+        with closing(book):
+            for source in book.worksheets:
+                if source.sheet_state != "visible":
+                    omissions.add("hidden sheet")
                     continue
-                source = _source(sheet)
-                if rows := sheet_blocks(_with_merged_cells(_grid(sheet), source)):
-                    blocks += [Block("heading", sheet.title, level=1), *rows]
-                if _UNCALCULATED.search(source):
+                sheet = Sheet(source.title, omissions)
+                if _fill(sheet, source).has_uncalculated:
                     notes.append(
-                        f"Formulas in “{sheet.title}” have no saved results; open the file and save it again."
+                        f"Formulas in “{sheet.name}” have no saved results; open the file and save it again."
                     )
-    return Reading(blocks, warnings=tuple(notes))
+                blocks += sheet.blocks()
+    return Reading(blocks, warnings=(*notes, *omissions.warnings()))
 
 
-def _source(sheet: Any) -> bytes:
-    """openpyxl's streaming mode, which keeps memory low, has no public way to merged ranges."""
-    with sheet._get_source() as file:
-        return bytes(file.read())
+def _fill(sheet: Sheet, source: Any) -> _Parser:
+    style_of = cache(lambda style_id: _style(source, style_id))
+    from_1904 = source.parent.epoch == MAC_EPOCH
+    with source._get_source() as file:
+        parser: Any = _Parser(file, source._shared_strings, data_only=True, rich_text=True)
+        for number, cells in parser.parse():
+            row = parser.row_dimensions.pop(str(number), {})
+            if row.get("hidden") in _TRUE or float(row.get("ht", _MIN_HEIGHT)) < _MIN_HEIGHT:
+                sheet.hidden_rows.add(number - 1)
+            for cell in cells:
+                if cell["value"] is not None:
+                    _put(sheet, cell, style_of, from_1904=from_1904)
+    for columns in parser.column_dimensions.values():
+        if columns.get("hidden") in _TRUE or float(columns.get("width", _MIN_WIDTH)) < _MIN_WIDTH:
+            last = min(int(columns.get("max", columns["min"])), MAX_COLUMNS)
+            sheet.hidden_columns.update(range(int(columns["min"]) - 1, last))
+    if parser.merged_cells:
+        sheet.merged = [_span(merged.ref) for merged in parser.merged_cells.mergeCell]
+    if (buttons := getattr(parser, "auto_filter", None)) and buttons.ref and buttons.filterColumn:
+        area = _span(buttons.ref)
+        sheet.filtered_rows = range(area.top, area.top + area.height)
+    add_parts(sheet, source.parent._archive, source._worksheet_path)
+    return parser  # type: ignore[no-any-return]
 
 
-def _grid(sheet: Any) -> list[list[str]]:
-    # The size that a sheet declares is often wrong, in either direction.
-    sheet.reset_dimensions()
-    grid, size = [], 0
-    for cells in sheet.iter_rows():
-        row = ["" if cell.value is None else _shown(cell.value, cell.number_format or "") for cell in cells]
-        while row and not row[-1]:
-            row.pop()
-        size += len(row)
-        check_cell_count(size)
-        grid.append(row)
-    return grid
+def _put(
+    sheet: Sheet, cell: dict[str, Any], style_of: Callable[[int], tuple[str, Font]], *, from_1904: bool
+) -> None:
+    row, column, value = cell["row"] - 1, cell["column"] - 1, cell["value"]
+    code, font = style_of(cell["style_id"] or 0)
+    if isinstance(value, list) and shown("text", code):
+        # A run with a font of its own takes nothing from the cell's.
+        runs = [(unescape(str(run)), font if isinstance(run, str) else _run_font(run, font)) for run in value]
+        sheet.put(row, column, runs)
+        return
+    if isinstance(value, date | time | timedelta):
+        value, from_1904 = to_excel(value), False  # type: ignore[no-untyped-call]
+    elif not isinstance(value, int | float):
+        value = unescape(str(value))
+    sheet.put_value(row, column, value, code, font, from_1904=from_1904)
 
 
-def _with_merged_cells(grid: list[list[str]], source: bytes) -> list[list[str]]:
-    width, size = max(map(len, grid), default=0), 0
-    for merged in _MERGED_RANGE.finditer(source):
-        left, top, right, bottom = (bound or 1 for bound in range_boundaries(merged[1].decode()))
-        rows, right = grid[top - 1 : bottom], min(right, width)
-        if not rows or len(rows[0]) < left:
-            continue
-        size += len(rows) * right
-        check_cell_count(size)
-        value = rows[0][left - 1]
-        for row in filter(None, rows):
-            row.extend([""] * (right - len(row)))
-            row[left - 1 : right] = [value] * (right - left + 1)
-    return grid
+def _style(source: Any, style_id: int) -> tuple[str, Font]:
+    if style_id >= len(source.parent._cell_styles):
+        return "General", Font()
+    cell: Any = ReadOnlyCell(source, 1, 1, None, style_id=style_id)
+    font = cell.font
+    is_solid = getattr(cell.fill, "patternType", None) == "solid"
+    unseen = is_solid and font.color is not None and _colour(font.color) == _colour(cell.fill.fgColor)
+    code = BUILT_IN.get(cell.style_array.numFmtId, cell.number_format)
+    return code, Font(
+        font.name or "", bool(font.b), bool(font.strike), _SHIFTS.get(font.vertAlign, 0), unseen
+    )
 
 
-def _shown(value: object, number_format: str) -> str:
-    match value:
-        case bool():
-            return str(value).upper()
-        case int() | float():
-            return _number(value, number_format.partition(";")[0])
-        case datetime():
-            return _date(value, number_format)
-        case time():
-            return _clock(value)
-        case timedelta():
-            minutes, seconds = divmod(round(value.total_seconds()), 60)
-            return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-        case _:
-            return str(value)
+def _colour(colour: Any) -> tuple[str, str, float]:
+    """Without the two digits of opacity, which Excel ignores."""
+    return colour.type, str(colour.value)[-6:].upper(), colour.tint
 
 
-def _date(value: datetime, number_format: str) -> str:
-    """Also in words, which is how people ask: "What is due in November?"."""
-    exact = f"{value.date()} {_clock(value.time())}".removesuffix(" 00:00")
-    weekday = f"{value:%A} " if "ddd" in number_format.lower() else ""
-    return f"{exact} ({weekday}{value.day} {value:%B})"
+def _run_font(run: Any, cell_font: Font) -> Font:
+    font = run.font
+    unseen = cell_font.unseen and font.color is None
+    return Font(font.rFont or "", bool(font.b), bool(font.strike), _SHIFTS.get(font.vertAlign, 0), unseen)
 
 
-def _clock(value: time) -> str:
-    return value.isoformat("seconds" if value.second else "minutes")
-
-
-def _number(value: float, number_format: str) -> str:
-    """A weight stored as 0.2 reads "20%", and a room stored as 7 reads "007"."""
-    pattern = re.sub(r'"[^"]*"|\[[^\]]*\]|[\\_*].', "", number_format)
-    unit = "%" if "%" in pattern else ""
-    # Excel keeps 15 digits, so it never shows 0.30000000000000004.
-    number = Decimal(value if isinstance(value, int) else f"{value:.15g}") * (100 if unit else 1)
-    digits = _DIGITS.search(pattern)
-    if not digits or "E" in pattern.upper() or "0#" in pattern or ".#" in pattern:
-        return f"{number.normalize():f}{unit}"
-    rounded = number.quantize(Decimal(10) ** -len(digits[2] or ""), ROUND_HALF_UP, Context(prec=400))
-    text = f"{rounded:,f}" if "," in digits[1] else f"{rounded:f}".zfill(digits[1].count("0"))
-    currency = _CURRENCY.search(number_format)
-    return f"{currency[1] or currency[2] if currency else ''}{text}{unit}"
+def _span(reference: str) -> Span:
+    left, top, right, bottom = (bound or 1 for bound in range_boundaries(reference))
+    return Span(top - 1, left - 1, bottom - top + 1, right - left + 1)

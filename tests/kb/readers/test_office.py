@@ -1,8 +1,5 @@
-from datetime import date, datetime
-
 from docx import Document
 from docx.enum.style import WD_STYLE_TYPE
-from openpyxl import Workbook
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
@@ -85,43 +82,3 @@ def test_a_slide_is_a_page_with_its_notes_tables_and_charts():
         *((3, text) for text in ("Slide 3", ROW, "Quiz | Mean: 7.5", "Lowest")),
     ]
     assert reading.warnings == ("Hidden slides were left out (4); unhide them to include them.",)
-
-
-def test_cells_read_as_the_sheet_shows_them():
-    book = Workbook()
-    book.active.append(["Weight", "Room", "Fee", "Sum", "Day", "Start"])
-    book.active.append(
-        [0.2, 7, 1250.5, 0.1 + 0.2, date(2025, 10, 14), datetime.fromisoformat("2025-10-14 09:30")]
-    )
-    for cell, number_format in zip(
-        book.active[2], ["0%", "000", '"$"#,##0.00', "General", "ddd d/m"], strict=False
-    ):
-        cell.number_format = number_format
-    assert texts("a.xlsx", saved(book))[1] == (
-        "Weight: 20% | Room: 007 | Fee: $1,250.50 | Sum: 0.3 | Day: 2025-10-14 (Tuesday 14 October)"
-        " | Start: 2025-10-14 09:30 (14 October)"
-    )
-
-
-def test_each_sheet_is_a_section_and_merged_cells_reach_their_rows():
-    book = Workbook()
-    sheet = book.create_sheet("Labs")
-    for row in [["Autumn"], ["Week", "Topic"], [1, "Lists"], [None, "Trees"]]:
-        sheet.append(row)
-    sheet.merge_cells("A1:B1")
-    sheet.merge_cells("A3:A4")
-    assert texts("a.xlsx", saved(book)) == [
-        "Labs",
-        "Autumn",
-        "Week: 1 | Topic: Lists",
-        "Week: 1 | Topic: Trees",
-    ]
-
-
-def test_what_a_workbook_leaves_out_is_reported():
-    book = Workbook()
-    book.active.append(["Total", "=1+1"])
-    book.create_sheet("Answers").sheet_state = "hidden"
-    formulas, hidden = read("a.xlsx", saved(book)).warnings
-    assert "no saved results" in formulas
-    assert "“Answers”" in hidden

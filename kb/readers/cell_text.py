@@ -1,0 +1,38 @@
+"""A cell's text as its fonts show it, in any spreadsheet format."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kb.readers.scripts import lowered, raised
+
+# In these fonts a letter is a picture, and people use them for ticks.
+_TICKS = {
+    "wingdings": str.maketrans("þýxo¨qüû", "☑☒☒☐☐☐✓✗"),
+    "wingdings 2": str.maketrans("RSTQ£*PO", "☑☒☒☒☐☐✓✗"),
+    "webdings": str.maketrans("acr", "✓☐✗"),
+    "marlett": str.maketrans("abr", "✓✓✗"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Font:
+    name: str = ""
+    bold: bool = False
+    struck: bool = False
+    shift: int = 0  # 1 for a superscript, -1 for a subscript
+    unseen: bool = False  # as when it has the colour of its background
+
+
+Run = tuple[str, Font]
+
+
+def seen_text(runs: Iterable[Run]) -> str:
+    return "".join(_written(text, font) for text, font in runs if not (font.struck or font.unseen))
+
+
+def _written(text: str, font: Font) -> str:
+    if ticks := _TICKS.get(font.name.lower()):
+        return text.translate(ticks)
+    if font.shift:
+        return raised(text) if font.shift > 0 else lowered(text)
+    return text
