@@ -63,6 +63,8 @@ RULES: dict[str, tuple[str, Any]] = {
     "amounts-asked": ("core.language.labels:_AFTER_VERB", NEVER),
     "amounts-bounded": ("core.language.labels:_BOUND", NEVER),
     "amounts-counted": ("core.language.labels:_COUNTED", NEVER),
+    "clauses": ("core.language.clauses:asked_clause", always(None)),
+    "respelt-scripts": ("core.language.scripts:scripts_as_in", lambda _text, question: question),
     "row-names": ("core.passages:_ROW_NUMBER", NEVER),
     "row-floor": ("core.answering.retrieve:with_row_floor", lambda _query, hit: hit),
     "error-floor": ("core.language.tracebacks:is_explained_in", always(False)),

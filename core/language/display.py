@@ -23,7 +23,8 @@ _ADDRESS = r"https?://(?:[^\s<>()\[\]\x02\x03]|\([^\s<>()]*\))+(?<![.,;:!?\"”'
 _SPECIAL = re.compile(rf"(?P<formula>{FORMULA})| \((?P<target>{_ADDRESS})\)|(?P<address>{_ADDRESS})")
 _PRICES = re.compile(r"\$\d[^\\^_=<>]*(?: [a-z]{2,} |\$\d|\d\$)")
 # Many editors escape ordinary brackets, so what is between them has to look like mathematics.
-_MATHEMATICS = re.compile(r"\\[a-zA-Z]|^(?!.*(?<![{a-z])[a-z]{4}).*(?<!\\)[\^_=+<>]", re.DOTALL)
+_OTHER_ESCAPE = re.compile(r"(?<!\\)\\[.*+\[\]]")
+_MATHEMATICS = re.compile(r"(?<!\\)\\[a-zA-Z]|^(?!.*(?<![{a-z])[a-z]{4}).*(?<!\\)[\^_=+<>]", re.DOTALL)
 _SIMPLE = re.compile(r"[\d.]+|[^\W\d]+(?:_\w+)?")
 _SIZES = ("left", "right", "big", "Big", "displaystyle")
 _COMMAND = re.compile(r"\\([a-zA-Z]+)")
@@ -38,7 +39,9 @@ def shown(text: str, *, links: bool = True) -> str:
 
 def is_formula(marked: str) -> bool:
     """Of a match of FORMULA."""
-    return not _PRICES.match(marked) if marked[0] == "$" else bool(_MATHEMATICS.search(marked[2:-2]))
+    if marked[0] == "$":
+        return not _PRICES.match(marked)
+    return bool(_MATHEMATICS.search(marked[2:-2])) and not _OTHER_ESCAPE.search(marked[2:-2])
 
 
 def whole_marks(text: str, start: int, end: int) -> tuple[int, int]:

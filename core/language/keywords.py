@@ -8,14 +8,24 @@ from functools import lru_cache
 import Stemmer
 
 from core.language.lexicon import COMMON_WORDS
+from core.language.scripts import APART, in_one_form, split_powers
 from core.language.text import words
 
 _CONTRACTION = re.compile(r"'(s|re|m|ve|ll|d)$")
+_BEFORE_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _stemmers = threading.local()  # A stemmer keeps state, so threads can't share one.
 
 
 def fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    """NFKC alone would make 451 of 45¹ and 11⁄2 of 1½, so those are set apart by a space."""
+    parts = APART.split(_BEFORE_FRACTION.sub(" ", in_one_form(text)))
+    folded = (
+        part if n % 2 else unicodedata.normalize("NFKC", part).casefold().replace("’", "'")
+        for n, part in enumerate(parts)
+    )
+    return "".join(
+        f" {part}" if n % 2 and not parts[n - 1].endswith(" ") else part for n, part in enumerate(folded)
+    )
 
 
 @lru_cache(maxsize=50_000)
@@ -29,6 +39,9 @@ def keyword(word: str) -> str | None:
     folded = fold(word)
     # Accents are often left out in typing. Only Latin ones go: Thai's marks are vowels and tones.
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", folded))
+    if len(plain) == 1 and "α" <= plain <= "ω" and plain == folded:
+        # A formula's λ is typed as "lambda".
+        return keyword(unicodedata.name(plain).split()[-1].replace("LAMDA", "LAMBDA"))
     if not plain.isascii():
         return folded
     # The stemmer leaves "quizz" of "quizzes".
@@ -36,4 +49,5 @@ def keyword(word: str) -> str | None:
 
 
 def keywords(text: str) -> list[str]:
-    return [stem for word in words(text) if (stem := keyword(word))]
+    text, powers = split_powers(text)
+    return [stem for word in words(text) if (stem := keyword(word))] + powers

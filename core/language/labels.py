@@ -6,8 +6,10 @@ Embeddings and cross-encoders barely tell "homework 3" from "homework 4", so tha
 import re
 from collections import defaultdict
 
+from core.language.clauses import asked_clause, openings
 from core.language.keywords import fold, keyword
 from core.language.lexicon import AUXILIARIES, BOUNDS, CARDINALS, ORDINALS, SHORT_FORMS, SUBJECTS
+from core.language.scripts import scripts_as_in
 
 Labels = dict[str, set[str]]  # a name's stem → the numbers that go with it
 
@@ -61,6 +63,7 @@ def identifiers(text: str) -> set[str]:
 
 def agreement(question: str, *texts: str) -> float:
     """What to add to a text's score. Later texts, such as headings, count for names the earlier lack."""
+    clause = asked_clause(question)
     question = _without_amounts(question)
     asked = loose_labels(question)
     if not asked:
@@ -69,6 +72,8 @@ def agreement(question: str, *texts: str) -> float:
     offered: Labels = {}
     for text in reversed(texts):
         offered |= labels(_COUNTED.sub(_unless_counted, _without_amounts(text)))
+    if clause and any(clause.is_opened_by(found) for text in texts for found in openings(text)):
+        offered |= {name: numbers for name, numbers in asked.items() if name == keyword(clause.name)}
     shared = asked.keys() & offered.keys()
     spelled = loose_labels("\n".join(texts[:1]))
     wrong = [name for name in shared if not _meet(asked[name], offered[name] | spelled.get(name, set()))]
@@ -103,7 +108,7 @@ def spelled_as_in(text: str, question: str) -> str:
         match = next(same, None) if wanted else None
         return _written(match) + asked["more"] if match else asked[0]
 
-    return _LABEL.sub(respell, question)
+    return scripts_as_in(text, _LABEL.sub(respell, question))
 
 
 def _written(label: re.Match[str]) -> str:

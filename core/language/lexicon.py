@@ -64,6 +64,16 @@ CARDINALS = (
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 BOUNDS = "more|fewer|less|over|under|above|below|up|newer|older|later|higher|lower"
 SHORT_FORMS = {"hw": "homework", "ch": "chapter", "lec": "lectur", "wk": "week", "v": "version"}
+# What an item of any numbered list may be called, and what only a heading or a dotted number may.
+ITEM_NAMES = ("clause", "paragraph", "rule", "item", "step", "point")
+CLAUSE_NAMES = (*ITEM_NAMES, "section", "article", "chapter", "part", "bylaw")
+# Of a question that only asks what a clause holds.
+SAYING_WORDS = (
+    "say says said state mean cover read contain tell explain summarise summarize show quote text exactly"
+)
+UNDONE_WORDS = (
+    r"\b(?:un(?:ticked|checked|done|finished)|incomplete|pending|outstanding|still|yet|remain\w*)\b"
+)
 WEEKDAYS = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 RELATIVE_DAYS = (
     f"today|tonight|tomorrow|yesterday|(?:this|next|last) (?:coming )?(?:{WEEKDAYS}|week|weekend)|next month"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from core.language.clauses import MARK
 from core.language.markdown import split_code
 from core.language.text import CELL_SEPARATOR, cut_point, sentences
 
@@ -16,6 +17,8 @@ CLAUSE_CHARS = 150
 
 # Word and PDF files bring bullets of their own, some of them letters of a symbol font.
 ITEM_MARK = re.compile(r"(?:(?P<number>\d{1,3})[.)]|[-–•◦▪■●○‣➢§Øo\uf000-\uf0ff]) (?=\S)")
+_BOX = re.compile("[☐☑☒]")
+_LETTERED = re.compile(r"(?:[a-z]|[ivxIVX]{1,5})\. ")
 _THAI = re.compile("[\u0e01-\u0e5b]")
 
 
@@ -72,17 +75,19 @@ def _lines(content: str) -> Iterator[tuple[Kind, str]]:
             prose += piece
             continue
         for line in prose.split("\n"):
-            yield "item" if ITEM_MARK.match(line) else "row" if is_row(line) else "text", line
+            is_item = ITEM_MARK.match(line) or (_BOX.match(line) and not is_row(line))
+            yield "item" if is_item else "row" if is_row(line) else "text", line
         prose = ""
         yield "code", piece
 
 
 def _pieces(kind: Kind, text: str) -> Iterator[str]:
-    if kind in ("row", "code") or not text:
+    # Parted from its box, a sentence would read as a fact.
+    if kind in ("row", "code") or not text or (_BOX.search(text) and len(text) <= PIECE_CHARS):
         yield text
         return
-    mark = ITEM_MARK.match(text)
-    lead = mark[0] if mark else ""
+    mark = ITEM_MARK.match(text) or MARK.match(text) or _LETTERED.match(text)
+    lead = mark[0] if mark and mark.end() < len(text) else ""
     first, *rest = sentences(text[len(lead) :])
     for sentence in (lead + first, *rest):
         limit = CLAUSE_CHARS if is_unpunctuated(sentence) else PIECE_CHARS

@@ -20,6 +20,7 @@ _LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 # Titles and initials that ICU's list lacks. A sentence practically never ends in one.
 # Nor does it end at a "?" or "!" with no space after it, as in an address or in code.
 _FALSE_ENDING = re.compile(r"(?:\b(?:Dr|St|Fig|Eq|No|Vol|vs|approx|e\.g|i\.e)|(?<![\w.])[A-Z])\. $|[?!]\Z")
+_NOTE_MARK = re.compile("(?<=[.?!])[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LAST_LATIN = "\u024f"
 
 
@@ -60,9 +61,11 @@ def words(text: str) -> list[str]:
 
 def sentences(text: str) -> Iterator[str]:
     """Sentences with their trailing space, so that joined they are the text. A line end closes one."""
-    pending = ""
-    for piece in SentenceBreaker(text, _SENTENCE_LOCALE):
-        pending += piece
+    pending, position = "", 0
+    # To ICU a footnote's mark after a full stop starts the next sentence, but a closing bracket does not.
+    for piece in SentenceBreaker(_NOTE_MARK.sub(lambda mark: ")" * len(mark[0]), text), _SENTENCE_LOCALE):
+        pending += text[position : position + len(piece)]
+        position += len(piece)
         if not _FALSE_ENDING.search(pending[-12:]):
             yield pending
             pending = ""

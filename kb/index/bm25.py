@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from zlib import crc32
 
+from core.language.clauses import Clause, asked_clause, openings
 from core.language.keywords import keyword, keywords
 from core.language.labels import identifiers, loose_labels
 
 # Raise it whenever a text would get other terms than before; indexes are then rebuilt.
-TOKENIZER_VERSION = 3
+TOKENIZER_VERSION = 4
 
 K1 = 1.2
 B = 0.75
@@ -24,17 +26,17 @@ class Sparse:
 
 
 def passage_vector(text: str) -> Sparse:
-    counts = Counter(_term_ids(text))
+    counts = Counter(_term_ids(text, openings(text)))
     damping = K1 * (1 - B + B * counts.total() / TYPICAL_TERMS)
     return Sparse(list(counts), [count * (K1 + 1) / (count + damping) for count in counts.values()])
 
 
 def query_vector(text: str) -> Sparse:
-    ids = sorted(set(_term_ids(text)))
+    ids = sorted(set(_term_ids(text, filter(None, [asked_clause(text)]))))
     return Sparse(ids, [1.0] * len(ids))
 
 
-def _term_ids(text: str) -> list[int]:
+def _term_ids(text: str, clauses: Iterable[Clause]) -> list[int]:
     terms = keywords(text)
     # "ERR_CONN_42" and "CS101" are also found by their parts, so "CS-101" meets "CS101".
     compounds = [term for term in terms if term.isascii() and not (term.isalpha() or term.isdigit())]
@@ -45,4 +47,6 @@ def _term_ids(text: str) -> list[int]:
     terms += [f"{name} {number}" for name, numbers in loose_labels(text).items() for number in numbers]
     # Words end at some dots, which would leave "c5.large" and "m5.large" much alike.
     terms += [name for name in identifiers(text) if "." in name]
+    # The clause itself is to be found, rather than the ones that refer to it.
+    terms += sorted(f"§{clause.number}" for clause in clauses)
     return [crc32(term.encode()) for term in terms]

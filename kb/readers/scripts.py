@@ -1,7 +1,7 @@
 """Superscripts and subscripts as plain text. Run together with its base, 10⁻⁶ would read as 10-6."""
 
-_RAISED = dict(zip("0123456789+-−–=()niTkmx", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱᵀᵏᵐˣ", strict=True))
-_LOWERED = dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))
+from core.language.scripts import LOWERED, RAISED
+
 # The endings of ordinal numbers, which Word raises by itself, mean the same on the line.
 _ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th", "er", "re", "ère", "ème"})
 # Anything longer, in several words, is small print.
@@ -9,11 +9,11 @@ _MAX_SCRIPT_CHARS = 15
 
 
 def raised(text: str) -> str:
-    return text if text.strip() in _ORDINAL_ENDINGS else _shifted(text, _RAISED, "^")
+    return text if text.strip() in _ORDINAL_ENDINGS else _shifted(text, RAISED, "^")
 
 
 def lowered(text: str) -> str:
-    return _shifted(text, _LOWERED, "_")
+    return _shifted(text, LOWERED, "_")
 
 
 def _shifted(text: str, forms: dict[str, str], sign: str) -> str:

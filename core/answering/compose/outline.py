@@ -28,13 +28,18 @@ def outline(connection: Connection, question: str, hit: Hit, room: int = LIST_CH
         return None
     if len(named) < len(asked) / 2 or asked.intersection(keywords(own)) - named:
         return None
-    found = chunks.section_of(connection, hit.chunk, REACH, depth=len(above))
+    return subsections(connection, hit, len(above), room)
+
+
+def subsections(connection: Connection, hit: Hit, depth: int, room: int) -> Answer | None:
+    """What stands under the hit's heading at that depth. None unless it has several parts."""
+    found = chunks.section_of(connection, hit.chunk, REACH, depth=depth)
     parts = [list(run) for _, run in groupby(found, lambda chunk: chunk.passage.headings)]
     if len(parts) < 2 or max(abs(chunk.position - hit.chunk.position) for chunk in found) == REACH:
         return None
-    texts = [_part(part, len(above), whole=True) for part in parts]
+    texts = [_part(part, depth, whole=True) for part in parts]
     if len(_quoted(texts)) > room:
-        texts = [_part(part, len(above), whole=False) for part in parts]
+        texts = [_part(part, depth, whole=False) for part in parts]
     count = max((n for n in range(len(texts) + 1) if len(_quoted(texts[:n])) <= room - 30), default=0)
     if count < 2:
         return None

@@ -6,14 +6,23 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from core.answering.compose.markers import renumbered
-from core.answering.compose.outline import outline
+from core.answering.compose.outline import outline, subsections
 from core.answering.compose.quotation import Quotation, block_quote
 from core.answering.compose.section import Section, section_from
-from core.answering.compose.selection import ANSWER_CHARS, BRIEF_CHARS, LIST_CHARS, is_brief, select, size
+from core.answering.compose.selection import (
+    ANSWER_CHARS,
+    BRIEF_CHARS,
+    LIST_CHARS,
+    is_brief,
+    select,
+    select_clause,
+    size,
+)
 from core.answering.judge import Verdict
 from core.answering.judge.reading import CloseReading
 from core.answering.understand.query import Query
 from core.answers import Answer
+from core.language.clauses import asked_clause, opening
 from core.language.days import calendar_day, in_words, relative_day
 from core.language.display import shown
 from core.language.markdown import formatted, literal
@@ -26,6 +35,7 @@ from core.store import chunks
 REACH, TABLE_REACH = 5, 200
 # What the first of two passages may take of the room.
 FIRST_SHARE = 0.6
+EMPTY_BOX = "*☐ is a box that is not ticked.*"
 DISAGREEMENT = "The sources differ. The newer comes first."
 
 
@@ -36,6 +46,8 @@ def quote(connection: Connection, verdict: Verdict, room: int = ANSWER_CHARS) ->
     first, *others = verdict.readings
     if first.hit.chunk.taught and not verdict.disagree:
         return _entry(first.hit)
+    if verdict.is_clause:
+        return _clause(connection, verdict, room * LIST_CHARS // ANSWER_CHARS)
     is_one_list = query.intent == "several" and not verdict.disagree
     if is_one_list and (
         listed := outline(connection, verdict.wording, first.hit, room * LIST_CHARS // ANSWER_CHARS)
@@ -102,6 +114,17 @@ def _section(connection: Connection, chunk: Chunk) -> Section:
     return section_from(near, goes_on=len(near) < len(found))
 
 
+def _clause(connection: Connection, verdict: Verdict, room: int) -> Answer:
+    [reading], asked = verdict.readings, asked_clause(verdict.wording)
+    hit, heading = reading.hit, ""
+    for depth, text in enumerate(hit.chunk.passage.headings, 1):
+        if asked and asked.is_opened_by(opening(text, is_heading=True)):
+            heading = text
+            if listed := subsections(connection, hit, depth, room):
+                return listed
+    return _cited(select_clause(_section(connection, hit.chunk), reading, heading, room), hit, verdict.query)
+
+
 def _entry(hit: Hit) -> Answer:
     """A taught answer or a glossary's entry, which is given whole."""
     text = (formatted if hit.chunk.taught else shown)(hit.chunk.passage.content)
@@ -131,6 +154,8 @@ def _cited(quotation: Quotation, hit: Hit, query: Query) -> Answer:
     )
     if words := next(filter(None, map(relative_day, said)), None):
         text += f"\n\n{as_of(hit.chunk, words)}"
+    if "☐" in quotation.anchor.piece.text:
+        text += f"\n\n{EMPTY_BOX}"
     return Answer(text, citations, rows=len(quotation.matching))
 
 

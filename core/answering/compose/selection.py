@@ -9,6 +9,7 @@ from core.answering.compose.quotation import Quotation
 from core.answering.compose.section import PiecePlace, Section, Unit
 from core.answering.judge.reading import CloseReading
 from core.answering.understand.query import Query
+from core.language.clauses import extent
 from core.language.days import calendar_day, relative_day
 from core.language.pieces import is_unpunctuated
 from core.language.rows import matching_rows
@@ -83,6 +84,19 @@ def select(section: Section, reading: CloseReading, query: Query, question: str,
     ):
         return replace(quotation, bold=anchor.piece.text)
     return quotation
+
+
+def select_clause(section: Section, reading: CloseReading, heading: str, room: int) -> Quotation:
+    """From its number to the next one, or the whole section if it is a heading's."""
+    anchor = section.place_of(reading.hit.chunk, reading.anchor) or section.lines[0].places[0]
+    anchor = section.lines[0].places[0] if heading else anchor
+    rest = [line.text for line in section.lines[anchor.line :]]
+    lines = range(anchor.line, anchor.line + (len(rest) if heading else extent(rest)))
+    chooser = _Chooser(
+        Quotation(section, anchor, frozenset([anchor]), heading * (heading != rest[0])), {}, room
+    )
+    is_whole = all(chooser.take([place]) for place in section.places(lines))
+    return replace(chooser.quotation, all_asked=not is_whole)
 
 
 def _stands_out(anchor: PiecePlace, scores: Mapping[PiecePlace, float]) -> bool:

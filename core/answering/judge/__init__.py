@@ -6,6 +6,7 @@ from typing import Literal
 
 from core.answering import taught
 from core.answering.judge import dates, objections, rivals, signals
+from core.answering.judge.clauses import clause_reading
 from core.answering.judge.reading import CloseReading, read, with_span
 from core.answering.retrieve import CONVINCING, Candidates, Finding, standing
 from core.answering.understand.query import Query
@@ -13,7 +14,7 @@ from core.language.keywords import fold
 from core.language.pieces import pieces_of
 from core.logistic import log_odds, weighed
 from core.models.shelf import Shelf
-from core.passages import Hit
+from core.passages import Hit, in_turns
 from core.schemas import ServiceName
 from core.store.knowledge_bases import StoredKb
 
@@ -34,6 +35,7 @@ class Verdict:
     readings: Sequence[CloseReading] = ()  # of the passages to quote
     disagree: bool = False  # those give different answers, and the newest is first
     whole: bool = False  # the hits are a person's answer or glossary entries, and are given as they are
+    is_clause: bool = False  # the reading is of where the numbered clause that is asked for starts
     missed: frozenset[ServiceName] = frozenset()
 
     @property
@@ -79,6 +81,11 @@ def _of_candidates(shelf: Shelf, kb: StoredKb, query: Query, candidates: Candida
 def _of_passages(shelf: Shelf, kb: StoredKb, query: Query, finding: Finding) -> Verdict:
     if query.absent_file and query.absent_file not in fold(finding.chunk.titled_content):
         return Verdict("nothing", query, finding.query)
+    if clause := clause_reading(finding):
+        hits = in_turns([clause.hit], finding.hits)
+        return Verdict(
+            "sure", query, finding.query, hits, clause.hit.relevance, readings=[clause], is_clause=True
+        )
     profile = shelf.reranker_profile(finding.reranker)
     searched = signals.of_search(shelf, query, finding)
     on_topic = weighed(profile.topic, searched)

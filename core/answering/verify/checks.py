@@ -8,6 +8,7 @@ from core.answering.verify.grounds import Grounds
 from core.answering.verify.languages import language_of
 from core.answering.verify.quantities import quantities
 from core.answering.verify.support import terms
+from core.answering.verify.tick_boxes import ignores_an_empty_box
 from core.language.labels import MISMATCH_PENALTY, agreement, labels
 from core.language.text import CELL_SEPARATOR
 
@@ -77,6 +78,7 @@ CHECKS: dict[str, Callable[[Grounds], bool]] = {
     "the supporting words are about another numbered thing": _has_another_label,
     "its value is from another row": _is_of_another_row,
     "a name is not in the source": _has_foreign_name,
+    "its box is not ticked": ignores_an_empty_box,
     "it says the opposite of the source": meaning.is_contradicted,
     "a changed word reverses the source": meaning.is_reversed_by_an_edit,
     "the supporting words do not bear it out": meaning.is_unfounded,

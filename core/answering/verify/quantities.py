@@ -18,6 +18,7 @@ from core.language.lexicon import (
     UNIT_WORDS,
     VAGUE_NUMBERS,
 )
+from core.language.scripts import split_powers
 from core.language.text import words
 
 _BUDDHIST_ERA = 543
@@ -46,9 +47,12 @@ class Quantities:
 
 
 def quantities(text: str, language: str) -> Quantities:
+    text, powers = split_powers(text)
     text, times = _without_times(re.sub(r"\d", lambda digit: str(int(digit[0])), fold(text)))
     tokens = _canonical(_tokens(text), language)
     stated = {token for token in tokens if re.match(r"\d|(?:month|weekday) ", token)}
+    # m² states the 2 that "m2" does.
+    stated |= {power if power[0].isdigit() else re.sub(r"\D", "", power) for power in powers} - {""}
     measures = set()
     for first, second in pairwise(tokens):
         if first[0].isdigit() and (second.removesuffix("s") in UNIT_WORDS or second.startswith("month ")):

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from core.answering.verify.languages import language_of
 from core.answering.verify.orders import without_orders
 from core.answering.verify.quantities import quantities, quantity_stems
-from core.language.keywords import fold, keywords
+from core.language.keywords import keywords
 from core.passages import Hit, title
 
 # A quote this short ("the", "is due") stands in any passage.
@@ -82,4 +83,6 @@ def extended(support: list[Sentence], pool: Sequence[Sentence], said: frozenset[
 
 
 def _letters(text: str) -> str:
-    return "".join(char for original in text for char in fold(original) if char.isalnum())
+    return "".join(
+        char for original in text for char in normalize("NFKC", original).casefold() if char.isalnum()
+    )

@@ -115,7 +115,88 @@ TRACEBACK = (
     + "KeyError: 'PLOT_HOME'"
 )
 
+TERMS = """# Hall hire
+
+3.1 Bookings are made at the desk, subject to clause 3.2.
+
+3.2 The deposit is returned within ten days. Damage under clause 5.1 is taken off it.
+
+(a) Keys count as damage.
+
+3.3 Music stops at midnight.
+
+5.1 The hirer pays for breakages.
+"""
+BYLAWS = """# Bylaws
+
+## Article I Name
+
+The club is called the Harbour Rowers.
+
+## Article II Members
+
+Anyone over sixteen may join.
+
+1. Juniors need a parent's consent.
+2. Guests row twice at most.
+
+## Article III Money
+
+### 3.1 Dues
+
+They are paid in March.
+
+### 3.2 Audit
+
+Two members check the books.
+"""
+LAB = """# Lab
+
+## Air
+
+The CO₂ alarm sounds at 1,500 ppm. The O₂ alarm sounds at 19%.
+
+## Scales
+
+A reading of 10⁻³ is ordinary. A reading of 10⁻⁶ means that the sensor is dry.
+
+## Rent
+
+Bench space costs $45¹ per m². Cold storage costs $80 per m³.
+"""
+EXAM = "# Exam\n\n☑ A dictionary is allowed\n\n☐ Calculators are allowed. Spare batteries are too.\n"
+
 CASES = [
+    Case(
+        "a clause",
+        {"hire.md": TERMS},
+        "What does clause 3.2 say?",
+        ("3.2 The deposit", "Keys"),
+        ("Music", "desk"),
+    ),
+    Case(
+        "a clause and a subject",
+        {"hire.md": TERMS},
+        "When is the deposit returned under clause 3.2?",
+        ("ten days",),
+    ),
+    Case("no such clause", {"hire.md": TERMS}, "What does clause 3.7 say?"),
+    Case(
+        "an article", {"bylaws.md": BYLAWS}, "what is Article 2 about", ("Members", "sixteen"), ("Harbour",)
+    ),
+    Case("an item is no chapter", {"bylaws.md": BYLAWS}, "what is chapter 2 about"),
+    Case("an article in parts", {"bylaws.md": BYLAWS}, "what's in article III", ("March", "books")),
+    Case(
+        "a clause of one of two files",
+        {"bylaws.md": BYLAWS, "hire.md": TERMS},
+        "What does section 3.2 of the bylaws say?",
+        ("books",),
+        ("deposit",),
+    ),
+    Case("a typed subscript", {"lab.md": LAB}, "When does the CO2 alarm sound?", ("1,500",)),
+    Case("a typed power", {"lab.md": LAB}, "What does 10^-6 mean?", ("10⁻⁶", "dry")),
+    Case("a typed unit", {"lab.md": LAB}, "What is the cost per m2?", ("$45¹",)),
+    Case("an empty box", {"exam.md": EXAM}, "Are calculators allowed in the exam?", ("☐ Calc", "not ticked")),
     Case(
         "sentence in long prose",
         {"park.md": f"{FILLER * 4}The gates close at dusk in winter. {FILLER * 4}"},

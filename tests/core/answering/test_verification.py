@@ -155,3 +155,22 @@ def test_the_entailment_model_is_downloaded_only_for_a_chat_model(make_app, clos
     assert asked and ENTAILMENT_MODEL not in asked
     make_app(OPENAI_BASE_URL=f"http://127.0.0.1:{closed_port}/v1").download_models()
     assert ENTAILMENT_MODEL in asked
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "stands"),
+    [
+        ("The fee is $45¹ a year.", "The fee is $45 a year.", True),
+        ("The fee is $45¹ a year.", "The fee is $451 a year.", False),
+        ("The limit is 10⁻⁶ grams per m².", "The limit is 10^-6 grams per m2.", True),
+        ("The limit is 10⁻⁶ grams.", "The limit is 10⁶ grams.", False),
+        ("The limit is 10⁻⁶ grams.", "The limit is 10-6 grams.", False),
+        ("☑ Pens are allowed\n☐ Calculators are allowed", "Pens are allowed.", True),
+        ("☑ Pens are allowed\n☐ Calculators are allowed", "Calculators are allowed.", False),
+        ("Calculators are allowed: ☐ Yes ☑ No", "Calculators are allowed.", False),
+        ("3.2 Keys are returned, as in clause 5.1.", "Under clause 3.2, keys are returned.", True),
+    ],
+)
+def test_a_claim_keeps_to_its_sources_powers_boxes_and_clause_numbers(check, source, claim, stands):
+    checked = check("What are the rules?", Claim(claim, (1,), None), passages={"Rules": source})
+    assert (checked.fault is None) == stands, checked.fault
