@@ -1,76 +1,271 @@
-"""Word documents, which mammoth renders as HTML."""
+"""Word documents (DOCX), as they look with tracked changes accepted and hidden text off."""
 
-from dataclasses import replace
-from io import BytesIO
-from typing import Any
-
-import mammoth
-from selectolax.lexbor import LexborHTMLParser
+from dataclasses import dataclass, field, replace
 
 from kb.readers.blocks import Reading
-from kb.readers.html_blocks import fragment_blocks
+from kb.readers.errors import corrupt
+from kb.readers.office.drawing_text import R, diagram_cards
+from kb.readers.office.equations import equation_text
+from kb.readers.office.fields import link_target, unsaved_result
+from kb.readers.office.flow import Item, Paragraph, document_blocks, heading_level, is_code_style
+from kb.readers.office.lines import Line, Look
+from kb.readers.office.numerals import numeral
+from kb.readers.office.package import Element, Package, attributes, children, local_name, whole_number
+from kb.readers.office.symbols import shown, tick_box
+from kb.readers.office.word_numbering import Numbering
+from kb.readers.office.word_styles import OFF, Styles, W, is_on, paragraph_settings, value
+from kb.readers.office.word_tables import read_table
+from kb.readers.omissions import Omissions
 
-# The title stands above Heading 1. A table of contents only repeats the headings.
-_STYLE_MAP = "\n".join(
-    [
-        "p[style-name='Title'] => h1:fresh",
-        *(f"p[style-name='Heading {level}'] => h{min(level + 1, 6)}:fresh" for level in range(1, 10)),
-        *(f"p[style-name='toc {level}'] => !" for level in range(1, 10)),
-        "p[style-name^='List Bullet'] => ul > li:fresh",
-        "p[style-name='Code'] => pre:separator('\\n')",
-        "p[style-name='Source Code'] => pre:separator('\\n')",
-        "p[style-name='HTML Preformatted'] => pre:separator('\\n')",
-    ]
-)
-_MAX_HEADING_CHARS = 80
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_REMOVALS = ("del", "moveFrom")
+_NOTE_NUMERALS = {"footnote": "decimal", "endnote": "lowerRoman"}
 
 
 def read_docx(data: bytes) -> Reading:
-    result = mammoth.convert_to_html(
-        BytesIO(data), style_map=_STYLE_MAP, include_embedded_style_map=False, convert_image=_description
-    )
-    page = LexborHTMLParser(result.value)
-    _move_notes_to_their_paragraphs(page)
-    if not page.css_first("h2, h3, h4, h5, h6"):
-        _promote_bold_lines(page)
-    # A bookmark in a Word file is not something that a link can lead to.
-    blocks = [replace(block, anchor=None) for block in fragment_blocks(page.html or "")]
-    if any("oMath" in message.message for message in result.messages):
-        return Reading(blocks, warnings=("Equations were left out; add the file as a PDF to include them.",))
-    return Reading(blocks)
+    document = _Document(Package(data))
+    body = document.root.find(f"{W}body")
+    if body is None:
+        raise corrupt("DOCX")
+    blocks = document_blocks(_Story(document, document.name).items(body))
+    return Reading(blocks, warnings=document.omissions.warnings())
 
 
-def _description(image: Any) -> list[object]:
-    return [mammoth.html.element("img", {"alt": image.alt_text or ""})]
+class _Document:
+    def __init__(self, package: Package) -> None:
+        self.package = package
+        self.omissions = Omissions()
+        self.name = dict(package.relations("").values()).get("officeDocument", "word/document.xml")
+        self.root = package.part(self.name)
+        self.relations = {self.name: package.relations(self.name)}
+        self._parts = dict(self.relations[self.name].values())
+        self.styles = Styles(package.part(self._part_name("styles")))
+        self.numbering = Numbering(package.part(self._part_name("numbering")), self.styles)
+        self._notes: dict[tuple[str, str], Element] = {}
+        self._note_numbers: dict[str, tuple[int, str]] = {}
+        for kind, usual in _NOTE_NUMERALS.items():
+            name = self._part_name(f"{kind}s")
+            self.relations[name] = package.relations(name)
+            self._notes |= {(kind, note.get(f"{W}id")): note for note in package.part(name)}
+            rules = self.root.find(f".//{W}sectPr/{W}{kind}Pr")
+            self._note_numbers[kind] = whole_number(value(rules, "numStart"), 1), value(rules, "numFmt") or usual
+
+    def next_note_mark(self, kind: str) -> str:
+        number, style = self._note_numbers[kind]
+        self._note_numbers[kind] = number + 1, style
+        return numeral(number, style)
+
+    def take_note(self, kind: str, note_id: str) -> list[Item]:
+        note = self._notes.pop((kind, note_id), None)
+        return [] if note is None else _Story(self, self._part_name(f"{kind}s")).items(note)
+
+    def _part_name(self, kind: str) -> str:
+        return self._parts.get(kind, f"word/{kind}.xml")
 
 
-def _move_notes_to_their_paragraphs(page: LexborHTMLParser) -> None:
-    """Left at the end, a footnote would be cited under the last heading."""
-    notes = {f"#{note.id}": note for note in page.css("li[id^=footnote-], li[id^=endnote-]")}
-    for reference in reversed(page.css("a[id*=note-ref-]")):
-        paragraph = reference
-        while paragraph.parent is not None and paragraph.parent.tag != "body":
-            paragraph = paragraph.parent
-        if (note := notes.pop(reference.attrs.get("href") or "", None)) is not None:
-            text = f"{reference.text()} {note.text().rstrip(' ↑').strip()}"
-            moved = page.create_node("p")
-            moved.insert_child(text)
-            paragraph.insert_after(moved)
-            note.decompose()
+@dataclass
+class _Field:
+    instruction: list[str] = field(default_factory=list)
+    result_start: int | None = None  # None until the instruction has ended
+    is_control: bool = False  # a tick box or a drop-down list, whose state is not in its result
 
 
-def _promote_bold_lines(page: LexborHTMLParser) -> None:
-    """Many people make a heading by pressing Bold."""
-    for paragraph in page.css("body > p"):
-        text = paragraph.text().strip()
-        is_bold = text == "".join(part.text() for part in paragraph.css("strong")).strip()
-        if (
-            text
-            and is_bold
-            and len(text) <= _MAX_HEADING_CHARS
-            and text[-1] not in ".,;!"
-            and ": " not in text
-        ):
-            heading = page.create_node("h2")
-            heading.insert_child(text)
-            paragraph.replace_with(heading)
+class _Story:
+    """One flow of text: the body, a note or a text box."""
+
+    def __init__(self, document: _Document, part: str) -> None:
+        self._document = document
+        self._part = part
+        self._relations = document.relations[part]
+        self._omissions = document.omissions
+        self._line = Line(document.omissions)
+        self._style = ""
+        self._fields: list[_Field] = []
+
+    def items(self, parent: Element) -> list[Item]:
+        found: list[Item] = []
+        self._read_blocks(parent, found, deleted=False)
+        return found + self._unfinished()
+
+    def _unfinished(self) -> list[Item]:
+        line, self._line = self._line, Line(self._omissions)
+        return [line.paragraph()] if line.pieces or line.lost_text else []
+
+    def _read_blocks(self, parent: Element, found: list[Item], *, deleted: bool) -> None:
+        for element in children(parent):
+            name = local_name(element)
+            if name == "p":
+                found += self._paragraph(element, deleted=deleted)
+            elif name == "tbl" and not deleted:
+                found += self._unfinished()
+                found.append(read_table(element, self._document.styles, self._omissions, self.items))
+            elif name == "sdt" and _is_only_a_tick_box(element):
+                self._read_tick_box(element, element.find(f"{W}sdtPr/{{*}}checkbox"), deleted=deleted)
+                found += self._unfinished()
+            elif name == "altChunk":
+                self._omissions.add("embedded document")
+            elif not name.endswith("Pr"):
+                self._read_blocks(element, found, deleted=deleted or name in _REMOVALS)
+
+    def _paragraph(self, element: Element, *, deleted: bool) -> list[Paragraph]:
+        styles = self._document.styles
+        direct = paragraph_settings(element.find(f"{W}pPr"))
+        self._style = direct.get("pStyle", styles.usual_id)
+        style = styles.style(self._style)
+        self._read_inline(element, deleted=deleted)
+        ending = styles.look(self._style, element.find(f"{W}pPr/{W}rPr"), deleted=deleted)
+        if ending.deleted:
+            return []  # what is left of it runs on into the next paragraph
+        line, self._line = self._line, Line(self._omissions)
+        level = heading_level(style.name or self._style.replace("Heading", "Heading "))
+        paragraph = line.paragraph(level=level, is_code=is_code_style(style.name))
+        if paragraph.text or not (ending.hidden or "sectPr" in direct):
+            paragraph.label = " ".join(self._document.numbering.next_label(self._style, direct).split())
+        outline = whole_number((style.paragraph | direct).get("outlineLvl"), 9)
+        if not level and 0 <= outline < 9 and paragraph.could_be_heading:
+            paragraph.level = min(outline + 2, 6)
+        # A table of contents only repeats the headings.
+        return [] if style.name.lower().startswith("toc ") else [paragraph]
+
+    def _read_inline(self, parent: Element, *, deleted: bool) -> None:
+        for element in children(parent):
+            name, start = local_name(element), len(self._line.pieces)
+            if name == "r":
+                look = self._look(element, deleted=deleted)
+                for content in children(element):
+                    self._read_content(content, look)
+            elif name in ("oMath", "oMathPara"):
+                text = equation_text(element, self._math_run)
+                self._line.add(text if name == "oMath" else f" {text} ", Look())
+            elif name == "sdt" and (box := element.find(f"{W}sdtPr/{{*}}checkbox")) is not None:
+                self._read_tick_box(element, box, deleted=deleted)
+            elif not name.endswith("Pr"):
+                self._read_inline(element, deleted=deleted or name in _REMOVALS)
+                if name == "hyperlink":
+                    target = self._relations.get(element.get(f"{R}id"), ("", ""))[1]
+                    anchor = element.get(f"{W}anchor")
+                    self._line.end_link(start, f"{target}#{anchor}" if anchor else target)
+                elif name == "fldSimple" and not deleted:
+                    self._end_field(element.get(f"{W}instr", ""), start, Look())
+
+    def _look(self, run: Element, *, deleted: bool) -> Look:
+        return self._document.styles.look(self._style, run.find(f"{W}rPr"), deleted=deleted)
+
+    def _math_run(self, run: Element) -> str:
+        removals = [W + name for name in _REMOVALS]
+        deleted = any(True for _ in (*run.iterancestors(*removals), *run.iter(*removals)))
+        look = self._document.styles.look(self._style, run.find(f".//{W}rPr"), deleted=deleted)
+        text = "".join(part.text or "" for part in run.iter("{*}t", f"{W}delText"))
+        if look.omission:
+            self._line.add(text, look)
+        return "" if look.omission else text
+
+    def _read_tick_box(self, control: Element, box: Element, *, deleted: bool) -> None:
+        """The control's text is one glyph of the author's choosing, and sometimes its label too."""
+        is_ticked = any(attributes(state).get("val", "1") not in OFF for state in box.iterfind("{*}checked"))
+        run = control.find(f".//{W}r")
+        look = Look() if run is None else self._look(run, deleted=deleted or run.find(f"{W}delText") is not None)
+        self._line.add_mark(f" {tick_box(is_ticked)} ", look)
+        label = "".join(text.text or "" for text in control.iter(f"{W}t"))
+        if len(label.strip()) > 1:
+            self._line.add(label.strip().lstrip("☐☑☒"), look)
+
+    def _read_content(self, element: Element, look: Look) -> None:
+        name = local_name(element)
+        if name == "fldChar":
+            self._read_field_mark(element, look)
+        elif self._fields and self._fields[-1].result_start is None:
+            if name == "instrText":
+                self._fields[-1].instruction.append(element.text or "")
+        elif self._fields and self._fields[-1].is_control:
+            return
+        elif name in ("t", "delText"):
+            self._line.add(element.text or "", look)
+        elif name in _CHARACTERS:
+            self._line.add_mark(_CHARACTERS[name], look)
+        elif name == "sym":
+            symbol = chr(int(element.get(f"{W}char", "20")[:4], 16))
+            self._line.add(shown(symbol, element.get(f"{W}font", "")), replace(look, font=""))
+        elif name in ("footnoteReference", "endnoteReference"):
+            self._read_note(element, name.removesuffix("Reference"), look)
+        elif name == "commentReference":
+            self._omissions.add("comment")
+        elif name == "ruby":
+            for base in element.iterfind(f"{W}rubyBase"):
+                self._read_inline(base, deleted=look.deleted)
+        elif name in ("drawing", "pict", "object"):
+            if look.deleted or look.hidden:
+                self._line.add(name, look)
+            else:
+                self._read_drawing(element)
+
+    def _read_field_mark(self, mark: Element, look: Look) -> None:
+        kind = mark.get(f"{W}fldCharType")
+        if kind == "begin":
+            state = _control_state(mark.find(f"{W}ffData"))
+            self._line.add_mark(state, look)
+            self._fields.append(_Field(is_control=bool(state)))
+        elif kind == "separate" and self._fields:
+            # The result of a field inside another's instruction is not shown either.
+            if len(self._fields) == 1 or self._fields[-2].result_start is not None:
+                self._fields[-1].result_start = len(self._line.pieces)
+        elif kind == "end" and self._fields:
+            ended = self._fields.pop()
+            start = len(self._line.pieces) if ended.result_start is None else ended.result_start
+            self._end_field("".join(ended.instruction), start, look)
+
+    def _end_field(self, instruction: str, start: int, look: Look) -> None:
+        if start == len(self._line.pieces):
+            self._line.add_mark(unsaved_result(instruction), look)
+        self._line.end_link(start, link_target(instruction))
+
+    def _read_note(self, reference: Element, kind: str, look: Look) -> None:
+        own_mark = reference.getnext() if reference.get(f"{W}customMarkFollows", "0") not in OFF else None
+        if look.deleted:
+            mark = "*"
+        elif own_mark is not None and own_mark.text:
+            mark, own_mark.text = own_mark.text, ""
+        else:
+            mark = self._document.next_note_mark(kind)
+        if look.omission:
+            self._line.add(mark, look)
+        else:
+            self._line.add_note(mark, self._document.take_note(kind, reference.get(f"{W}id")))
+
+    def _read_drawing(self, parent: Element) -> None:
+        for element in children(parent):
+            name = local_name(element)
+            described = element.find("{*}docPr")
+            if described is None:
+                described = element.find("{*}cNvPr")
+            settings = attributes(described)
+            if settings.get("hidden", "0") not in OFF or "visibility:hidden" in element.get("style", ""):
+                self._omissions.add("hidden shape")
+                continue
+            if name in ("inline", "anchor") and (description := settings.get("descr")):
+                self._line.add(f" {' '.join(description.split())} ", Look())
+            if name == "txbxContent":
+                self._line.attached += _Story(self._document, self._part).items(element)
+            elif name == "relIds":
+                model = self._document.package.part(self._relations.get(element.get(f"{R}dm"), ("", ""))[1])
+                self._line.attached += [p for card in diagram_cards(model, self._omissions) for p in card]
+            elif name in ("chart", "OLEObject", "control"):
+                self._omissions.add("chart" if name == "chart" else "embedded object")
+            else:
+                self._read_drawing(element)
+
+
+def _is_only_a_tick_box(control: Element) -> bool:
+    if control.find(f"{W}sdtPr/{{*}}checkbox") is None:
+        return False
+    return len("".join(text.text or "" for text in control.iter(f"{W}t")).strip()) < 2
+
+
+def _control_state(form: Element) -> str:
+    """What an old-style form field shows, unless it is one for typing in."""
+    if form is not None and (box := form.find(f"{W}checkBox")) is not None:
+        return f" {tick_box(is_on(box, 'checked' if value(box, 'checked') else 'default'))} "
+    if form is not None and (choices := form.find(f"{W}ddList")) is not None:
+        entries = dict(enumerate(entry.get(f"{W}val", "") for entry in choices.iterfind(f"{W}listEntry")))
+        return str(entries.get(whole_number(value(choices, "result") or value(choices, "default")), ""))
+    return ""

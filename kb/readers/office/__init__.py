@@ -1,0 +1,1 @@
+"""What the readers of word-processor files and slides share."""
