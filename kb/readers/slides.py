@@ -1,137 +1,193 @@
-"""PowerPoint: a slide is a page, its title a heading, and the speaker's notes follow its text."""
+"""PowerPoint (PPTX): finds each slide's shapes, where they stand and what they show."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from io import BytesIO
 from typing import Any
-from xml.etree import ElementTree
 
 from pptx import Presentation
-from pptx.enum.shapes import PP_PLACEHOLDER
-from pptx.shapes.group import GroupShape
-from pptx.slide import Slide
 
-from core.language.text import one_line
-from kb.readers.blocks import Block, Reading
+from kb.readers.blocks import Reading
 from kb.readers.limits import check_page_count
-from kb.readers.page_ranges import page_ranges
-from kb.readers.tables import table_blocks
+from kb.readers.office.deck import HIDDEN_SHAPE, OFF_SLIDE_SHAPE, Slide, deck_reading, is_off_slide, picture
+from kb.readers.office.drawing_text import ON, A, R, body_paragraphs, diagram_cards
+from kb.readers.office.flow import Cell, Item, Paragraph, Table
+from kb.readers.office.package import Element, attributes, children, local_name, parse, whole_number
+from kb.readers.office.slide_layout import Box, Shape
+from kb.readers.omissions import Omissions
 
-_DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
-_ON_EVERY_SLIDE = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
-_BULLETED = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
+_P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
+_PLACEHOLDER = f"*/{_P}nvPr/{_P}ph"
+_UNITS_PER_POINT = 12_700
+_UNITS_PER_DEGREE = 60_000
+_SHAPES = ("sp", "pic", "grpSp", "graphicFrame")
+_TITLES = ("title", "ctrTitle")
+_ON_EVERY_SLIDE = ("ftr", "sldNum", "dt", "hdr")
 
 
 def read_pptx(data: bytes) -> Reading:
-    slides = Presentation(BytesIO(data)).slides
+    deck = Presentation(BytesIO(data))
+    slides = deck.slides
     check_page_count(len(slides))
-    blocks: list[Block] = []
-    hidden, without_text = [], []
-    for number, slide in enumerate(slides, start=1):
-        if slide.element.get("show") in ("0", "false"):
-            hidden.append(number)
-        elif found := _slide_blocks(slide, number):
-            blocks += found
-        elif slide.element.xpath(".//p:pic"):
-            without_text.append(number)
-    warnings = []
-    if hidden:
-        warnings.append(f"Hidden slides were left out ({page_ranges(hidden)}); unhide them to include them.")
-    if without_text:
-        warnings.append(
-            f"Some slides have only pictures ({page_ranges(without_text)}); "
-            "add the file as a PDF to have them read by OCR."
-        )
-    return Reading(blocks, page_count=len(slides), warnings=tuple(warnings))
+    width, height = ((length or float("inf")) / _UNITS_PER_POINT for length in (deck.slide_width, deck.slide_height))
+    omissions = Omissions()
+    return deck_reading((_SlideReader(s, Box(0, 0, width, height), omissions).read() for s in slides), omissions)
 
 
-def _slide_blocks(slide: Slide, number: int) -> list[Block]:
-    title_shape: Any = slide.shapes.title
-    title = one_line(title_shape.text_frame.text) if title_shape and title_shape.has_text_frame else ""
-    shapes = (shape for shape in _in_reading_order(slide.shapes) if not title or shape != title_shape)
-    body = [block for shape in shapes for block in _shape_blocks(shape, number)]
-    body += [Block("text", text, number) for text in _other_text(slide)]
-    if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
-        body += _paragraphs(notes, number, bulleted=False)
-    if not title and not body:
-        return []
-    is_cover = number == 1 and title and _role(title_shape) == PP_PLACEHOLDER.CENTER_TITLE
-    # Without a heading of its own, a slide would be cited under the title of the one before.
-    return [Block("heading", title or f"Slide {number}", number, 1 if is_cover else 2), *body]
+class _SlideReader:
+    def __init__(self, source: Any, area: Box, omissions: Omissions) -> None:
+        self._source = source
+        self._area = area
+        self._omissions = omissions
+        self._links = _links(source.part)
+        self._slide = Slide()
+
+    def read(self) -> Slide:
+        source = self._source
+        if source.element.get("show") in ("0", "false"):
+            return Slide(is_hidden=True)
+        self._slide.shapes = list(self._shapes(source.element.find(f"{_P}cSld/{_P}spTree"), lambda box: box))
+        if source.has_notes_slide and (notes := source.notes_slide.notes_placeholder) is not None:
+            for body in notes.element.iterfind(f"{_P}txBody"):
+                self._slide.notes += body_paragraphs(body, (), _links(notes.part), self._omissions)
+        for relation in source.part.rels.values():
+            if relation.reltype.endswith("/comments") and not relation.is_external:
+                self._omissions.add("comment", len(parse(relation.target_part.blob)))
+        return self._slide
+
+    def _shapes(self, parent: Element, placed: Callable[[Box], Box]) -> Iterator[Shape]:
+        for element in children(parent):
+            kind = local_name(element)
+            role = attributes(element.find(_PLACEHOLDER)).get("type")
+            if kind not in _SHAPES or role in _ON_EVERY_SLIDE:
+                continue
+            models = self._models(element)
+            frames = (frame for shape in (element, *models) if (frame := _frame(shape)) is not None)
+            frame = next(frames, None)
+            box = placed(_box(frame))
+            names = attributes(element.find(f"*/{_P}cNvPr"))
+            if names.get("hidden") in ON:
+                self._omit(element, HIDDEN_SHAPE)
+            elif kind == "grpSp":
+                yield Shape(box, members=list(self._shapes(element, _inside_group(frame, placed))))
+            elif is_off_slide(box, self._area):
+                self._omit(element, OFF_SLIDE_SHAPE)
+            elif kind == "graphicFrame":
+                yield self._graphic(element, box, names.get("descr", ""))
+            elif kind == "pic":
+                self._slide.has_picture = True
+                yield picture(box, names.get("descr", ""))
+            else:
+                lines = self._text(element.find(f"{_P}txBody"), self._list_styles(role, models))
+                if role in _TITLES and not self._slide.title:
+                    self._slide.title = " ".join(line.text for line in lines).strip()
+                    self._slide.is_cover = role == "ctrTitle"
+                else:
+                    yield Shape(box, [*lines])
+
+    def _omit(self, element: Element, noun: str) -> None:
+        has_text = any((text.text or "").strip() for text in element.iter("{*}t"))
+        if has_text or next(element.iter(f"{_P}graphicFrame"), None) is not None:
+            self._omissions.add(noun)
+
+    def _models(self, element: Element) -> list[Element]:
+        """The shapes of the layout and of the master that a placeholder takes its place and its look from."""
+        own = element.find(_PLACEHOLDER)
+        if own is None:
+            return []
+        layout = self._source.slide_layout
+        in_layout = [s for s, found in _placeholders(layout) if found.get("idx", "0") == own.get("idx", "0")]
+        role = own.get("type")
+        general = "title" if role in _TITLES else "body"
+        in_master = [s for s, found in _placeholders(layout.slide_master) if found.get("type") == general]
+        return in_layout[:1] + in_master[:1]
+
+    def _list_styles(self, role: str | None, models: list[Element]) -> list[Element]:
+        if not models:
+            return []
+        general = f"{_P}txStyles/{_P}{'titleStyle' if role in _TITLES else 'bodyStyle'}"
+        master = self._source.slide_layout.slide_master.element
+        return [*(model.find(f"{_P}txBody/{A}lstStyle") for model in models), master.find(general)]
+
+    def _text(self, body: Element, inherited: list[Element]) -> list[Paragraph]:
+        return [] if body is None else body_paragraphs(body, inherited, self._links, self._omissions)
+
+    def _graphic(self, frame: Element, box: Box, description: str) -> Shape:
+        for content in frame.iterfind(f"{A}graphic/{A}graphicData/*"):
+            match local_name(content):
+                case "tbl":
+                    return Shape(box, [self._table(content)])
+                case "relIds":
+                    model = parse(self._source.part.related_part(content.get(f"{R}dm")).blob)
+                    return Shape(box, cards=diagram_cards(model, self._omissions))
+                case "chart":
+                    return Shape(box, self._chart(self._source.part.related_part(content.get(f"{R}id"))))
+        self._omissions.add("embedded object")
+        return picture(box, description)
+
+    def _table(self, table: Element) -> Table:
+        rows = [
+            [
+                Cell(
+                    column,
+                    [*self._text(cell.find(f"{A}txBody"), [])],
+                    max(whole_number(cell.get("gridSpan")), 1),
+                    max(whole_number(cell.get("rowSpan")), 1),
+                )
+                for column, cell in enumerate(row.iterfind(f"{A}tc"))
+                if cell.get("hMerge") not in ON and cell.get("vMerge") not in ON
+            ]
+            for row in table.iterfind(f"{A}tr")
+        ]
+        # Every new table has this switched on, so it is a hint and no more.
+        return Table(rows, has_styled_top=attributes(table.find(f"{A}tblPr")).get("firstRow") in ON)
+
+    def _chart(self, part: Any) -> list[Item]:
+        try:
+            chart = part.chart
+            plots = [([*plot.categories], [(s.name, s.values) for s in plot.series]) for plot in chart.plots]
+        except (AttributeError, NotImplementedError, ValueError):
+            self._omissions.add("chart")  # python-pptx does not know every type
+            return []
+        items: list[Item] = [Paragraph(chart.chart_title.text_frame.text)] if chart.has_title else []
+        for categories, series in plots:
+            columns = [["", *categories]]
+            columns += [[name, *("" if v is None else f"{v:.15g}" for v in values)] for name, values in series]
+            rows = zip(*columns, strict=False)
+            items.append(Table([[Cell(i, [Paragraph(t)]) for i, t in enumerate(row)] for row in rows], 1))
+        return items
 
 
-def _in_reading_order(shapes: Iterable[Any]) -> Iterator[Any]:
-    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
-        yield from _in_reading_order(shape.shapes) if isinstance(shape, GroupShape) else [shape]
+def _links(part: Any) -> dict[str, str]:
+    return {name: relation.target_ref for name, relation in part.rels.items() if relation.is_external}
 
 
-def _role(shape: Any) -> PP_PLACEHOLDER | None:
-    return shape.placeholder_format.type if shape.is_placeholder else None
+def _placeholders(page: Any) -> Iterator[tuple[Element, Element]]:
+    return ((found.getparent().getparent().getparent(), found) for found in page.element.iter(f"{_P}ph"))
 
 
-def _shape_blocks(shape: Any, number: int) -> Iterable[Block]:
-    if _role(shape) in _ON_EVERY_SLIDE:
-        return []
-    if shape.has_text_frame:
-        return _paragraphs(shape.text_frame, number, bulleted=_role(shape) in _BULLETED)
-    if getattr(shape, "has_table", False):
-        return table_blocks(_grid(shape.table), number, 1 if shape.table.first_row else None)
-    if getattr(shape, "has_chart", False):
-        return _chart_blocks(shape.chart, number)
-    # Programs fill in a picture's file name where nobody has described it.
-    descriptions = shape.element.xpath(".//p:cNvPr/@descr")
-    return [Block("text", one_line(text), number) for text in descriptions if " " in text.strip()]
+def _frame(shape: Element) -> Element:
+    own = shape.find(f"{_P}xfrm")
+    return shape.find(f"*/{A}xfrm") if own is None else own
 
 
-def _paragraphs(frame: Any, number: int, *, bulleted: bool) -> Iterator[Block]:
-    counted = 0
-    for paragraph in frame.paragraphs:
-        # A vertical tab is a line break inside a paragraph.
-        text = "\n".join(filter(None, map(one_line, paragraph.text.split("\v"))))
-        if not text:
-            continue
-        for link in dict.fromkeys(run.hyperlink.address or "" for run in paragraph.runs):
-            if link.startswith(("http://", "https://")) and link.rstrip("/") not in text:
-                text += f" ({link})"
-        marks = {mark.tag.removeprefix(_DRAWING) for mark in paragraph._p.iterfind(f"{_DRAWING}pPr/*")}
-        if "buAutoNum" in marks:
-            counted += 1
-            text = f"{counted}. {text}"
-        elif "buChar" in marks or (bulleted and "buNone" not in marks):
-            text = f"- {text}"
-        yield Block("text", text, number)
+def _box(frame: Element, corner: str = "off", size: str = "ext") -> Box:
+    if frame is None:
+        return Box()
+    stated = attributes(frame.find(A + corner)) | attributes(frame.find(A + size))
+    x, y, width, height = (whole_number(stated.get(n)) / _UNITS_PER_POINT for n in ("x", "y", "cx", "cy"))
+    if corner == "off" and 45 < whole_number(frame.get("rot")) / _UNITS_PER_DEGREE % 180 < 135:
+        x, y, width, height = x + (width - height) / 2, y + (height - width) / 2, height, width
+    return Box(x, y, x + width, y + height)
 
 
-def _grid(table: Any) -> list[list[str]]:
-    rows = [list(row.cells) for row in table.rows]
-    grid = [[cell.text for cell in row] for row in rows]
-    for top, row in enumerate(rows):
-        for left, cell in enumerate(row):
-            if cell.is_merge_origin:
-                for covered in grid[top : top + cell.span_height]:
-                    across = len(covered[left : left + cell.span_width])
-                    covered[left : left + across] = [cell.text] * across
-    return grid
+def _inside_group(frame: Element, placed: Callable[[Box], Box]) -> Callable[[Box], Box]:
+    """A group's members keep their old coordinates when the group is moved or stretched."""
+    outer, inner = _box(frame), _box(frame, "chOff", "chExt")
+    across = outer.width / inner.width if inner.width else 1
+    down = outer.height / inner.height if inner.height else 1
 
+    def moved(box: Box) -> Box:
+        left, top = outer.left + (box.left - inner.left) * across, outer.top + (box.top - inner.top) * down
+        return placed(Box(left, top, left + box.width * across, top + box.height * down))
 
-def _chart_blocks(chart: Any, number: int) -> Iterator[Block]:
-    if chart.has_title:
-        yield Block("text", one_line(chart.chart_title.text_frame.text), number)
-    try:
-        plots = [(list(plot.categories), [(s.name, s.values) for s in plot.series]) for plot in chart.plots]
-    except (NotImplementedError, ValueError):
-        return  # python-pptx does not know every type of chart
-    for categories, series in plots:
-        columns = [["", *categories]]
-        columns += [[name, *("" if v is None else f"{v:.15g}" for v in values)] for name, values in series]
-        yield from table_blocks(list(zip(*columns, strict=False)), number, header_rows=1)
-
-
-def _other_text(slide: Slide) -> Iterator[str]:
-    """python-pptx has no shape for SmartArt, nor for a text box that holds an equation."""
-    roots = slide.element.xpath(".//*[local-name()='AlternateContent']/*[local-name()='Choice']")
-    for relation in slide.part.rels.values():
-        if relation.reltype.endswith("/diagramData"):
-            roots.append(ElementTree.fromstring(relation.target_part.blob))
-    for paragraph in (paragraph for root in roots for paragraph in root.iter(f"{_DRAWING}p")):
-        if text := one_line("".join(run.text or "" for run in paragraph.iterfind(".//{*}t"))):
-            yield text
+    return moved

@@ -1,4 +1,4 @@
-"""Office's equations (OMML) as one line of text, written as people type it: x = (−b ± √(b² − 4ac))/(2a)."""
+"""Equations as one line of text, written as people type them: x = (−b ± √(b² − 4ac))/(2a)."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ _OFF = ("0", "false", "off")
 
 
 def equation_text(equation: Element, run_text: Callable[[Element], str]) -> str:
-    """`run_text` gives the text of a run, or nothing if the run is to be left out."""
+    """For Office's markup (OMML). `run_text` gives the text of a run, or nothing if the run is to be left out."""
 
     def write(node: Element) -> str:
         kind = local_name(node)
@@ -97,3 +97,38 @@ def _structure(kind: str, parts: list[tuple[str, str]], settings: dict[str, str]
         case "phant" if settings.get("show") in _OFF:
             return ""
     return "".join(text for _, text in parts)
+
+
+def mathml_text(formula: Element) -> str:
+    """For OpenDocument, which stores its equations as MathML."""
+    return tidied(_mathml(formula))
+
+
+def _mathml(node: Element) -> str:
+    kind, stated = local_name(node), attributes(node)
+    if kind.startswith("annotation") or kind == "mphantom":
+        return ""
+    parts = [_mathml(child) for child in node]
+    first, second, third = [*parts, "", "", ""][:3]
+    match kind:
+        case "mfrac":
+            return fraction(first, second)
+        case "msqrt":
+            return root("", "".join(parts))
+        case "mroot":
+            return root(second, first)
+        case "mover" if stated.get("accent") == "true":
+            return _grouped(first) + second
+        case "msup" | "mover":
+            return scripted(first, "", second)
+        case "msub" | "munder" | "msubsup" | "munderover":
+            return scripted(first, second, third) + " " * ("under" in kind)
+        case "mfenced":
+            return f"{stated.get('open', '(')}{', '.join(parts)}{stated.get('close', ')')}"
+        case "mtable" | "mtr":
+            return ("; " if kind == "mtable" else ", ").join(part.strip() for part in parts)
+        case "mspace":
+            return " "
+    text = node.text or ""
+    is_name = kind in ("mi", "mtext") and len(text.strip()) > 1
+    return "".join(parts) if parts else f" {text} " if is_name else text.strip()

@@ -1,0 +1,297 @@
+"""The order in which a person reads the shapes on a slide, so that each heading stays with its own text."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple, TypeAlias
+
+from core.language.text import CELL_SEPARATOR
+from kb.readers.office.flow import Cell, Item, Paragraph, Table
+
+# In points. Text boxes that are placed by hand often overlap by this much.
+_SLACK = 9
+# Comparing each shape with each other one is slow, and a slide with more is a drawing, not a set of cards.
+_MAX_SHAPES = 300
+# Of `_contrast`, where a change of weight or of type size counts 1.
+_SLIGHT = 0.25
+
+
+class Box(NamedTuple):
+    left: float = 0
+    top: float = 0
+    right: float = 0
+    bottom: float = 0
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def across(self) -> tuple[float, float]:
+        slack = min(_SLACK, self.width / 4)
+        return self.left + slack, self.right - slack
+
+    def down(self) -> tuple[float, float]:
+        slack = min(_SLACK, self.height / 4)
+        return self.top + slack, self.bottom - slack
+
+    def holds(self, other: "Box") -> bool:
+        (left, right), (top, bottom) = other.across(), other.down()
+        is_inside = self.left <= left and right <= self.right and self.top <= top and bottom <= self.bottom
+        return is_inside and self.width * self.height > other.width * other.height
+
+
+@dataclass(eq=False)
+class Shape:
+    box: Box
+    items: list[Item] = field(default_factory=list)
+    members: list["Shape"] = field(default_factory=list)  # of a group
+    cards: list[list[Paragraph]] = field(default_factory=list)  # of a diagram, which states its own order
+    is_picture: bool = False  # whose text is only its description
+
+    @cached_property
+    def lines(self) -> list[Paragraph]:
+        return [item for item in self.items if isinstance(item, Paragraph) and item.text]
+
+
+class Part(NamedTuple):
+    """A column or a card, or what stands between them."""
+
+    items: list[Item]
+    heading: Paragraph | None = None
+
+
+Row: TypeAlias = list[list[Shape]]
+
+
+def arranged(shapes: list[Shape]) -> Iterator[Part]:
+    yield from _parts(_units(shapes), is_card=False)
+    # A picture behind or between the text would hide the gaps that show its columns.
+    yield Part([line for picture in _pictures(shapes) for line in picture.lines])
+
+
+def around(shapes: Sequence[Shape]) -> Box:
+    lefts, tops, rights, bottoms = zip(*(shape.box for shape in shapes), strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def _pictures(shapes: list[Shape]) -> Iterator[Shape]:
+    for shape in shapes:
+        yield from [shape] if shape.is_picture else _pictures(shape.members)
+
+
+def _has_content(shape: Shape) -> bool:
+    return bool(shape.members or shape.cards or shape.lines or any(isinstance(i, Table) for i in shape.items))
+
+
+def _units(shapes: list[Shape]) -> list[Shape]:
+    """The shapes that say something, with those that are grouped or drawn on one panel made into one."""
+    loose: list[Shape] = []
+    for shape in shapes:
+        members = _units(shape.members) if shape.members else []
+        if _belong_together(members):
+            loose.append(Shape(around(members), members=members))
+        else:
+            loose += members if shape.members else [shape]
+    units = [shape for shape in loose if _has_content(shape) and not shape.is_picture]
+    if len(loose) > _MAX_SHAPES:
+        return units
+    panels = (shape for shape in loose if shape.is_picture or not _has_content(shape))
+    for panel in sorted(panels, key=lambda shape: shape.box.width * shape.box.height):
+        held = [shape for shape in units if panel.box.holds(shape.box)]
+        if len(held) < len(units) and _belong_together(held):
+            units = [*(shape for shape in units if shape not in held), Shape(panel.box, members=held)]
+    return units
+
+
+def _belong_together(shapes: list[Shape]) -> bool:
+    """A row of headings, or a column of labels, may be grouped too, but belongs with the text next to it."""
+    if len(shapes) < 2:
+        return False
+    if len(_split(shapes, Box.down)) == 1:
+        return any(_change_of_type(one, other) for one, other in pairwise(shapes))
+    return len(shapes) == 2 or any(_contrast([one], [other]) > 1 for one, other in pairwise(shapes))
+
+
+def _split(shapes: Iterable[Shape], extent: Callable[[Box], tuple[float, float]]) -> list[list[Shape]]:
+    """Into columns or bands, at each gap that runs all the way through."""
+    groups: list[list[Shape]] = []
+    reach = -math.inf
+    for shape in sorted(shapes, key=lambda shape: extent(shape.box)):
+        start, end = extent(shape.box)
+        if start > reach:
+            groups.append([])
+        groups[-1].append(shape)
+        reach = max(reach, end)
+    return groups
+
+
+def _parts(shapes: list[Shape], *, is_card: bool) -> Iterator[Part]:
+    stack: list[Shape] = []
+    for rows in _grids(shapes):
+        if len(rows[0]) == 1:
+            stack += sorted(rows[0][0], key=lambda shape: (shape.box.top, shape.box.left))
+            continue
+        yield from _stack_parts(stack, is_card=is_card)
+        stack = []
+        yield from _grid_parts(rows)
+    yield from _stack_parts(stack, is_card=is_card)
+
+
+def _grids(shapes: list[Shape]) -> Iterator[list[Row]]:
+    """Each run of bands that share their columns, as rows of cells."""
+    bands = _split(shapes, Box.down)
+    start = 0
+    while start < len(bands):
+        columns, end = _split(bands[start], Box.across), start + 1
+        while len(columns) > 1 and end < len(bands) and len(shapes) <= _MAX_SHAPES:
+            wider = _split([shape for band in bands[start : end + 1] for shape in band], Box.across)
+            if len(wider) < max(len(columns), len(_split(bands[end], Box.across))):
+                break
+            columns, end = wider, end + 1
+        yield [[[s for s in column if s in band] for column in columns] for band in map(set, bands[start:end])]
+        start = end
+
+
+def _grid_parts(rows: list[Row]) -> Iterator[Part]:
+    if len(rows) > 1 and _is_table(rows):
+        cells = [[Cell(place, cell[0].items) for place, cell in enumerate(row) if cell] for row in rows]
+        yield Part([Table(cells, header_rows=1)])
+    elif len(rows) > 1 and _reads_across(rows):
+        for row in rows:
+            yield from _row_parts([shape for cell in row for shape in cell], row)
+    else:
+        for tier in _tiers(rows):
+            for column in zip(*tier, strict=True):
+                yield from _parts([shape for cell in column for shape in cell], is_card=True)
+
+
+def _row_parts(shapes: list[Shape], row: Row) -> Iterator[Part]:
+    is_line = all(len(cell) < 2 for cell in row) and all(len(s.lines) == 1 for s in shapes)
+    if is_line and len(shapes) > 1:
+        separator = ": " if len(shapes) == 2 else CELL_SEPARATOR
+        yield Part([Paragraph(separator.join(shape.lines[0].shown.removesuffix(":") for shape in shapes))])
+    else:
+        cells = (sorted(cell, key=lambda shape: shape.box.top) for cell in row)
+        yield from _stack_parts([shape for cell in cells for shape in cell], is_card=True)
+
+
+def _is_table(rows: list[Row]) -> bool:
+    """Text boxes laid out as one: a first row that stands out, over rows that are alike."""
+    cells = [cell for row in rows for cell in row]
+    if len(rows) < 3 or not all(len(cell) == 1 and len(cell[0].lines) == 1 for cell in cells[1:]):
+        return False
+    if len(cells[0]) > 1 or any(cell[0].lines[0].label for cell in cells[1:]):
+        return False
+    changes = [
+        [_change_of_type(above[0], below[0]) for above, below in zip(*pair, strict=True) if above]
+        for pair in pairwise(rows)
+    ]
+    return all(changes[0][1:]) and bool(changes[0][-1]) and not any(map(any, changes[1:]))
+
+
+def _reads_across(rows: list[Row]) -> bool:
+    """Things that are alike stand in parallel, and a heading differs from its text. Failing that, gaps tell."""
+    beside = [pair for row in rows for pair in pairwise(row) if all(pair)]
+    under = [pair for column in zip(*rows, strict=True) for pair in pairwise(column) if all(pair)]
+    if not beside or not under:
+        return False
+    lead = fmean(_contrast(*pair) for pair in beside) - fmean(_contrast(*pair) for pair in under)
+    if abs(lead) > _SLIGHT:
+        return lead > 0
+    gap_beside = min(around(right).left - around(left).right for left, right in beside)
+    return gap_beside < min(around(below).top - around(above).bottom for above, below in under) - _SLACK
+
+
+def _tiers(rows: list[Row]) -> Iterator[list[Row]]:
+    """A grid of cards starts again wherever a row looks like the first."""
+
+    def from_first(row: Row) -> float:
+        pairs = [pair for pair in zip(rows[0], row, strict=True) if all(pair)]
+        return fmean(_contrast(*pair) for pair in pairs) if pairs else math.inf
+
+    start = 0
+    for index in range(1, len(rows)):
+        are_whole_cards = all(
+            len(cell) == 1 and (cell[0].members or len(cell[0].lines) > 1)
+            for cell in (*rows[index - 1], *rows[index])
+            if cell
+        )
+        if (are_whole_cards and from_first(rows[index]) < 1) or (
+            index - start > 1 and from_first(rows[index]) < from_first(rows[index - 1]) / 2 < math.inf
+        ):
+            yield rows[start:index]
+            start = index
+    yield rows[start:]
+
+
+def _change_of_type(one: Shape, other: Shape) -> int:
+    if not one.lines or not other.lines:
+        return 0
+    first, second = one.lines[0], other.lines[0]
+    return (first.bold != second.bold) + (first.size != second.size) + (bool(first.label) != bool(second.label))
+
+
+def _contrast(one: list[Shape], other: list[Shape]) -> float:
+    """How unlike two cells look, in their type, the length of their text and their size."""
+
+    def apart(first: float, second: float) -> float:
+        return min(abs(math.log2(max(first, 1) / max(second, 1))), 2) / 2
+
+    lengths = (sum(len(line.text) for shape in cell for line in shape.lines) for cell in (one, other))
+    first, second = around(one), around(other)
+    sizes = apart(first.width, second.width) + apart(first.height, second.height)
+    return _change_of_type(one[0], other[0]) + apart(*lengths) + sizes
+
+
+def _stack_parts(shapes: list[Shape], *, is_card: bool) -> Iterator[Part]:
+    """Shapes that are read one after the other. In a card, text is put under the heading before it."""
+    entries: list[tuple[Item, Shape]] = []
+    for shape in shapes:
+        if shape.members or shape.cards:
+            yield from _headed(entries, is_card=is_card)
+            entries = []
+            yield from _parts(shape.members, is_card=True)
+            for card in shape.cards:
+                yield Part([*card[1:]], card[0]) if card[0].bold and card[0].text else Part([*card])
+        else:
+            entries += [(item, shape) for item in shape.items if isinstance(item, Table) or item.text]
+    yield from _headed(entries, is_card=is_card)
+
+
+def _headed(entries: list[tuple[Item, Shape]], *, is_card: bool) -> Iterator[Part]:
+    part = Part([])
+    for index, (item, shape) in enumerate(entries):
+        is_free = part.heading is None or _is_next_heading(item, part)
+        following = entries[index + 1 : index + 2]
+        if is_card and is_free and isinstance(item, Paragraph) and following and _heads(item, shape, *following[0]):
+            yield part
+            part = Part([], item)
+        else:
+            part.items.append(item)
+    yield part
+
+
+def _is_next_heading(item: Item, part: Part) -> bool:
+    """A price in large type under a card's heading is not another heading."""
+    if not part.items or not isinstance(item, Paragraph) or part.heading is None:
+        return False
+    return replace(item, text="", label="") == replace(part.heading, text="", label="")
+
+
+def _heads(line: Paragraph, shape: Shape, following: Item, its_shape: Shape) -> bool:
+    if not line.could_be_heading:
+        return False
+    is_alone = len(shape.lines) == 1
+    if isinstance(following, Table):
+        return is_alone
+    if (line.bold and not following.bold) or line.size > following.size or (following.label and not line.label):
+        return True
+    is_shorter = len(line.text) < sum(len(other.text) for other in its_shape.lines)
+    return is_alone and (is_shorter or line.bold)
