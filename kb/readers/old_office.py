@@ -44,7 +44,15 @@ def _converted(data: bytes, extension: str, import_filter: str, target: str) -> 
         subprocess.run(
             [
                 *(program, f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"),
-                *("--norestore", f"--infilter={import_filter}", "--convert-to", target, "--outdir", name, source),
+                *(
+                    "--norestore",
+                    f"--infilter={import_filter}",
+                    "--convert-to",
+                    target,
+                    "--outdir",
+                    name,
+                    source,
+                ),
             ],
             cwd=folder,
             env={**os.environ, "HOME": name, "TMPDIR": name},

@@ -76,11 +76,13 @@ class _Deck:
                 _omit(element, OFF_SLIDE_SHAPE, self._content.omissions)
             elif stated.get("class") == "title" and not slide.title:
                 slide.title = " ".join(line.text for line in paragraphs(self._items(element))).strip()
-            elif any(p.text for p in paragraphs(items := self._items(element))) or element.find("{*}image") is None:
-                yield Shape(box, items)
             else:
-                slide.has_picture = True
-                yield picture(box, element.findtext("{*}desc") or "")
+                items = self._items(element)
+                if element.find("{*}image") is None or any(line.text for line in paragraphs(items)):
+                    yield Shape(box, items)
+                else:
+                    slide.has_picture = True
+                    yield picture(box, element.findtext("{*}desc") or "")
 
     def _items(self, shape: Element) -> list[Item]:
         content = self._content

@@ -10,17 +10,30 @@ from kb.readers.office.equations import equation_text
 from kb.readers.office.fields import link_target, unsaved_result
 from kb.readers.office.flow import Item, document_blocks, heading_level, is_code_style
 from kb.readers.office.lines import Line, Look
+from kb.readers.office.lists import NumberedList, count_item
 from kb.readers.office.numerals import numeral
 from kb.readers.office.package import Element
 from kb.readers.office.rtf_groups import Group, Word, destination, inner_groups, parse_rtf, settings
 from kb.readers.office.rtf_header import Header
+from kb.readers.office.rtf_lists import read_lists
 from kb.readers.office.rtf_tables import ROW_WORDS, OpenTable
-from kb.readers.office.symbols import bullet, tick_box
+from kb.readers.office.symbols import BULLET, bullet, tick_box
 from kb.readers.omissions import Omissions
 
 _CHARACTERS = {
-    **{"tab": "\t", "line": "\n", "~": " ", "_": "-", "emdash": "—", "endash": "–", "bullet": "•"},
-    **{"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "zwj": "\u200d", "zwnj": "\u200c"},
+    "tab": "\t",
+    "line": "\n",
+    "~": " ",
+    "_": "-",
+    "emdash": "—",
+    "endash": "–",
+    "bullet": "•",
+    "lquote": "‘",
+    "rquote": "’",
+    "ldblquote": "“",
+    "rdblquote": "”",
+    "zwj": "\u200d",
+    "zwnj": "\u200c",
     **dict.fromkeys(("emspace", "enspace", "qmspace"), " "),
 }
 _SWITCHES = {"b": "bold", "strike": "struck", "striked": "struck", "v": "hidden"}
@@ -36,12 +49,14 @@ _SKIPPED = frozenset(
     }
 )
 _MAX_TABLE_DEPTH = 20
-_NOT_TICKED_BY_HAND = 25
+_UNTOUCHED = 25  # the result of a form field that still has its default
 
 
 def read_rtf(data: bytes) -> Reading:
     groups = parse_rtf(data)
     document = _Document(Header(groups))
+    # A bullet's glyph is decoded later, by the font of its level.
+    document.lists = read_lists(document.header, lambda text: _Story(document).text(text, _State(font=-1)))
     blocks = document_blocks(_Story(document).items(groups, _State(font=document.header.usual_font)))
     return Reading(blocks, warnings=document.omissions.warnings())
 
@@ -50,6 +65,7 @@ def read_rtf(data: bytes) -> Reading:
 class _Document:
     header: Header
     omissions: Omissions = field(default_factory=Omissions)
+    lists: dict[int, NumberedList] = field(default_factory=dict)
     notes: Counter[str] = field(default_factory=Counter)
 
 
@@ -64,6 +80,8 @@ class _State:
     style: int = 0
     outline: int | None = None
     table_depth: int = 0
+    list_number: int = 0
+    list_depth: int = 0
 
 
 class _Story:
@@ -86,7 +104,7 @@ class _Story:
         self._end_paragraph(replace(last, switches=frozenset(), table_depth=0))
         return self._items
 
-    def _text(self, group: Group, state: _State) -> str:
+    def text(self, group: Group, state: _State) -> str:
         """Of a group that is not part of the flow, such as a field's instruction."""
         story = _Story(_Document(self._document.header))
         story._read(group, replace(state, switches=frozenset(), shift=0))
@@ -149,7 +167,12 @@ class _Story:
         elif name == "plain":
             state.font, state.switches, state.shift = self._document.header.usual_font, frozenset(), 0
         elif name == "pard":
-            state.style, state.outline, state.table_depth = 0, None, 0
+            state.style = state.table_depth = state.list_number = state.list_depth = 0
+            state.outline = None
+        elif name == "ls":
+            state.list_number = number or 0
+        elif name == "ilvl":
+            state.list_depth = number or 0
         elif name == "s":
             state.style = number or 0
         elif name == "outlinelevel":
@@ -181,10 +204,17 @@ class _Story:
         for depth in range(len(self._tables), state.table_depth, -1):
             self._place(depth - 1).extend(self._table(depth).close())
         self._table_depth = state.table_depth
-        style = self._document.header.style_names.get(state.style, "")
-        paragraph = self._line.paragraph(self._label, heading_level(style), is_code=is_code_style(style))
-        if not paragraph.level and state.outline in range(9) and paragraph.could_be_heading:
-            paragraph.level = min((state.outline or 0) + 2, 6)
+        style, base = self._document.header.style_names(state.style)
+        label = self._label
+        if (numbered := self._document.lists.get(state.list_number)) and (
+            self._line.pieces or "hidden" not in state.switches
+        ):
+            counted = count_item(numbered, state.list_depth)
+            label = counted if label in ("", BULLET) else label
+        paragraph = self._line.paragraph(label, heading_level(style), is_code=is_code_style(style))
+        if not paragraph.level and paragraph.could_be_heading:
+            is_outlined = state.outline in range(9)
+            paragraph.level = min((state.outline or 0) + 2, 6) if is_outlined else heading_level(base)
         # A table of contents only repeats the headings.
         if not style.lower().startswith(("toc ", "contents ")):
             self._place(state.table_depth).append(paragraph)
@@ -194,10 +224,10 @@ class _Story:
         kind = destination(group)
         match kind:
             case "listtext" | "pntext":
-                # Programs save each number as they showed it, for readers that don't count.
-                label = self._text(group, state).strip()
+                # Most programs save each number as they showed it, which is surer than counting.
+                label = self.text(group, state).strip()
                 is_number = any(map(str.isalnum, label)) and label != "o"
-                self._label = label if is_number else bullet(label) if label or kind == "listtext" else ""
+                self._label = label if is_number or not label else bullet(label)
             case "field":
                 self._read_field(group, state)
             case "footnote":
@@ -223,14 +253,16 @@ class _Story:
     def _read_field(self, group: Group, state: _State) -> None:
         start, look = len(self._line.pieces), self._look(state)
         parts = {destination(part): part for part in group if isinstance(part, list)}
-        instruction = self._text(parts.get("fldinst", []), state)
+        instruction = self.text(parts.get("fldinst", []), state)
         form = next(iter(inner_groups(group, "formfield")), [])
         stated = settings([token for part in form for token in (part if isinstance(part, list) else [part])])
-        chosen = stated.get("ffres") if stated.get("ffres", _NOT_TICKED_BY_HAND) != _NOT_TICKED_BY_HAND else stated.get("ffdefres")
+        chosen = stated.get("ffres", _UNTOUCHED)
+        if chosen == _UNTOUCHED:
+            chosen = stated.get("ffdefres")
         if "FORMCHECKBOX" in instruction:
             self._line.add_mark(f" {tick_box(bool(chosen))} ", look)
         elif "FORMDROPDOWN" in instruction and (entries := inner_groups(form, "ffl")[chosen or 0 :]):
-            self._line.add(self._text(entries[0], state), look)
+            self._line.add(self.text(entries[0], state), look)
         elif shown := unsaved_result(instruction):
             self._line.add_mark(shown, look)
         else:
@@ -245,17 +277,21 @@ class _Story:
         if look.omission:
             self._line.add(mark, look)
         else:
-            self._line.add_note(mark, _Story(self._document).items(group, _State(state.font, stand_ins=state.stand_ins)))
+            self._line.add_note(
+                mark, _Story(self._document).items(group, _State(state.font, stand_ins=state.stand_ins))
+            )
 
     def _read_shape(self, group: Group, state: _State) -> None:
         boxes = inner_groups(group, "shptxt") or inner_groups(group, "dptxbxtext")
-        properties = {"".join(self._text(setting, state).split()) for setting in inner_groups(group, "sp")}
+        properties = {"".join(self.text(setting, state).split()) for setting in inner_groups(group, "sp")}
         if boxes and "fHidden1" in properties:
             self._document.omissions.add("hidden shape")
         elif boxes and (look := self._look(state)).omission:
             self._line.add("shape", look)
         else:
-            self._line.attached += [item for box in boxes for item in _Story(self._document).items(box, state)]
+            self._line.attached += [
+                item for box in boxes for item in _Story(self._document).items(box, state)
+            ]
 
     def _math(self, group: Group, state: _State) -> Element:
         """An equation's groups are those of a DOCX, with an m before each name."""
@@ -268,5 +304,5 @@ class _Story:
         elif inner := [part for part in group if isinstance(part, list) and destination(part) != "mmathPict"]:
             node.extend(self._math(part, state) for part in inner)
         elif name.startswith("m"):
-            node.set("val", "".join(filter(str.isprintable, self._text(group, state).strip())))
+            node.set("val", "".join(filter(str.isprintable, self.text(group, state).strip())))
         return node

@@ -28,9 +28,13 @@ def read_pptx(data: bytes) -> Reading:
     deck = Presentation(BytesIO(data))
     slides = deck.slides
     check_page_count(len(slides))
-    width, height = ((length or float("inf")) / _UNITS_PER_POINT for length in (deck.slide_width, deck.slide_height))
+    width, height = (
+        (length or float("inf")) / _UNITS_PER_POINT for length in (deck.slide_width, deck.slide_height)
+    )
     omissions = Omissions()
-    return deck_reading((_SlideReader(s, Box(0, 0, width, height), omissions).read() for s in slides), omissions)
+    return deck_reading(
+        (_SlideReader(s, Box(0, 0, width, height), omissions).read() for s in slides), omissions
+    )
 
 
 class _SlideReader:
@@ -151,7 +155,9 @@ class _SlideReader:
         items: list[Item] = [Paragraph(chart.chart_title.text_frame.text)] if chart.has_title else []
         for categories, series in plots:
             columns = [["", *categories]]
-            columns += [[name, *("" if v is None else f"{v:.15g}" for v in values)] for name, values in series]
+            columns += [
+                [name, *("" if v is None else f"{v:.15g}" for v in values)] for name, values in series
+            ]
             rows = zip(*columns, strict=False)
             items.append(Table([[Cell(i, [Paragraph(t)]) for i, t in enumerate(row)] for row in rows], 1))
         return items

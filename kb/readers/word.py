@@ -48,7 +48,10 @@ class _Document:
             self.relations[name] = package.relations(name)
             self._notes |= {(kind, note.get(f"{W}id")): note for note in package.part(name)}
             rules = self.root.find(f".//{W}sectPr/{W}{kind}Pr")
-            self._note_numbers[kind] = whole_number(value(rules, "numStart"), 1), value(rules, "numFmt") or usual
+            self._note_numbers[kind] = (
+                whole_number(value(rules, "numStart"), 1),
+                value(rules, "numFmt") or usual,
+            )
 
     def next_note_mark(self, kind: str) -> str:
         number, style = self._note_numbers[kind]
@@ -114,8 +117,9 @@ class _Story:
         style = styles.style(self._style)
         self._read_inline(element, deleted=deleted)
         ending = styles.look(self._style, element.find(f"{W}pPr/{W}rPr"), deleted=deleted)
-        if ending.deleted:
-            return []  # what is left of it runs on into the next paragraph
+        frame = attributes(element.find(f"{W}pPr/{W}framePr"))
+        if ending.deleted or frame.get("dropCap", "none") != "none":
+            return []  # it runs on into the next paragraph
         line, self._line = self._line, Line(self._omissions)
         level = heading_level(style.name or self._style.replace("Heading", "Heading "))
         paragraph = line.paragraph(level=level, is_code=is_code_style(style.name))
@@ -164,7 +168,9 @@ class _Story:
         """The control's text is one glyph of the author's choosing, and sometimes its label too."""
         is_ticked = any(attributes(state).get("val", "1") not in OFF for state in box.iterfind("{*}checked"))
         run = control.find(f".//{W}r")
-        look = Look() if run is None else self._look(run, deleted=deleted or run.find(f"{W}delText") is not None)
+        look = (
+            Look() if run is None else self._look(run, deleted=deleted or run.find(f"{W}delText") is not None)
+        )
         self._line.add_mark(f" {tick_box(is_ticked)} ", look)
         label = "".join(text.text or "" for text in control.iter(f"{W}t"))
         if len(label.strip()) > 1:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
 from kb.readers.office.flow import Item, Paragraph, item_blocks
-from kb.readers.office.slide_layout import Box, Part, Shape, arranged
+from kb.readers.office.slide_layout import Box, Part, Shape, arranged, evident_title
 from kb.readers.office.symbols import with_crosses_as_ticks
 from kb.readers.omissions import Omissions
 from kb.readers.page_ranges import page_ranges
@@ -59,6 +59,8 @@ def picture(box: Box, description: str) -> Shape:
 
 
 def _slide_blocks(slide: Slide, number: int) -> list[Block]:
+    if not slide.title and (shape := evident_title(slide.shapes)):
+        slide = replace(slide, title=shape.lines[0].text, shapes=[s for s in slide.shapes if s is not shape])
     # Without a heading of its own, a slide would be cited under the title of the one before.
     level = 1 if number == 1 and slide.title and slide.is_cover else 2
     title = Block("heading", one_line(slide.title) or f"Slide {number}", number, level)

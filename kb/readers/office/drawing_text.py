@@ -19,11 +19,19 @@ _BULLETS = (f"{A}buNone", f"{A}buAutoNum", f"{A}buChar", f"{A}buBlip")
 _SCHEME = re.compile(r"(.*?)(ParenBoth|ParenR|Period|Plain|Minus|)")
 _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}.", "Minus": "{}-"}
 _NUMERALS = {
-    **{"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"},
-    **{"thaiAlpha": "thaiLetters", "thaiNum": "thaiNumbers", "hindiNum": "hindiNumbers", "hebrew2": "hebrew2"},
+    "alphaLc": "lowerLetter",
+    "alphaUc": "upperLetter",
+    "romanLc": "lowerRoman",
+    "romanUc": "upperRoman",
+    "thaiAlpha": "thaiLetters",
+    "thaiNum": "thaiNumbers",
+    "hindiNum": "hindiNumbers",
+    "hebrew2": "hebrew2",
     **dict.fromkeys(("circleNumDb", "circleNumWdBlack", "circleNumWdWhite"), "decimalEnclosedCircle"),
     **dict.fromkeys(("ea1Chs", "ea1Cht", "ea1JpnChsDb", "ea1JpnKor"), "chineseCounting"),
-    **{"arabic1": "arabicAlpha", "arabic2": "arabicAbjad", "arabicDb": "decimalFullWidth"},
+    "arabic1": "arabicAlpha",
+    "arabic2": "arabicAbjad",
+    "arabicDb": "decimalFullWidth",
 }
 
 
@@ -70,7 +78,11 @@ def diagram_cards(model: Element, omissions: Omissions) -> list[list[Paragraph]]
     branches: dict[str, list[str]] = {}
     placed = set(roots)
     for link in sorted(model.iterfind("{*}cxnLst/{*}cxn"), key=lambda c: whole_number(c.get("srcOrd"))):
-        if link.get("type", "parOf") == "parOf" and (node := link.get("destId")) in texts and node not in placed:
+        if (
+            link.get("type", "parOf") == "parOf"
+            and (node := link.get("destId")) in texts
+            and node not in placed
+        ):
             branches.setdefault(link.get("srcId"), []).append(node)
             placed.add(node)
 
@@ -142,7 +154,9 @@ def _look(run: Element, defaults: list[Element]) -> Look:
     return Look(
         bold=settings.get("b") in ON,
         struck=settings.get("strike", "noStrike") != "noStrike",
-        hidden=fill is not None and fill.tag == f"{A}noFill" and run.find(f"{A}rPr/{A}ln/{A}solidFill") is None,
+        hidden=fill is not None
+        and fill.tag == f"{A}noFill"
+        and run.find(f"{A}rPr/{A}ln/{A}solidFill") is None,
         shift=whole_number(settings.get("baseline", "").removesuffix("%")),
         size=whole_number(settings.get("sz"), 1800) / 100,
         font="" if font is None else font.get("typeface", ""),

@@ -4,11 +4,15 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from lxml import etree
+from selectolax.lexbor import LexborHTMLParser
+
 from core.language.text import one_line
+from kb.readers.html_maths import maths_text
 from kb.readers.office.package import Element, attributes, local_name
 from kb.readers.scripts import lowered, raised
 
-_TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\([^()]*\)|.")
+_TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d][^\W\da-zA-Z]*|\([^()]*\)|.")
 # Bold and italic letters have codes of their own, which nobody types into a question.
 _STYLED_LETTER = re.compile("[\U0001d400-\U0001d7ffℎ]")
 _UNSEEN_OPERATOR = re.compile("[\u2061-\u2064]")
@@ -17,7 +21,7 @@ _OFF = ("0", "false", "off")
 
 
 def equation_text(equation: Element, run_text: Callable[[Element], str]) -> str:
-    """For Office's markup (OMML). `run_text` gives the text of a run, or nothing if the run is to be left out."""
+    """For Office's markup (OMML). `run_text` gives a run's text, or nothing if it is to be left out."""
 
     def write(node: Element) -> str:
         kind = local_name(node)
@@ -29,25 +33,25 @@ def equation_text(equation: Element, run_text: Callable[[Element], str]) -> str:
         settings = {local_name(s): attributes(s).get("val", "") for s in node.iterfind(f"{{*}}{kind}Pr/*")}
         return _structure(kind, parts, settings) if any(text for _, text in parts) else ""
 
-    return tidied(write(equation))
+    return _tidied(write(equation))
 
 
-def tidied(text: str) -> str:
+def _tidied(text: str) -> str:
     text = _STYLED_LETTER.sub(lambda letter: unicodedata.normalize("NFKC", letter[0]), text)
     return re.sub(r"(?<=\() | (?=[),])", "", one_line(_UNSEEN_OPERATOR.sub("", text)))
 
 
-def fraction(above: str, below: str) -> str:
+def _fraction(above: str, below: str) -> str:
     # Without the spaces, 1½ would read as 11/2.
     return f" {_grouped(above)}/{_grouped(below)} "
 
 
-def root(degree: str, body: str) -> str:
+def _root(degree: str, body: str) -> str:
     return f"{_ROOTS.get(degree.strip()) or raised(degree) + '√'}{_grouped(body)} "
 
 
-def scripted(base: str, below: str, above: str) -> str:
-    base, below, above = base.strip(), tidied(below), tidied(above)
+def _scripted(base: str, below: str, above: str) -> str:
+    base, below, above = base.strip(), _tidied(below), _tidied(above)
     if "/" in base and not base.endswith((")", "]")):
         base = f"({base})"
     scripts = lowered(below) + raised(above)
@@ -56,7 +60,7 @@ def scripted(base: str, below: str, above: str) -> str:
 
 
 def _grouped(text: str) -> str:
-    text = tidied(text)
+    text = _tidied(text)
     return text if not text or _TERM.fullmatch(text) else f"({text})"
 
 
@@ -68,24 +72,24 @@ def _structure(kind: str, parts: list[tuple[str, str]], settings: dict[str, str]
         case "f" if settings.get("type") == "noBar":
             return f"{named.get('num', '')} choose {named.get('den', '')}"
         case "f":
-            return fraction(named.get("num", ""), named.get("den", ""))
+            return _fraction(named.get("num", ""), named.get("den", ""))
         case "sSub" | "sSup" | "sSubSup":
-            return scripted(base, below, above)
+            return _scripted(base, below, above)
         case "sPre":
-            return scripted("", below, above) + base
+            return _scripted("", below, above) + base
         case "rad":
-            return root(named.get("deg", ""), base)
+            return _root(named.get("deg", ""), base)
         case "nary":
-            return f" {scripted(settings.get('chr') or '∫', below, above)} {base}"
+            return f" {_scripted(settings.get('chr') or '∫', below, above)} {base}"
         case "d":
             inside = settings.get("sepChr", "|").join(entries)
             return f"{settings.get('begChr', '(')}{inside}{settings.get('endChr', ')')}"
         case "func":
             return f" {named.get('fName', '').strip()}{'' if base.startswith('(') else ' '}{base}"
         case "limLow":
-            return scripted(base, named.get("lim", ""), "")
+            return _scripted(base, named.get("lim", ""), "")
         case "limUpp":
-            return scripted(base, "", named.get("lim", ""))
+            return _scripted(base, "", named.get("lim", ""))
         case "acc":
             return _grouped(base) + (settings.get("chr") or "\u0302")
         case "bar":
@@ -101,34 +105,7 @@ def _structure(kind: str, parts: list[tuple[str, str]], settings: dict[str, str]
 
 def mathml_text(formula: Element) -> str:
     """For OpenDocument, which stores its equations as MathML."""
-    return tidied(_mathml(formula))
-
-
-def _mathml(node: Element) -> str:
-    kind, stated = local_name(node), attributes(node)
-    if kind.startswith("annotation") or kind == "mphantom":
-        return ""
-    parts = [_mathml(child) for child in node]
-    first, second, third = [*parts, "", "", ""][:3]
-    match kind:
-        case "mfrac":
-            return fraction(first, second)
-        case "msqrt":
-            return root("", "".join(parts))
-        case "mroot":
-            return root(second, first)
-        case "mover" if stated.get("accent") == "true":
-            return _grouped(first) + second
-        case "msup" | "mover":
-            return scripted(first, "", second)
-        case "msub" | "munder" | "msubsup" | "munderover":
-            return scripted(first, second, third) + " " * ("under" in kind)
-        case "mfenced":
-            return f"{stated.get('open', '(')}{', '.join(parts)}{stated.get('close', ')')}"
-        case "mtable" | "mtr":
-            return ("; " if kind == "mtable" else ", ").join(part.strip() for part in parts)
-        case "mspace":
-            return " "
-    text = node.text or ""
-    is_name = kind in ("mi", "mtext") and len(text.strip()) > 1
-    return "".join(parts) if parts else f" {text} " if is_name else text.strip()
+    for element in formula.iter():
+        element.tag = local_name(element)
+    page = LexborHTMLParser(etree.tostring(formula, method="html", encoding="unicode", with_tail=False))
+    return _tidied("".join(map(maths_text, page.css("body > math"))))

@@ -35,7 +35,8 @@ class Paragraph:
     @property
     def could_be_heading(self) -> bool:
         is_bulleted = bool(self.label) and not any(map(str.isalnum, self.label))
-        return 0 < len(self.text) <= _MAX_HEADING_CHARS and self.text[-1] not in ".,;!" and not is_bulleted
+        is_short = 0 < len(self.text) <= _MAX_HEADING_CHARS
+        return is_short and self.text[-1] not in ".,;!" and self.text[0] not in "☐☑☒" and not is_bulleted
 
 
 @dataclass(slots=True)

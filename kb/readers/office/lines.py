@@ -1,5 +1,6 @@
 """Gathers a paragraph's runs of text, and leaves out those that a person doesn't see or sees withdrawn."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -10,6 +11,8 @@ from kb.readers.omissions import Omissions
 from kb.readers.scripts import lowered, raised
 
 STRUCK, HIDDEN, DELETED = "struck-out passage", "hidden passage", "tracked deletion"
+_GAP = "\ufffe"  # where struck words stood
+_GAP_BEFORE_STOP = re.compile(r"(?<![\s\ufffe])[\s\ufffe]*\ufffe(?=[.,;:!?](?:\s|$))")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +79,9 @@ class Line:
             text = "".join(text for _, text in pieces)
             parts.append(raised(text) if shift > 0 else lowered(text) if shift < 0 else text)
         text = "".join(parts).replace("\xad", "")
+        if self.lost_text:
+            text = _GAP_BEFORE_STOP.sub("", text)
+        text = text.replace(_GAP, " ")
         if not is_code:
             text = "\n".join(filter(None, map(one_line, text.split("\n"))))
         if self.lost_text and not text.strip(" \n.,;:☐☑☒"):
@@ -92,4 +98,4 @@ class Line:
             self._omitting = omission
         # Struck text still takes up room, so the words on its two sides stay apart.
         if omission == STRUCK and text != text.strip():
-            self.pieces.append((0, " "))
+            self.pieces.append((0, _GAP))

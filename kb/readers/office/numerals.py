@@ -1,7 +1,7 @@
 """The number of a list item, in each of the styles that Word has a name for."""
 
-_ROMAN = {"M": 1000, "CM": 900, "D": 500, "CD": 400, "C": 100, "XC": 90, "L": 50, "XL": 40}
-_ROMAN |= {"X": 10, "IX": 9, "V": 5, "IV": 4, "I": 1}
+from kb.readers import numerals
+
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
 _RUSSIAN = "абвгдежзиклмнопрстуфхцчшщыэюя"
 _ALPHABETS = {
@@ -15,7 +15,8 @@ _ALPHABETS = {
     "arabicAbjad": "أبجدهوزحطيكلمنسعفصقرشتثخذضظغ",
     "hebrew2": "אבגדהוזחטיכלמנסעפצקרשת",
     "ganada": "가나다라마바사아자차카타파하",
-    "aiueoFullWidth": "アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワヲン",
+    "aiueoFullWidth": "アイウエオカキクケコサシスセソタチツテトナニヌネノ"
+    "ハヒフヘホマミムメモヤユヨラリルレロワヲン",
     "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
     "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
     "chicago": "*†‡§",
@@ -51,7 +52,7 @@ def numeral(number: int, style: str) -> str:
     if digits := _DIGITS.get(style):
         return "".join(digits[int(digit)] for digit in str(number))
     if style in ("upperRoman", "lowerRoman"):
-        return _roman(number) if style == "upperRoman" else _roman(number).lower()
+        return numerals.numeral(number, "I" if style == "upperRoman" else "i")
     if style == "ordinal":
         ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
         return f"{number}{ending}"
@@ -61,14 +62,6 @@ def numeral(number: int, style: str) -> str:
         tens, units = divmod(number, 10)
         return _HAN[tens] * (tens > 1) + "十" * (tens > 0) + _HAN[units] * (units > 0)
     return str(number)
-
-
-def _roman(number: int) -> str:
-    written = ""
-    for letters, value in _ROMAN.items():
-        times, number = divmod(number, value)
-        written += letters * times
-    return written
 
 
 def _in_words(number: int, *, is_ordinal: bool) -> str:

@@ -1,7 +1,7 @@
 """The paragraphs, lists and tables of an OpenDocument file, which are the same in a text and on a slide."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from kb.readers.limits import check_cell_count
 from kb.readers.office.equations import mathml_text
@@ -21,7 +21,7 @@ _MAX_SPACES = 200
 
 @dataclass(frozen=True)
 class Context:
-    look: Look = Look()
+    look: Look = field(default_factory=Look)
     list_style: Element = None
     depth: int = 0
     counter: Counter | None = None
@@ -67,7 +67,7 @@ class Content:
     def table(self, element: Element, context: Context) -> Table:
         stated = attributes(element)
         table = Table([], has_styled_top=stated.get("use-first-row-styles") == "true")
-        shaded = []
+        shaded: list[bool] = []
         for row, is_header in _rows(element):
             settings = attributes(row)
             if settings.get("visibility") in ("collapse", "filter"):
@@ -114,7 +114,10 @@ class Content:
         if name == "numbered-paragraph":
             counter = self._counters_by_id.setdefault(stated.get("list-id", ""), Counter())
             depth = min(whole_number(stated.get("level"), 1), 10)
-            return self._item(element, Context(context.look, self.styles.lists.get(stated.get("style-name")), depth, counter))
+            return self._item(
+                element,
+                Context(context.look, self.styles.lists.get(stated.get("style-name")), depth, counter),
+            )
         if name == "table":
             if self.styles.style("table", stated.get("style-name")).settings.get("display") != "false":
                 return [self.table(element, context)]
@@ -155,10 +158,19 @@ class Content:
         first = next(entry.iterchildren("{*}p", "{*}h", "{*}list"), None)
         label = ""
         # An item that holds only a deeper list shows no number, and nor does a list's header.
-        if context.counter and first is not None and local_name(first) != "list" and local_name(entry) != "list-header":
+        if (
+            context.counter
+            and first is not None
+            and local_name(first) != "list"
+            and local_name(entry) != "list-header"
+        ):
             list_style = self.styles.lists.get(stated.get("style-override"), context.list_style)
-            label = context.counter.next_label(self.styles, list_style, context.depth, stated.get("start-value"))
-        return [item for child in entry for item in self._block(child, context, label if child is first else "")]
+            label = context.counter.next_label(
+                self.styles, list_style, context.depth, stated.get("start-value")
+            )
+        return [
+            item for child in entry for item in self._block(child, context, label if child is first else "")
+        ]
 
     def _paragraph(self, element: Element, context: Context, label: str | None) -> list[Item]:
         stated = attributes(element)
@@ -174,7 +186,9 @@ class Content:
         level = max(map(heading_level, names), default=0)
         if local_name(element) == "h":
             depth = min(max(whole_number(stated.get("outline-level")), 1), 10)
-            is_outlined = style.settings.get("list-style-name") != "" and stated.get("is-list-header") != "true"
+            is_outlined = (
+                style.settings.get("list-style-name") != "" and stated.get("is-list-header") != "true"
+            )
             if label is None and is_outlined and self.styles.outline is not None:
                 start = stated.get("start-value") if stated.get("restart-numbering") == "true" else None
                 label = self._outline.next_label(self.styles, self.styles.outline, depth, start)
@@ -210,7 +224,9 @@ class Content:
             if now.omission:
                 line.add(mark, now)
             else:
-                line.add_note(mark, [i for b in element.iterfind("{*}note-body") for i in self.items(b, Context())])
+                line.add_note(
+                    mark, [i for b in element.iterfind("{*}note-body") for i in self.items(b, Context())]
+                )
         elif name == "hidden-text" and stated.get("is-hidden", "true") == "true":
             line.add(element.text or stated.get("string-value", ""), replace(now, hidden=True))
         elif name == "content-control" and stated.get("checkbox") == "true":

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from kb.readers import numerals
 from kb.readers.office.lines import Look
 from kb.readers.office.numerals import numeral
 from kb.readers.office.package import Element, attributes, local_name, whole_number
@@ -11,10 +12,24 @@ from kb.readers.office.symbols import BULLET, bullet
 _LENGTH = re.compile(r"(-?\d*\.?\d+)(cm|mm|in|pt|pc|px)")
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
 _NUMERALS = {
-    **{"": "none", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"},
-    **{"01": "decimalZero", "1st": "ordinal", "One": "cardinalText", "First": "ordinalText"},
-    **{"ก": "thaiLetters", "๑": "thaiNumbers", "а": "russianLower", "А": "russianUpper", "α": "lowerGreek"},
-    **{"一": "chineseCounting", "①": "decimalEnclosedCircle", "أ": "arabicAlpha", "가": "ganada"},
+    "": "none",
+    "a": "lowerLetter",
+    "A": "upperLetter",
+    "i": "lowerRoman",
+    "I": "upperRoman",
+    "01": "decimalZero",
+    "1st": "ordinal",
+    "One": "cardinalText",
+    "First": "ordinalText",
+    "ก": "thaiLetters",
+    "๑": "thaiNumbers",
+    "а": "russianLower",
+    "А": "russianUpper",
+    "α": "lowerGreek",
+    "一": "chineseCounting",
+    "①": "decimalEnclosedCircle",
+    "أ": "arabicAlpha",
+    "가": "ganada",
 }
 _PLACE = re.compile(r"%(\d\d?)%")
 _MAX_AFFIX_CHARS = 255
@@ -25,12 +40,10 @@ def points(length: str | None) -> float:
     return float(found[1]) * _POINTS[found[2]] if found else 0
 
 
-def open_numeral(number: int, number_format: str, *, repeats_letters: bool = False) -> str:
-    style = _NUMERALS.get(number_format.partition(",")[0], "decimal")
-    if style.endswith("Letter") and not repeats_letters and 26 < number <= 26 * 27:
-        first, second = divmod(number - 1, 26)
-        return numeral(first, style) + numeral(second + 1, style)
-    return numeral(number, style)
+def _numeral(number: int, number_format: str, *, repeats_letters: bool) -> str:
+    if number_format in ("a", "A") and not repeats_letters:
+        return numerals.numeral(number, number_format)  # aa, ab where Word has aa, bb
+    return numeral(number, _NUMERALS.get(number_format.partition(",")[0], "decimal"))
 
 
 @dataclass
@@ -55,7 +68,9 @@ class Style:
             # Full-size text is moved only to line it up.
             height *= position[1:] != ["100%"]
             look = replace(look, shift={"super": 1, "sub": -1}.get(position[0], height))
-        return replace(look, size=points(text.get("font-size")) or look.size, font=text.get("font", look.font))
+        return replace(
+            look, size=points(text.get("font-size")) or look.size, font=text.get("font", look.font)
+        )
 
 
 class Styles:
@@ -65,7 +80,9 @@ class Styles:
         self._resolved: dict[tuple[str, str], Style] = {}
         self.lists: dict[str | None, Element] = {}
         self.outline: Element = None
-        for element in (e for root in roots for section in root if local_name(section) != "body" for e in section):
+        for element in (
+            e for root in roots for section in root if local_name(section) != "body" for e in section
+        ):
             stated = attributes(element)
             match local_name(element):
                 case "font-face":
@@ -114,7 +131,9 @@ class Counter:
     counts: dict[int, int] = field(default_factory=dict)
 
     def next_label(self, styles: Styles, list_style: Element, depth: int, start: str | None = None) -> str:
-        elements = {} if list_style is None else {whole_number(attributes(e).get("level")): e for e in list_style}
+        elements = (
+            {} if list_style is None else {whole_number(attributes(e).get("level")): e for e in list_style}
+        )
         if depth not in elements:
             return BULLET
         levels = {at: attributes(element) for at, element in elements.items() if at <= depth}
@@ -137,7 +156,7 @@ class Counter:
             stated = levels.get(at, {})
             style = "1" if level.get("is-legal") == "true" else stated.get("num-format", "")
             repeats = stated.get("num-letter-sync") == "true"
-            return open_numeral(self.counts.get(at, 1), style, repeats_letters=repeats)
+            return _numeral(self.counts.get(at, 1), style, repeats_letters=repeats)
 
         if pattern := level.get("num-list-format"):
             return _PLACE.sub(lambda place: shown(int(place[1])), pattern[:_MAX_AFFIX_CHARS])

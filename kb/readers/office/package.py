@@ -26,7 +26,7 @@ class Package:
         return parse(content.strip() or b"<missing/>")
 
     def relations(self, name: str) -> dict[str, tuple[str, str]]:
-        """By its id, the kind of each thing that a part refers to, and its address or the name of its part."""
+        """By its id, the kind of each thing that a part refers to, and its address or part's name."""
         folder, file = posixpath.split(name)
         found = {}
         for relation in self.part(posixpath.join(folder, "_rels", f"{file}.rels")):

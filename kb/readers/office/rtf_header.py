@@ -7,9 +7,25 @@ from typing import NamedTuple
 from kb.readers.office.rtf_groups import Group, Word, destination, settings
 from kb.readers.office.symbols import is_symbol_font
 
-_CODE_PAGES = {
-    **{0: 1252, 77: 10000, 128: 932, 129: 949, 130: 1361, 134: 936, 136: 950, 161: 1253, 162: 1254},
-    **{163: 1258, 177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250, 254: 437, 255: 850},
+_CODE_PAGES: dict[int | None, int] = {
+    0: 1252,
+    77: 10000,
+    128: 932,
+    129: 949,
+    130: 1361,
+    134: 936,
+    136: 950,
+    161: 1253,
+    162: 1254,
+    163: 1258,
+    177: 1255,
+    178: 1256,
+    186: 1257,
+    204: 1251,
+    222: 874,
+    238: 1250,
+    254: 437,
+    255: 850,
 }
 _CHARACTER_SETS = {"mac": 10000, "pc": 437, "pca": 850}
 
@@ -22,19 +38,32 @@ class Font(NamedTuple):
 class Header:
     def __init__(self, document: Group) -> None:
         stated = settings(document)
-        page = stated.get("ansicpg") or next((p for name, p in _CHARACTER_SETS.items() if name in stated), 1252)
+        page = stated.get("ansicpg") or next(
+            (p for name, p in _CHARACTER_SETS.items() if name in stated), 1252
+        )
         self.encoding = _encoding(page)
         self.usual_font = stated.get("deff") or 0
+        self._groups = [token for token in document if isinstance(token, list)]
         self._fonts: dict[int, Font] = {}
-        self.style_names: dict[int, str] = {}
-        for group in (token for token in document if isinstance(token, list)):
-            if destination(group) == "fonttbl":
-                for entry, name in _entries(group):
-                    own = entry.get("cpg") or _CODE_PAGES.get(entry.get("fcharset") or -1, page)
-                    encoding = "latin-1" if is_symbol_font(name) else _encoding(own)
-                    self._fonts[entry.get("f") or 0] = Font(name, encoding)
-            elif destination(group) == "stylesheet":
-                self.style_names = {number: name for entry, name in _entries(group) if (number := entry.get("s"))}
+        for entry, name in (found for table in self.groups("fonttbl") for found in _entries(table)):
+            own = entry.get("cpg") or _CODE_PAGES.get(entry.get("fcharset"), page)
+            self._fonts[entry.get("f") or 0] = Font(
+                name, "latin-1" if is_symbol_font(name) else _encoding(own)
+            )
+        self._styles = {
+            entry["s"]: (name, entry.get("sbasedon"))
+            for table in self.groups("stylesheet")
+            for entry, name in _entries(table)
+            if entry.get("s")
+        }
+
+    def groups(self, name: str) -> list[Group]:
+        return [group for group in self._groups if destination(group) == name]
+
+    def style_names(self, number: int) -> tuple[str, str]:
+        """The style's own, and that of the one that it is based on."""
+        name, base = self._styles.get(number, ("", None))
+        return name, self._styles.get(base, ("", None))[0]
 
     def font(self, number: int) -> Font:
         return self._fonts.get(number) or Font("", self.encoding)

@@ -76,6 +76,15 @@ def arranged(shapes: list[Shape]) -> Iterator[Part]:
     yield Part([line for picture in _pictures(shapes) for line in picture.lines])
 
 
+def evident_title(shapes: list[Shape]) -> Shape | None:
+    """Where the title is an ordinary text box: one short line above all else, in the largest type."""
+    top, *rest = _split(filter(_has_content, shapes), Box.down) or [[]]
+    if len(top) != 1 or len(top[0].lines) != 1 or not rest or not top[0].lines[0].could_be_heading:
+        return None
+    sizes = (line.size for band in rest for shape in band for line in shape.lines)
+    return top[0] if top[0].lines[0].size > max(sizes, default=18) and not top[0].is_picture else None
+
+
 def around(shapes: Sequence[Shape]) -> Box:
     lefts, tops, rights, bottoms = zip(*(shape.box for shape in shapes), strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
@@ -154,9 +163,19 @@ def _grids(shapes: list[Shape]) -> Iterator[list[Row]]:
             wider = _split([shape for band in bands[start : end + 1] for shape in band], Box.across)
             if len(wider) < max(len(columns), len(_split(bands[end], Box.across))):
                 break
+            if _is_footer(bands[start:end], bands[end:]):
+                break
             columns, end = wider, end + 1
-        yield [[[s for s in column if s in band] for column in columns] for band in map(set, bands[start:end])]
+        yield [
+            [[s for s in column if s in band] for column in columns] for band in map(set, bands[start:end])
+        ]
         start = end
+
+
+def _is_footer(above: list[list[Shape]], rest: list[list[Shape]]) -> bool:
+    """A line set apart under the columns is about them all, even if it is as short as one is wide."""
+    *gaps, last = (around(below).top - around(band).bottom for band, below in pairwise([*above, rest[0]]))
+    return all(len(band) == 1 for band in rest) and last > 1.5 * max([0, *gaps[-1:]]) + 2 * _SLACK
 
 
 def _grid_parts(rows: list[Row]) -> Iterator[Part]:
@@ -197,7 +216,7 @@ def _is_table(rows: list[Row]) -> bool:
 
 
 def _reads_across(rows: list[Row]) -> bool:
-    """Things that are alike stand in parallel, and a heading differs from its text. Failing that, gaps tell."""
+    """Parallel things look alike, and a heading differs from its text. Failing that, the gaps tell."""
     beside = [pair for row in rows for pair in pairwise(row) if all(pair)]
     under = [pair for column in zip(*rows, strict=True) for pair in pairwise(column) if all(pair)]
     if not beside or not under:
@@ -235,7 +254,9 @@ def _change_of_type(one: Shape, other: Shape) -> int:
     if not one.lines or not other.lines:
         return 0
     first, second = one.lines[0], other.lines[0]
-    return (first.bold != second.bold) + (first.size != second.size) + (bool(first.label) != bool(second.label))
+    return (
+        (first.bold != second.bold) + (first.size != second.size) + (bool(first.label) != bool(second.label))
+    )
 
 
 def _contrast(one: list[Shape], other: list[Shape]) -> float:
@@ -270,7 +291,13 @@ def _headed(entries: list[tuple[Item, Shape]], *, is_card: bool) -> Iterator[Par
     for index, (item, shape) in enumerate(entries):
         is_free = part.heading is None or _is_next_heading(item, part)
         following = entries[index + 1 : index + 2]
-        if is_card and is_free and isinstance(item, Paragraph) and following and _heads(item, shape, *following[0]):
+        if (
+            is_card
+            and is_free
+            and isinstance(item, Paragraph)
+            and following
+            and _heads(item, shape, *following[0])
+        ):
             yield part
             part = Part([], item)
         else:
@@ -291,7 +318,11 @@ def _heads(line: Paragraph, shape: Shape, following: Item, its_shape: Shape) -> 
     is_alone = len(shape.lines) == 1
     if isinstance(following, Table):
         return is_alone
-    if (line.bold and not following.bold) or line.size > following.size or (following.label and not line.label):
+    if (
+        (line.bold and not following.bold)
+        or line.size > following.size
+        or (following.label and not line.label)
+    ):
         return True
     is_shorter = len(line.text) < sum(len(other.text) for other in its_shape.lines)
     return is_alone and (is_shorter or line.bold)

@@ -29,7 +29,9 @@ _FONTS = {
         **_from(0xE7, "←→↑↓"),
         **_from(0xEF, "⇦⇨⇧⇩⬄"),
         **_from(0xFB, "✗✓☒☑"),
-        **{0x78: CROSSED, 0xA8: UNTICKED, 0xAB: "★"},
+        0x78: CROSSED,
+        0xA8: UNTICKED,
+        0xAB: "★",
     },
     "wingdings 2": {**_from(0x4F, "✗✓☒☑☒☒"), **dict.fromkeys((0x2A, 0x30, 0x35, 0xA3), UNTICKED)},
     "wingdings 3": {},
@@ -44,7 +46,7 @@ def is_symbol_font(font: str) -> bool:
 
 
 def shown(text: str, font: str) -> str:
-    """In Unicode. A symbol's code is stored as it is or moved up to U+F000; a mere ornament becomes a space."""
+    """In Unicode. A symbol's code is stored as it is or above U+F000; an ornament becomes a space."""
     symbols = _FONTS.get(font.lower())
     if symbols is None:
         return text
@@ -59,7 +61,8 @@ def tick_box(is_ticked: bool) -> str:
 
 def bullet(glyph: str, font: str = "") -> str:
     """A box, a tick or a cross says something about its item. Other bullets are all alike."""
-    glyph = shown(glyph, font).strip()
+    # LibreOffice renames the font but keeps the codes, and no other font has a bullet at these.
+    glyph = shown(glyph, "wingdings" if "\uf0fb" <= glyph <= "\uf0fe" else font).strip()
     return glyph if glyph in _TELLING_BULLETS else _BOXES.get(glyph, BULLET)
 
 
@@ -78,4 +81,6 @@ def slide_bullets(glyphs: list[tuple[str, str]]) -> list[str]:
     labels = [bullet(glyph, font) for glyph, font in glyphs]
     if set(labels) - {BULLET, UNTICKED}:
         return labels
-    return [BULLET if glyph in "q\uf071❑" else label for (glyph, _), label in zip(glyphs, labels, strict=True)]
+    return [
+        BULLET if glyph in "q\uf071❑" else label for (glyph, _), label in zip(glyphs, labels, strict=True)
+    ]

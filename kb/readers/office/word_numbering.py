@@ -1,34 +1,14 @@
 """Word's automatic numbers. The file stores only the rules, so the paragraphs have to be counted."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from kb.readers.office.numerals import numeral
+from kb.readers.office.lists import Level, NumberedList, count_item
 from kb.readers.office.package import Element, whole_number
-from kb.readers.office.symbols import BULLET, bullet
+from kb.readers.office.symbols import BULLET
 from kb.readers.office.word_styles import VALUE, Styles, W, is_on, run_settings, value
 
-_PLACE = re.compile(r"%([1-9])")
 _MAX_PATTERN_CHARS = 255
 _CUSTOM_STYLES = {"α": "lowerGreek", "01": "decimalZero"}
-
-
-@dataclass(frozen=True, slots=True)
-class _Level:
-    start: int = 1
-    style: str = "decimal"
-    pattern: str = ""  # such as "Article %1" or "%1.%2"
-    font: str = ""
-    is_legal: bool = False  # shows the outer levels in plain digits
-    restarts_after: int = 9  # an item of one of this many outer levels
-    paragraph_style: str | None = None
-
-
-@dataclass(slots=True)
-class _List:
-    levels: dict[int, _Level]
-    counts: dict[int, int]  # shared by the lists that have one definition, which is how a list resumes
-    restarts: set[int]  # the levels that begin again at this list's first item
 
 
 class Numbering:
@@ -37,7 +17,7 @@ class Numbering:
         self._definitions = {d.get(f"{W}abstractNumId"): d for d in root.iterfind(f"{W}abstractNum")}
         self._instances = {number.get(f"{W}numId"): number for number in root.iterfind(f"{W}num")}
         self._counts: dict[str | None, dict[int, int]] = {}
-        self._lists: dict[str, _List] = {}
+        self._lists: dict[str, NumberedList] = {}
 
     def next_label(self, style_id: str, direct: dict[str, str]) -> str:
         """Counts a paragraph that has this style and these settings of its own."""
@@ -52,12 +32,9 @@ class Numbering:
         depth = whole_number(settings.get("ilvl"))
         if "ilvl" not in direct:
             depth = next((d for d, level in found.levels.items() if level.paragraph_style == style_id), depth)
-        if depth not in found.levels:
-            return ""
-        _count(found, depth)
-        return _label(found, found.levels[depth])
+        return count_item(found, depth)
 
-    def _list(self, instance: Element) -> _List:
+    def _list(self, instance: Element) -> NumberedList:
         definition_id = value(instance, "abstractNumId")
         if link := value(self._definitions.get(definition_id), "numStyleLink"):
             linked = self._instances.get(self._styles.style(link).paragraph.get("numId"))
@@ -74,17 +51,17 @@ class Numbering:
                 levels[depth] = replace(levels[depth], start=whole_number(start))
                 restarts.add(depth)
         levels = {depth: level for depth, level in levels.items() if 0 <= depth < 9}
-        return _List(levels, self._counts.setdefault(definition_id, {}), restarts)
+        return NumberedList(levels, self._counts.setdefault(definition_id, {}), restarts)
 
 
-def _level(element: Element) -> _Level:
+def _level(element: Element) -> Level:
     look = run_settings(element.find(f"{W}rPr"))
     style = "decimal"
     if (stated := element.find(f".//{W}numFmt")) is not None:
         style = _CUSTOM_STYLES.get(stated.get(f"{W}format", "").partition(",")[0], stated.get(VALUE, style))
     text = element.find(f"{W}lvlText")
     is_shown = text is not None and not is_on(element.find(f"{W}rPr"), "vanish")
-    return _Level(
+    return Level(
         whole_number(value(element, "start")),
         style,
         text.get(VALUE, "")[:_MAX_PATTERN_CHARS] if is_shown else "",
@@ -93,30 +70,3 @@ def _level(element: Element) -> _Level:
         whole_number(value(element, "lvlRestart"), 9),
         value(element, "pStyle"),
     )
-
-
-def _count(found: _List, depth: int) -> None:
-    for other, level in found.levels.items():
-        if other > depth:
-            if depth < level.restarts_after:
-                found.counts.pop(other, None)
-        elif other in found.restarts or other not in found.counts:
-            # An outer level that was skipped counts as begun: after an opening 1.1 comes 2.
-            if other == depth or other not in found.counts:
-                found.counts[other] = level.start
-                found.restarts.discard(other)
-        elif other == depth:
-            found.counts[other] += 1
-
-
-def _label(found: _List, level: _Level) -> str:
-    if level.style == "bullet":
-        return bullet(level.pattern, level.font)
-
-    def number(place: re.Match[str]) -> str:
-        depth = int(place[1]) - 1
-        shown = found.levels.get(depth, _Level())
-        is_plain = level.is_legal and shown.style != "decimalZero"
-        return numeral(found.counts.get(depth, shown.start), "decimal" if is_plain else shown.style)
-
-    return _PLACE.sub(number, level.pattern)

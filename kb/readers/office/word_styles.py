@@ -102,6 +102,8 @@ class Styles:
             struck="strike" in on or "dstrike" in on,
             hidden="vanish" in on,
             deleted=deleted or "del" in on or "moveFrom" in on,
-            shift=_SHIFTS.get(found.get("vertAlign", ""), moved * (is_smaller and abs(moved) >= _LEAST_SHIFT)),
+            shift=_SHIFTS.get(
+                found.get("vertAlign", ""), moved * (is_smaller and abs(moved) >= _LEAST_SHIFT)
+            ),
             font=found.get("font", ""),
         )

@@ -1,0 +1,57 @@
+"""Files that LibreOffice has written or has to convert."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from core.errors import UnreadableFileError
+from kb.readers.isolation import IsolatedReader
+from kb.readers.old_office import read_doc, read_ppt
+from tests.kb.readers.helpers import read, texts
+from tests.kb.readers.office_files import docx, field, needs_libreoffice, para, saved_as
+from tests.kb.readers.test_slides import comparison
+from tests.kb.readers.test_word import withdrawn_text
+from tests.samples import saved
+
+
+@pytest.mark.parametrize(("reader", "advice"), [(read_doc, "save it as DOCX"), (read_ppt, "save it as PPTX")])
+def test_without_libreoffice_the_refusal_says_what_to_do(reader, advice, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(UnreadableFileError, match=advice):
+        reader(b"\xd0\xcf\x11\xe0")
+
+
+@needs_libreoffice
+@pytest.mark.parametrize(
+    ("name", "extension", "make"),
+    [("a.docx", "doc", withdrawn_text), ("a.pptx", "ppt", lambda: saved(comparison()))],
+)
+def test_an_old_file_reads_like_the_new_one_within_the_childs_limits(name, extension, make, tmp_path):
+    new = read(name, make())
+    with IsolatedReader() as reader:
+        old = reader.read(f"a.{extension}", saved_as(extension, name, make(), tmp_path))
+    assert (old.blocks, old.warnings) == (new.blocks, new.warnings)
+
+
+@needs_libreoffice
+def test_a_linked_picture_is_not_fetched(tmp_path):
+    asked = []
+
+    class Recorder(BaseHTTPRequestHandler):
+        def send_error(self, *details):
+            asked.append(self.path)
+            super().send_error(*details)
+
+    with HTTPServer(("127.0.0.1", 0), Recorder) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        try:
+            # The name is put right afterwards, or saving the file would already resolve the link.
+            link = field(f'INCLUDEPICTURX "http://127.0.0.1:{server.server_port}/a.png" \\d', "Logo")
+            data = saved_as("doc", "a.docx", docx(para("Hello."), para(link)), tmp_path)
+            typed, meant = (word.encode("utf-16-le") for word in ("PICTURX", "PICTURE"))
+            assert typed in data
+            assert texts("a.doc", data.replace(typed, meant))[0] == "Hello."
+        finally:
+            server.shutdown()
+    assert asked == []
