@@ -156,4 +156,4 @@ def test_importing_the_readers_loads_no_format_library():
     loaded = subprocess.check_output(
         [sys.executable, "-c", "import sys, kb.readers; print(*sys.modules)"], text=True
     )
-    assert not {"pypdfium2", "openpyxl", "pptx", "mammoth", "docutils", "selectolax"} & set(loaded.split())
+    assert not {"pypdfium2", "openpyxl", "pptx", "lxml", "docutils", "selectolax"} & set(loaded.split())
