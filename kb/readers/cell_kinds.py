@@ -34,17 +34,6 @@ _PATTERNS = {
 _KIND = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.IGNORECASE)
 _MAX_TYPED_CHARS = 200
 
-# Among cells that are all words, only the words themselves tell a header from a record.
-_FIELD_NAMES = frozenset(
-    """address age amount answer author building capacity category city class code colour color comment
-    contact cost country course date day deadline default definition department description detail due
-    duration email e-mail end event extension fee floor group hour id item language level location manager
-    max meaning min model module month name note number office owner phone place plan position price
-    priority product qty quantity question rate revenue role room salary score seat size speaker start status
-    subject surname task team term time title topic total type unit value venue version week weight year
-    ชื่อ วันที่ เวลา ราคา จำนวน รายการ หมายเหตุ ห้อง ตำแหน่ง""".split()  # noqa: SIM905
-)
-
 
 def kind(cell: str) -> str:
     found = _KIND.fullmatch(cell) if len(cell) < _MAX_TYPED_CHARS else None
@@ -60,10 +49,3 @@ def usual_kind(cells: Iterable[str]) -> str | None:
 
 def column(rows: Sequence[Row], index: int) -> list[str]:
     return [cell for row in rows if (cell := row.at(index))]
-
-
-def names_a_field(cell: str) -> bool:
-    """As "Exam date" and "first_name" do, but not "Room A" or "Week 3"."""
-    words = re.split(r"[ _/]", cell.partition(" (")[0].lower().rstrip(":"))
-    is_known = words[-1] in _FIELD_NAMES or words[-1].removesuffix("s") in _FIELD_NAMES
-    return is_known and len(words) <= 3 and not any(map(str.isdigit, cell))

@@ -24,6 +24,7 @@ _DATE_POINT = re.compile(rf"({_LITERAL})|\.(?!0)")
 _BARE_WORDS = re.compile(rf"({_LITERAL}|(?i:General|E[+-]))|([^\W\d_]+\.?)")
 
 
+@lru_cache(maxsize=4096, typed=True)
 def shown(value: str | float, code: str, *, from_1904: bool = False) -> str:
     if code in ("", "General", "@"):
         return value if isinstance(value, str) else _plain(value)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from kb.readers.cell_kinds import BLANK, CALENDAR, FIGURES, TEXT, column, kind, names_a_field, usual_kind
+from kb.readers.cell_kinds import BLANK, CALENDAR, FIGURES, TEXT, column, kind, usual_kind
+from kb.readers.field_names import is_field_name, names_a_field
 from kb.readers.table_rows import SAMPLE_ROWS, Row
 
 # A longer cell is content, and would crowd out the rows if each repeated it.
@@ -16,6 +17,14 @@ _UNIT = re.compile(
     r"|(?:[kcmµnMG]?(?:[gmsLlVAWJNB]|Wh|Hz|Pa|mol)|h|hrs?|min|t|lbs?|oz|ft|mph|rpm|bar|pcs|ppm|days|hours|years)"
     r"[²³23]?(?:/\w{1,5})?"
 )
+# In the corner, these say what each column is of. "Feature" and "Item" say what each row is.
+_RECORD_NAME = re.compile(
+    r"(?:\w+ )?name|id|title|plan|tier|product|model|course|class|module|room|team|branch|site|venue|project"
+    r"|event|company|supplier|vendor|employee|student|person|city|country",
+    re.IGNORECASE,
+)
+_JOB = re.compile("Manager|Tutor|Teacher|Lecturer|Instructor|Supervisor|Volunteer|Student|Member|Guest|Staff")
+_DIGITS = re.compile(r"\d+")
 _STRONG, _WEAK = 2, 1
 
 
@@ -32,9 +41,7 @@ def divided(rows: Sequence[Row], *, has_header: bool = True) -> Table:
         return Table([], [], [], rows)
     start = _title_count(rows)
     titles, rest = rows[:start], rows[start:]
-    # A sheet's first row is its header by custom. One under a marked title, or over a list, has to show it.
-    by_custom = not (titles and titles[0].marked) and not all(row.is_lone for row in rest[:SAMPLE_ROWS])
-    count = _header_count(rest, by_custom=by_custom)
+    count = _header_count(rest)
     if count == 0:
         # With no header to stand over, a row of one cell may be the first of several section rows.
         start -= bool(titles and titles[-1].is_lone and any(row.is_lone for row in rest))
@@ -56,7 +63,12 @@ def evidence(row: Row, below: Sequence[Row]) -> tuple[int, int]:
     """How much says that the row names the columns under it, and how much that it is one more record."""
     below = [other for other in below if other.cells != row.cells]
     is_series = _is_series(row, below)
-    votes = [_vote(row.cells[n], column(below, n), is_series) for n in row.starts if n not in row.down]
+    # After a name, "Manager" is as likely to be that person's job as the name of a column.
+    places = [n for n in row.starts if n not in row.down and not (n and _JOB.fullmatch(row.cells[n]))]
+    votes = [_vote(row.cells[n], column(below, n), is_series) for n in places]
+    # Over a column of row names, a header often has an empty corner, and a record doesn't.
+    if not row.cells[0] and len(column(below, 0)) == len(below) > 1:
+        votes.append(_STRONG)
     return sum(vote for vote in votes if vote > 0), -sum(vote for vote in votes if vote < 0)
 
 
@@ -74,15 +86,13 @@ def labels_run_down(rows: Sequence[Row]) -> bool:
         return not any(cell.endswith(":") for row in sample for cell in row.cells[1:])
     if names[0].lower() == usual_kind(top.cells[1:]) in CALENDAR:  # "Year" beside 2024 and 2025
         return usual_kind(names[1:]) == TEXT
-    if not names_a_field(names[0]) or any(map(names_a_field, top.cells[1:])):
+    if not _RECORD_NAME.fullmatch(names[0]) or any(map(names_a_field, top.cells[1:])):
         return False
     if top.marked or top.is_bold:
         kinds = {usual_kind(row.cells[1:]) for row in sample[1:]}
         if None in kinds or len(kinds) < 2 or len(top.cells) < 3:
             return False
-    # Any list is of items or tasks, whatever words are in it.
-    is_generic = names[0].lower().removesuffix("s") in ("item", "category", "detail", "type", "task", "term")
-    return not is_generic and sum(map(names_a_field, names[1:])) * 3 >= len(names[1:]) * 2
+    return sum(map(names_a_field, names[1:])) * 3 >= len(names[1:]) * 2
 
 
 def _title_count(rows: Sequence[Row]) -> int:
@@ -107,12 +117,12 @@ def _title_count(rows: Sequence[Row]) -> int:
     return 0
 
 
-def _header_count(rows: Sequence[Row], *, by_custom: bool) -> int:
+def _header_count(rows: Sequence[Row]) -> int:
     if len(rows) < 2:
         return 0
     count = next((index for index, row in enumerate(rows) if not row.marked), 0)
     if not count:
-        if not (_has_subheader(rows, 0) or _is_header(rows[0], records(rows, 1), by_custom=by_custom)):
+        if not (_has_subheader(rows, 0) or _is_header(rows[0], records(rows, 1))):
             return 0
         count = 1
     while count < _MAX_HEADER_ROWS and _has_subheader(rows, count - 1):
@@ -121,7 +131,7 @@ def _header_count(rows: Sequence[Row], *, by_custom: bool) -> int:
     return count - (count > 1 and rows[count - 1].starts == [0] and not rows[0].is_lone)
 
 
-def _is_header(row: Row, below: Sequence[Row], *, by_custom: bool) -> bool:
+def _is_header(row: Row, below: Sequence[Row]) -> bool:
     if any(len(cell) > _MAX_HEADER_CHARS for cell in row.cells):
         return False
     if all(other.cells[0].endswith(":") for other in (row, *below[:2])):
@@ -135,7 +145,7 @@ def _is_header(row: Row, below: Sequence[Row], *, by_custom: bool) -> bool:
         doubt += _STRONG * (label[:2].istitle() and value.islower())
         doubt += _STRONG * (usual_kind(column(below, 1)) is None and len(column(below, 1)) > 1)
         doubt += _STRONG * (kind(value) == "code" and usual_kind(column(below, 1)) not in FIGURES)
-    return support > doubt or (by_custom and not doubt)
+    return support > doubt and (len(row.cells) > 1 or support >= _STRONG)
 
 
 def _vote(cell: str, under: list[str], is_series: bool) -> int:
@@ -150,18 +160,23 @@ def _vote(cell: str, under: list[str], is_series: bool) -> int:
     if own == BLANK:
         return -_WEAK
     if cell in under or sum(_is_sibling(cell, other) for other in under) * 2 > len(under):
-        return -_STRONG
+        return -_WEAK if is_field_name(cell) else -_STRONG
     if own == usual == "code":
-        return 0 if is_series else -_WEAK
-    if usual not in (TEXT, None) or names_a_field(cell):
+        return _WEAK if is_series else -_WEAK
+    if usual not in (TEXT, None) or is_field_name(cell):
         return _STRONG
+    if names_a_field(cell) or (is_series and own != TEXT):
+        return _WEAK
     if not under:
         return 0
-    if all(map(_is_person, (cell, *under))) or all(text.endswith((".", "?")) for text in (cell, *under)):
+    if all(map(_is_person, (cell, *under))):
+        return -_STRONG if len(under) > 1 else -_WEAK
+    if all(text.endswith((".", "?")) for text in (cell, *under)):
         return -_WEAK
-    is_styled = cell.isupper() and not any(map(str.isupper, under))
+    is_styled = any(style(cell) and not any(map(style, under)) for style in (str.isupper, str.islower))
+    is_styled |= cell[0].isupper() and all(map(str.islower, under))
     is_terse = " " not in cell and all(" " in other for other in under)
-    is_outsider = len(set(under)) * 2 <= len(under)
+    is_outsider = len(under) > 3 and len(set(under)) * 2 <= len(under)
     return _WEAK * (is_styled or is_terse or is_outsider)
 
 
@@ -181,19 +196,23 @@ def _is_person(cell: str) -> bool:
 
 def _is_series(row: Row, below: Sequence[Row]) -> bool:
     """Years, times and sizes name columns when they are in order and unlike what is under them."""
-    places = [n for n in row.starts if kind(row.cells[n]) in (*FIGURES, "code")]
+    places = [n for n in row.starts if kind(row.cells[n]) in (*FIGURES, *CALENDAR, "code")]
     cells = [row.cells[n] for n in places]
     if len(cells) < 2 or len(set(map(kind, cells))) > 1:
         return False
     own = kind(cells[0])
     is_unlike = all(usual_kind(column(below, n)) != own for n in places)
-    if own in CALENDAR or own == "code":
-        return is_unlike
+    if own == "code":  # "Week 1" and "Week 2" over "Room 4" and "Room 5"
+        stems = {_DIGITS.sub("", cell) for cell in cells}
+        under = {_DIGITS.sub("", cell) for n in places for cell in column(below, n)}
+        return is_unlike or (len(stems) == 1 and stems.isdisjoint(under))
+    if own in CALENDAR:
+        return is_unlike or row.cells[0].lower() == usual_kind(column(below, 0))
     numbers = [float(re.sub(r"\D", "", cell)) for cell in cells]
     steps = {after - before for before, after in pairwise(numbers)}
     counts_up = steps == {1} and numbers[0] <= 1 and len(numbers) > 2
     has_corner = not row.cells[0] and len(column(below, 0)) == len(below)
-    is_named = places[0] > 0 and names_a_field(row.cells[0])
+    is_named = len(numbers) > 2 and is_field_name(row.cells[0])
     return min(steps) > 0 and (is_unlike or counts_up or has_corner or is_named)
 
 
@@ -235,7 +254,7 @@ def _has_subheader(rows: Sequence[Row], index: int) -> bool:
     if doubt > support or any(kind(text) in FIGURES - CALENDAR for text in upper.texts):
         return False
     has_corner = (not lower.cells[0] or 0 in lower.down) and bool(upper.cells[0]) and bool(column(below, 0))
-    is_repeated = len(set(parted)) < len(parted)
+    is_repeated = len({each[0] for each in names if each}) < sum(map(bool, names))
     if upper.across and (has_corner or stands_out(lower, below) or (support and not doubt)):
         return True
     # With nothing merged, a header that has an empty cell looks much the same as one with groups.

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from kb.readers.cell_kinds import CALENDAR, FIGURES, TEXT, column, kind, names_a_field, usual_kind
+from kb.readers.cell_kinds import CALENDAR, FIGURES, TEXT, column, kind, usual_kind
+from kb.readers.field_names import is_field_name
 from kb.readers.table_headers import evidence, stands_out
 from kb.readers.table_rows import SAMPLE_ROWS, Row
 
@@ -82,7 +83,11 @@ def _is_apart(left: dict[int, Row], right: dict[int, Row]) -> bool:
     if len(names) < len(full) - 1 or len(set(names)) < len(names):
         return False
     own, beside = usual_kind(names), usual_kind(column(full[1:], 1))
-    if own == TEXT or (own in (*CALENDAR, "code") and beside == TEXT):
+    if (
+        own == TEXT
+        or (own in (*CALENDAR, "code") and beside == TEXT)
+        or (own == "year" and names == sorted(names))
+    ):
         return True
     return beside not in FIGURES and own != "address" and (min(left), last) != (min(right), max(right))
 
@@ -135,7 +140,7 @@ def _starts_table(above: list[Row], block: list[Row], *, is_set_off: bool, is_ti
     if len(above) < 2:
         return first.after_gap and width > old_width and not is_titled
     support, doubt = evidence(first, below)
-    is_named = sum(names_a_field(text) or text in above[0].cells for text in first.texts) * 2 > len(
+    is_named = sum(is_field_name(text) or text in above[0].cells for text in first.texts) * 2 > len(
         first.texts
     )
     if support > doubt and (is_named or (stands_out(first, below) and not doubt)):

@@ -30,7 +30,7 @@ def table_blocks(
     bold = {index: range(len(grid[index])) for index in bold_rows if index < len(grid)}
     rows = rows_of(grid, header_rows or 0, bold, spans)
     # Markdown has to have a header, so its authors leave it empty to have none.
-    has_header = header_rows is None or any(row.marked for row in rows[:1])
+    has_header = header_rows is None or any(row.marked or (header_rows and row.is_bold) for row in rows[:1])
     return _blocks(rows, page, has_header=has_header)
 
 
@@ -95,12 +95,16 @@ def _table_blocks(table: Table, name: list[str], page: int | None) -> Iterator[B
     body = [row for row in table.body if tuple(row.cells) not in repeats]
     width = max((len(row.starts) for row in body), default=0)
     filled: set[int] = set()
-    for sections, row in in_sections(body):
+    placed = list(in_sections(body))
+    # The first section's name is often put above the header.
+    leading = _name(table) if not name and any(sections for sections, _ in placed) else []
+    for sections, row in placed:
+        leading = [] if sections else leading
         if isinstance(row, str):
             yield Block("row", row, page)
             continue
         filled.update(index for index, cell in enumerate(row.cells) if cell)
-        path = [text.removesuffix(":") for text in (*name, *sections)]
+        path = [text.removesuffix(":") for text in (*name, *leading, *sections)]
         cells = _labelled(table.labels, row) if table.labels else _unlabelled(row, width)
         yield Block("row", CELL_SEPARATOR.join([*path, *cells]), page)
     # A column that nobody has filled in yet still says something.

@@ -9,6 +9,8 @@ TABLES = {
         "Saw,Tools,Steel,Red,12/Rake,Yard,Wood,Tan,9",
         ["Rake | Yard | Wood | Tan | 9"],
     ),
+    "no header, single words": ("Mia,Sales,Oslo/Leo,Legal,Rome", ["Leo | Legal | Rome"]),
+    "an empty corner": (",Peru,Cuba/Capital,Lima,Havana/Coin,Sol,Peso", ["Coin | Peru: Sol | Cuba: Peso"]),
     "times as values": ("Monday,9:00,17:00/Friday,9:00,13:00", ["Friday | 9:00 | 13:00"]),
     "times as headers": ("Court,9:00,10:00/North,Ann,Raj", ["Court: North | 9:00: Ann | 10:00: Raj"]),
     "sizes as headers": ("Item,10,50/Mug,$5,$4/Cap,$8,$7", ["Item: Cap | 10: $8 | 50: $7"]),
