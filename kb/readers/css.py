@@ -39,24 +39,30 @@ def parse_rules(sheet: str) -> list[Rule]:
 
 class Styles:
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self._by_name: dict[str, list[tuple[int, Rule]]] = defaultdict(list)
+        # By a name of the element, then by one of an element around it, so that few are tried on each.
+        self._by_name: dict[str, dict[str, list[tuple[int, Rule]]]] = defaultdict(lambda: defaultdict(list))
         self._showing: dict[str, list[Rule]] = defaultdict(list)
         for order, rule in enumerate(rules):
             # Classes and ids sort before tags, and pick out fewer elements.
-            self._by_name[min(rule.steps[-1])].append((order, rule))
+            outer = min((name for step in rule.steps[:-1] for name in step), default="")
+            self._by_name[min(rule.steps[-1])][outer].append((order, rule))
             if rule.name in ("display", "visibility") and (rule.name, rule.value) not in _HIDING:
-                for name in rule.steps[-1]:
+                for name in frozenset().union(*rule.steps):
                     self._showing[name].append(rule)
         self._inline: dict[str, list[tuple[str, str, bool]]] = {}
 
     def of(self, node: LexborNode) -> dict[str, str]:
         """The element's own properties. It doesn't count as hidden if another rule can show it again."""
         names = _names(node)
+        candidates = [self._by_name[name] for name in names if name in self._by_name]
+        ancestors = list(_ancestors(node)) if any(each.keys() != {""} for each in candidates) else []
+        around = {""}.union(*ancestors)
         matching = sorted(
             (rule.rank, order, rule)
-            for name in names
-            for order, rule in self._by_name.get(name, ())
-            if rule.steps[-1] <= names and _is_inside(node, rule.steps[:-1])
+            for by_outer in candidates
+            for outer in around
+            for order, rule in by_outer.get(outer, ())
+            if rule.steps[-1] <= names and _is_inside(ancestors, rule.steps[:-1])
             if not rule.is_conditional or (rule.name == "display" and rule.value != "none")
         )
         winners = {rule.name: rule for _, _, rule in matching}
@@ -75,8 +81,11 @@ class Styles:
             return False
         names = frozenset().union(*hiding.steps)
         return any(
-            rule.name == hiding.name and rule.rank > hiding.rank and names <= frozenset().union(*rule.steps)
-            for rule in self._showing.get(min(hiding.steps[-1]), ())
+            rule.name == hiding.name
+            and rule.rank > hiding.rank
+            and names <= frozenset().union(*rule.steps)
+            and not rule.steps[-1].isdisjoint(hiding.steps[-1])
+            for rule in self._showing.get(min(names), ())
         )
 
 
@@ -120,9 +129,13 @@ def _names(node: LexborNode) -> set[str]:
     return {node.tag or "", f"#{node.id or ''}", *(f".{name}" for name in classes)}
 
 
-def _is_inside(node: LexborNode, steps: tuple[frozenset[str], ...]) -> bool:
-    left, ancestor = len(steps), node.parent
-    while left and ancestor is not None and ancestor.is_element_node:
-        left -= steps[left - 1] <= _names(ancestor)
-        ancestor = ancestor.parent
+def _ancestors(node: LexborNode) -> Iterator[set[str]]:
+    while (parent := node.parent) is not None and parent.is_element_node:
+        yield _names(node := parent)
+
+
+def _is_inside(ancestors: list[set[str]], steps: tuple[frozenset[str], ...]) -> bool:
+    left = len(steps)
+    for names in ancestors:
+        left -= left > 0 and steps[left - 1] <= names
     return not left

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -148,8 +149,7 @@ def _targets(page: LexborHTMLParser) -> set[str]:
 
 
 def _can_be_opened(node: LexborNode, targets: set[str]) -> bool:
-    # A page may hide itself whole until its scripts have loaded.
-    if node.tag in ("body", "main") or node.css_first("main") is not None:
+    if node.tag in ("body", "main") or node.css_first("main") is not None or _is_whole_page(node):
         return True
     if node.attrs.get("role") == "tabpanel" or node.id in targets or _FOLDING_NAME.search(_label(node)):
         return True
@@ -162,7 +162,20 @@ def _can_be_opened(node: LexborNode, targets: set[str]) -> bool:
         return True
     # In an FAQ, only the wrapper or the question may be named for what it does.
     is_answer = before.tag not in ("p", "li", "td", "tr") and node.tag in ("div", "dd", "p")
-    return is_answer and bool(_FOLDING_NAME.search(f"{_label(before)} {_label(node.parent or node)}"))
+    wrapper = node.parent if node.parent and len(list(islice(node.parent.iter(), 3))) == 2 else before
+    return is_answer and bool(_FOLDING_NAME.search(f"{_label(before)} {_label(wrapper)}"))
+
+
+def _is_whole_page(node: LexborNode) -> bool:
+    """A page may hide itself until its scripts have loaded."""
+    if node.parent is None or node.parent.tag != "body" or node.css_first("h1") is None:
+        return False
+    others = (other for other in node.parent.iter() if other.mem_id != node.mem_id and text_length(other))
+    is_alone = all(
+        other.tag in ("script", "style", "noscript") or _WAITING_NAME.search(_label(other))
+        for other in others
+    )
+    return is_alone and node.parser.css_first("script") is not None
 
 
 def _label(node: LexborNode) -> str:
@@ -181,7 +194,12 @@ def _would_be_missed(node: LexborNode) -> bool:
 
 def _write_box(box: LexborNode) -> None:
     # Themes make their tabs and menus out of boxes that nobody sees.
-    if box.tag == "input" and _FOLDING_NAME.search(f"{_label(box)} {box.attrs.get('name') or ''}"):
+    is_in_text = box.parent is not None and box.parent.tag in ("li", "label", "p", "td")
+    if (
+        box.tag == "input"
+        and not is_in_text
+        and _FOLDING_NAME.search(f"{_label(box)} {box.attrs.get('name') or ''}")
+    ):
         return
     states = {box.attrs.get(name) for name in ("aria-checked", "data-checked", "data-list")}
     names = {*states, *(box.attrs.get("class") or "").split()}

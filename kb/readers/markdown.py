@@ -54,9 +54,11 @@ def read_mdx(text: str) -> Reading:
 def markdown_blocks(text: str, omissions: Omissions, *, mdx: bool = False) -> list[Block]:
     parser = _MDX_PARSER if mdx else _PARSER
     tokens = with_notes_in_place(parser.parse(without_site_syntax(text, omissions, mdx=mdx)), omissions)
+    # These may be closed in a later paragraph.
+    closed = {name for name in ("s", "strike") if f"</{name}>" in text}
     for token in tokens:
         if token.children:
-            _keep_placeholders(token.children)
+            _keep_placeholders(token.children, closed)
             _keep_meant_line_breaks(token.children)
         elif token.type == "html_block" and "\n" not in token.content.strip():
             _keep_placeholder_line(token)
@@ -102,8 +104,10 @@ def _field_blocks(fields: dict[str, Data]) -> Iterator[Block]:
             yield Block("text", f"{name}: {', '.join(values)}")
 
 
-def _keep_placeholders(children: list[Token]) -> None:
-    closed = {child.content[2:-1].strip().lower() for child in children if child.content.startswith("</")}
+def _keep_placeholders(children: list[Token], closed_later: set[str]) -> None:
+    closed = closed_later | {
+        child.content[2:-1].strip().lower() for child in children if child.content.startswith("</")
+    }
     for child in children:
         if child.type == "html_inline" and _is_placeholder(child.content, closed):
             child.type = "text"

@@ -9,6 +9,8 @@ _MAX_SCRIPT_CHARS = 15
 
 
 def raised(text: str) -> str:
+    if text == "TM":
+        return "™"
     return text if text.strip() in _ORDINAL_ENDINGS else _shifted(text, RAISED, "^")
 
 

@@ -33,7 +33,8 @@ _PLACEHOLDER = re.compile(
 )
 # Most comments in a page are its builder's signposts. One with a sentence, a figure or content is not.
 _WITHDRAWN_CONTENT = re.compile(r"\w[.!?]\s*$|\s[$€£]?\d+\b|<(?:p|li|td|h\d)\b[^<>]*>\s*\w")
-_FONT_TAG = re.compile(r"<font\b(?![^<>]*\b(?:style|class|hidden)\b)[^<>]*>", re.IGNORECASE)
+_FONT_TAG = re.compile(r"</?font\b[^<>]*>", re.IGNORECASE)
+_TELLING_FONT = re.compile("hidden|display|line-through", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(a|div|iframe|p|script|span|style|textarea|title)(\s[^<>]*)?/>", re.IGNORECASE)
 
 
@@ -54,8 +55,20 @@ def read_html(text: str) -> Reading:
 def parse_page(text: str) -> LexborHTMLParser:
     # XHTML may close any element on the spot. To an HTML parser, <title/> swallows the rest of the page.
     closed = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
-    # Old pages open a <font> on each line and close none, which nests them hundreds deep.
-    return LexborHTMLParser(_FONT_TAG.sub("", closed))
+    return LexborHTMLParser(_without_plain_fonts(closed))
+
+
+def _without_plain_fonts(text: str) -> str:
+    """Old pages open a <font> on each line and close none, which nests them hundreds deep."""
+    kept: list[bool] = []  # for each that is open
+
+    def replacement(tag: re.Match[str]) -> str:
+        if tag[0].startswith("</"):
+            return tag[0] if kept and kept.pop() else ""
+        kept.append(bool(_TELLING_FONT.search(tag[0])))
+        return tag[0] if kept[-1] else ""
+
+    return _FONT_TAG.sub(replacement, text)
 
 
 def _content_blocks(page: LexborHTMLParser, omissions: Omissions) -> list[Block]:

@@ -32,7 +32,7 @@ MACROS = _by_name(
         "[": "item question toprule midrule bottomrule linebreak pagebreak addlinespace footnotemark",
         "-": "label pagestyle thispagestyle pagenumbering bibliographystyle hypersetup geometry lstset "
         "tikzset graphicspath usetikzlibrary cline hhline nocite index pageref phantom hphantom "
-        "vphantom linespread vskip noalign setstretch urlstyle thanks framesubtitle tag invisible "
+        "vphantom linespread noalign setstretch urlstyle thanks framesubtitle tag invisible "
         "selectlanguage addbibresource "
         f"{CODE_BLOCK} {CODE} {ADDRESS} {' '.join(REFERRING)}",
         "*-": "vspace hspace enlargethispage",

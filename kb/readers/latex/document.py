@@ -25,7 +25,9 @@ _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " ", "`"
 _LIGATURE = re.compile("|".join(_LIGATURES))
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
 # The options or the length that follow a command which is not known.
-_SETTINGS = re.compile(r"\A\s*(?:\[[^\[\]]*=[^\[\]]*\]|=? ?-?[\d.]+ ?(?:pt|em|ex|cm|mm|in)\b)")
+_SETTINGS = re.compile(
+    r"\A\s*(?:\[[^\[\]]*=[^\[\]]*\]|(?:(?:=|height|width|plus|minus)? ?-?[\d.]+ ?(?:pt|em|ex|cm|mm|in)\b ?)+)"
+)
 # Stands for a reference until the whole document has been numbered.
 _REFERENCE = re.compile("\1([^\1\2]*)\2")
 _ITEM_START = "\3"
@@ -59,6 +61,11 @@ def as_html(expanded: Expanded, omissions: Omissions) -> str:
     return _REFERENCE.sub(lambda label: writer.counters.labels.get(label[1], label[1]), html)
 
 
+def _is_unknown(node: Node) -> bool:
+    name = name_of(node)
+    return name.isalpha() and name not in commands.MACROS and name not in SYMBOLS
+
+
 @dataclass
 class _Writer:
     literals: list[str]
@@ -74,7 +81,9 @@ class _Writer:
         parts, before = [], None
         for node in nodes:
             if isinstance(node, LatexCharsNode):
-                parts.append(self._text(_SETTINGS.sub(" ", node.chars) if name_of(before) else node.chars))
+                parts.append(
+                    self._text(_SETTINGS.sub(" ", node.chars) if _is_unknown(before) else node.chars)
+                )
             elif isinstance(node, LatexGroupNode):
                 # Two groups in a row are the arguments of a command that is not known.
                 parts.append(" " * isinstance(before, LatexGroupNode) + self.html(node.nodelist))
