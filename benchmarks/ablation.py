@@ -65,6 +65,7 @@ RULES: dict[str, tuple[str, Any]] = {
     "amounts-counted": ("core.language.labels:_COUNTED", NEVER),
     "clauses": ("core.language.clauses:asked_clause", always(None)),
     "respelt-scripts": ("core.language.scripts:scripts_as_in", lambda _text, question: question),
+    "tick-boxes": ("core.passages:_BOXES", {}),
     "row-names": ("core.passages:_ROW_NUMBER", NEVER),
     "row-floor": ("core.answering.retrieve:with_row_floor", lambda _query, hit: hit),
     "error-floor": ("core.language.tracebacks:is_explained_in", always(False)),

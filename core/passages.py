@@ -15,6 +15,8 @@ from core.language.text import cut_point, words
 from core.schemas import EXCERPT_CHARS, Citation, ServiceName
 
 _ROW_NUMBER = re.compile(r"^(?:#|№|No\.?|Nr\.?|Number): (\d{1,3})(?= \| )", re.MULTILINE)
+# The models have no token for a tick box.
+_BOXES = str.maketrans({"☐": "not done:", "☑": "done:", "☒": "done:"})
 _ADDRESS = re.compile(r" \(https?://\S+\)")
 
 
@@ -133,7 +135,7 @@ def with_row_names(passage: Passage, text: str | None = None) -> str:
 
 def for_models(filename: str, passage: Passage, text: str | None = None) -> str:
     """A passage, or a part of it, as the models read it. Addresses would only use up their window."""
-    return f"{title(filename, passage)}: {_ADDRESS.sub('', with_row_names(passage, text))}"
+    return f"{title(filename, passage)}: {_ADDRESS.sub('', with_row_names(passage, text)).translate(_BOXES)}"
 
 
 _Ranked = TypeVar("_Ranked", Chunk, Hit)

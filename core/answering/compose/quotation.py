@@ -95,7 +95,8 @@ class Quotation:
         start = self.anchor.piece.start - places[0].piece.start
         if line.kind == "item" and places[0] == line.places[0] and (mark := ITEM_MARK.match(text)):
             text, start = text[mark.end() :], max(0, start - mark.end())
-        if self.bold and self.anchor in places:
+        # In bold, the words beside an empty box would pass for the answer.
+        if self.bold and self.anchor in places and "☐" not in self.anchor.piece.text:
             text = _with_bold(
                 text, ITEM_MARK.sub("", self.bold, 1) if ITEM_MARK.match(self.bold) else self.bold, start
             )

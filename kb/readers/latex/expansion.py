@@ -52,7 +52,13 @@ def expand(text: str, omissions: Omissions) -> Expanded:
         and "\\printanswers" not in tokens
     ):
         expander.excluded |= {"solution", "solutionorbox", "solutionorlines"}
-    return Expanded(expander.run(), literals)
+    return Expanded("\n\n".join(map(_with_dollars_paired, expander.run().split("\n\n"))), literals)
+
+
+def _with_dollars_paired(paragraph: str) -> str:
+    """A price's bare $ would make a formula of the rest of the file. TeX gives up at the paragraph's end."""
+    dollars = [match.start() for match in re.finditer(r"\\.|\$", paragraph) if match[0] == "$"]
+    return f"{paragraph[: dollars[-1]]}\\{paragraph[dollars[-1] :]}" if len(dollars) % 2 else paragraph
 
 
 def _tokens(match: re.Match[str], literals: list[str], omissions: Omissions) -> list[str]:
@@ -193,7 +199,7 @@ class _Expander:
             holds = self._holds(test)
             self.omissions.add("hidden passage", _says_something("".join(otherwise if holds else then)))
             self._push(then if holds else otherwise)
-        elif command in self.flags or command in _TESTS:
+        elif self._is_test(command):
             if not self._is_true(command):
                 self._skip_branch()
         elif command == "else":
@@ -201,6 +207,13 @@ class _Expander:
         else:
             return command == "fi"
         return True
+
+    def _is_test(self, command: str) -> bool:
+        """Whether it ends at a \\fi, as a package's \\ifpdf does and \\ifthenelse{...} does not."""
+        if command in self.flags or command in _TESTS:
+            return True
+        is_macro = command == "iff" or f"\\{command}" in self.macros or self.stack[-1:] == ["{"]
+        return command.startswith("if") and not is_macro
 
     def _holds(self, test: list[str]) -> bool:
         words = [token.strip() for token in test if token.strip() not in ("", "{", "}", "\\boolean")]
@@ -214,7 +227,7 @@ class _Expander:
     def _is_true(self, command: str) -> bool:
         if command in self.flags:
             return self.flags[command]
-        tested = ["".join(self._argument()) for _ in range(_TESTS[command])]
+        tested = ["".join(self._argument()) for _ in range(_TESTS.get(command, 0))]
         values = ["".join(self.macros[name].body) if name in self.macros else name for name in tested]
         if command == "ifdefined":
             return tested[0] in self.macros
@@ -230,9 +243,7 @@ class _Expander:
     def _skip_branch(self) -> None:
         depth, skipped = 0, []
         while self.stack and not ((token := self.stack.pop()) in ("\\else", "\\fi") and depth == 0):
-            depth += (token[0] == "\\" and (token[1:] in self.flags or token[1:] in _TESTS)) - (
-                token == "\\fi"
-            )
+            depth += (token[0] == "\\" and self._is_test(token[1:])) - (token == "\\fi")
             skipped.append(token)
         self.omissions.add("hidden passage", _says_something("".join(skipped)))
 

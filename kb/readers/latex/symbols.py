@@ -51,6 +51,19 @@ SYMBOLS: dict[str, str] = {
     "implies": "⇒",
     "iff": "⇔",
     "bmod": " mod ",
+    # The commonest of the siunitx package's.
+    "kilo": "k",
+    "centi": "c",
+    "milli": "m",
+    "gram": "g",
+    "metre": "m",
+    "meter": "m",
+    "second": "s",
+    "per": "/",
+    "percent": "%",
+    "squared": "²",
+    "cubed": "³",
+    "celsius": "°C",
 }
 _LAYOUT = re.compile(
     r"left|right|middle|[bB]igg?[lrm]?|\w+style|(?:no)?limits|nonumber|notag|hline|rm|bf|it|cal"
@@ -106,7 +119,7 @@ def _with_scripts(atoms: list[str]) -> str:
             written += [shifted, "\0" * shifted.startswith(sign)]
             sign = ""
     text = _FRACTION.sub(_fraction, "".join(written))
-    return re.sub("\0(?=\\w)", " ", text).replace("\0", "")
+    return re.sub("\0(?=[A-Za-z0-9α-ω])", " ", text).replace("\0", "")
 
 
 def _fraction(match: re.Match[str]) -> str:

@@ -193,6 +193,12 @@ CASES = [
         ("books",),
         ("deposit",),
     ),
+    Case(
+        "an open task",
+        {"todo.md": "# Release\n\n- [x] Design\n- [ ] Documentation\n", "hire.md": TERMS},
+        "Is the documentation done?",
+        ("☐ Documentation", "not ticked"),
+    ),
     Case("a typed subscript", {"lab.md": LAB}, "When does the CO2 alarm sound?", ("1,500",)),
     Case("a typed power", {"lab.md": LAB}, "What does 10^-6 mean?", ("10⁻⁶", "dry")),
     Case("a typed unit", {"lab.md": LAB}, "What is the cost per m2?", ("$45¹",)),
