@@ -31,9 +31,11 @@ def has_room(path: Path, byte_count: int = 0) -> bool:
 def check_room(settings: Settings, byte_count: int = 0) -> None:
     """Raise NoRoomError unless so many more bytes fit. A Postgres server looks after its own disk."""
     url = settings.database_url or f"sqlite:///{settings.home / 'footnote.db'}"
-    if not url.startswith("sqlite:///"):
-        return
-    database = Path(url.removeprefix("sqlite:///")).absolute()
+    if url.startswith("sqlite:///"):
+        check_room_beside(Path(url.removeprefix("sqlite:///")), byte_count)
+
+
+def check_room_beside(database: Path, byte_count: int) -> None:
     if not has_room(database, byte_count):
         raise NoRoomError(
             f"The server's disk is too full for this ({free_bytes(database) / MEGABYTE:.1f} MB free,"

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from uuid import UUID
 
+from core.disk import PASSAGE_BYTES, check_room_beside
 from core.models.shelf import Shelf
 from core.passages import Passage, for_models
 from core.schemas import Document
@@ -31,6 +32,8 @@ def write_chunks(
         return False
     start = 0
     while start < len(passages):
+        if database.file:  # Something else may be filling the disk meanwhile.
+            check_room_beside(database.file, min(BATCH_CHUNKS, len(passages)) * PASSAGE_BYTES)
         model = kb.embedding_model
         shelf.download(model)
         batch = _embed(database, shelf, model, document, passages[start : start + BATCH_CHUNKS], earlier)

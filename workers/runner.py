@@ -55,6 +55,7 @@ class Runner:
         self._repliers = repliers
         self._held: dict[UUID, jobs.Lease] = {}
         self._held_changed = Condition()
+        self._has_let_go = False
 
     def run(self, job_id: str) -> bool:
         """A message may come twice, early or late; the row decides. Return whether it did anything.
@@ -72,7 +73,8 @@ class Runner:
         except jobs.LeaseLostError:
             log.warning("Job %s was taken over by another worker.", job_id)
         except UnavailableError as error:
-            log.warning("Job %s waits for its lease to end: %s", job_id, error)
+            if not self._has_let_go:
+                log.warning("Job %s waits for its lease to end: %s", job_id, error)
         return True
 
     def wait_for(self, queue_name: str | None, seconds: float) -> None:
@@ -88,6 +90,7 @@ class Runner:
 
     def let_go(self) -> None:
         """Leave the jobs in progress to the next worker. They can't end here, nor count as crashed."""
+        self._has_let_go = True
         with self._held_changed:
             held = list(self._held.values())
         for lease in held:
@@ -154,9 +157,9 @@ class Runner:
             self._finish(lease, "failed", str(cause))
             return
         seconds = max(cause.retry_after, min(2 ** (lease.attempt - 1), LONGEST_PAUSE_SECONDS))
-        log.warning("Job %s will be tried again in %d s: %s", lease.job.id, seconds, cause)
         with self._database.write() as connection:
             jobs.pause(connection, lease, timedelta(seconds=seconds), str(cause))
+        log.warning("Job %s will be tried again in %d s: %s", lease.job.id, seconds, cause)
 
     def _hand_on(self, lease: jobs.Lease, next_stage: Job) -> None:
         with self._database.write() as connection:

@@ -24,6 +24,7 @@ def tidy(database: Database, settings: Settings) -> None:
     with database.write() as connection:
         cache.delete_expired(connection)
         retention.expire_conversations(connection, now - settings.limits.conversation_idle)
+        guarded_time.bring_back(connection)
         # Whatever can't be had again goes by this time, and never by the clock's.
         trusted = guarded_time.advance(connection)
         if settings.retention:

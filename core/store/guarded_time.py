@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, func, select, update
 
 from core import clock
-from core.store.tables import conversations, documents, installation
+from core.store.tables import conversations, documents, installation, jobs, service_health, sources
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +51,13 @@ def advance(connection: Connection) -> datetime:
         update(installation).values(trusted_time=trusted, last_reading=now, doubted_seconds=seconds)
     )
     return trusted
+
+
+def bring_back(connection: Connection) -> None:
+    """What a clock that was far ahead has put off would otherwise wait until that day comes."""
+    now = clock.now()
+    for column in (jobs.c.due_at, jobs.c.sent_at, sources.c.synced_at, service_health.c.last_check):
+        connection.execute(update(column.table).where(column > now + MOST_CREDIT).values({column: now}))
 
 
 def _last_activity(connection: Connection, now: datetime) -> datetime:

@@ -15,6 +15,8 @@ from kb.index.integrity import ENGINE_FOLDER
 
 # Saving only adds to files that hold the points already, so it may use some of the disk's reserve.
 SAVING_BYTES = disk.RESERVE_BYTES // 4
+# The engine reads each new file of vectors through, which on a tmpfs takes all of its 32 MB.
+OPENING_BYTES = 48 * disk.MEGABYTE
 
 
 class ShardError(Exception):
@@ -56,14 +58,14 @@ class Engine:
     @classmethod
     def create(cls, folder: Path, config: edge.EdgeConfig) -> Self:
         with as_shard_error():
-            check_room(folder)
+            check_room(folder, OPENING_BYTES)
             (folder / ENGINE_FOLDER).mkdir(parents=True, exist_ok=True)
             return cls(folder, edge.EdgeShard.create(str(folder / ENGINE_FOLDER), config))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         with as_shard_error():
-            check_room(folder)
+            check_room(folder, OPENING_BYTES)
             if not integrity.is_as_sealed(folder):
                 raise ShardError("its files are not as they were saved")
             engine = cls(folder, edge.EdgeShard.load(str(folder / ENGINE_FOLDER)))

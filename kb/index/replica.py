@@ -16,7 +16,7 @@ from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from kb.index import changes
 from kb.index.changes import Backlog
-from kb.index.engine import DiskFullError, ShardError
+from kb.index.engine import OPENING_BYTES, DiskFullError, ShardError
 from kb.index.interface import Search
 from kb.index.memory_shard import MemoryShard
 from kb.index.shard import Shard, needs_build
@@ -94,9 +94,9 @@ class Replica:
             if not (is_idle and (kb := self.kb) and (shard := self._shard)):
                 return
             if self._in_memory_until is not None:
-                # Twice what it takes, so that it doesn't move to and fro.
+                # Well over what it takes, so that it doesn't move to and fro.
                 has_room = disk.has_room(
-                    self._folder, disk.RESERVE_BYTES + shard.stamp.size * disk.PASSAGE_BYTES
+                    self._folder, 2 * OPENING_BYTES + shard.stamp.size * disk.PASSAGE_BYTES
                 )
                 if has_room and time.monotonic() >= self._in_memory_until:
                     self._in_memory_until = None

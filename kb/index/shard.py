@@ -13,7 +13,7 @@ import qdrant_edge as edge
 from core.disk import PASSAGE_BYTES
 from kb.index.bm25 import Sparse
 from kb.index.changes import Point, Position
-from kb.index.engine import DiskFullError, Engine, ShardError, as_shard_error, check_room
+from kb.index.engine import OPENING_BYTES, DiskFullError, Engine, ShardError, as_shard_error, check_room
 from kb.index.interface import FUSION_DEPTH, RRF_K, Search
 from kb.index.stamp import Stamp, read_stamp, remove_stamp, write_stamp
 
@@ -49,7 +49,8 @@ class Shard:
 
     @as_shard_error()
     def add(self, document_id: UUID, points: Sequence[Point]) -> None:
-        check_room(self._folder, len(points) * PASSAGE_BYTES)
+        may_need_another_file = (self.stamp.size + self.stamp.changed) * PASSAGE_BYTES > OPENING_BYTES // 2
+        check_room(self._folder, len(points) * PASSAGE_BYTES + OPENING_BYTES * may_need_another_file)
         self._begin()
         self._engine = self._engine or self._create(len(points[0].dense))
         self._engine.update(

@@ -135,6 +135,16 @@ def test_a_clock_that_is_far_ahead_for_a_while_erases_nothing(
     assert len(rows(app, tables.interactions)) == 1
 
 
+def test_a_job_that_was_held_under_a_wrong_clock_does_not_wait_for_that_day(app, tidy_after):
+    tidy_after(app, at_once=True, days=100)
+    record(app, job := job_for("parking"))
+    with app.database.write() as connection:
+        jobs.claim(connection, job.id, LEASE)
+    tidy_after(app, at_once=True, hours=1)
+    with app.database.write() as connection:
+        assert jobs.claim(connection, job.id, LEASE)
+
+
 @pytest.mark.parametrize("days", [[100, 101, 102, 103], [100, 107, 114, 121]], ids=["always on", "weekly"])
 def test_after_a_long_downtime_old_questions_still_go(app, tidy_after, days):
     exchange(app, job_for("parking"))

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from bots.web import rates
+from bots.web.server import WebServer
 from core.store import tables
 from tests.bots.web.client import Client
 from tests.helpers import rows
@@ -76,6 +77,15 @@ def test_a_question_whose_client_has_gone_is_dropped(api, slow):
     slow.released.set()
     wait_until(lambda: in_line(api) == 0)
     assert (slow.begun, rows(api.app, tables.interactions)) == (["Slow 1?"], [])
+
+
+def test_a_question_that_a_stop_cuts_short_is_told_to_try_again(api, slow, web_app, monkeypatch):
+    monkeypatch.setattr("bots.web.server.DRAIN_SECONDS", 0.01)
+    with ThreadPoolExecutor(1) as pool:
+        with WebServer(web_app, api.app.settings).listening() as address:
+            asked = pool.submit(Client(address).send, "POST", QUERY, json=api.question("Slow?"))
+            wait_until(lambda: slow.begun)
+        assert (asked.result().status_code, asked.result().headers["Retry-After"]) == (503, "10")
 
 
 def test_each_key_has_its_own_rate_and_gets_it_back(api, monkeypatch):
