@@ -144,6 +144,7 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
         # The names of two columns are written alike, and a column holds one kind of value.
         doubt += _STRONG * (label[:2].istitle() and value.islower())
         doubt += _STRONG * (usual_kind(column(below, 1)) is None and len(column(below, 1)) > 1)
+        doubt += _STRONG * all(names_a_field(other.cells[0]) for other in (row, *below[:3]))
         doubt += _STRONG * (kind(value) == "code" and usual_kind(column(below, 1)) not in FIGURES)
     return support > doubt and (len(row.cells) > 1 or support >= _STRONG)
 

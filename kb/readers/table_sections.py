@@ -42,6 +42,7 @@ def in_sections(body: Sequence[Row]) -> Iterator[tuple[list[str], Row | str]]:
             row = body[index]
             is_grand_total = (
                 row is records[-1]
+                and index - 1 not in names
                 and totals[-1:] == [row]
                 and (len(totals) == 1 or totals[-2] is records[-2])
             )

@@ -1,5 +1,6 @@
 """What an XLSX file keeps beside a sheet's cells: tables, comments, text boxes and tick boxes."""
 
+from collections.abc import Iterator
 from typing import Any
 from zipfile import ZipFile
 
@@ -17,15 +18,29 @@ _ROW_PIXELS = 20
 
 
 def add_parts(sheet: Sheet, archive: ZipFile, sheet_path: str) -> None:
-    readers = {"table": _table, "comments": _comments, "drawing": _text_boxes, "vmlDrawing": _tick_boxes}
-    names = archive.NameToInfo
-    if (path := get_rels_path(sheet_path)) not in names:
+    if (path := get_rels_path(sheet_path)) not in archive.NameToInfo:
         return
-    for link in get_dependents(archive, path):
-        read = readers.get(link.Type.rpartition("/")[2])
-        data = archive.read(link.target) if read and link.target in names else None
-        if read and data and (root := etree.fromstring(data, _XML)) is not None:
+    links = sorted(get_dependents(archive, path), key=lambda link: (len(link.Id), link.Id))
+
+    def parts(kind: str) -> Iterator[Any]:
+        for link in links:
+            is_wanted = link.Type.endswith(f"/{kind}") and link.target in archive.NameToInfo
+            data = archive.read(link.target) if is_wanted else None
+            if data and (root := etree.fromstring(data, _XML)) is not None:
+                yield root
+
+    for kind, read in (("table", _table), ("comments", _comments), ("drawing", _text_boxes)):
+        for root in parts(kind):
             read(sheet, root)
+    boxes = [each for root in parts("vmlDrawing") for each in root.iter("{*}ClientData")]
+    boxes = [each for each in boxes if each.get("ObjectType") in ("Checkbox", "Radio")]
+    settings = [root for root in parts("ctrlProp") if root.get("objectType") in ("CheckBox", "Radio")]
+    # Excel writes a box's state in both places, LibreOffice only in the second.
+    states = [box.findtext("{*}Checked", "0").strip() == "1" for box in boxes]
+    if not any(states) and len(settings) == len(boxes):
+        states = [root.get("checked") == "Checked" for root in settings]
+    for box, ticked in zip(boxes, states, strict=True):
+        _tick_box(sheet, box, ticked=ticked)
 
 
 def _table(sheet: Sheet, root: Any) -> None:
@@ -45,10 +60,10 @@ def _text_boxes(sheet: Sheet, root: Any) -> None:
     for shape in root.iter("{*}sp"):
         runs = [run for paragraph in shape.iterfind("{*}txBody/{*}p") for run in _runs(paragraph)]
         outer = list(shape.iterancestors())
-        # A form control is drawn here again, for programs that lack VML.
-        if not any(text.strip() for text, _ in runs) or shape.find(".//{*}compatExt") is not None:
-            continue
-        if any(etree.QName(node).localname == "Fallback" for node in outer):
+        wrappers = {etree.QName(node).localname for node in outer}
+        # A form control is here again, with no size, for programs that lack VML.
+        is_control = "Choice" in wrappers and shape.find("{*}spPr/{*}xfrm/{*}ext[@cx='0']") is not None
+        if is_control or "Fallback" in wrappers or not any(text.strip() for text, _ in runs):
             continue
         if any(_is_hidden(sheet, node) for node in (shape, *outer[:-1])):
             sheet.omissions.add("hidden shape")
@@ -81,20 +96,17 @@ def _is_hidden(sheet: Sheet, node: Any) -> bool:
     return False
 
 
-def _tick_boxes(sheet: Sheet, root: Any) -> None:
-    """Each goes into the cell that it lies over."""
-    for control in root.iter("{*}ClientData"):
-        shape, anchor = control.getparent(), control.findtext("{*}Anchor")
-        if control.get("ObjectType") not in ("Checkbox", "Radio") or not anchor:
-            continue
-        if "visibility:hidden" in shape.get("style", "").replace(" ", ""):
-            sheet.omissions.add("hidden shape")
-            continue
-        column, _, row, below_top, _, _, last_row, above_bottom = map(int, anchor.split(","))
-        # Dragged into place by hand, it often starts a little above its row.
-        middle = (
-            (row + last_row) * _ROW_PIXELS + min(below_top, _ROW_PIXELS) + min(above_bottom, _ROW_PIXELS)
-        ) // 2
-        row = min(middle // _ROW_PIXELS, last_row)
-        label = one_line(" ".join(text for box in shape.iterfind("{*}textbox") for text in box.itertext()))
-        sheet.add_tick_box(row, column, label, ticked=control.findtext("{*}Checked", "0").strip() == "1")
+def _tick_box(sheet: Sheet, box: Any, *, ticked: bool) -> None:
+    """It goes into the cell that it lies over."""
+    shape = box.getparent()
+    if "visibility:hidden" in shape.get("style", "").replace(" ", ""):
+        sheet.omissions.add("hidden shape")
+        return
+    label = one_line(" ".join(text for part in shape.iterfind("{*}textbox") for text in part.itertext()))
+    if not (anchor := box.findtext("{*}Anchor")):
+        sheet.omissions.add("form control")
+        return
+    column, _, first_row, top, _, _, last_row, bottom = map(int, anchor.split(","))
+    # Dragged into place by hand, it often starts a little above its row, so its middle decides.
+    middle = ((first_row + last_row) * _ROW_PIXELS + min(top, _ROW_PIXELS) + min(bottom, _ROW_PIXELS)) // 2
+    sheet.add_tick_box(min(middle // _ROW_PIXELS, last_row), column, label, ticked=ticked)

@@ -5,6 +5,8 @@ from zipfile import ZipFile
 
 import pytest
 from openpyxl import Workbook
+from openpyxl.packaging.relationship import Relationship, RelationshipList
+from openpyxl.xml.functions import tostring
 
 from tests.kb.readers.helpers import read, refusal, texts
 from tests.kb.readers.sample_workbook import sample_workbook
@@ -126,21 +128,27 @@ def test_a_merged_cell_reaches_its_rows_though_its_first_is_hidden():
     assert texts("a.xlsx", saved(book))[1:] == ["Autumn", "Week: 1 | Topic: Lists", "Week: 1 | Topic: Trees"]
 
 
-def test_tick_boxes_keep_their_state_in_the_row_that_they_lie_over():
+@pytest.mark.parametrize("state", ["<x:Checked>1</x:Checked>", ""], ids=["Excel", "LibreOffice"])
+def test_tick_boxes_keep_their_state_in_the_row_that_they_lie_over(state):
     book, _ = workbook(["Name", "Status"], ["Ann"], ["Raj"])
     box = (
         "<v:shape><v:textbox><div>Paid</div></v:textbox><x:ClientData ObjectType='Checkbox'>"
         "<x:Anchor>1, 4, {}, 17, 2, 0, {}, 2</x:Anchor>{}</x:ClientData></v:shape>"
     )
-    boxes = box.format(0, 2, "<x:Checked>1</x:Checked>") + box.format(1, 3, "")
+    parts = [
+        (
+            "vmlDrawing",
+            f"<xml xmlns:v='urn:v' xmlns:x='urn:x'>{box.format(0, 2, state)}{box.format(1, 3, '')}</xml>",
+        ),
+        ("ctrlProp", "<formControlPr objectType='CheckBox' checked='Checked'/>"),
+        ("ctrlProp", "<formControlPr objectType='CheckBox'/>"),
+    ]
     with ZipFile(file := BytesIO(saved(book)), "a") as archive:
-        archive.writestr("xl/boxes.vml", f"<xml xmlns:v='urn:v' xmlns:x='urn:x'>{boxes}</xml>")
-        archive.writestr(
-            "xl/worksheets/_rels/sheet1.xml.rels",
-            "<Relationships xmlns='http://schemas.openxmlformats.org/package/2006/relationships'>"
-            "<Relationship Id='a' Target='../boxes.vml' Type='http://schemas.openxmlformats.org"
-            "/officeDocument/2006/relationships/vmlDrawing'/></Relationships>",
-        )
+        links = RelationshipList()
+        for number, (kind, xml) in enumerate(parts[:1] if state else parts):
+            archive.writestr(f"xl/part{number}.xml", xml)
+            links.append(Relationship(type=kind, Target=f"../part{number}.xml"))
+        archive.writestr("xl/worksheets/_rels/sheet1.xml.rels", tostring(links.to_tree()))
     assert texts("a.xlsx", file.getvalue())[1:] == [
         "Name: Ann | Status: ☑ Paid",
         "Name: Raj | Status: ☐ Paid",
