@@ -47,7 +47,8 @@ def _storable(reading: Reading) -> Reading:
         if (text := clean(block.text).replace("\u200b", "")).strip()
     ]
     if not blocks:
-        raise empty_of_text()
+        # The warnings say why, as when all of its text is hidden.
+        raise UnreadableFileError(clean(" ".join([str(empty_of_text()), *reading.warnings])))
     chapter_id = reading.chapter_id and clean(reading.chapter_id)
     return replace(
         reading, blocks=blocks, chapter_id=chapter_id, warnings=tuple(map(clean, reading.warnings))

@@ -127,6 +127,7 @@ def test_nothing_unstorable_gets_through():
         ("a.md", b" \n\n", "empty"),
         ("a.pdf", make_pdf([""]), "empty"),
         ("a.pdf", make_pdf(["Hello."])[:300], "corrupt"),
+        ("a.html", b"<p><s>Noon</s></p>", "Left out: 1 struck"),
         ("a.pdf", b"Not found", "corrupt"),
         ("a.docx", b"PK\x03\x04 cut short", "corrupt"),
         ("a.docx", make_zip({"[Content_Types].xml": "", "word/document.xml": "<w"}), "corrupt"),
