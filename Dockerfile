@@ -17,9 +17,9 @@ RUN footnote models $MODELS
 
 
 FROM base
-# Tesseract reads scanned pages; git and ssh fetch repositories.
+# Tesseract reads scans and images, and its osd data tells which way up they are; git and ssh fetch repositories.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends git openssh-client tesseract-ocr \
+    && apt-get install --yes --no-install-recommends git openssh-client tesseract-ocr tesseract-ocr-osd \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --user-group --create-home footnote \
     && install --directory --owner footnote --group footnote --mode 700 /data /models

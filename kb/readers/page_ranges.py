@@ -11,3 +11,8 @@ def page_ranges(pages: list[int]) -> str:
     listed = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_MAX_RANGES])
     unlisted = sum(map(len, runs[_MAX_RANGES:]))
     return f"{listed} and {unlisted} more" if unlisted else listed
+
+
+def named_pages(pages: list[int]) -> str:
+    """Such as "page 2" or "pages 1–3, 7"."""
+    return f"{'page' if len(pages) == 1 else 'pages'} {page_ranges(pages)}"

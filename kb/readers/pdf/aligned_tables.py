@@ -7,6 +7,7 @@ from statistics import median
 
 from kb.readers.pdf.layout import Line, Span, Table
 from kb.readers.pdf.spelling import CONTENTS_ENTRY
+from kb.readers.pdf.stacked_rows import are_like_figures
 from kb.readers.wrapping import BULLET, NUMBERED
 
 # In multiples of the type size.
@@ -18,7 +19,7 @@ _Column = tuple[float, float]
 
 
 def with_words_joined(line: Line) -> Line:
-    """A span for each stretch of the line between wide gaps."""
+    """A span for each stretch of the line between wide gaps. A struck word is no gap."""
     groups = [[line.spans[0]]]
     gap = (1.5 if line.style.monospaced else 1) * _CELL_GAP * line.style.size
     for span in line.spans[1:]:
@@ -29,10 +30,12 @@ def with_words_joined(line: Line) -> Line:
         else:
             groups.append([span])
     spans = (
-        Span(" ".join(s.text for s in group), min(s.left for s in group), max(s.right for s in group))
+        Span(
+            " ".join(s.text for s in group if s.text), min(s.left for s in group), max(s.right for s in group)
+        )
         for group in groups
     )
-    return replace(line, spans=tuple(spans))
+    return replace(line, spans=tuple(span for span in spans if span.text))
 
 
 def with_aligned_tables(items: list[Line | Table]) -> Iterator[Line | Table]:
@@ -47,11 +50,32 @@ def with_aligned_tables(items: list[Line | Table]) -> Iterator[Line | Table]:
         by_column = [_column_lines(lines, column) for column in columns]
         if _are_prose(by_column):
             yield from (line for column in by_column for line in column)
+        elif _is_header_offset(lines):
+            yield from _under_offset_header(lines[0], lines[1:])
         else:
             first = lines[0]
-            rows = _rows(lines, columns)
-            yield Table(rows, columns[0][0], columns[-1][1], first.baseline, first.page, first.style.bold)
+            rows, bold_rows = _rows(lines, columns)
+            yield Table(rows, columns[0][0], columns[-1][1], first.baseline, first.page, bold_rows)
         index += len(lines)
+
+
+def _is_header_offset(lines: list[Line]) -> bool:
+    """A printed sheet sets its headers at the left of their cells and its figures at the right."""
+    header, body = lines[0], lines[1:]
+    return len(body) > 1 and all(
+        header.spans[0].right < b.left and header.right < b.spans[-1].left for b in body
+    )
+
+
+def _under_offset_header(header: Line, body: list[Line]) -> Iterator[Line | Table]:
+    columns = _merged([(span.left, span.right) for line in body for span in line.spans], header.style.size)
+    rows, _ = _rows(body, columns)
+    ways = [span.text for span in header.spans], header.text.split()
+    labels = [names for names in ways if len(names) == len(columns)][:1]
+    if not labels:
+        yield header
+    bold_rows = frozenset([0] if labels and header.style.bold else [])
+    yield Table(labels + rows, header.left, columns[-1][1], header.baseline, header.page, bold_rows)
 
 
 def _is_marker(word: str) -> bool:
@@ -108,7 +132,9 @@ def _are_prose(columns: list[list[Line]]) -> bool:
     return is_wordy and sum(runs_on) >= 0.4 * len(runs_on)
 
 
-def _rows(lines: list[Line], columns: list[_Column]) -> list[list[str]]:
+def _rows(lines: list[Line], columns: list[_Column]) -> tuple[list[list[str]], frozenset[int]]:
+    """With the indexes of the bold ones."""
+    bold_rows = set()
     lefts = [left for left, _ in columns]
     rows: list[list[str]] = []
     for above, line in zip([None, *lines], lines, strict=False):
@@ -117,10 +143,22 @@ def _rows(lines: list[Line], columns: list[_Column]) -> list[list[str]]:
             column = bisect(lefts, span.left) - 1
             cells[column] = f"{cells[column]} {span.text}".strip()
         is_close = above is not None and line.baseline - above.baseline < 1.6 * line.style.size
-        if is_close and (
+        if len(rows) > 1 and not cells[0] and _is_next_of_group(rows[-1], cells):
+            rows.append([rows[-1][0], *cells[1:]])
+        elif is_close and (
             not cells[0] or (not all(cells) and cells[0][0].islower() and rows[-1][0][:1].isupper())
         ):
             rows[-1] = ["\n".join(filter(None, pair)) for pair in zip(rows[-1], cells, strict=True)]
         else:
+            if line.style.bold:
+                bold_rows.add(len(rows))
             rows.append(cells)
-    return rows
+    return rows, frozenset(bold_rows)
+
+
+def _is_next_of_group(above: list[str], cells: list[str]) -> bool:
+    """A row that leaves its group's name to the row above still has figures of its own."""
+    is_whole = len(cells) > 2 and all(
+        cell or not other for other, cell in zip(above[1:], cells[1:], strict=True)
+    )
+    return is_whole and sum(map(bool, cells)) > 1 and any(map(are_like_figures, above, cells))

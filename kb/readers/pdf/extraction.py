@@ -1,152 +1,203 @@
-"""Asks pdfium for a page's words and where they stand."""
+"""Makes lines of a page's characters."""
 
-import ctypes
-import math
 import re
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import median_high
 
-import pypdfium2 as pdfium
-import pypdfium2.raw as raw
+from kb.readers.office.symbols import UNTICKED
+from kb.readers.pdf.characters import Characters
+from kb.readers.pdf.layout import Line, Piece, Span, Style, View
+from kb.readers.pdf.right_to_left import RIGHT_TO_LEFT, glyphs, is_mostly_right_to_left, logical_words
+from kb.readers.pdf.shifts import with_scripts
 
-from kb.readers.pdf.layout import Line, Span, Style
-
-# pdfium leaves out the line end after a hyphen, and puts this in place of the hyphen.
-_PDFIUM_HYPHEN = "\x02"
 _LINE = re.compile(r"[^\r\n\x02]+\x02?")
 _WORD = re.compile(r"[^ \t\xa0]+")
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|sfbx", re.IGNORECASE)
-_MONOSPACED = re.compile(rb"courier|mono(?!type)|consol|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
-# TeX fonts without a Unicode map keep their ligatures where control codes would be, in two layouts.
-_TEX_LIGATURES = {
-    first + offset: letters
-    for first in (0x0B, 0x1B)
-    for offset, letters in enumerate(("ff", "fi", "fl", "ffi", "ffl"))
-}
-_TEX_LIGATURE = re.compile(r"(?<=[A-Za-z])[\x0b-\x0f\x1b-\x1f]|[\x0b-\x0f\x1b-\x1f](?=[a-z])")
-
-
-_UNNAMED_GLYPH = re.compile(r"(?<=[A-Za-z])\x00(?=[a-z])")
+_BOLD = re.compile(r"bold|black|heavy|demi|-medi|cmbx|sfbx", re.IGNORECASE)
+_MONOSPACED = re.compile(r"courier|mono(?!type)|consol|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
+_EMPTY_BOXES = frozenset("□◻❏❐❑❒")
 # A table cell rarely wraps to more lines than this, and a column of prose rarely has so few.
 _MAX_CELL_LINES = 6
+# In multiples of the type size.
+_TOUCHING = 0.1
 
 
-def page_lines(page: pdfium.PdfPage, number: int) -> tuple[list[Line], int]:
-    """Lines in the order they were drawn, a span to a word; and the quarter turns that set them upright."""
-    text_page = page.get_textpage()
-    try:
-        found = _read_lines(text_page, number)
-    finally:
-        text_page.close()
+@dataclass(slots=True)
+class Strip:
+    """A line while it is still in pieces."""
+
+    pieces: list[Piece]
+    baseline: float
+    style: Style
+    degrees: int
+    font: str
+    unmapped: bool
+    right_to_left: bool
+    left: float
+    right: float
+
+
+def page_strips(characters: Characters, struck: Set[int] = frozenset()) -> tuple[list[Strip], View]:
+    """In the order they were drawn. A piece that is struck out has no text, but keeps its place."""
+    mirrored = is_mostly_right_to_left(characters.text)
+    strips = [
+        _strip(characters, level, struck)
+        for line in _LINE.finditer(characters.text)
+        if (words := [word.span() for word in _WORD.finditer(characters.text, *line.span())])
+        for level in _by_baseline(characters, words)
+    ]
     weights: Counter[int] = Counter()
-    for degrees, line in found:
-        weights[degrees] += len(line.spans)
-    upright = max(weights, key=weights.__getitem__, default=0)
-    lines = [line if degrees == upright else replace(line, sideways=True) for degrees, line in found]
-    return _rejoin(lines), upright // 90
+    for strip in strips:
+        weights[strip.degrees] += len(strip.pieces)
+    return _rejoined(strips, mirrored), View(max(weights, key=weights.__getitem__, default=0) // 90, mirrored)
 
 
-def turned(x: float, y: float, quarter_turns: int) -> tuple[float, float]:
-    """A point of the PDF's own space, as a reader who holds the page upright sees it."""
-    return ((x, -y), (y, x), (-x, y), (-y, -x))[quarter_turns]
+def page_lines(
+    characters: Characters, strips: list[Strip], view: View, number: int, *, is_typeset: bool
+) -> Iterator[Line]:
+    """With a span to a word. The sizes and baselines that OCR gives are too rough to show a superscript."""
+    for strip in strips:
+        by_place = strip.right_to_left or view.mirrored
+        pieces = sorted(strip.pieces, key=lambda p: p.left + p.right) if by_place else _in_order(strip)
+        baseline, style = strip.baseline, strip.style
+        if is_typeset and strip.degrees % 90 == 0 and (scripted := with_scripts(pieces)):
+            pieces, main = scripted
+            baseline, style = main.baseline, style._replace(size=_rounded(main.size))
+        if by_place:
+            pieces = logical_words(pieces, view.mirrored)
+        spans = _spans(characters, pieces)
+        if any(span.text for span in spans):
+            sideways = strip.degrees != 90 * view.quarter_turns
+            yield Line(spans, baseline, style, number, sideways, strip.font, strip.unmapped)
 
 
-def _read_lines(text_page: pdfium.PdfTextPage, number: int) -> list[tuple[int, Line]]:
-    handle = text_page.raw
-    box, matrix = raw.FS_RECTF(), raw.FS_MATRIX()
-    x, y = ctypes.c_double(), ctypes.c_double()
-
-    def extent(index: int, turns: int) -> tuple[float, float]:
-        raw.FPDFText_GetLooseCharBox(handle, index, box)
-        return turned(box.left, box.top, turns)[0], turned(box.right, box.bottom, turns)[0]
-
-    text = _characters(text_page)
-    lines = []
-    for match in _LINE.finditer(text):
-        words = list(_WORD.finditer(text, *match.span()))
-        if not words:
-            continue
-        # Asking about a few characters of each line, not all of them, is what makes this quick.
-        longest = max(words, key=lambda word: len(word[0])).start()
-        raw.FPDFText_GetMatrix(handle, longest, matrix)
-        degrees = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
-        turns = degrees // 90
-        spans = []
-        for word in words:
-            edges = (*extent(word.start(), turns), *extent(word.end() - 1, turns))
-            spelling = word[0] if word[0].isprintable() else _spelled(text_page, word)
-            spans.append(Span(spelling, min(edges), max(edges)))
-        raw.FPDFText_GetCharOrigin(handle, longest, x, y)
-        samples = {words[0].start(), longest, words[-1].start()}
-        fonts = [_font_name(handle, index) for index in samples]
-        size = median_high(_size(handle, index) for index in samples)
-        style = Style(
-            max(round(size, 1), 1.0), all(map(_BOLD.search, fonts)), all(map(_MONOSPACED.search, fonts))
-        )
-        lines.append((degrees, Line(tuple(spans), turned(x.value, y.value, turns)[1], style, number)))
-    return lines
+def _by_baseline(characters: Characters, words: list[tuple[int, int]]) -> list[list[tuple[int, int]]]:
+    """pdfium runs a lone figure on from the line above it."""
+    first, last = words[0][0], words[-1][0]
+    degrees = characters.degrees(first)
+    turns, step = degrees // 90, characters.size(first)
+    if degrees % 90 or abs(characters.baseline(last, turns) - characters.baseline(first, turns)) <= step:
+        return [words]
+    levels = [[words[0]]]
+    for before, word in pairwise(words):
+        if abs(characters.baseline(word[0], turns) - characters.baseline(before[0], turns)) > step:
+            levels.append([])
+        levels[-1].append(word)
+    return levels
 
 
-def _characters(text_page: pdfium.PdfTextPage) -> str:
-    """The page's text, with each character at the index that pdfium knows it by."""
-    count = text_page.count_chars()
-    text: str = text_page.get_text_range() if count > 0 else ""
-    if len(text) != count:
-        codes = (raw.FPDFText_GetUnicode(text_page.raw, index) for index in range(count))
-        return "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
-    return re.sub("\ufffe", lambda mark: chr(raw.FPDFText_GetUnicode(text_page.raw, mark.start())), text)
+def _strip(characters: Characters, words: list[tuple[int, int]], struck: Set[int]) -> Strip:
+    # Asking about a few characters of each line, not all of them, is what makes this quick.
+    first, last = words[0][0], words[-1][1]
+    longest = max(words, key=lambda word: word[1] - word[0])[0]
+    degrees = characters.degrees(longest)
+    turns = degrees // 90
+    is_even = characters.is_one_object(first, last)
+    fonts = {n: characters.font(n) for n in ((longest,) if is_even else (first, longest, words[-1][0]))}
+    baseline, size = characters.baseline(longest, turns), median_high(map(characters.size, fonts))
+    right_to_left = bool(RIGHT_TO_LEFT.search(characters.text, first, last))
+    pieces = list(glyphs(characters, first, last, turns)) if right_to_left else []
+    for start, end in () if right_to_left else words:
+        is_whole = not struck or struck.isdisjoint(range(start, end))
+        if is_whole and is_even:
+            pieces.append(characters.piece(start, end, turns, baseline, size))
+        elif is_whole and characters.is_one_object(start, end):
+            own = characters.baseline(start, turns), characters.size(start)
+            pieces.append(characters.piece(start, end, turns, *own))
+        else:
+            pieces += characters.each(start, end, turns)
+    if struck:
+        pieces = [piece._replace(text="") if piece.start in struck else piece for piece in pieces]
+    names = fonts.values()
+    style = Style(_rounded(size), all(map(_BOLD.search, names)), all(map(_MONOSPACED.search, names)))
+    left, right = min(piece.left for piece in pieces), max(piece.right for piece in pieces)
+    unmapped = characters.is_unmapped(longest)
+    return Strip(pieces, baseline, style, degrees, fonts[longest], unmapped, right_to_left, left, right)
 
 
-def _spelled(text_page: pdfium.PdfTextPage, match: re.Match[str]) -> str:
-    def unnamed_ligature(glyph: re.Match[str]) -> str:
-        index = match.start() + glyph.start()
-        left, _, right, _ = text_page.get_charbox(index, loose=True)
-        # Of the ligatures, only those of three letters are this wide, and "ffl" is rare.
-        return "ffi" if right - left > 0.78 * _size(text_page.raw, index) else "\ufffd"
-
-    word = _UNNAMED_GLYPH.sub(unnamed_ligature, match[0])
-    word = _TEX_LIGATURE.sub(
-        lambda code: code[0].translate(_TEX_LIGATURES), word.replace(_PDFIUM_HYPHEN, "-")
-    )
-    # Characters beyond the basic plane arrive as two halves.
-    return word.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+def _rounded(size: float) -> float:
+    return max(round(size, 1), 1.0)
 
 
-def _size(handle: object, index: int) -> float:
-    matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(handle, index, matrix)
-    return float(abs(raw.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d))
-
-
-def _font_name(handle: object, index: int) -> bytes:
-    name = ctypes.create_string_buffer(128)
-    raw.FPDFText_GetFontInfo(handle, index, name, len(name), None)
-    return name.value
-
-
-def _rejoin(pieces: list[Line]) -> list[Line]:
+def _rejoined(parts: list[Strip], mirrored: bool) -> list[Strip]:
     """pdfium starts a new line after a superscript, at some changes of font, and after a wrapped cell."""
-    lines: list[Line] = []
-    for piece in pieces:
-        index = _line_carried_on(lines, piece)
+    strips: list[Strip] = []
+    for part in parts:
+        index = _strip_carried_on(strips, part, mirrored)
         if index is None:
-            lines.append(piece)
+            strips.append(part)
             continue
-        line = lines[index]
-        main = line if line.right - line.left >= piece.right - piece.left else piece
-        style = main.style._replace(bold=line.style.bold and piece.style.bold)
-        lines[index] = replace(main, spans=line.spans + piece.spans, style=style)
-    return lines
+        strip = strips[index]
+        end, start = strip.pieces[-1], part.pieces[0]
+        touches = (
+            start.start <= end.start + len(end.text) + 2
+            and abs(start.left - end.right) < _TOUCHING * end.size
+        )
+        strip.pieces += [start._replace(attached=touches), *part.pieces[1:]]
+        main = strip if strip.right - strip.left >= part.right - part.left else part
+        strips[index] = replace(
+            main,
+            pieces=strip.pieces,
+            style=main.style._replace(bold=strip.style.bold and part.style.bold),
+            right_to_left=strip.right_to_left or part.right_to_left,
+            left=min(strip.left, part.left),
+            right=max(strip.right, part.right),
+        )
+    return strips
 
 
-def _line_carried_on(lines: list[Line], piece: Line) -> int | None:
-    for index in reversed(range(max(0, len(lines) - _MAX_CELL_LINES), len(lines))):
-        line = lines[index]
-        size = max(line.style.size, piece.style.size)
-        drop = line.baseline - piece.baseline
-        if line.sideways != piece.sideways or drop < -0.55 * size:
+def _strip_carried_on(strips: list[Strip], part: Strip, mirrored: bool) -> int | None:
+    for index in reversed(range(max(0, len(strips) - _MAX_CELL_LINES), len(strips))):
+        strip = strips[index]
+        size = max(strip.style.size, part.style.size)
+        drop = strip.baseline - part.baseline
+        if strip.degrees != part.degrees or drop < -0.55 * size:
             return None
         if drop < 0.55 * size:
-            return index if piece.spans[0].left > line.spans[-1].right - size else None
+            # Programs draw the parts of a right-to-left line in any order.
+            in_any_order = mirrored or strip.right_to_left or part.right_to_left
+            follows = part.pieces[0].left > strip.pieces[-1].right - size
+            return index if in_any_order or follows or _fills_gaps(part, strip) else None
     return None
+
+
+def _fills_gaps(part: Strip, strip: Strip) -> bool:
+    """LibreOffice draws the characters that a line's font lacks, such as tick boxes, apart from the rest."""
+    size = strip.style.size
+    is_among = part.left < strip.right and strip.left < part.right + size
+    return is_among and _are_apart(sorted(strip.pieces + part.pieces, key=lambda piece: piece.left))
+
+
+def _in_order(strip: Strip) -> list[Piece]:
+    pieces = strip.pieces
+    if strip.degrees % 90 or all(one.left - one.size < other.left for one, other in pairwise(pieces)):
+        return pieces
+    placed = sorted(pieces, key=lambda piece: piece.left)
+    if not _are_apart(placed):
+        return pieces
+    return [
+        placed[0],
+        *(p._replace(attached=p.left - last.right < _TOUCHING * p.size) for last, p in pairwise(placed)),
+    ]
+
+
+def _are_apart(pieces: list[Piece]) -> bool:
+    return all(one.right - 0.3 * one.size < other.left for one, other in pairwise(pieces))
+
+
+def _spans(characters: Characters, pieces: list[Piece]) -> tuple[Span, ...]:
+    words: list[Span] = []
+    starts = []
+    for text, left, right, _, _, start, attached in pieces:
+        if words and attached:
+            last = words[-1]
+            words[-1] = Span(last.text + text, min(last.left, left), max(last.right, right))
+        else:
+            words.append(Span(UNTICKED if text in _EMPTY_BOXES else text, left, right))
+            starts.append(start)
+    return tuple(
+        word if word.text.isprintable() else word._replace(text=characters.mended(word.text, start))
+        for word, start in zip(words, starts, strict=True)
+    )

@@ -20,7 +20,8 @@ def flow_blocks(items: list[Paragraph | Table], body: Style, joiner: Joiner) -> 
     for item in _with_headers_carried(_mended(items, body)):
         if isinstance(item, Table):
             grid = [[joiner.join(cell.split("\n")) for cell in row] for row in item.rows]
-            blocks += table_blocks(grid, item.page, None if item.bold_header else unmarked_header_rows(grid))
+            header_rows = None if item.bold_header else unmarked_header_rows(grid)
+            blocks += table_blocks(grid, item.page, header_rows, bold_rows=item.bold_rows)
         elif item.heading_level:
             title = joiner.join([line.text for line in item.lines])
             blocks.append(Block("heading", title, item.lines[0].page, item.heading_level))
@@ -37,7 +38,8 @@ def _with_headers_carried(items: list[Paragraph | Table]) -> Iterator[Paragraph 
     last = None
     for item in items:
         if isinstance(item, Table) and isinstance(last, Table) and _is_rest_of(last, item):
-            item = replace(item, rows=[last.rows[0], *item.rows], bold_header=last.bold_header)
+            bold_rows = (last.bold_rows & {0}) | {row + 1 for row in item.bold_rows}
+            item = replace(item, rows=[last.rows[0], *item.rows], bold_rows=bold_rows)
         last = item
         yield item
 

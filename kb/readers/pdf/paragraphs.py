@@ -54,7 +54,7 @@ def _continues(line: Line, following: Line, is_first: bool, edge: float, spacing
         return step < 3 * spacing
     if not same_size(line.style, following.style) or step > max(spacing, 1.2) * 1.15 + 0.1:
         return False
-    if BULLET.match(next_text) or CONTENTS_ENTRY.search(text[-20:]):
+    if BULLET.match(next_text) or next_text[0] in "☐☑☒" or CONTENTS_ENTRY.search(text[-20:]):
         return False
     ends_sentence = SENTENCE_END.search(text[-6:])
     is_full = _is_full(line, first_word(next_text), edge)

@@ -8,6 +8,7 @@ from itertools import groupby, product
 
 from kb.readers.pdf.layout import Line, Span, Table
 from kb.readers.pdf.rules import TOLERANCE, Rule
+from kb.readers.pdf.stacked_rows import CellLine, band_rows
 
 # More than this in one cell is a page with a frame around its columns.
 _MAX_CELL_LINES = 30
@@ -78,12 +79,12 @@ def _with_table(items: list[Line | Table], across: list[Rule], down: list[Rule])
         y, outside = _middle(item), []
         for span in item.spans:
             x = (span.left + span.right) / 2
-            if xs[0] < x < xs[-1]:
+            if not xs[0] < x < xs[-1]:
+                outside.append(span)
+            elif span.text:
                 cells[_extent(y, ys, across, x), _extent(x, xs, down, y)].append((item, span))
                 place = len(rest) if place is None else place
-            else:
-                outside.append(span)
-        if outside:
+        if any(span.text for span in outside):
             rest.append(replace(item, spans=tuple(outside)))
     if place is None or not (table := _table(cells, xs, ys)):
         return items
@@ -107,17 +108,33 @@ def _extent(point: float, positions: list[float], rules: list[Rule], along: floa
 
 
 def _table(cells: dict[_Cell, list[tuple[Line, Span]]], xs: list[float], ys: list[float]) -> Table | None:
-    rows = [["" for _ in xs[1:]] for _ in ys[1:]]
+    bands: list[list[list[CellLine]]] = [[[] for _ in xs[1:]] for _ in ys[1:]]
     for (covered_rows, covered_columns), words in cells.items():
-        lines = [" ".join(span.text for _, span in run) for _, run in groupby(words, lambda word: word[0])]
+        width = xs[covered_columns.stop] - xs[covered_columns.start]
+        lines = [_cell_line(line, [s for _, s in run], width) for line, run in groupby(words, lambda w: w[0])]
         if len(lines) > _MAX_CELL_LINES:
             return None
+        if len(covered_rows) > 1:
+            # It stands across the rows, level with none of them.
+            lines = [lines[0]._replace(text="\n".join(line.text for line in lines), baseline=float("-inf"))]
         for row, column in product(covered_rows, covered_columns):
-            rows[row][column] = "\n".join(filter(None, [rows[row][column], *lines]))
-    rows = [row for row in rows if any(row)]
+            bands[row][column] += lines
+    rows: list[list[str]] = []
+    bold_rows = set()
+    for band in filter(any, bands):
+        if all(line.bold for cell in band for line in cell):
+            bold_rows.add(len(rows))
+        rows += band_rows(band, is_first=not rows)
     if sum(len(set(filter(None, row))) > 1 for row in rows) < 2:
         return None
     top = min(covered.start for covered, _ in cells)
     first_row = [line for (covered, _), words in cells.items() if covered.start == top for line, _ in words]
-    bold_header = all(line.style.bold for line in first_row)
-    return Table(rows, xs[0], xs[-1], first_row[0].baseline, first_row[0].page, bold_header)
+    return Table(rows, xs[0], xs[-1], first_row[0].baseline, first_row[0].page, frozenset(bold_rows))
+
+
+def _cell_line(line: Line, spans: list[Span], width: float) -> CellLine:
+    room = width - (spans[-1].right - spans[0].left)
+    text = " ".join(span.text for span in spans)
+    return CellLine(
+        text, line.baseline, line.style.size, line.style.bold, room, spans[0].right - spans[0].left
+    )

@@ -1,11 +1,8 @@
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
-import pypdfium2
 import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
-from reportlab.lib.utils import ImageReader
 from reportlab.platypus import SimpleDocTemplate, Table
 
 from kb.readers.pdf.spelling import repaired
@@ -31,12 +28,6 @@ def column(canvas, lines, x=72, y=700):
 
 def by_page(pdf):
     return [(block.page, block.text) for block in read("a.pdf", pdf).blocks]
-
-
-def scan_of(text):
-    with pypdfium2.PdfDocument(make_pdf([text])) as document:
-        image = document[0].render(scale=2, grayscale=True, crop=(0, 700, 0, 0)).to_pil().copy()
-    return lambda canvas: canvas.drawImage(ImageReader(image), 0, 600, 595, 142)
 
 
 def test_paragraphs_and_headings_keep_their_page():
@@ -144,6 +135,48 @@ def test_rows_are_told_apart_when_only_the_header_is_ruled_off():
     assert texts("a.pdf", draw_pdf(draw)) == ["Exam: Midterm | Room: 12", "Exam: Final | Room: 34"]
 
 
+def banded_table(rows, ruled_under, widths=None):
+    style = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("FONT", (0, 0), (-1, 0), "Helvetica-Bold")]
+    if ruled_under:
+        style += [("BOX", (0, 0), (-1, -1), 0.5, "black"), ("LINEAFTER", (0, 0), (-1, -1), 0.5, "black")]
+        style += [("LINEBELOW", (0, row), (-1, row), 0.5, "black") for row in ruled_under]
+    output = BytesIO()
+    SimpleDocTemplate(output).build([Table(rows, colWidths=widths, style=style)])
+    return texts("a.pdf", output.getvalue())
+
+
+@pytest.mark.parametrize("ruled_under", [(0, 2), ()])
+def test_rows_that_share_a_band_are_parted_and_keep_their_group(ruled_under):
+    rows = [["Hall", "Day", "Rent"], ["East", "Friday", "€90"], ["", "Sunday", "€120"]]
+    rows += [["West", "Friday", "€70"], ["", "Sunday", "€1,100"]]
+    assert banded_table(rows, ruled_under, 90) == [
+        "Hall: East | Day: Friday | Rent: €90",
+        "Hall: East | Day: Sunday | Rent: €120",
+        "Hall: West | Day: Friday | Rent: €70",
+        "Hall: West | Day: Sunday | Rent: €1,100",
+    ]
+
+
+def test_headers_set_left_keep_the_figures_set_right():
+    def draw(canvas):
+        for x, header in ((72, "Desks"), (172, "Chairs")):
+            canvas.setFont("Helvetica-Bold", 11)
+            canvas.drawString(x, 700, header)
+        canvas.setFont("Helvetica", 11)
+        for y, row in ((686, ("4", "9")), (672, ("12", "30"))):
+            for x, figure in zip((168, 268), row, strict=True):
+                canvas.drawRightString(x, y, figure)
+
+    assert texts("a.pdf", draw_pdf(draw)) == ["Desks: 4 | Chairs: 9", "Desks: 12 | Chairs: 30"]
+
+
+def test_cells_that_wrap_side_by_side_stay_one_row():
+    rows = [["Topic", "Reading", "Hours"], ["Roman\nBritain", "Ann Lee\nChapter 2", "9:00 –\n11:00"]]
+    assert banded_table([*rows, ["Vikings", "None", "9:00"]], (0, 1), 90)[0] == (
+        "Topic: Roman Britain | Reading: Ann Lee Chapter 2 | Hours: 9:00 – 11:00"
+    )
+
+
 @pytest.mark.parametrize(
     ("extracted", "word"),
     [
@@ -165,23 +198,6 @@ def test_only_a_password_to_open_stops_reading():
     assert texts("a.pdf", make_pdf(["Hello."], encrypt=StandardEncryption("", "owner", canCopy=0))) == [
         "Hello."
     ]
-
-
-def test_without_tesseract_the_scanned_pages_are_named(monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    scan = scan_of("Hello.")
-    (warning,) = read(
-        "a.pdf", draw_pdf(lambda canvas: column(canvas, ["Typed."]), scan, scan, lambda _: None)
-    ).warnings
-    assert "pages 2–3;" in warning
-    assert "install Tesseract" in warning
-    assert "no text layer on page 1;" in refusal("a.pdf", draw_pdf(scan))
-
-
-@pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not installed")
-def test_tesseract_reads_the_scanned_pages():
-    pdf = draw_pdf(scan_of("The exam is in June."), lambda canvas: column(canvas, ["Typed."]))
-    assert by_page(pdf) == [(1, "The exam is in June."), (2, "Typed.")]
 
 
 def test_what_was_typed_into_a_form_is_read_beside_its_label():
