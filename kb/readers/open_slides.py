@@ -11,9 +11,9 @@ from kb.readers.office.deck import HIDDEN_SHAPE, OFF_SLIDE_SHAPE, Slide, deck_re
 from kb.readers.office.flow import Item, Paragraph, paragraphs
 from kb.readers.office.lines import Look
 from kb.readers.office.open_content import Content, Context
-from kb.readers.office.open_styles import points
+from kb.readers.office.open_styles import Counter, points
 from kb.readers.office.package import Element, attributes, local_name
-from kb.readers.office.slide_layout import Box, Shape
+from kb.readers.office.shapes import Box, Shape
 from kb.readers.omissions import Omissions
 
 _PRESENTATION_STYLE = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}style-name"
@@ -86,12 +86,13 @@ class _Deck:
 
     def _items(self, shape: Element) -> list[Item]:
         content = self._content
-        content.forget_lists()
         if local_name(shape) == "control":
             return [Paragraph(content.control_text(shape).strip())]
         family = "presentation" if shape.get(_PRESENTATION_STYLE) else "graphic"
         style = content.styles.style(family, attributes(shape).get("style-name"))
-        context = Context(style.applied_to(Look(size=_USUAL_SIZE)), style.list_style)
+        context = Context(
+            style.applied_to(Look(size=_USUAL_SIZE)), style.list_style, counter=Counter(kinds={})
+        )
         for child in shape.iterchildren("{*}table", "{*}object", "{*}object-ole", "{*}text-box", "{*}image"):
             match local_name(child):
                 case "table":

@@ -12,7 +12,7 @@ from kb.readers.office.deck import HIDDEN_SHAPE, OFF_SLIDE_SHAPE, Slide, deck_re
 from kb.readers.office.drawing_text import ON, A, R, body_paragraphs, diagram_cards
 from kb.readers.office.flow import Cell, Item, Paragraph, Table
 from kb.readers.office.package import Element, attributes, children, local_name, parse, whole_number
-from kb.readers.office.slide_layout import Box, Shape
+from kb.readers.office.shapes import Box, Shape
 from kb.readers.omissions import Omissions
 
 _P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"

@@ -116,6 +116,8 @@ class _Story:
         self._style = direct.get("pStyle", styles.usual_id)
         style = styles.style(self._style)
         self._read_inline(element, deleted=deleted)
+        # A field that is never closed must not swallow the rest of the document.
+        self._fields = [f for f in self._fields if f.result_start is not None and not f.is_control]
         ending = styles.look(self._style, element.find(f"{W}pPr/{W}rPr"), deleted=deleted)
         frame = attributes(element.find(f"{W}pPr/{W}framePr"))
         if ending.deleted or frame.get("dropCap", "none") != "none":

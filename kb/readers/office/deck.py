@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
-from kb.readers.office.flow import Item, Paragraph, item_blocks
-from kb.readers.office.slide_layout import Box, Part, Shape, arranged, evident_title
-from kb.readers.office.symbols import with_crosses_as_ticks
+from kb.readers.office.cards import Part
+from kb.readers.office.flow import Item, Paragraph, item_blocks, paragraphs
+from kb.readers.office.shapes import Box, Shape
+from kb.readers.office.slide_layout import arranged, evident_title
+from kb.readers.office.symbols import BULLET, MARKS, SQUARE, with_crosses_as_ticks
 from kb.readers.omissions import Omissions
 from kb.readers.page_ranges import page_ranges
 
@@ -64,15 +66,24 @@ def _slide_blocks(slide: Slide, number: int) -> list[Block]:
     # Without a heading of its own, a slide would be cited under the title of the one before.
     level = 1 if number == 1 and slide.title and slide.is_cover else 2
     title = Block("heading", one_line(slide.title) or f"Slide {number}", number, level)
-    body = list(_body([*arranged(slide.shapes), Part(slide.notes)], title))
+    parts = [*arranged(slide.shapes), Part(slide.notes)]
+    _settle_squares(list(paragraphs(item for part in parts for item in part.items)))
+    body = list(_body(parts, title))
     return [title, *body] if slide.title or body else []
+
+
+def _settle_squares(lines: list[Paragraph]) -> None:
+    """PowerPoint offers a shadowed square as an ordinary bullet, so it is a box only beside a marked item."""
+    if not any(line.label in MARKS for line in lines):
+        for line in lines:
+            line.label = line.label.replace(SQUARE, BULLET)
 
 
 def _body(parts: list[Part], title: Block) -> Iterator[Block]:
     is_under_card = False
     for part in parts:
         blocks = list(item_blocks(part.items, title.page))
-        heading = one_line(part.heading.shown) if part.heading else ""
+        heading = one_line(part.heading.shown).removeprefix("- ") if part.heading else ""
         if heading and len(blocks) == 1 and blocks[0].kind == "text":
             # In one piece, either half can answer a question about the other: "9 March: Kick-off".
             text = blocks[0].text.removeprefix("- ")

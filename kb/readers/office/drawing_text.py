@@ -8,7 +8,7 @@ from kb.readers.office.flow import Paragraph
 from kb.readers.office.lines import Line, Look
 from kb.readers.office.numerals import numeral
 from kb.readers.office.package import Element, children, local_name, whole_number
-from kb.readers.office.symbols import BULLET, shown, slide_bullets
+from kb.readers.office.symbols import BULLET, bullet, shown
 from kb.readers.omissions import Omissions
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
@@ -41,7 +41,7 @@ def body_paragraphs(
     """`inherited` holds the list styles of the layout and the master, the nearest first."""
     styles = [style for style in (body.find(f"{A}lstStyle"), *inherited) if style is not None]
     counts: dict[int, tuple[object, int]] = {}
-    found, glyphs = [], []
+    found = []
     for element in body.iterfind(f"{A}p"):
         own = element.find(f"{A}pPr")
         depth = 0 if own is None else min(max(whole_number(own.get("lvl")), 0), 8)
@@ -49,6 +49,7 @@ def body_paragraphs(
         paragraph = _line(element, levels, links, omissions).paragraph()
         if not paragraph.text and not paragraph.lost_text:
             continue
+        paragraph.depth = depth
         found.append(paragraph)
         mark = _first(levels, *_BULLETS)
         kind = "buNone" if mark is None else local_name(mark)
@@ -58,11 +59,9 @@ def body_paragraphs(
             paragraph.label = _next_number(mark, counts, depth)
         elif kind == "buChar":
             font = _first(levels, f"{A}buFont", f"{A}buFontTx")
-            glyphs.append((paragraph, mark.get("char", ""), "" if font is None else font.get("typeface", "")))
+            paragraph.label = bullet(mark.get("char", ""), "" if font is None else font.get("typeface", ""))
         elif kind == "buBlip":
             paragraph.label = BULLET
-    for (paragraph, _, _), label in zip(glyphs, slide_bullets([g[1:] for g in glyphs]), strict=True):
-        paragraph.label = label
     return found
 
 

@@ -8,10 +8,8 @@ from typing import TypeAlias
 from core.language.text import one_line
 from kb.readers.blocks import Block
 from kb.readers.limits import check_cell_count
-from kb.readers.office.symbols import with_crosses_as_ticks
+from kb.readers.office.symbols import SQUARE, UNTICKED, with_crosses_as_ticks
 from kb.readers.tables import Span, table_blocks, unmarked_header_rows
-
-Item: TypeAlias = "Paragraph | Table"
 
 _MAX_HEADING_CHARS = 80
 _CODE_STYLES = ("code", "source code", "html preformatted", "preformatted text")
@@ -26,11 +24,14 @@ class Paragraph:
     bold: bool = False
     size: float = 0
     lost_text: bool = False
-    attached: list[Item] = field(default_factory=list)
+    attached: list["Item"] = field(default_factory=list)
+    depth: int = 0  # in a list on a slide
 
     @property
     def shown(self) -> str:
-        return f"{self.label} {self.text}" if self.label and self.text else self.text
+        return (
+            f"{self.label.replace(SQUARE, UNTICKED)} {self.text}" if self.label and self.text else self.text
+        )
 
     @property
     def could_be_heading(self) -> bool:
@@ -42,7 +43,7 @@ class Paragraph:
 @dataclass(slots=True)
 class Cell:
     column: int
-    items: list[Item]
+    items: list["Item"]
     width: int = 1
     height: int = 1
 
@@ -52,6 +53,9 @@ class Table:
     rows: list[list[Cell]]  # a merged cell is listed once, at its top left corner
     header_rows: int = 0  # as the file marks them
     has_styled_top: bool = False  # the first row is set off by its colour or by the table's style
+
+
+Item: TypeAlias = Paragraph | Table
 
 
 def heading_level(style_name: str) -> int:
@@ -167,4 +171,4 @@ def _grid(table: Table, kept: list[int]) -> tuple[list[list[str]], list[Span]]:
 def _cell_text(paragraph: Paragraph) -> str:
     # A column of row numbers is a list whose items have no text.
     is_bare_label = not paragraph.text and not paragraph.lost_text and paragraph.label != "-"
-    return paragraph.label if is_bare_label else paragraph.shown
+    return paragraph.label.replace(SQUARE, UNTICKED) if is_bare_label else paragraph.shown

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from core.language.text import one_line
 from kb.readers.office.flow import Item, Paragraph
-from kb.readers.office.symbols import shown
+from kb.readers.office.symbols import SQUARE, UNTICKED, shown
 from kb.readers.omissions import Omissions
 from kb.readers.scripts import lowered, raised
 
@@ -50,7 +50,9 @@ class Line:
             self._bold &= look.bold or bool(look.shift)
             self._size = self._size or look.size
         if text:
-            self.pieces.append(((look.shift > 0) - (look.shift < 0), shown(text, look.font)))
+            self.pieces.append(
+                ((look.shift > 0) - (look.shift < 0), shown(text, look.font).replace(SQUARE, UNTICKED))
+            )
 
     def add_mark(self, text: str, look: Look) -> None:
         """For what stands on the line in any font and says nothing of its weight, such as a tick box."""

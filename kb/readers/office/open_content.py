@@ -47,10 +47,6 @@ class Content:
     def items(self, parent: Element, context: Context) -> list[Item]:
         return [item for element in parent for item in self._block(element, context)]
 
-    def forget_lists(self) -> None:
-        """On a slide, a list goes on only within its own shape."""
-        self._counters_by_style.clear()
-
     def embedded(self, reference: Element) -> list[Item]:
         """A formula, or the figures of a chart."""
         name = attributes(reference).get("href")
@@ -124,7 +120,7 @@ class Content:
             self.omissions.add("hidden table")
         elif name == "section" and _is_hidden_section(stated):
             self.omissions.add("hidden section")
-        elif name.startswith("change") or element.tag.startswith(_DRAWING):
+        elif name.startswith("change") or name == "annotation" or element.tag.startswith(_DRAWING):
             line = Line(self.omissions)
             self._inline(element, line, context.look)
             return [line.paragraph()]
@@ -193,7 +189,11 @@ class Content:
                 start = stated.get("start-value") if stated.get("restart-numbering") == "true" else None
                 label = self._outline.next_label(self.styles, self.styles.outline, depth, start)
             level = level or min(depth + 1, 6)
-        return [line.paragraph(label or "", level, is_code=any(map(is_code_style, names)))]
+        paragraph = line.paragraph(label or "", level, is_code=any(map(is_code_style, names)))
+        paragraph.depth = context.depth
+        if context.counter and not context.depth and paragraph.text:
+            context.counter.counts.clear()  # on a slide, plain text ends the list before it
+        return [paragraph]
 
     def _inside(self, parent: Element, line: Line, look: Look) -> None:
         self._add(parent.text, line, look)
@@ -227,7 +227,7 @@ class Content:
                 line.add_note(
                     mark, [i for b in element.iterfind("{*}note-body") for i in self.items(b, Context())]
                 )
-        elif name == "hidden-text" and stated.get("is-hidden", "true") == "true":
+        elif name == "hidden-text" and stated.get("is-hidden") == "true":
             line.add(element.text or stated.get("string-value", ""), replace(now, hidden=True))
         elif name == "content-control" and stated.get("checkbox") == "true":
             line.add_mark(f" {tick_box(stated.get('checked') == 'true')} ", now)
@@ -298,10 +298,8 @@ def _rows(parent: Element, *, is_header: bool = False) -> Iterator[tuple[Element
 
 
 def _is_hidden_section(stated: dict[str, str]) -> bool:
-    if stated.get("display") != "condition":
-        return stated.get("display") == "none"
-    # Only LibreOffice can work out a condition, and older versions don't save the outcome.
-    return stated.get("is-hidden", "true") == "true"
+    """One that is hidden on a condition is saved with the outcome."""
+    return stated.get("display") == "none" or stated.get("is-hidden") == "true"
 
 
 def _field_state(mark: Element) -> str:

@@ -129,6 +129,8 @@ class Counter:
     """How far one list has got, at each of its depths."""
 
     counts: dict[int, int] = field(default_factory=dict)
+    # On a slide, a depth starts again when its kind of mark changes.
+    kinds: dict[int, list[str | None]] | None = None
 
     def next_label(self, styles: Styles, list_style: Element, depth: int, start: str | None = None) -> str:
         elements = (
@@ -138,6 +140,11 @@ class Counter:
             return BULLET
         levels = {at: attributes(element) for at, element in elements.items() if at <= depth}
         firsts = {at: whole_number(levels.get(at, {}).get("start-value"), 1) for at in range(1, depth + 1)}
+        if self.kinds is not None:
+            kind = [levels[depth].get(name) for name in ("num-format", "num-suffix", "start-value")]
+            if self.kinds.get(depth, kind) != kind:
+                self.counts.pop(depth, None)
+            self.kinds[depth] = kind
         own = whole_number(start, self.counts.get(depth, firsts[depth] - 1) + 1)
         self.counts = {at: self.counts.get(at, first) for at, first in firsts.items()} | {depth: own}
         level = levels[depth]

@@ -1,70 +1,20 @@
 """The order in which a person reads the shapes on a slide, so that each heading stays with its own text."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby, pairwise
 from statistics import fmean
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from core.language.text import CELL_SEPARATOR
-from kb.readers.office.flow import Cell, Item, Paragraph, Table
+from kb.readers.office.cards import Part, headed
+from kb.readers.office.flow import Cell, Paragraph, Table
+from kb.readers.office.shapes import SLACK, Box, Shape, around
 
-# In points. Text boxes that are placed by hand often overlap by this much.
-_SLACK = 9
 # Comparing each shape with each other one is slow, and a slide with more is a drawing, not a set of cards.
 _MAX_SHAPES = 300
 # Of `_contrast`, where a change of weight or of type size counts 1.
 _SLIGHT = 0.25
-
-
-class Box(NamedTuple):
-    left: float = 0
-    top: float = 0
-    right: float = 0
-    bottom: float = 0
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    def across(self) -> tuple[float, float]:
-        slack = min(_SLACK, self.width / 4)
-        return self.left + slack, self.right - slack
-
-    def down(self) -> tuple[float, float]:
-        slack = min(_SLACK, self.height / 4)
-        return self.top + slack, self.bottom - slack
-
-    def holds(self, other: "Box") -> bool:
-        (left, right), (top, bottom) = other.across(), other.down()
-        is_inside = self.left <= left and right <= self.right and self.top <= top and bottom <= self.bottom
-        return is_inside and self.width * self.height > other.width * other.height
-
-
-@dataclass(eq=False)
-class Shape:
-    box: Box
-    items: list[Item] = field(default_factory=list)
-    members: list["Shape"] = field(default_factory=list)  # of a group
-    cards: list[list[Paragraph]] = field(default_factory=list)  # of a diagram, which states its own order
-    is_picture: bool = False  # whose text is only its description
-
-    @cached_property
-    def lines(self) -> list[Paragraph]:
-        return [item for item in self.items if isinstance(item, Paragraph) and item.text]
-
-
-class Part(NamedTuple):
-    """A column or a card, or what stands between them."""
-
-    items: list[Item]
-    heading: Paragraph | None = None
 
 
 Row: TypeAlias = list[list[Shape]]
@@ -83,11 +33,6 @@ def evident_title(shapes: list[Shape]) -> Shape | None:
         return None
     sizes = (line.size for band in rest for shape in band for line in shape.lines)
     return top[0] if top[0].lines[0].size > max(sizes, default=18) and not top[0].is_picture else None
-
-
-def around(shapes: Sequence[Shape]) -> Box:
-    lefts, tops, rights, bottoms = zip(*(shape.box for shape in shapes), strict=True)
-    return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def _pictures(shapes: list[Shape]) -> Iterator[Shape]:
@@ -145,12 +90,17 @@ def _parts(shapes: list[Shape], *, is_card: bool) -> Iterator[Part]:
     stack: list[Shape] = []
     for rows in _grids(shapes):
         if len(rows[0]) == 1:
-            stack += sorted(rows[0][0], key=lambda shape: (shape.box.top, shape.box.left))
+            stack += _top_down(rows[0][0])
             continue
         yield from _stack_parts(stack, is_card=is_card)
         stack = []
         yield from _grid_parts(rows)
     yield from _stack_parts(stack, is_card=is_card)
+
+
+def _top_down(shapes: list[Shape]) -> list[Shape]:
+    """By their middles, so that a heading laid over the top of a card comes before the card's own text."""
+    return sorted(shapes, key=lambda shape: (shape.box.top + shape.box.bottom, shape.box.left))
 
 
 def _grids(shapes: list[Shape]) -> Iterator[list[Row]]:
@@ -175,30 +125,52 @@ def _grids(shapes: list[Shape]) -> Iterator[list[Row]]:
 def _is_footer(above: list[list[Shape]], rest: list[list[Shape]]) -> bool:
     """A line set apart under the columns is about them all, even if it is as short as one is wide."""
     *gaps, last = (around(below).top - around(band).bottom for band, below in pairwise([*above, rest[0]]))
-    return all(len(band) == 1 for band in rest) and last > 1.5 * max([0, *gaps[-1:]]) + 2 * _SLACK
+    is_list = bool(gaps) and all(len(shape.lines) == 1 for shape in above[-1])
+    spacing = max(gaps[-1], 0) if is_list else 0
+    return all(len(band) == 1 for band in rest) and last > 1.5 * spacing + 2 * SLACK
 
 
 def _grid_parts(rows: list[Row]) -> Iterator[Part]:
     if len(rows) > 1 and _is_table(rows):
         cells = [[Cell(place, cell[0].items) for place, cell in enumerate(row) if cell] for row in rows]
         yield Part([Table(cells, header_rows=1)])
+    elif period := _period(rows):
+        for left in range(0, len(rows[0]), period):
+            yield from _parts(
+                [s for row in rows for cell in row[left : left + period] for s in cell], is_card=True
+            )
     elif len(rows) > 1 and _reads_across(rows):
+        labelled: list[list[Row]] = []
         for row in rows:
-            yield from _row_parts([shape for cell in row for shape in cell], row)
+            if row[0] or not labelled:
+                labelled.append([])
+            labelled[-1].append(row)
+        for group in labelled:
+            yield from _row_parts([_top_down([*chain(*column)]) for column in zip(*group, strict=True)])
     else:
         for tier in _tiers(rows):
             for column in zip(*tier, strict=True):
-                yield from _parts([shape for cell in column for shape in cell], is_card=True)
+                yield from _parts([*chain(*column)], is_card=True)
 
 
-def _row_parts(shapes: list[Shape], row: Row) -> Iterator[Part]:
-    is_line = all(len(cell) < 2 for cell in row) and all(len(s.lines) == 1 for s in shapes)
-    if is_line and len(shapes) > 1:
+def _period(rows: list[Row]) -> int | None:
+    """How many columns each card takes, where that is several: a number, say, and the text beside it."""
+    tops = rows[0]
+
+    def unlikeness(step: int) -> float:
+        return fmean(_contrast(*pair) for pair in zip(tops, tops[step:], strict=False))
+
+    steps = [step for step in (2, 3) if all(tops) and len(tops) > step and len(tops) % step == 0]
+    return next((step for step in steps if unlikeness(step) + 2 * _SLIGHT < unlikeness(1) / 2), None)
+
+
+def _row_parts(row: Row) -> Iterator[Part]:
+    shapes = [*chain(*row)]
+    if len(shapes) > 1 and all(len(cell) < 2 for cell in row) and all(len(s.lines) == 1 for s in shapes):
         separator = ": " if len(shapes) == 2 else CELL_SEPARATOR
         yield Part([Paragraph(separator.join(shape.lines[0].shown.removesuffix(":") for shape in shapes))])
     else:
-        cells = (sorted(cell, key=lambda shape: shape.box.top) for cell in row)
-        yield from _stack_parts([shape for cell in cells for shape in cell], is_card=True)
+        yield from _stack_parts(shapes, is_card=True)
 
 
 def _is_table(rows: list[Row]) -> bool:
@@ -225,7 +197,7 @@ def _reads_across(rows: list[Row]) -> bool:
     if abs(lead) > _SLIGHT:
         return lead > 0
     gap_beside = min(around(right).left - around(left).right for left, right in beside)
-    return gap_beside < min(around(below).top - around(above).bottom for above, below in under) - _SLACK
+    return gap_beside < min(around(below).top - around(above).bottom for above, below in under) - SLACK
 
 
 def _tiers(rows: list[Row]) -> Iterator[list[Row]]:
@@ -272,57 +244,13 @@ def _contrast(one: list[Shape], other: list[Shape]) -> float:
 
 
 def _stack_parts(shapes: list[Shape], *, is_card: bool) -> Iterator[Part]:
-    """Shapes that are read one after the other. In a card, text is put under the heading before it."""
-    entries: list[tuple[Item, Shape]] = []
-    for shape in shapes:
-        if shape.members or shape.cards:
-            yield from _headed(entries, is_card=is_card)
-            entries = []
-            yield from _parts(shape.members, is_card=True)
-            for card in shape.cards:
-                yield Part([*card[1:]], card[0]) if card[0].bold and card[0].text else Part([*card])
+    for is_compound, run in groupby(shapes, key=lambda shape: bool(shape.members or shape.cards)):
+        if is_compound:
+            for shape in run:
+                yield from _parts(shape.members, is_card=True)
+                for first, *rest in shape.cards:
+                    yield Part([*rest], first) if rest and first.text else Part([first, *rest])
+        elif is_card:
+            yield from headed(list(run))
         else:
-            entries += [(item, shape) for item in shape.items if isinstance(item, Table) or item.text]
-    yield from _headed(entries, is_card=is_card)
-
-
-def _headed(entries: list[tuple[Item, Shape]], *, is_card: bool) -> Iterator[Part]:
-    part = Part([])
-    for index, (item, shape) in enumerate(entries):
-        is_free = part.heading is None or _is_next_heading(item, part)
-        following = entries[index + 1 : index + 2]
-        if (
-            is_card
-            and is_free
-            and isinstance(item, Paragraph)
-            and following
-            and _heads(item, shape, *following[0])
-        ):
-            yield part
-            part = Part([], item)
-        else:
-            part.items.append(item)
-    yield part
-
-
-def _is_next_heading(item: Item, part: Part) -> bool:
-    """A price in large type under a card's heading is not another heading."""
-    if not part.items or not isinstance(item, Paragraph) or part.heading is None:
-        return False
-    return replace(item, text="", label="") == replace(part.heading, text="", label="")
-
-
-def _heads(line: Paragraph, shape: Shape, following: Item, its_shape: Shape) -> bool:
-    if not line.could_be_heading:
-        return False
-    is_alone = len(shape.lines) == 1
-    if isinstance(following, Table):
-        return is_alone
-    if (
-        (line.bold and not following.bold)
-        or line.size > following.size
-        or (following.label and not line.label)
-    ):
-        return True
-    is_shorter = len(line.text) < sum(len(other.text) for other in its_shape.lines)
-    return is_alone and (is_shorter or line.bold)
+            yield Part([item for shape in run for item in shape.items])

@@ -5,7 +5,8 @@ from dataclasses import replace
 from kb.readers.blocks import Block
 
 BULLET = "-"
-TICKED, UNTICKED, CROSSED = "☑", "☐", "☒"
+TICKED, UNTICKED, CROSSED, SQUARE = "☑", "☐", "☒", "❑"
+MARKS = frozenset("☑☒✓✔✗✘❌")
 
 
 def _from(first: int, symbols: str) -> dict[int, str]:
@@ -37,8 +38,7 @@ _FONTS = {
     "wingdings 3": {},
     "webdings": {0x61: "✓", 0x63: UNTICKED, 0x72: "✗"},
 }
-_BOXES = {**dict.fromkeys("☐□◻▢⬜❏❐❑❒", UNTICKED), **dict.fromkeys("☑✅🗹", TICKED), "⊠": CROSSED}
-_TELLING_BULLETS = frozenset("☒✓✔✗✘❌")
+_BOXES = {**dict.fromkeys("☐□◻▢⬜❏❐❒", UNTICKED), **dict.fromkeys("☑✅🗹", TICKED), "⊠": CROSSED}
 
 
 def is_symbol_font(font: str) -> bool:
@@ -51,8 +51,7 @@ def shown(text: str, font: str) -> str:
     if symbols is None:
         return text
     codes = (code - 0xF000 if 0xF000 <= code <= 0xF0FF else code for code in map(ord, text))
-    written = "".join(symbols.get(code, " ") if 0x20 <= code <= 0xFF else chr(code) for code in codes)
-    return written.replace("❑", UNTICKED)
+    return "".join(symbols.get(code, " ") if 0x20 <= code <= 0xFF else chr(code) for code in codes)
 
 
 def tick_box(is_ticked: bool) -> str:
@@ -63,7 +62,7 @@ def bullet(glyph: str, font: str = "") -> str:
     """A box, a tick or a cross says something about its item. Other bullets are all alike."""
     # LibreOffice renames the font but keeps the codes, and no other font has a bullet at these.
     glyph = shown(glyph, "wingdings" if "\uf0fb" <= glyph <= "\uf0fe" else font).strip()
-    return glyph if glyph in _TELLING_BULLETS else _BOXES.get(glyph, BULLET)
+    return glyph if glyph in MARKS or glyph == SQUARE else _BOXES.get(glyph, BULLET)
 
 
 def with_crosses_as_ticks(blocks: list[Block]) -> list[Block]:
@@ -71,16 +70,3 @@ def with_crosses_as_ticks(blocks: list[Block]) -> list[Block]:
     if any(TICKED in block.text for block in blocks):
         return blocks
     return [replace(b, text=b.text.replace(CROSSED, TICKED)) if CROSSED in b.text else b for b in blocks]
-
-
-def slide_bullets(glyphs: list[tuple[str, str]]) -> list[str]:
-    """For one list's glyphs and their fonts.
-
-    PowerPoint offers a shadowed square as an ordinary bullet, so it is a box only beside a marked item.
-    """
-    labels = [bullet(glyph, font) for glyph, font in glyphs]
-    if set(labels) - {BULLET, UNTICKED}:
-        return labels
-    return [
-        BULLET if glyph in "q\uf071❑" else label for (glyph, _), label in zip(glyphs, labels, strict=True)
-    ]

@@ -21,6 +21,8 @@ def read_table(
         settings = row.find(f"{W}trPr")
         if value(settings, "del") or is_on(settings, "hidden"):
             omissions.add(DELETED if value(settings, "del") else "hidden row")
+            if row.find(f"{W}tc/{W}tcPr/{W}vMerge[@{W}val='restart']") is not None:
+                above.clear()  # or the rest of its merged cell would be joined to the one before
             continue
         if is_on(settings, "tblHeader") and table.header_rows == len(table.rows):
             table.header_rows += 1

@@ -8,8 +8,9 @@ import pytest
 from core.errors import UnreadableFileError
 from kb.readers.isolation import IsolatedReader
 from kb.readers.old_office import read_doc, read_ppt
-from tests.kb.readers.helpers import read, texts
-from tests.kb.readers.office_files import docx, field, needs_libreoffice, para, saved_as
+from tests.kb.readers.helpers import read, refusal, texts
+from tests.kb.readers.office_files import docx, needs_libreoffice, para, saved_as
+from tests.kb.readers.test_open_document import NAMESPACES
 from tests.kb.readers.test_slides import comparison
 from tests.kb.readers.test_word import withdrawn_text
 from tests.samples import saved
@@ -35,6 +36,13 @@ def test_an_old_file_reads_like_the_new_one_within_the_childs_limits(name, exten
 
 
 @needs_libreoffice
+def test_a_password_is_named_as_the_cause(tmp_path):
+    data = bytearray(saved_as("doc", "a.docx", docx(para("Hello.")), tmp_path))
+    data[data.index(b"\xec\xa5") + 11] |= 1  # the flag in Word's header
+    assert "password" in refusal("a.doc", bytes(data))
+
+
+@needs_libreoffice
 def test_a_linked_picture_is_not_fetched(tmp_path):
     asked = []
 
@@ -46,12 +54,21 @@ def test_a_linked_picture_is_not_fetched(tmp_path):
     with HTTPServer(("127.0.0.1", 0), Recorder) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,)).start()
         try:
-            # The name is put right afterwards, or saving the file would already resolve the link.
-            link = field(f'INCLUDEPICTURX "http://127.0.0.1:{server.server_port}/a.png" \\d', "Logo")
-            data = saved_as("doc", "a.docx", docx(para("Hello."), para(link)), tmp_path)
-            typed, meant = (word.encode("utf-16-le") for word in ("PICTURX", "PICTURE"))
-            assert typed in data
-            assert texts("a.doc", data.replace(typed, meant))[0] == "Hello."
+            image = (
+                '<draw:image xmlns:xlink="http://www.w3.org/1999/xlink" '
+                f'xlink:href="http://127.0.0.1:{server.server_port}/a.png"/>'
+            )
+            size = 'svg:width="2cm" svg:height="2cm"'
+            frame = f'<draw:frame text:anchor-type="as-char" {size}>{image}</draw:frame>'
+            source = (
+                f'<?xml version="1.0"?><office:document {NAMESPACES} '
+                'office:mimetype="application/vnd.oasis.opendocument.text"><office:body><office:text>'
+                f"<text:p>Hello.{frame}</text:p></office:text></office:body></office:document>"
+            )
+            data = saved_as("doc", "a.fodt", source.encode(), tmp_path)
+            assert asked  # left to itself, LibreOffice does fetch it
+            asked.clear()
+            assert texts("a.doc", data) == ["Hello."]
         finally:
             server.shutdown()
     assert asked == []

@@ -128,6 +128,38 @@ def test_labels_down_the_side_are_read_across(bold):
     assert body(deck) == [f"{name}: {text}" for name, text in CARDS.items()]
 
 
+def test_numbered_cards_side_by_side_are_not_read_across():
+    deck, slide = one_slide()
+    for index, (name, text) in enumerate(CARDS.items()):
+        left, top = index % 2 * 5, 2 + index // 2 * 2
+        text_box(slide.shapes, str(index + 1), left, top, 0.5, size=30)
+        text_box(slide.shapes, name, left + 0.7, top, 3.5, bold=True)
+        text_box(slide.shapes, text, left + 0.7, top + 0.5, 3.5, 1)
+    assert sorted(body(deck)) == [f"{n} {name}: {text}" for n, (name, text) in enumerate(CARDS.items(), 1)]
+
+
+@pytest.mark.parametrize(("width", "top"), [(4.8, 2.5), (4, 1.9)], ids=["on each other", "on their text"])
+def test_headings_that_overlap(width, top):
+    deck, slide = one_slide()
+    for left, name in ((0.5, "Basic"), (4.8, "Team")):
+        text_box(slide.shapes, CARDS[name], left, top, width, 3)
+        text_box(slide.shapes, name, left, 2, width, 0.9, bold=True)
+    assert body(deck) == [f"{name}: {CARDS[name]}" for name in ("Basic", "Team")]
+
+
+def test_the_outer_bullet_of_a_column_heads_the_inner_ones():
+    deck, slide = one_slide(layout=3)
+    for index, text in ((1, "Pros\nCheap"), (2, "Cons\nSmall")):
+        slide.placeholders[index].text = text
+        slide.placeholders[index].text_frame.paragraphs[1].level = 1
+    assert body(deck) == ["Pros: Cheap", "Cons: Small"]
+
+
+def test_a_square_bullet_with_no_ticked_one_near_it_is_only_a_bullet():
+    square = '<a:pPr><a:buFont typeface="Wingdings"/><a:buChar char="q"/></a:pPr>'
+    assert body(with_paragraphs(square + words("Pens are allowed"))) == ["- Pens are allowed"]
+
+
 def test_text_boxes_laid_out_as_a_table_are_read_as_one():
     deck, slide = one_slide()
     for top, row in enumerate([("Plan", "Seats", "Price"), ("Basic", "5", "$9"), ("Team", "20", "$30")]):

@@ -162,6 +162,11 @@ def test_fields_read_as_what_they_show():
     assert texts("a.docx", docx(body)) == ["Lab: map (https://example.org/map)"]
 
 
+def test_a_field_that_is_never_closed_costs_only_its_own_paragraph():
+    opened = '<w:r><w:fldChar w:fldCharType="begin"/></w:r>'
+    assert texts("a.docx", docx(para("Page", opened), para("The rest."))) == ["Page", "The rest."]
+
+
 def scripts_and_notes():
     up = {"vertAlign": "superscript"}
     mark = f'<w:r><w:rPr>{tags(**up)}</w:rPr><w:footnoteReference w:id="7"/></w:r>'
