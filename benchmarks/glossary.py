@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from core.language.keywords import keyword
 from core.settings import read_settings
-from core.store import chunks, documents
+from core.store import arrivals, chunks, publishing
 from core.store.knowledge_bases import StoredKb
 from footnote.wiring import App
 from kb.glossary.formatting import entry_markdown
@@ -64,10 +64,10 @@ def store(app: App, content: bytes) -> StoredKb:
     assert parsed
     kb = app.knowledge_base("default")
     with app.database.write() as connection:
-        document = documents.receive(connection, kb.id, "glossary.yaml", content)
+        document = arrivals.receive(connection, kb.id, "glossary.yaml", content)
         embedded = [chunks.Embedded(passage, [0.0], 0) for passage in parsed.passages]
         chunks.replace_from(connection, document.id, 0, embedded, "none")
-        documents.publish(connection, document, len(embedded), None, kind="glossary")
+        publishing.publish(connection, document, len(embedded), None, kind="glossary")
     return app.knowledge_base("default")
 
 

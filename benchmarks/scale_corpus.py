@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from core.models.embedding import Embedder
 from core.passages import Passage, for_models
-from core.store import chunks, documents
+from core.store import arrivals, chunks, publishing
 from core.store.knowledge_bases import StoredKb
 from footnote.wiring import App
 from kb.chunking import chunk_reading
@@ -83,11 +83,11 @@ def made_up_documents(sample: Sample) -> Iterator[list[chunks.Embedded]]:
 def store(app: App, kb: StoredKb, passages: list[chunks.Embedded]) -> None:
     """As an upload ends, less the reading and the embedding."""
     with app.database.write() as connection:
-        document = documents.receive(connection, kb.id, f"{uuid4().hex[:8]}.md", b"made up")
+        document = arrivals.receive(connection, kb.id, f"{uuid4().hex[:8]}.md", b"made up")
         chunks.replace_from(connection, document.id, 0, passages, kb.embedding_model)
     app.index.preload(kb.id, document.id)
     with app.database.write() as connection:
-        documents.publish(connection, document, len(passages), None, "document")
+        publishing.publish(connection, document, len(passages), None, "document")
 
 
 def nearest_cosine(vectors: NDArray[np.float32]) -> float:

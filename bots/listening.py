@@ -8,9 +8,9 @@ from bots import phrases
 from bots.commands.context import Caller, Desk
 from bots.commands.documents import upload_request
 from core.errors import FootnoteError, UnavailableError
-from core.jobs import Attachment, Question, Request, Say
+from core.jobs import Attachment, Job, Place, Question, Request, Say, Withdrawal
 from core.scope import check_welcome
-from core.store import activity, channels, exchanges
+from core.store import activity, channels, exchanges, withdrawals
 
 HELP = (
     "Mention me with a question, or use /ask, and I'll answer from this channel's documents, with sources.\n"
@@ -28,6 +28,7 @@ RECENT = timedelta(minutes=10)
 class Earlier:
     """A person's message that a bare mention stands under."""
 
+    id: str
     text: str
     at: datetime
     starts_thread: bool
@@ -43,6 +44,7 @@ class Heard:
     in_thread: bool = False
     forum_title: str | None = None  # of the post that this message opens
     replied_to: str | None = None  # the text of a person's message that this one replies to
+    replied_to_id: str | None = None
     attachments: tuple[Attachment, ...] = ()
     # The messages above it, nearest first, as far back as the bot's own last. Fetched only when needed.
     earlier: Callable[[], list[Earlier]] = list
@@ -64,6 +66,24 @@ def understand(desk: Desk, heard: Heard) -> Request | None:
     return _unprompted(desk, heard)
 
 
+def withdrawal(desk: Desk, place: Place, text: str, at: datetime, *, is_thread: bool = False) -> Job | None:
+    """For a message that now has this text, or none. None unless it was a question."""
+    with desk.database.read() as connection:
+        session_id = withdrawals.session_of(connection, place, is_thread=is_thread)
+    if session_id is None:
+        return None
+    request = typed_request(text)
+    is_question = isinstance(request, Question) and len(request.text) <= desk.settings.limits.question_chars
+    change = Withdrawal(
+        message_id=place.message_id,
+        session_id=session_id,
+        now_asks=request if isinstance(request, Question) and is_question else None,
+        is_thread=is_thread,
+    )
+    own_id = {"message_id": f"{place.message_id}:changed:{at.timestamp()}"}
+    return Job(place=place.model_copy(update=own_id), asked_at=at, request=change)
+
+
 def typed_request(text: str, about: str | None = None) -> Question | Say:
     """What words that are certainly meant for the bot ask of it."""
     if phrases.is_reset(text):
@@ -78,22 +98,28 @@ def typed_request(text: str, about: str | None = None) -> Question | Say:
 def _addressed(desk: Desk, heard: Heard) -> Request:
     check_welcome(heard.caller.place, desk.settings)
     if heard.attachments and phrases.says_upload(heard.text):
-        return upload_request(desk, heard.caller, heard.attachments)
+        for_everyone = phrases.says_for_everyone(heard.text)
+        return upload_request(desk, heard.caller, heard.attachments, for_everyone=for_everyone)
     if heard.text.strip(" .!").casefold() == "upload":
         return Say(text=NO_FILES)
     if heard.forum_title:
         return _forum_question(heard, unprompted=False)
     if not heard.text.strip(" ?^") and not heard.replied_to and (above := _message_above(heard)):
-        return phrases.question_from(above)
-    return typed_request(heard.text, heard.replied_to)
+        return phrases.question_from(above.text).model_copy(update={"source_id": above.id})
+    request = typed_request(heard.text, heard.replied_to)
+    return (
+        request.model_copy(update={"source_id": heard.replied_to_id})
+        if isinstance(request, Question)
+        else request
+    )
 
 
-def _message_above(heard: Heard) -> str | None:
+def _message_above(heard: Heard) -> Earlier | None:
     earlier = heard.earlier()
     if not heard.in_thread:
         earlier = [message for message in earlier[:1] if heard.at - message.at <= RECENT]
     return next(
-        (m.text for m in earlier if m.text and (m.starts_thread or phrases.looks_like_question(m.text))), None
+        (m for m in earlier if m.text and (m.starts_thread or phrases.looks_like_question(m.text))), None
     )
 
 

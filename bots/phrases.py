@@ -121,6 +121,13 @@ def as_question(text: str) -> str:
     return text
 
 
+def says_for_everyone(text: str) -> bool:
+    """Only as the upload's own last words: "upload this, everyone here needs it" shares nothing."""
+    return bool(
+        re.search(r"\bupload(?: this| these| it| them)? (?:for |to )?everyone(?: please)?$", _bare(text))
+    )
+
+
 def says_upload(text: str) -> bool:
     """Whether a message tells the bot to add its files. "Don't upload this" must not publish them."""
     bare = _bare(text)

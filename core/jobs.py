@@ -52,6 +52,15 @@ class Place(Schema):
     shared: bool = False  # the channel is shared with another company
     direct: bool = False  # a direct or group message, whatever the route
     outsider: bool = False  # a guest or external user, away from the channels they were let into
+    private_channel: bool = False  # not everyone in the workspace can read it
+    private_thread: bool = False  # not everyone in its channel can
+
+    @classmethod
+    def in_channel(cls, workspace: str, channel_id: str, **fields: object) -> "Place":
+        """For what nobody has just asked for."""
+        platform, _, workspace_id = workspace.partition(":")
+        where = {"platform": platform, "workspace_id": workspace_id, "channel_id": channel_id}
+        return cls.model_validate({"user_id": "", "message_id": ""} | where | fields)
 
     @property
     def workspace(self) -> str:
@@ -60,6 +69,10 @@ class Place(Schema):
     @property
     def user(self) -> str:
         return f"{self.platform}:{self.user_id}"
+
+    @property
+    def job_id(self) -> str:
+        return f"{self.workspace}:{self.channel_id}:{self.message_id}"
 
     @property
     def is_private(self) -> bool:
@@ -95,6 +108,7 @@ class Question(Schema):
     text: str
     selected_text: str | None = None
     unprompted: bool = False  # nobody asked the bot, so it speaks only if it is confident
+    source_id: str | None = None  # of another's message, which the text or the selected text came from
 
 
 class Say(Schema):
@@ -128,12 +142,16 @@ class FileState(Schema):
     pages: int | None = None
     unchanged: bool = False
     remarks: tuple[str, ...] = ()  # the cause of an error, or warnings
+    news: tuple[str, ...] = ()  # what it replaced, or was kept beside
+    resembles: str | None = None
+    replaces: UUID | None = None
 
 
 class Indexing(Schema):
     kind: Literal["indexing"] = "indexing"
     kb_id: UUID
     files: tuple[FileState, ...]
+    beside: tuple[UUID, ...] = ()  # documents of the same upload, which came in earlier requests
 
 
 class Task(Schema):
@@ -141,7 +159,7 @@ class Task(Schema):
 
     kind: Literal["task"] = "task"
     kb_id: UUID
-    action: Literal["add", "sync", "language"]
+    action: Literal["add", "sync", "language", "restore"]
     argument: str = ""
 
 
@@ -175,7 +193,27 @@ class LateAnswer(Schema):
     gap_id: UUID
 
 
-Request = Question | Say | Upload | Indexing | Task | Teach | ReportGaps | HandOff | LateAnswer
+class Repeat(Schema):
+    """A thread in which the bot may have repeated a question, in a message or in the thread's name."""
+
+    channel_id: str
+    thread_id: str
+    wordings: tuple[str, ...]
+    new_name: str | None = None
+
+
+class Withdrawal(Schema):
+    """A question's message has been edited or deleted."""
+
+    kind: Literal["withdrawal"] = "withdrawal"
+    message_id: str
+    session_id: str
+    now_asks: Question | None = None
+    is_thread: bool = False  # a whole thread with this id is gone
+    repeats: tuple[Repeat, ...] = ()
+
+
+Request = Question | Say | Upload | Indexing | Task | Teach | ReportGaps | HandOff | LateAnswer | Withdrawal
 
 
 class Job(Schema):
@@ -188,13 +226,15 @@ class Job(Schema):
         """The same for every delivery of one message, so that a repeat is the same job."""
         if isinstance(self.request, HandOff):
             return f"{self.place.workspace}:hand-off:{self.request.interaction_id}"
-        return f"{self.place.workspace}:{self.place.channel_id}:{self.place.message_id}"
+        return self.place.job_id
 
     @property
     def thread(self) -> str:
         """Jobs that share this run one at a time, in the order they were asked."""
         if isinstance(self.request, Question | Say | LateAnswer):
             return self.place.session_id
+        if isinstance(self.request, Withdrawal):
+            return self.request.session_id
         if isinstance(self.request, HandOff):
             return self.id
         if isinstance(self.request, Teach | ReportGaps):
@@ -206,7 +246,9 @@ class Job(Schema):
     def is_unprompted(self) -> bool:
         """Nobody waits for it, so it is dropped in silence rather than failed or taken elsewhere."""
         request = self.request
-        return isinstance(request, LateAnswer) or (isinstance(request, Question) and request.unprompted)
+        return isinstance(request, LateAnswer | Withdrawal) or (
+            isinstance(request, Question) and request.unprompted
+        )
 
     def part_key(self, part: int | str) -> str:
         """Marks a posted message as this part of this job's reply. It fits Discord's nonce."""
@@ -223,17 +265,20 @@ class Audience(Schema):
     is_default: bool
     channel_ids: tuple[str, ...]
     beyond_workspace: bool  # it is the operator's, so other workspaces may use it too
+    wider_name: str | None = None  # of the knowledge base that is searched together with it
 
 
 class Reply(Schema):
     response: QueryResponse
     hints: tuple[Hint, ...] = ()
     earlier_question: str | None = None  # what a late answer is the answer to
+    is_private: bool = False  # admins can't read its question unless the asker lets them
 
 
 class GapReport(Schema):
     kb_name: str
     gaps: tuple[Gap, ...]
+    withheld_count: int = 0  # of private questions that are in none of them
 
 
 class ClosedGaps(Schema):
@@ -270,6 +315,7 @@ class Notice(Schema):
     closed: ClosedGaps | None = None
     disagreements: tuple[str, ...] = ()  # of the new documents with taught answers
     report: GapReport | None = None
+    replaces: UUID | None = None  # a taught answer's earlier version
 
     @property
     def is_interim(self) -> bool:

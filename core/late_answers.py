@@ -10,13 +10,14 @@ from core.jobs import Job, LateAnswer, Place
 from core.protocols import JobQueue
 from core.store import gaps, tables
 from core.store.database import Database
+from core.store.privacy import OPERATOR_VIEW, Viewer
 
 
 def unposted(
-    connection: Connection, kb_id: UUID, gap_ids: Collection[UUID], workspace: str | None = None
+    connection: Connection, kb_id: UUID, gap_ids: Collection[UUID], viewer: Viewer = OPERATOR_VIEW
 ) -> list[Job]:
-    """A job for each thread and gap that has had none. Without a workspace, for all of them."""
-    wanted = [_job(kb_id, thread) for thread in gaps.threads(connection, kb_id, gap_ids, workspace)]
+    """A job for each thread and gap that has had none."""
+    wanted = [_job(kb_id, thread) for thread in gaps.threads(connection, kb_id, gap_ids, viewer)]
     known = select(tables.jobs.c.id).where(tables.jobs.c.id.in_([job.id for job in wanted]))
     made = set(connection.scalars(known))
     return [job for job in wanted if job.id not in made]
@@ -32,15 +33,8 @@ def post(database: Database, queue: JobQueue, kb_id: UUID, gap_ids: Collection[U
 
 
 def _job(kb_id: UUID, thread: gaps.AskingThread) -> Job:
-    platform, _, workspace_id = thread.workspace.partition(":")
-    place = Place.model_validate(
-        {
-            "platform": platform,
-            "workspace_id": workspace_id,
-            "channel_id": thread.channel_id,
-            "thread_id": thread.thread_id,
-            "user_id": "",
-            "message_id": f"{thread.thread_id}:{thread.gap_id}",
-        }
+    message_id = f"{thread.thread_id}:{thread.gap_id}"
+    place = Place.in_channel(
+        thread.workspace, thread.channel_id, thread_id=thread.thread_id, message_id=message_id
     )
     return Job(place=place, asked_at=clock.now(), request=LateAnswer(kb_id=kb_id, gap_id=thread.gap_id))

@@ -1,5 +1,6 @@
 """An answer that a person gives, on its way to becoming a source."""
 
+from typing import Literal
 from uuid import UUID, uuid4
 
 from pydantic import Field
@@ -7,7 +8,7 @@ from pydantic import Field
 from core.errors import FootnoteError
 from core.language.text import clean, one_line, shorten
 from core.questions import checked_question
-from core.schemas import Schema, TaughtAnswer
+from core.schemas import Schema
 from core.settings import Limits
 
 # The most that a field of a Slack dialog holds, so that every answer can be edited there.
@@ -24,6 +25,7 @@ class Lesson(Schema):
     answer: str
     author: str = ""  # left blank in an edit, it stays as it was, and so does the link
     url: str | None = None
+    cleared: tuple[Literal["author", "url"], ...] = ()  # those of the two that are blank on purpose
     gap_id: UUID | None = None  # the gap that it was written for, which closes however it is reworded
     interaction_id: UUID | None = None  # the question that a saved reply seemed to be for
 
@@ -50,8 +52,9 @@ def checked_lesson(lesson: Lesson, limits: Limits) -> Lesson:
     return lesson.model_copy(update=tidy)
 
 
-def account_of(lesson: Lesson, saved: TaughtAnswer, kb_name: str, *, is_edit: bool) -> tuple[str, str]:
-    """What its teacher is told, and what the audit log says."""
-    name, is_new = saved.source_document, saved.id == lesson.id and not is_edit
-    told = f"Saved in {kb_name} as “{name}”" + ("." if is_new else ", in place of the earlier text.")
-    return told, f"{'taught' if is_new else 'edited'} {name} in {kb_name}"
+def credit_as_typed(author: str | None = None, url: str | None = None) -> dict[str, object]:
+    """A lesson's fields, from a form in which an empty field clears what it held. None is not in the form."""
+    cleared = [
+        name for name, text in (("author", author), ("url", url)) if text is not None and not text.strip()
+    ]
+    return {"author": author or "", "url": url or None, "cleared": tuple(cleared)}

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Protocol
 from uuid import UUID
 
-from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Reply
+from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply
 from core.passages import Chunk, Consultation, Results
 from core.store.knowledge_bases import StoredKb
 
@@ -60,6 +60,15 @@ class Replier(Protocol):
 
     def is_shared(self, place: Place) -> bool:
         """Whether the channel is shared with another company by now."""
+
+    def is_private(self, place: Place) -> bool:
+        """Whether only some of the workspace can read the channel. So it is if the bot no longer can."""
+
+    def has_changed(self, place: Place, message_id: str, since: datetime) -> bool:
+        """Whether a message of the place's thread has been deleted, or edited since then."""
+
+    def unsay(self, place: Place, repeat: Repeat) -> None:
+        """Take a question's words out of the bot's own messages and thread names."""
 
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         """The file's name and content. Raises UnreadableFileError if this file can't be had."""

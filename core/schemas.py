@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Generic, Literal, Self, TypeVar
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic can use only this one.
 
 UNKNOWN_ANSWER = "I don't have that information in the provided knowledge base."
@@ -113,6 +113,9 @@ class Document(Schema):
     chunks_count: int
     uploaded_at: datetime
     error: str | None = None
+    warnings: Annotated[list[str], BeforeValidator(lambda stored: stored or [])] = []  # what was left out
+    replaces: UUID | None = None  # the version that it takes the place of, which can be restored
+    resembles: str | None = None  # a document that it was kept beside, and may be meant to replace
 
 
 class Interaction(Schema):
@@ -132,6 +135,7 @@ class Interaction(Schema):
     helpful_count: int
     not_helpful_count: int
     origin: Origin
+    withheld: bool  # it is private and its asker has not let admins read it, so it has no text and no sources
     private: bool  # if so, the next three are null
     asker: str | None
     channel_id: str | None
@@ -190,6 +194,7 @@ class Gap(Schema):
     suggestions: list[Citation] = []  # the closest sections, the likeliest first
     probably_documented: bool = False  # one of them more likely than not holds the answer
     link_id: UUID | None = None  # the link whose answer was voted down
+    taught_answer_id: UUID | None = None  # the taught answer that was voted down, which teaching replaces
 
 
 class Link(Schema):
@@ -216,6 +221,17 @@ class TaughtAnswer(Schema):
     source_document: str  # the name that it is cited by
     created_at: datetime
     updated_at: datetime
+
+
+class ReplacedVersion(Schema):
+    """What a document or a taught answer was before something newer took its place."""
+
+    id: UUID
+    kb_id: UUID
+    filename: str
+    uploaded_at: datetime
+    replaced_at: datetime
+    taught_answer: TaughtAnswer | None = None
 
 
 class DashboardStats(Schema):

@@ -29,7 +29,7 @@ def knowledge_base_for(database: Database, place: Place, settings: Settings) -> 
     check_welcome(place, settings)
     with database.read() as connection:
         if kb := channels.bound_kb(connection, place.workspace, place.channel_id, shared=place.shared):
-            return kb
+            return kb if place.home else _without_operators_default(database, kb, place, settings)
     if place.shared:
         raise FootnoteError(
             "This channel is shared with another company,"
@@ -64,7 +64,22 @@ def audience_of(database: Database, kb: StoredKb, place: Place) -> Audience:
         is_default=(kb.owner, kb.name) == (_default_owner(place), DEFAULT_NAME),
         channel_ids=tuple(bound),
         beyond_workspace=kb.owner == OPERATOR,
+        wider_name=kb.wider.name if kb.wider else None,
     )
+
+
+def _without_operators_default(
+    database: Database, kb: StoredKb, place: Place, settings: Settings
+) -> StoredKb:
+    """A server that the operator no longer lists must not reach it through a channel's own knowledge base."""
+    for layer in kb.layers:
+        is_theirs = layer.owner == place.workspace
+        if is_theirs and layer.wider and (layer.wider.owner, layer.wider.name) == (OPERATOR, DEFAULT_NAME):
+            own_default = default_for(database, place, settings)
+            with database.write() as connection:
+                knowledge_bases.set_wider(connection, layer.id, own_default.id)
+                return knowledge_bases.lock(connection, kb.id)
+    return kb
 
 
 def _default_owner(place: Place) -> str:

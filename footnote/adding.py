@@ -1,5 +1,6 @@
 """Indexing files and sources from the terminal, with a progress bar and a status for each document."""
 
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,8 +12,9 @@ from tqdm import tqdm
 
 from core import clock
 from core.errors import FootnoteError, UnreadableFileError
-from core.language.text import counted, one_line
+from core.language.text import clean, counted, one_line
 from core.store import gaps, knowledge_bases
+from core.store.arrivals import Provenance
 from core.store.knowledge_bases import Language, StoredKb
 from footnote.output import document_line
 from footnote.wiring import App
@@ -33,7 +35,7 @@ def add_paths(
             app.ingester.set_language(kb_id, language, progress)
     started = clock.now()
     places = _places(paths)
-    first_with_name: dict[str, Path] = {}
+    added: list[UUID] = []
     output = _Output(as_json=as_json)
     with progress_bar() as progress:
         for number, place in enumerate(places):
@@ -41,10 +43,10 @@ def add_paths(
             if isinstance(place, str) or place.is_dir():
                 _add_source(app, kb_id, str(place), step, output)
             else:
-                namesake = first_with_name.setdefault(document_name(place.name), place)
-                for result in _add_file(app, kb_id, place, namesake, step):
+                for result in _add_file(app, kb_id, place, added, step):
+                    added.append(result.document.id)
                     output.document(result)
-                    output.warn([f"{result.document.filename}: {warning}" for warning in result.warnings])
+                    output.warn(_remarks(result))
             step(1)
     _catch_up(app, kb_id)
     _warn_of_disagreements(app, kb_id, started)
@@ -157,13 +159,23 @@ def _add_source(app: App, kb_id: UUID, location: str, progress: Progress, output
         output.all_well = False
 
 
-def _add_file(app: App, kb_id: UUID, path: Path, namesake: Path, progress: Progress) -> list[Ingested]:
+def _add_file(
+    app: App, kb_id: UUID, path: Path, beside: Sequence[UUID], progress: Progress
+) -> list[Ingested]:
     try:
-        if namesake is not path:
-            raise UnreadableFileError(
-                f"{path} would replace {namesake}; add the folder that holds both instead."
-            )
         content = read_file(path)
     except UnreadableFileError as error:
         return [not_received(kb_id, document_name(path.name), error)]
-    return app.ingester.add(kb_id, path.name, content, progress)
+    whole = path.resolve()
+    origin = Provenance(
+        clean(str(whole)), document_name(whole.parent.name)[:60] if whole.parent.name else None
+    )
+    return app.ingester.add(kb_id, path.name, content, progress, origin=origin, beside=beside)
+
+
+def _remarks(result: Ingested) -> list[str]:
+    document = result.document
+    remarks = [*result.news, *(result.warnings or document.warnings)]
+    if document.resembles and result.news:
+        remarks.append(f"If it is, run: footnote kb replace {shlex.quote(document.filename)}")
+    return [f"{document.filename}: {remark}" for remark in remarks]

@@ -7,6 +7,7 @@ from core.jobs import Platform
 from core.protocols import Replier
 from footnote.wiring import App
 from workers.broker import take_turn
+from workers.channel_kinds import classify_channels
 from workers.outage import Outage
 from workers.pool import UPLOAD_THREADS, working
 from workers.runner import Runner, Work
@@ -45,7 +46,9 @@ def start_upkeep(app: App, *, questions: bool = True, uploads: bool = True) -> N
     app.enter_context(repeating(app.index.drop_deleted, HOURLY))
     if questions:
         app.enter_context(repeating(app.index.tend, SOON))
+        app.enter_context(repeating(partial(classify_channels, app.database, app.repliers), HOURLY))
     if uploads:
+        app.enter_context(repeating(app.ingester.reread_older, HOURLY))
         app.enter_context(repeating(app.ingester.review_models, HOURLY))
         app.enter_context(repeating(partial(app.sources.sync_due, app.disagreements.log_since), HOURLY))
         app.enter_context(repeating(app.gaps.close_everywhere, HOURLY))
@@ -73,6 +76,7 @@ def _question_work(app: App) -> dict[str, Work]:
     from workers.handlers.late_answers import LateAnswering
     from workers.handlers.questions import Answering
     from workers.handlers.teaching import Teaching
+    from workers.handlers.withdrawals import follow_message
 
     answering = Answering(app.database, app.pipeline, app.settings)
     teaching = Teaching(app.teacher, app.gaps)
@@ -82,6 +86,7 @@ def _question_work(app: App) -> dict[str, Work]:
         "hand_off": call_helpers,
         "teach": teaching.teach,
         "gaps": teaching.report_gaps,
+        "withdrawal": follow_message,
         "late_answer": LateAnswering(app.pipeline, app.settings).answer,
     }
 

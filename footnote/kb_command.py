@@ -2,31 +2,32 @@
 
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import cast
+from uuid import UUID
 
 import click
 
-from bots.commands import gaps, links, registry, teaching
-from bots.commands.appointing import OPERATOR_ID
+from bots.commands import documents, gaps, links, registry, teaching, versions
 from bots.commands.context import Caller, Desk, Result, Screen, current_kb, log_change, number_from
 from bots.commands.forms import Form
 from bots.replies.buttons import NEXT
 from bots.replies.plain import plain_text
 from core import clock
 from core.errors import FootnoteError
-from core.jobs import Place, Task
+from core.jobs import Place, Task, Teach
 from core.language.text import counted
-from core.lessons import account_of
-from core.schemas import Gap, Link
+from core.schemas import Gap
 from core.scope import is_home
 from core.store import gaps as stored_gaps
-from core.store import linking
+from core.store import linking, replaced
 from core.store.knowledge_bases import OPERATOR, Language
+from footnote.output import document_line
 from footnote.wiring import App
+from kb import actions
+from kb.actions import OPERATOR_ID
 
-Listed = TypeVar("Listed", Gap, Link)
 _ON_A_GAP: dict[str, Callable[[Desk, Caller, str], Result]] = {
     "teach": gaps.teach,
     "dismiss": gaps.dismiss,
@@ -50,9 +51,15 @@ def run_kb_command(
     if words and words[0] in ("upload", "add"):
         return _add(app, caller, words[1:])
     # What chat has buttons and dialogs for is given as further words.
+    result: Result | Teach
     match words:
         case ["gaps", "link", *more]:
             result, typed = _on_gaps(app, caller, ["link", *more]), list[str]()
+        case ["restore" | "erase" as action, start]:
+            result, typed = _on_version(app, caller, action, start), []
+        case ["replace", *name] if name:
+            document = documents.named(app.desk, caller, " ".join(name))
+            result, typed = versions.replace_resembled(app.desk, caller, str(document.id)), []
         case ["links", "undo", *more]:
             result, typed = _undo_link(app, caller, more), []
         case ["gaps", *more]:
@@ -64,7 +71,9 @@ def run_kb_command(
         case _:
             result, typed = registry.run_words(app.desk, caller, words), []
     if isinstance(result, Form):
-        return _teach(app, caller, _filled(result, typed))
+        result = teaching.submit(app.desk, caller, _filled(result, typed), lambda _message_id: None)
+    if isinstance(result, Teach):
+        return _teach(app, caller, result)
     if isinstance(result, Task):
         return _run_task(app, caller, result)
     screen: Screen | None = cast(Screen, result)
@@ -111,6 +120,10 @@ def _on_gaps(app: App, caller: Caller, words: Sequence[str]) -> Result:
             return gaps.show_page(app.desk, caller, "1")
         case ["teach" | "dismiss" | "sections" | "link" as action, start]:
             return _ON_A_GAP[action](app.desk, caller, str(_gap(app, caller, start).id))
+        case ["undo", start]:
+            with app.database.read() as connection:
+                dismissed = stored_gaps.dismissed_ids(connection, kb.id, caller.viewer)
+            return gaps.reopen(app.desk, caller, str(_only(dismissed, start, "dismissed gap")))
         case ["link", start, number]:
             gap = _gap(app, caller, start)
             if not 1 <= (chosen := number_from(number)) <= len(gap.suggestions):
@@ -118,15 +131,16 @@ def _on_gaps(app: App, caller: Caller, words: Sequence[str]) -> Result:
             return links.link(app.desk, caller, f"{gap.id}:{gap.suggestions[chosen - 1].chunk_id}")
     raise FootnoteError(
         "Type it like this: footnote kb gaps"
-        " [teach ID [QUESTION] ANSWER | sections ID | link ID [NUMBER] | dismiss ID]"
+        " [teach ID [QUESTION] ANSWER | sections ID | link ID [NUMBER] | dismiss ID | undo ID]"
     )
 
 
 def _gap(app: App, caller: Caller, start: str) -> Gap:
     kb = current_kb(app.desk, caller)
     with app.database.read() as connection:
-        listed = stored_gaps.open_in(connection, kb.id, caller.gap_workspace)
-    return _only(listed, start, "open gap; footnote kb gaps")
+        listed = stored_gaps.open_in(connection, kb.id, caller.viewer)
+    by_id = {gap.id: gap for gap in listed}
+    return by_id[_only(by_id, start, "open gap; footnote kb gaps shows them")]
 
 
 def _undo_link(app: App, caller: Caller, words: Sequence[str]) -> Screen:
@@ -135,13 +149,26 @@ def _undo_link(app: App, caller: Caller, words: Sequence[str]) -> Screen:
     kb = current_kb(app.desk, caller)
     with app.database.read() as connection:
         listed = linking.list_in(connection, kb.id)
-    return links.undo(app.desk, caller, str(_only(listed, words[0], "link; footnote kb links").id))
+    return links.undo(
+        app.desk,
+        caller,
+        str(_only([link.id for link in listed], words[0], "link; footnote kb links shows them")),
+    )
 
 
-def _only(listed: Sequence[Listed], start: str, what: str) -> Listed:
-    found = [each for each in listed if str(each.id).startswith(start.strip("[]"))]
+def _on_version(app: App, caller: Caller, action: str, start: str) -> Screen | Teach | Task:
+    with app.database.read() as connection:
+        listed = [version.id for version in replaced.list_in(connection, current_kb(app.desk, caller).id)]
+    version_id = str(_only(listed, start, "earlier version; footnote kb restore shows them"))
+    if action == "erase":
+        return versions.ask_to_erase(app.desk, caller, version_id)
+    return versions.restoring(app.desk, caller, version_id)
+
+
+def _only(ids: Iterable[UUID], start: str, what: str) -> UUID:
+    found = [each for each in ids if str(each).startswith(start.strip("[]"))]
     if len(found) != 1 or not start.strip("[]"):
-        raise FootnoteError(f"“{start}” is not the id of one {what} shows them.")
+        raise FootnoteError(f"“{start}” is not the id of one {what}.")
     return found[0]
 
 
@@ -149,6 +176,8 @@ def _filled(form: Form, typed: Sequence[str]) -> Form:
     match typed:
         case [question, answer]:
             return replace(form, question=question, answer=answer)
+        case [question, answer, author, url] if form.credit:
+            return replace(form, question=question, answer=answer, credit={"author": author, "url": url})
         case [answer] if form.question:
             return replace(form, answer=answer)
         case [] if sys.stdin.isatty():
@@ -160,18 +189,16 @@ def _filled(form: Form, typed: Sequence[str]) -> Form:
     )
 
 
-def _teach(app: App, caller: Caller, form: Form) -> bool:
-    request, started = teaching.submit(app.desk, caller, form, lambda _message_id: None), clock.now()
-    kb = current_kb(app.desk, caller)
-    saved = app.teacher.teach(kb.id, request.lesson)
-    told, change = account_of(request.lesson, saved, kb.name, is_edit=request.is_edit)
-    _log(app, caller, change)
+def _teach(app: App, caller: Caller, request: Teach) -> bool:
+    kb, started = current_kb(app.desk, caller), clock.now()
+    saved = actions.teach(
+        app.database, app.teacher, caller.actor, kb, request.lesson, is_edit=request.is_edit
+    )
+    name = saved.answer.source_document
     with app.database.read() as connection:
-        closed = stored_gaps.closed_by(
-            connection, kb.id, [saved.source_document], started, caller.gap_workspace
-        )
-    news = f" That closes {counted(len(closed), 'gap')}." if closed else ""
-    click.echo(told + news)
+        closed = stored_gaps.closed_by(connection, kb.id, [name], started, caller.viewer)
+    news = [f"That closes {counted(len(closed), 'gap')}."] * bool(closed)
+    click.echo(" ".join([f"Saved in {kb.name} as “{name}”.", *saved.news, *news]))
     return True
 
 
@@ -190,6 +217,14 @@ def _run_task(app: App, caller: Caller, task: Task) -> bool:
     from footnote.adding import progress_bar, sync_sources
 
     kb = current_kb(app.desk, caller)
+    if task.action == "restore":
+        with app.database.read() as connection:
+            version = actions.version_to_restore(connection, kb, UUID(task.argument))
+            content = replaced.content(connection, version)
+        [result] = app.ingester.add(kb.id, version.filename, content)
+        click.echo(" ".join([f"{document_line(result.document).rstrip('.')}.", *result.news]))
+        _log(app, caller, f"restored an earlier {version.filename} in {kb.name}")
+        return not result.document.error
     if task.action == "sync":
         _log(app, caller, f"synced {kb.name}")
         return sync_sources(app, kb)

@@ -23,11 +23,7 @@ def write_chunks(
     """False if the document was removed, overtaken or finished by another process meanwhile."""
     with database.read() as connection:
         kb = knowledge_bases.get(connection, document.kb_id)
-        # Those of the version that this one replaces, and those that an interrupted attempt left.
-        earlier = {
-            for_models(chunk.filename, chunk.passage): chunk.id
-            for chunk in chunks.of_all_versions(connection, document.kb_id, document.filename)
-        }
+    earlier = known_chunks(database, document)
     if kb is None:
         return False
     start = 0
@@ -36,7 +32,7 @@ def write_chunks(
             check_room_beside(database.file, min(BATCH_CHUNKS, len(passages)) * PASSAGE_BYTES)
         model = kb.embedding_model
         shelf.download(model)
-        batch = _embed(database, shelf, model, document, passages[start : start + BATCH_CHUNKS], earlier)
+        batch = embed(database, shelf, model, document, passages[start : start + BATCH_CHUNKS], earlier)
         with database.write() as connection:
             kb = knowledge_bases.lock(connection, document.kb_id)
             if not documents.mark_processing(connection, document.id):
@@ -49,7 +45,14 @@ def write_chunks(
     return True
 
 
-def _embed(
+def known_chunks(database: Database, document: Document) -> dict[str, UUID]:
+    """By their text: those of the version that it replaces, and those that an interrupted attempt left."""
+    with database.read() as connection:
+        stored = chunks.of_all_versions(connection, document.kb_id, document.filename)
+    return {for_models(chunk.filename, chunk.passage): chunk.id for chunk in stored}
+
+
+def embed(
     database: Database,
     shelf: Shelf,
     model: str,

@@ -1,32 +1,41 @@
 """From an upload to searchable chunks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
 from core import clock
-from core.errors import UnreadableFileError
-from core.language.detection import languages_of
+from core.disk import PASSAGE_BYTES, check_room
+from core.errors import NoRoomError, ShortageError, UnreadableFileError
+from core.language.text import counted
 from core.models.shelf import Shelf
-from core.passages import Passage
 from core.schemas import Document
 from core.settings import Settings
-from core.store import documents, versions
+from core.store import arrivals, documents, knowledge_bases, publishing, unfinished
+from core.store.arrivals import Provenance
 from core.store.database import Database
-from core.store.documents import Kind, Origin
+from core.store.documents import Origin
 from core.store.knowledge_bases import Language, StoredKb
+from core.store.replaced import KEPT
+from kb import zip_members
 from kb.chunk_writing import write_chunks
-from kb.chunking import chunk_reading
-from kb.dating import own_date
-from kb.files import document_name, skipped_warning
-from kb.glossary.parsing import read_glossary
+from kb.contents import check_not_secret, read_contents, record, text_of
+from kb.files import document_name
 from kb.languages import with_first_models
 from kb.model_choice import ModelChoice
+from kb.namesakes import news_of, with_its_name
 from kb.progress import Progress, part_of, unwatched
-from kb.readers import is_supported
-from kb.readers.archives import is_archive, unpack
+from kb.readers.archives import is_archive
 from kb.readers.isolation import IsolatedReader
 from kb.readers.limits import check_size
+from kb.readers.selection import reason_if_refused, skipped_warnings
+from kb.readers.unpacking import Member
+from kb.rereading import Rereader
+from kb.secrets import why_secret
+
+# A source, a person, or neither for a file that replaces whatever has its name.
+Sender = Origin | Provenance | None
+GONE = "It was removed or replaced before it was indexed."
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,17 +44,7 @@ class Ingested:
     page_count: int | None = None
     warnings: tuple[str, ...] = ()
     unchanged: bool = False  # that name already held this very content
-
-
-@dataclass(frozen=True, slots=True)
-class _Contents:
-    kind: Kind
-    passages: Sequence[Passage]
-    page_count: int | None
-    warnings: tuple[str, ...]
-    written_on: str | None = None
-    # A glossary has none: its translated names are found by its own search, whatever the models.
-    languages: Sequence[str] = ()
+    news: tuple[str, ...] = ()  # what it replaced, or was kept beside
 
 
 def not_received(kb_id: UUID, filename: str, error: Exception) -> Ingested:
@@ -76,6 +75,7 @@ class Ingester:
         self._preload = preload
         self._reader = IsolatedReader()
         self._choice = ModelChoice(database, shelf, settings, self._reader)
+        self._rereader = Rereader(database, shelf, self._reader, self._choice)
 
     def add(
         self,
@@ -84,55 +84,83 @@ class Ingester:
         content: bytes,
         progress: Progress = unwatched,
         *,
-        origin: Origin | None = None,
+        origin: Sender = None,
+        beside: Collection[UUID] = (),
+        tentative: bool = False,
     ) -> list[Ingested]:
-        """Index a file, or each file of a zip. A bad one comes back with the status `error`."""
-        filename = document_name(filename)
-        if not is_archive(filename, content):
-            return [self._add_one(kb_id, filename, content, progress, origin)]
-        try:
-            return self._add_members(kb_id, filename, content, progress, origin)
-        except UnreadableFileError as error:
-            return [self._refuse(kb_id, filename, error, origin)]
+        """Index a file, or each file of a zip. A bad one comes back with the status `error`.
 
-    def receive(self, kb_id: UUID, filename: str, content: bytes, origin: Origin | None = None) -> Document:
+        It replaces none of the documents `beside` it. If it is `tentative`, a failure is not recorded.
+        """
+        member = Member(document_name(filename), content)
+        if not is_archive(member.name, content):
+            return [self._add_one(kb_id, member, progress, origin, beside, tentative=tentative)]
+        try:
+            return self._add_members(kb_id, member.name, content, progress, origin)
+        except UnreadableFileError as error:
+            return [self._refuse(kb_id, member.name, error, origin)]
+
+    def receive(self, kb_id: UUID, filename: str, content: bytes, origin: Sender = None) -> Document:
         """Store an upload as pending."""
+        if content:
+            check_not_secret(filename, content)
+            check_room(self._settings, 2 * len(content))
         with self._database.write() as connection:
             with_first_models(connection, kb_id, self._settings)
-            return documents.receive(connection, kb_id, document_name(filename), content, origin)
+            return arrivals.receive(connection, kb_id, document_name(filename), content, origin)
 
-    def ingest(self, document: Document, progress: Progress = unwatched) -> Ingested:
+    def ingest(
+        self, document: Document, progress: Progress = unwatched, beside: Collection[UUID] | None = ()
+    ) -> Ingested:
         """Take a pending document to `indexed` or `error`. A zip gives way to its members."""
         with self._database.write() as connection:
             started = documents.mark_processing(connection, document.id)
             content = documents.original(connection, document.id) if started else None
         if content is None:
-            return replace(self._outcome(document), unchanged=document.status == "indexed")
+            self._rereader.reread(document)
+            outcome = self._outcome(document)
+            return replace(outcome, unchanged=True, news=()) if document.status == "indexed" else outcome
         try:
             if is_archive(document.filename, content):
-                members = self._add_members(document.kb_id, document.filename, content, progress, None)
-                return _summed_up(document, members)
-            contents = self._read(document, content)
+                return self._ingest_zip(document, content, progress)
+            contents = read_contents(self._reader, document.filename, content, document.uploaded_at.date())
+            check_room(self._settings, len(contents.passages) * PASSAGE_BYTES)
+            document = with_its_name(self._database, document, contents.passages, beside)
             notes = self._choice.prepare(document, contents.passages, contents.languages, progress)
         except UnreadableFileError as error:
             return self._fail(document, error)
         with self._database.write() as connection:
-            documents.describe(connection, document.id, contents.written_on, contents.languages)
+            record(connection, document.id, contents)
         if write_chunks(self._database, self._shelf, document, contents.passages, progress):
             self._choice.complete(document.kb_id, contents.languages)
             self._preload(document.kb_id, document.id)
             with self._database.write() as connection:
                 count = len(contents.passages)
-                documents.publish(connection, document, count, contents.page_count, contents.kind)
+                publishing.publish(connection, document, count, contents.page_count, contents.kind)
         return replace(self._outcome(document), warnings=(*contents.warnings, *notes))
+
+    def text_of(self, filename: str, content: bytes) -> str:
+        """Empty if it can't be read. Nothing is stored."""
+        try:
+            return text_of(read_contents(self._reader, filename, content, clock.now().date()).passages)
+        except UnreadableFileError:
+            return ""
 
     def set_language(self, kb_id: UUID, language: Language, progress: Progress = unwatched) -> StoredKb:
         """Returns once the knowledge base is on the models that the language calls for."""
         return self._choice.follow_settings(kb_id, language, progress)
 
     def reindex(self, kb_id: UUID, progress: Progress = unwatched) -> StoredKb:
-        """Move the knowledge base to the models now in the settings."""
+        """Bring the knowledge base to today's readers, and to the models now in the settings."""
+        self._rereader.reread_all(kb_id)
         return self._choice.follow_settings(kb_id, None, progress)
+
+    def reread_older(self) -> None:
+        """For upkeep: the documents that an earlier version of the readers read."""
+        with self._database.read() as connection:
+            existing = knowledge_bases.list_all(connection)
+        for kb in existing:
+            self._rereader.reread_all(kb.id)
 
     def review_models(self) -> None:
         """For upkeep: removals and upgrades change which models suit a knowledge base, too."""
@@ -142,75 +170,121 @@ class Ingester:
         self._reader.close()
 
     def _add_one(
-        self, kb_id: UUID, filename: str, content: bytes, progress: Progress, origin: Origin | None
+        self,
+        kb_id: UUID,
+        file: Member,
+        progress: Progress,
+        origin: Sender,
+        beside: Collection[UUID] | None,
+        *,
+        tentative: bool,
     ) -> Ingested:
         try:
-            check_size(content)
-            document = self.receive(kb_id, filename, content, origin)
+            if file.error:
+                raise UnreadableFileError(file.error)
+            check_size(file.content)
+            document = self.receive(kb_id, file.name, file.content, origin)
         except UnreadableFileError as error:
-            return self._refuse(kb_id, filename, error, origin)
-        return self.ingest(document, progress)
+            result = self._refuse(kb_id, file.name, error, origin)
+        else:
+            result = self.ingest(document, progress, beside)
+        if tentative and result.document.error:
+            with self._database.write() as connection:
+                publishing.cancel(connection, result.document)
+        return result
+
+    def _ingest_zip(self, document: Document, content: bytes, progress: Progress) -> Ingested:
+        with self._database.read() as connection:
+            origin, _ = arrivals.provenance_of(connection, document)
+
+        members = self._add_members(document.kb_id, document.filename, content, progress, origin, document.id)
+        with self._database.write() as connection:
+            publishing.cancel(connection, document)
+        return _summed_up(document, members)
 
     def _add_members(
-        self, kb_id: UUID, filename: str, content: bytes, progress: Progress, origin: Origin | None
+        self,
+        kb_id: UUID,
+        name: str,
+        content: bytes,
+        progress: Progress,
+        origin: Sender,
+        upload_id: UUID | None = None,
     ) -> list[Ingested]:
-        # Unpacked twice, so that only one member is in memory at a time.
-        names = [name for name, _ in unpack(filename, content)]
-        if not (total := sum(map(is_supported, names))):
-            raise UnreadableFileError("The zip holds no file of a supported type, such as PDF or DOCX.")
-        members = ((name, data) for name, data in unpack(filename, content) if is_supported(name))
-        results = [
-            self._add_one(
-                kb_id, document_name(f"{filename}/{name}"), data, part_of(progress, n, total), origin
-            )
-            for n, (name, data) in enumerate(members)
-        ]
+        with self._database.read() as connection:
+            earlier = zip_members.earlier_members(connection, kb_id, name, origin)
+        results, secrets = [], []
+        with self._reader.open_zip(name, content) as archive:
+            skipped = dict(archive.skipped)
+            for number, member in enumerate(archive.members):
+                with self._database.read() as connection:
+                    if upload_id and not documents.get(connection, upload_id):
+                        raise UnreadableFileError(GONE)
+                if reason := why_secret(member.name, member.content):
+                    secrets.append(f"{member.name}: {reason}")
+                    continue
+                step, sender = part_of(progress, number, archive.count), origin
+                if isinstance(origin, Provenance) and origin.path:
+                    sender = replace(origin, path=f"{origin.path}/{member.name}")
+                file = replace(member, name=document_name(f"{name}/{member.name}"))
+                excuse = reason_if_refused(member.name)
+                result = self._add_one(kb_id, file, step, sender, None, tentative=bool(excuse))
+                if excuse and result.document.error:
+                    skipped[member.name] = excuse
+                else:
+                    results.append(result)
+        said = [*secrets, *skipped_warnings({f"{name}/{path}": why for path, why in skipped.items()})]
+        if not results:
+            raise UnreadableFileError(" ".join(["The zip holds no document that can be read.", *said]))
+        stored = [result.document for result in results]
         with self._database.write() as connection:
-            before = {v.filename for v in versions.under_name(connection, kb_id, filename, members=True)}
-            for name in before - {result.document.filename for result in results}:
-                documents.remove_own(connection, kb_id, name, origin.source_id if origin else None)
-        if skipped := [f"{filename}/{name}" for name in names if not is_supported(name)]:
-            results[-1] = replace(results[-1], warnings=(*results[-1].warnings, skipped_warning(skipped)))
-        return results
+            present = {document.filename for document in stored}
+            news = zip_members.settle_missing(connection, kb_id, name, origin, earlier, present)
+            zip_members.keep_warnings(connection, name, stored, said)
+        last = results[-1]
+        return [*results[:-1], replace(last, warnings=(*last.warnings, *news, *said))]
 
-    def _read(self, document: Document, content: bytes) -> _Contents:
-        filename = document.filename
-        if glossary := read_glossary(filename, content):
-            return _Contents("glossary", glossary.passages, None, glossary.warnings)
-        reading = self._reader.read(filename, content)
-        if not (passages := chunk_reading(reading, filename)):
-            raise UnreadableFileError("The file holds no text.")
-        uploaded = document.uploaded_at.date()
-        written_on = own_date(filename, passages, uploaded, reading.published_on, reading.saved_on)
-        languages = languages_of(passage.content for passage in passages)
-        return _Contents("document", passages, reading.page_count, reading.warnings, written_on, languages)
-
-    def _refuse(self, kb_id: UUID, filename: str, error: Exception, origin: Origin | None) -> Ingested:
+    def _refuse(self, kb_id: UUID, filename: str, error: Exception, origin: Sender) -> Ingested:
         """Record the cause without storing the file, unless the name is not this source's to use."""
+        if isinstance(error, NoRoomError):
+            return not_received(kb_id, filename, error)
         try:
-            return self._fail(self.receive(kb_id, filename, b"", origin), error)
+            return self._fail(self.receive(kb_id, filename, b"", origin), UnreadableFileError(str(error)))
         except UnreadableFileError:
             return not_received(kb_id, filename, error)
 
     def _fail(self, document: Document, error: Exception) -> Ingested:
         with self._database.write() as connection:
-            documents.mark_failed(connection, document, str(error))
+            if isinstance(error, ShortageError):
+                unfinished.set_aside(connection, document, str(error))
+            else:
+                documents.mark_failed(connection, document, str(error))
         return self._outcome(document)
 
     def _outcome(self, document: Document) -> Ingested:
         with self._database.read() as connection:
             if stored := documents.get(connection, document.id):
-                return Ingested(stored, documents.page_count(connection, document.id))
-        gone = {"status": "error", "error": "It was removed or replaced before it was indexed."}
-        return Ingested(document.model_copy(update=gone))
+                news = news_of(connection, stored) if stored.status == "indexed" else []
+                return Ingested(stored, documents.page_count(connection, document.id), news=tuple(news))
+        return Ingested(document.model_copy(update={"status": "error", "error": GONE}))
 
 
 def _summed_up(archive: Document, members: Sequence[Ingested]) -> Ingested:
+    def named(member: Ingested, sentence: str) -> str:
+        name = member.document.filename.removeprefix(f"{archive.filename}/")
+        return f"{name}: {sentence}" if sentence in member.document.warnings else sentence
+
     failures = [f"{m.document.filename}: {m.document.error}" for m in members if m.document.error]
     outcome = (
         {"status": "error", "error": failures[0]}
         if len(failures) == len(members)
         else {"status": "indexed", "chunks_count": sum(m.document.chunks_count for m in members)}
     )
-    warnings = (*failures, *(warning for member in members for warning in member.warnings))
-    return Ingested(archive.model_copy(update=outcome), None, warnings, all(m.unchanged for m in members))
+    warnings = (*failures, *(named(member, warning) for member in members for warning in member.warnings))
+    newer = [member for member in members if member.news and member.document.replaces]
+    news = [f"It replaces {counted(len(newer), 'file')}, which can be restored for {KEPT.days} days."] * bool(
+        newer
+    )
+    news += [f"{m.document.filename}: {m.news[-1]}" for m in members if m.news and m.document.resembles]
+    is_unchanged = all(member.unchanged for member in members)
+    return Ingested(archive.model_copy(update=outcome), None, warnings, is_unchanged, tuple(news))

@@ -67,7 +67,7 @@ class ModelChoice:
         with suppress(UnavailableError):  # The present models still serve, and upkeep will try again.
             after = self._rebuilder.to_bulk(before.id, counts, lambda _share: progress(0))
             if had_older or after != before:
-                self._embed_minority(before.id)
+                self.embed_minority(before.id)
         return self._notes(before, after, it_is)
 
     def complete(self, kb_id: UUID, languages: Sequence[str]) -> None:
@@ -79,7 +79,7 @@ class ModelChoice:
     def follow_settings(self, kb_id: UUID, language: Language | None, progress: Progress) -> StoredKb:
         describe_older_documents(self._database, self._reader, kb_id)
         self._rebuilder.to_settings(kb_id, language, progress)
-        self._embed_minority(kb_id)
+        self.embed_minority(kb_id)
         return self._rebuilder.current(kb_id)
 
     def review_all(self) -> None:
@@ -99,9 +99,9 @@ class ModelChoice:
         # An upload in progress has counted its own passages too.
         if counts and not is_busy:
             self._rebuilder.to_bulk(kb_id, counts, unwatched)
-        self._embed_minority(kb_id)
+        self.embed_minority(kb_id)
 
-    def _embed_minority(self, kb_id: UUID) -> None:
+    def embed_minority(self, kb_id: UUID) -> None:
         if self._rebuilder.embed_minority(kb_id):
             # Searches look for new vectors only at a new revision.
             with self._database.write() as connection:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 from uuid import UUID
@@ -53,6 +54,18 @@ class HybridSearch:
         self._minority = Minority(database, shelf)
 
     def search(self, kb: StoredKb, query: str, within: Collection[UUID] = ()) -> Results:
+        found = [self._in_layer(layer, query, within) for layer in kb.layers]
+        # Two rerankers' scores can't be mixed, so the surer one's passages are taken.
+        best = max(found, key=_best)
+        alike = (hit for results in found if results.reranker == best.reranker for hit in results.hits)
+        missed = frozenset(service for results in found for service in results.missed)
+        return replace(best, hits=sorted(alike, key=lambda hit: -hit.score)[:RERANKED], missed=missed)
+
+    def candidates(self, kb: StoredKb, query: str) -> list[Chunk]:
+        found = (self._shortlist(layer, self._embed(layer, query), query, ()) for layer in kb.layers)
+        return [chunk for shortlist in found for chunk in shortlist.chunks]
+
+    def _in_layer(self, kb: StoredKb, query: str, within: Collection[UUID]) -> Results:
         if (results := self._search(kb, query, within)).hits:
             return results
         # The knowledge base may have just moved to other models, and its old vectors are then gone.
@@ -60,9 +73,6 @@ class HybridSearch:
             current = knowledge_bases.get(connection, kb.id)
         moved = current and current.embedding_model != kb.embedding_model
         return self._search(current, query, within) if current and moved else results
-
-    def candidates(self, kb: StoredKb, query: str) -> list[Chunk]:
-        return self._shortlist(kb, self._embed(kb, query), query, ()).chunks
 
     def _search(self, kb: StoredKb, query: str, within: Collection[UUID]) -> Results:
         english, multilingual = Models.of(kb).english(self._settings), Models.of(kb).multilingual()

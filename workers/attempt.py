@@ -11,7 +11,7 @@ from core import clock
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
 from core.jobs import Indexing, Job, Notice, Outcome, Question, Reply, Teach, error_reply
 from core.protocols import Replier
-from core.store import admins, documents, jobs, knowledge_bases, unfinished
+from core.store import documents, jobs, knowledge_bases, unfinished
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 
@@ -47,15 +47,6 @@ class Attempt:
             if kb := knowledge_bases.get(connection, kb_id):
                 return kb
         raise FootnoteError("That knowledge base has been deleted.")
-
-    def conclude_change(self, notice: Notice, changes: list[str]) -> Outcome:
-        """Conclude, and enter the changes in the audit log, so that a repeat can't enter them twice."""
-        place = self.job.place
-        with self.database.write() as connection:
-            # What came by HTTP was logged with its key when it came.
-            for change in changes if place.platform != "web" else ():
-                admins.log_change(connection, place.workspace, place.user_id, change)
-            return self.conclude(notice, connection)
 
     def fail(self, sentence: str) -> Outcome:
         """Conclude with an error, which the job's unfinished documents get too. They keep their files."""

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 ACTOR = "run_job"
 # Each kind of job → its queue. Queues don't share threads, so an upload can't hold up a question.
 QUEUES = {
-    **dict.fromkeys(["question", "say", "teach", "gaps", "hand_off", "late_answer"], "answer"),
+    **dict.fromkeys(["question", "say", "teach", "gaps", "hand_off", "late_answer", "withdrawal"], "answer"),
     "upload": "fetch",
     "indexing": "ingest",
     "task": "ingest",

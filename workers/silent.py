@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from core.errors import UndeliverableError, UnreadableFileError
-from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Reply
+from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply
 
 
 class SilentReplier:
@@ -24,6 +24,15 @@ class SilentReplier:
 
     def is_shared(self, place: Place) -> bool:
         return False
+
+    def is_private(self, place: Place) -> bool:
+        return False
+
+    def has_changed(self, place: Place, message_id: str, since: datetime) -> bool:
+        return False
+
+    def unsay(self, place: Place, repeat: Repeat) -> None:
+        pass
 
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         raise UnreadableFileError("A file that comes by HTTP has to be in the request itself.")

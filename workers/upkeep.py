@@ -9,7 +9,7 @@ from threading import Event, Thread
 from core import clock
 from core.errors import FootnoteError
 from core.settings import Settings
-from core.store import cache, guarded_time, retention
+from core.store import cache, guarded_time, replaced, retention
 from core.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -27,6 +27,7 @@ def tidy(database: Database, settings: Settings) -> None:
         guarded_time.bring_back(connection)
         # Whatever can't be had again goes by this time, and never by the clock's.
         trusted = guarded_time.advance(connection)
+        replaced.delete_expired(connection, trusted)
         if settings.retention:
             retention.delete_before(connection, trusted - settings.retention)
 

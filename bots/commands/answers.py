@@ -8,7 +8,6 @@ from bots.commands.context import (
     current_kb,
     id_from,
     kb_to_change,
-    log_change,
     may_change,
     number_from,
     said,
@@ -20,6 +19,7 @@ from core.errors import FootnoteError
 from core.language.text import counted, one_line, shorten
 from core.schemas import TaughtAnswer
 from core.store import taught
+from kb import actions
 
 SHOWN_CHARS = 110
 
@@ -53,7 +53,10 @@ def list_answers(desk: Desk, caller: Caller, page: str) -> Screen:
 
 def edit(desk: Desk, caller: Caller, which: str) -> Form:
     answer = _chosen(desk, caller, which)
-    return Form(Ticket(mark_of(answer.kb_id), "edit", answer.id), answer.question, answer.answer)
+    credit = {"author": answer.author, "url": answer.url or ""}
+    return Form(
+        Ticket(mark_of(answer.kb_id), "edit", answer.id), answer.question, answer.answer, credit=credit
+    )
 
 
 def ask_to_remove(desk: Desk, caller: Caller, which: str) -> Screen:
@@ -70,9 +73,8 @@ def ask_to_remove(desk: Desk, caller: Caller, which: str) -> Screen:
 def remove(desk: Desk, caller: Caller, answer_id: str) -> Screen:
     kb = kb_to_change(desk, caller)
     with desk.database.write() as connection:
-        if not (answer := taught.remove(connection, kb.id, id_from(answer_id))):
+        if not (answer := actions.remove_answer(connection, caller.actor, kb, id_from(answer_id))):
             raise FootnoteError("That answer has been removed, or this channel no longer uses it.")
-        log_change(connection, caller, f"removed {answer.source_document} from {kb.name}")
     return said("Removed ", bold(answer.source_document), ".")
 
 

@@ -17,10 +17,10 @@ from core.errors import FootnoteError
 from core.jobs import Appointee
 from core.language.text import shorten
 from core.store import admins, helpers
+from kb.actions import OPERATOR_ID
 
 CHANGES_SHOWN = 10
 MOST_HELPERS = 20
-OPERATOR_ID = "operator"
 
 # How Slack and Discord write a person, a user group and a role.
 _TAG = re.compile(r"<(?:@!?(?P<user>\w+)|(?:@&|!subteam\^)(?P<group>\w+))(?:\|[^>]*)?>")
@@ -78,7 +78,9 @@ def manage_helpers(desk: Desk, caller: Caller, action: str = "list", who: str = 
 def show_log(desk: Desk, caller: Caller) -> Screen:
     require_admin(desk, caller)
     with desk.database.read() as connection:
-        changes = admins.recent_changes(connection, caller.place.workspace, CHANGES_SHOWN)
+        changes = admins.recent_changes(
+            connection, caller.place.workspace, CHANGES_SHOWN, caller.place.channel_id
+        )
     if not changes:
         return said("Nothing has been changed here yet.")
     entries = [

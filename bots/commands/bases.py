@@ -13,6 +13,7 @@ from bots.commands.context import (
     require_channel,
     said,
 )
+from bots.commands.destinations import claim
 from bots.replies.buttons import Button
 from bots.replies.paragraphs import Span, bold, line, note
 from core import scope
@@ -21,6 +22,7 @@ from core.jobs import Task
 from core.language.text import counted, shorten
 from core.store import channels, knowledge_bases, stats
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, Refusal, StoredKb, normal_name
+from kb import actions
 
 MOST_PER_WORKSPACE = 200
 UNBOUND = "none"
@@ -56,34 +58,80 @@ def use(desk: Desk, caller: Caller, name: str = "") -> Screen:
         )
     require_channel(caller)
     place = caller.place
-    if normal_name(name) == UNBOUND:
-        with desk.database.write() as connection:
-            channels.unbind(connection, place.workspace, place.channel_id)
-            log_change(connection, caller, f"unbound the channel {place.channel_id}")
-        now = "has no knowledge base" if place.shared else "uses the default knowledge base"
-        return said(Span(place.channel_id, names="channel"), f" now {now}.")
-    kb = _named(desk, caller, name)
+    if caller.is_guest():
+        raise FootnoteError(
+            "A guest can't choose a channel's knowledge base; ask a full member who is an admin."
+        )
+    own_name, plus, wider_name = name.rpartition(" + ")
+    if not plus or any(kb.name == normal_name(name) for kb in _usable(desk, caller)):
+        own_name, wider_name = name, ""
+    kb = None if normal_name(own_name) == UNBOUND else _bindable(desk, caller, own_name)
+    if kb and wider_name:
+        kb = _with_wider(desk, caller, kb, wider_name)
     # The operator can't tell from a terminal whether a channel is shared, and is taken to know.
     for_outsiders = place.shared or caller.is_operator
     with desk.database.write() as connection:
-        if kb.name == DEFAULT_NAME and not for_outsiders:
+        if before := channels.bound_kb(connection, place.workspace, place.channel_id, shared=False):
+            claim(connection, before, place)
+        if kb is None or (kb.name == DEFAULT_NAME and not for_outsiders):
             # A binding would outlast the workspace's right to the default.
             channels.unbind(connection, place.workspace, place.channel_id)
         else:
             channels.bind(connection, place.workspace, place.channel_id, kb.id, for_outsiders=for_outsiders)
-        log_change(connection, caller, f"bound the channel {place.channel_id} to {kb.name}")
-    done = line(
-        Span(place.channel_id, names="channel"), " and its threads now answer from ", bold(kb.name), "."
-    )
+            claim(connection, kb, place)
+        names = " + ".join(layer.name for layer in kb.layers) if kb else ""
+        change = f"bound the channel {place.channel_id} to {names}"
+        log_change(connection, caller, change if kb else f"unbound the channel {place.channel_id}")
+    channel = Span(place.channel_id, names="channel")
+    if kb is None:
+        now = "has no knowledge base" if place.shared else "uses the default knowledge base"
+        return said(channel, f" now {now}.")
+    done = line(channel, " and its threads now answer from ", bold(names), ".")
     warning = note(
         f"People from other companies can now ask about it here; {caller.prefix} use none ends that."
     )
     return Screen([done, warning] if place.shared else [done])
 
 
+def _bindable(desk: Desk, caller: Caller, name: str) -> StoredKb:
+    kb = _named(desk, caller, name)
+    for layer in kb.layers:
+        _check_member(desk, caller, layer)
+    if caller.place.shared and kb.wider and kb.private_channel != caller.place.channel_id:
+        raise FootnoteError(
+            f"“{kb.name}” is searched together with “{kb.wider.name}”, which other companies would see too."
+        )
+    return kb
+
+
+def _with_wider(desk: Desk, caller: Caller, kb: StoredKb, name: str) -> StoredKb:
+    wider = None if normal_name(name) == UNBOUND else _bindable(desk, caller, name)
+    if kb.name == DEFAULT_NAME or (wider and kb.id in (layer.id for layer in wider.layers)):
+        raise FootnoteError(f"Name the narrower one first, as in {caller.prefix} use staff + default.")
+    with desk.database.write() as connection:
+        if wider and not caller.is_operator and channels.serves_outsiders(connection, kb.id):
+            raise FootnoteError(f"Other companies can ask “{kb.name}”, and would see “{wider.name}” too.")
+        knowledge_bases.set_wider(connection, kb.id, wider.id if wider else None)
+        return knowledge_bases.lock(connection, kb.id)
+
+
+def _check_member(desk: Desk, caller: Caller, kb: StoredKb) -> None:
+    """One who can't ask it anywhere must not be able to give themselves a place to."""
+    if caller.is_operator or kb.name == DEFAULT_NAME:
+        return
+    with desk.database.read() as connection:
+        users = knowledge_bases.with_narrower(connection, kb.id)
+        readers = [
+            each for id_ in users for each in channels.bound_to(connection, caller.place.workspace, id_)
+        ]
+    readers += [kb.private_channel] if kb.private_channel else []
+    if readers and caller.place.channel_id not in readers and not any(map(caller.may_read, readers)):
+        raise FootnoteError(f"“{kb.name}” belongs to a private channel, so only its members can do that.")
+
+
 def ask_to_delete(desk: Desk, caller: Caller, name: str) -> Screen:
     require_admin(desk, caller)
-    kb = _deletable(caller, _named(desk, caller, name))
+    kb = _deletable(desk, caller, _named(desk, caller, name))
     with desk.database.read() as connection:
         size = counted(stats.of_kb(connection, kb.id).documents, "document")
     question = line(
@@ -100,9 +148,9 @@ def delete(desk: Desk, caller: Caller, kb_id: str) -> Screen:
     kb = next((kb for kb in _usable(desk, caller) if str(kb.id) == kb_id), None)
     if kb is None:
         raise FootnoteError("That knowledge base no longer exists.")
+    kb = _deletable(desk, caller, kb)
     with desk.database.write() as connection:
-        knowledge_bases.remove(connection, _deletable(caller, kb).id)
-        log_change(connection, caller, f"deleted {kb.name}")
+        actions.delete_knowledge_base(connection, caller.actor, kb)
     return said("Deleted ", bold(kb.name), ".")
 
 
@@ -159,9 +207,10 @@ def _named(desk: Desk, caller: Caller, name: str) -> StoredKb:
     )
 
 
-def _deletable(caller: Caller, kb: StoredKb) -> StoredKb:
+def _deletable(desk: Desk, caller: Caller, kb: StoredKb) -> StoredKb:
     if kb.owner == OPERATOR and not caller.is_operator:
         raise FootnoteError(f"“{kb.name}” belongs to the bot's operator, who alone can delete it.")
+    _check_member(desk, caller, kb)
     return kb
 
 

@@ -22,6 +22,8 @@ from core.settings import Settings
 from core.store import admins
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
+from core.store.privacy import Viewer
+from kb.actions import Actor, audit
 from kb.glossary.glossaries import Glossaries
 
 _WHO_MAY = {"slack": "a workspace admin", "discord": "someone with Manage Server", "terminal": "the operator"}
@@ -49,11 +51,16 @@ class Caller:
     display_name: Callable[[], str] = str
     as_if_in: Callable[[str, str], "Caller"] | None = None  # given a workspace's id and a channel's
     fits: Fits = lambda _paragraphs: True  # in one of the platform's messages
+    is_guest: Callable[[], bool] = lambda: False
+    may_read: Callable[[str], bool] = lambda _channel_id: False  # another channel of the workspace
 
     @property
-    def gap_workspace(self) -> str | None:
-        """Whose questions the caller may read. The operator, outside any channel, reads everyone's."""
-        return self.place.workspace if self.place.channel_id else None
+    def actor(self) -> Actor:
+        return Actor.at(self.place)
+
+    @property
+    def viewer(self) -> Viewer:
+        return self.actor.viewer
 
     @property
     def prefix(self) -> str:
@@ -70,7 +77,8 @@ class Screen:
 
 @dataclass(frozen=True, slots=True)
 class AskForFiles:
-    kb: StoredKb
+    kb: StoredKb | None  # None: the channel's own, which is yet to be made
+    for_everyone: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,7 +156,7 @@ def require_channel(caller: Caller) -> None:
 
 
 def log_change(connection: Connection, caller: Caller, action: str) -> None:
-    admins.log_change(connection, caller.place.workspace, caller.place.user_id, action)
+    audit(connection, caller.actor, None, action)
 
 
 def id_from(text: str) -> UUID:

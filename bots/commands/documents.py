@@ -11,37 +11,44 @@ from bots.commands.context import (
     Screen,
     current_kb,
     kb_to_change,
-    log_change,
+    may_change,
     said,
 )
+from bots.commands.destinations import EVERYONE, kb_for_additions, kb_for_files, made
 from bots.replies.buttons import Button, Pager
-from bots.replies.paragraphs import Paragraph, bold, item, line
+from bots.replies.paragraphs import Paragraph, bold, item, line, note
+from bots.replies.uploads import ROWS_OF_BUTTONS, question_buttons
 from core.errors import FootnoteError
 from core.jobs import Attachment, Task, Upload
 from core.language.text import counted, shorten
 from core.schemas import Document
 from core.store import documents
 from core.store.knowledge_bases import StoredKb
+from kb import actions
 from kb.files import document_name
 
 PAGE_SIZE = 10
 NAME_CHARS = 60
 ERROR_CHARS = 70
+WARNING_CHARS = 110
 
 
-def ask_for_files(desk: Desk, caller: Caller) -> AskForFiles:
-    return AskForFiles(kb_to_change(desk, caller))
+def ask_for_files(desk: Desk, caller: Caller, audience: str = "") -> AskForFiles:
+    for_everyone = audience == EVERYONE
+    return AskForFiles(kb_for_files(desk, caller, for_everyone=for_everyone), for_everyone)
 
 
-def upload_request(desk: Desk, caller: Caller, attachments: Sequence[Attachment]) -> Upload:
-    kb = kb_to_change(desk, caller)
+def upload_request(
+    desk: Desk, caller: Caller, attachments: Sequence[Attachment], *, for_everyone: bool = False
+) -> Upload:
+    kb = kb_for_files(desk, caller, for_everyone=for_everyone)
     if not attachments:
         raise FootnoteError("That message has no file to add.")
-    return Upload(kb_id=kb.id, attachments=tuple(attachments))
+    return Upload(kb_id=made(desk, caller, kb).id, attachments=tuple(attachments))
 
 
-def add_source(desk: Desk, caller: Caller, address: str) -> Task:
-    kb = kb_to_change(desk, caller)
+def add_source(desk: Desk, caller: Caller, address: str, audience: str = "") -> Task:
+    kb = kb_for_additions(desk, caller, for_everyone=audience == EVERYONE)
     address = address.strip("<> ")
     try:
         parts = urlsplit(address if "://" in address else f"https://{address}")
@@ -51,7 +58,7 @@ def add_source(desk: Desk, caller: Caller, address: str) -> Task:
         raise FootnoteError(
             "Give the address of a web page or a sitemap, such as https://example.org/handbook."
         )
-    return Task(kb_id=kb.id, action="add", argument=parts.geturl())
+    return Task(kb_id=made(desk, caller, kb).id, action="add", argument=parts.geturl())
 
 
 def sync(desk: Desk, caller: Caller) -> Task:
@@ -61,41 +68,67 @@ def sync(desk: Desk, caller: Caller) -> Task:
 def list_documents(desk: Desk, caller: Caller, page: str = "1") -> Screen:
     kb = current_kb(desk, caller)
     listed = _documents(desk, kb)
+    wider = [note(f"This channel also answers from “{layer.name}”.") for layer in kb.layers[1:]]
     if not listed:
-        return said(
-            bold(kb.name), f" has no documents yet; an admin can add some with {caller.prefix} upload."
-        )
+        none = f" has no documents yet; an admin can add some with {caller.prefix} upload."
+        return Screen([line(bold(kb.name), none), *wider])
     if not (page.isdecimal() and len(page) < 9):
         raise FootnoteError(f"The page must be a number, as in {caller.prefix} list 2.")
     pager = Pager.at(int(page), len(listed), PAGE_SIZE)
     heading = line(bold(kb.name), f": {counted(len(listed), 'document')}")
-    return Screen([heading, *map(_listed, pager.of(listed)), *pager.footer()], pager.buttons("list"))
+    buttons = pager.buttons("list")
+    in_doubt = [d for d in pager.of(listed) if d.resembles and d.status == "indexed"][:ROWS_OF_BUTTONS]
+    for row, document in enumerate(in_doubt if in_doubt and may_change(desk, caller) else [], 1):
+        buttons += question_buttons(document.id, document.filename, document.resembles or "", row)
+    return Screen([heading, *map(_listed, pager.of(listed)), *wider, *pager.footer()], buttons)
 
 
 def ask_to_remove(desk: Desk, caller: Caller, name: str) -> Screen:
     kb = kb_to_change(desk, caller)
-    document = _named(_documents(desk, kb), name, caller)
+    listed = _documents(desk, kb)
+    filename = _named(listed, name, caller).filename
+    rows = [document for document in listed if document.filename == filename]
+    live = next((document for document in rows if document.status == "indexed"), None)
+    upload = next((document for document in reversed(rows) if document.status != "indexed"), None)
+    if live and upload:
+        state = "has failed" if upload.error else "is still being indexed"
+        question = line(
+            "A new upload of ", bold(filename), f" {state}. Drop it, and keep the earlier version?"
+        )
+        drop = Button("Drop the upload", f"remove:{upload.id}", confirms=True)
+        return Screen([question], [drop, Button("Remove the earlier version", f"remove:{live.id}"), CANCEL])
+    effect = " Answers will stop using it, and its earlier versions are erased too." if live else ""
     return Screen(
-        [line("Remove ", bold(document.filename), " from ", bold(kb.name), "? Answers will stop using it.")],
-        [Button("Remove", f"remove:{document.id}", confirms=True), CANCEL],
+        [line("Remove ", bold(filename), " from ", bold(kb.name), f"?{effect}")],
+        [Button("Remove", f"remove:{rows[-1].id}", confirms=True), CANCEL],
     )
 
 
 def remove(desk: Desk, caller: Caller, document_id: str) -> Screen:
     kb = kb_to_change(desk, caller)
-    document = next((d for d in _documents(desk, kb) if str(d.id) == document_id), None)
+    listed = _documents(desk, kb)
+    document = next((d for d in listed if str(d.id) == document_id), None)
     if document is None:
         raise FootnoteError("That document has been removed or replaced, or this channel no longer uses it.")
     with desk.database.write() as connection:
-        documents.remove(connection, kb.id, document.filename)
-        log_change(connection, caller, f"removed {document.filename} from {kb.name}")
-    return said("Removed ", bold(document.filename), ".")
+        if document.status == "indexed":
+            actions.remove_document(connection, caller.actor, kb, document.filename)
+            return said("Removed ", bold(document.filename), ".")
+        actions.cancel_upload(connection, caller.actor, kb, document)
+    stays = any(d.filename == document.filename and d.status == "indexed" for d in listed)
+    return said(
+        "Dropped the upload of ", bold(document.filename), ". The earlier version stays." if stays else "."
+    )
 
 
 def suggest_documents(desk: Desk, caller: Caller, typed: str) -> dict[str, str]:
     """Label → value. The value is an id, because a name may be longer than a value can be."""
     listed = _documents(desk, kb_to_change(desk, caller))
     return {d.filename: str(d.id) for d in listed if typed.casefold() in d.filename.casefold()}
+
+
+def named(desk: Desk, caller: Caller, name: str) -> Document:
+    return _named(_documents(desk, kb_to_change(desk, caller)), name, caller)
 
 
 def _documents(desk: Desk, kb: StoredKb) -> list[Document]:
@@ -122,6 +155,8 @@ def _listed(document: Document) -> Paragraph:
     detail = counted(document.chunks_count, "passage") if document.status == "indexed" else document.status
     if document.error:
         detail += f": {shorten(document.error, ERROR_CHARS)}"
+    elif document.warnings:
+        detail += f"; ⚠️ {shorten(' '.join(document.warnings), WARNING_CHARS)}"
     # The end of a long path says more than its start.
     name = (
         document.filename if len(document.filename) <= NAME_CHARS else f"…{document.filename[-NAME_CHARS:]}"

@@ -1,10 +1,11 @@
 """Who may press the buttons under an answer, and the votes."""
 
 from bots.commands.context import Caller, Desk, Screen, current_kb, id_from, said
-from bots.replies.buttons import ask_a_human
+from bots.replies.buttons import Button, ask_a_human, tell_the_admins
+from bots.replies.hand_offs import passed_on
 from bots.replies.paragraphs import line
 from core.errors import FootnoteError
-from core.store import exchanges, votes
+from core.store import exchanges, privacy, votes
 from core.store.exchanges import Exchange
 
 # The same for one that is gone and one that is another's, so that a press tells nothing about either.
@@ -41,4 +42,21 @@ def vote(desk: Desk, caller: Caller, typed_id: str, *, helpful: bool) -> Screen:
             raise FootnoteError(NOT_HERE)
     if helpful:
         return said("Thanks! You marked this as helpful.")
-    return Screen([line("Thanks. You marked this as not helpful.")], [ask_a_human(exchange.id)])
+    is_theirs = exchange.asker == caller.place.user and (exchange.private or exchange.in_private_channel)
+    buttons = [ask_a_human(exchange.id), *([tell_the_admins(exchange.id)] if is_theirs else [])]
+    return Screen([line("Thanks. You marked this as not helpful.")], buttons)
+
+
+def release(desk: Desk, caller: Caller, typed_id: str, *, released: bool) -> Screen:
+    """Let the admins read a private question, or take that back."""
+    exchange, _ = exchange_for(desk, caller, typed_id)
+    if exchange.asker != caller.place.user:
+        raise FootnoteError("Only its asker can show this question to the admins.")
+    with desk.database.write() as connection:
+        privacy.set_released(connection, exchange.id, released=released)
+    if not released:
+        return said("The admins can no longer read it.")
+    told = line("The admins can now read this question, without your name, so that they can add its answer:")
+    return Screen(
+        [told, *passed_on(exchange.question, None)], [Button("Take it back", f"withhold:{exchange.id}")]
+    )

@@ -1,14 +1,17 @@
 """The dialog in which a question and its answer are written."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal, cast, get_args
 from uuid import UUID
 
 from core.errors import FootnoteError
+from core.lessons import AUTHOR_CHARS, URL_CHARS
 
 # What the answer is written for: nothing in particular, a gap, a stored question, or an answer to edit.
 Purpose = Literal["new", "gap", "ask", "edit"]
+CREDIT_FIELDS = {"author": ("Author", AUTHOR_CHARS), "url": ("Link", URL_CHARS)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +46,8 @@ class Form:
     question: str = ""
     answer: str = ""
     was_cut: bool = False
+    credit: Mapping[str, str] = field(default_factory=dict)  # of an edit: its author and its link
+    corrects: int | None = None  # the number of the voted-down answer that it replaces
 
     @property
     def title(self) -> str:
@@ -52,6 +57,8 @@ class Form:
 
     @property
     def hint(self) -> str:
+        if self.corrects:
+            return f"It replaces the voted-down answer {self.corrects}. Whoever asks will see both fields."
         cut = "Too long, so its end is cut. " * self.was_cut
         return f"{cut}Whoever asks will see both fields, so leave out anything private."
 

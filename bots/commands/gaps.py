@@ -16,14 +16,15 @@ from bots.commands.context import (
 )
 from bots.commands.forms import Form, Ticket, mark_of
 from bots.replies.buttons import Button, Pager
-from bots.replies.gaps import gap_buttons, gap_entry, gap_report
+from bots.replies.gaps import ID_CHARS, gap_buttons, gap_entry, gap_report
 from bots.replies.paragraphs import line, note
 from core import late_answers
 from core.errors import FootnoteError
-from core.jobs import GapReport, ReportGaps
+from core.jobs import ReportGaps
 from core.language.text import counted, shorten
 from core.schemas import Gap
-from core.store import gaps
+from core.store import gaps, taught
+from kb import actions
 
 NOT_OPEN = "That gap has been closed or dismissed, or this channel no longer uses its knowledge base."
 
@@ -35,31 +36,40 @@ def request_report(desk: Desk, caller: Caller) -> ReportGaps:
 def show_page(desk: Desk, caller: Caller, page: str) -> Screen:
     kb, number = kb_to_change(desk, caller), number_from(page)
     with desk.database.read() as connection:
-        report = GapReport(kb_name=kb.name, gaps=tuple(gaps.open_in(connection, kb.id, caller.gap_workspace)))
+        report = gaps.report(connection, kb.id, kb.name, caller.viewer)
     return Screen(gap_report(report, number, by_id=caller.is_operator), gap_buttons(report, number))
 
 
 def teach(desk: Desk, caller: Caller, gap_id: str) -> Form:
     kb = kb_to_change(desk, caller)
     with desk.database.read() as connection:
-        if not (gap := gaps.get(connection, kb.id, id_from(gap_id), caller.gap_workspace)):
+        if not (gap := gaps.get(connection, kb.id, id_from(gap_id), caller.viewer)):
             raise FootnoteError(NOT_OPEN)
-    return Form(
-        Ticket(mark_of(kb.id), "gap", gap.id), shorten(gap.question, desk.settings.limits.question_chars)
-    )
+        wrong = gap.taught_answer_id and taught.get(connection, kb.id, gap.taught_answer_id)
+    question = shorten(gap.question, desk.settings.limits.question_chars)
+    return Form(Ticket(mark_of(kb.id), "gap", gap.id), question, corrects=wrong.number if wrong else None)
 
 
 def dismiss(desk: Desk, caller: Caller, argument: str) -> Screen:
     gap_id, _, page = argument.partition(":")
     kb = kb_to_change(desk, caller)
     with desk.database.write() as connection:
-        if not gaps.dismiss(connection, kb.id, id_from(gap_id), caller.gap_workspace):
+        if not actions.dismiss_gap(connection, caller.actor, kb, id_from(gap_id)):
             raise FootnoteError(NOT_OPEN)
-        # Without its text: the log outlives a question that is erased.
-        log_change(connection, caller, f"dismissed a gap in {kb.name}")
-    return (
-        show_page(desk, caller, page) if page else said("Dismissed. Whoever asks it again opens a new gap.")
-    )
+    if not page:
+        undo = f"{caller.prefix} gaps undo {gap_id[:ID_CHARS]}"
+        return said(f"Dismissed. Whoever asks it again opens a new gap. To undo it: {undo}")
+    rest = show_page(desk, caller, page)
+    return Screen(rest.paragraphs, [*rest.buttons, Button("Undo the dismissal", f"reopen:{argument}", row=4)])
+
+
+def reopen(desk: Desk, caller: Caller, argument: str) -> Screen:
+    gap_id, _, page = argument.partition(":")
+    kb = kb_to_change(desk, caller)
+    with desk.database.write() as connection:
+        if not actions.reopen_gap(connection, caller.actor, kb, id_from(gap_id)):
+            raise FootnoteError("That gap is open again already, or its questions have been erased.")
+    return show_page(desk, caller, page) if page else said("The gap is open again.")
 
 
 def review_closed(desk: Desk, caller: Caller, argument: str) -> Screen:
@@ -67,7 +77,7 @@ def review_closed(desk: Desk, caller: Caller, argument: str) -> Screen:
     period, _, page = argument.partition(":")
     kb_id, closed = _closed(desk, caller, period)
     with desk.database.read() as connection:
-        waiting = late_answers.unposted(connection, kb_id, [gap.id for gap in closed], caller.gap_workspace)
+        waiting = late_answers.unposted(connection, kb_id, [gap.id for gap in closed], caller.viewer)
     pager = Pager.at(number_from(page or "1"), len(closed))
     shown = [line(f"I can now answer {counted(len(closed), 'question')} that I couldn't:")]
     for number, gap in enumerate(pager.of(closed), pager.start + 1):
@@ -87,7 +97,7 @@ def review_closed(desk: Desk, caller: Caller, argument: str) -> Screen:
 def post_answers(desk: Desk, caller: Caller, period: str) -> Screen | Errand:
     kb_id, closed = _closed(desk, caller, period)
     with desk.database.write() as connection:
-        jobs = late_answers.unposted(connection, kb_id, [gap.id for gap in closed], caller.gap_workspace)
+        jobs = late_answers.unposted(connection, kb_id, [gap.id for gap in closed], caller.viewer)
         if not jobs:
             return said("The answer has been posted already.")
         threads = counted(len({job.thread for job in jobs}), "thread")
@@ -101,9 +111,7 @@ def _closed(desk: Desk, caller: Caller, period: str) -> tuple[UUID, list[Gap]]:
     kb = kb_to_change(desk, caller)
     since, _, until = period.partition("-")
     with desk.database.read() as connection:
-        closed = gaps.closed_by(
-            connection, kb.id, None, _time(since), caller.gap_workspace, until=_time(until)
-        )
+        closed = gaps.closed_by(connection, kb.id, None, _time(since), caller.viewer, until=_time(until))
     if not closed:
         raise FootnoteError("Those gaps are open again, or this channel no longer uses their knowledge base.")
     return kb.id, closed

@@ -10,7 +10,7 @@ from bots.replies.paragraphs import Span, line, note
 from core import clock
 from core.errors import FootnoteError
 from core.jobs import HandOff, Job, Place
-from core.store import exchanges, helpers
+from core.store import exchanges, helpers, knowledge_bases
 from core.store.exchanges import Exchange
 
 NO_HELPERS = "Nobody has been named to help here yet; an admin can do that with /kb helpers add."
@@ -26,7 +26,10 @@ def ask_a_human(desk: Desk, caller: Caller, argument: str) -> Screen | Errand:
     if not exchange.fell_short:
         raise FootnoteError("Helpers are asked only about what I don't know or what was marked not helpful.")
     with desk.database.read() as connection:
-        appointed = helpers.of(connection, exchange.kb_id, exchange.workspace)
+        layers = knowledge_bases.with_wider(connection, exchange.kb_id)
+        appointed = next(
+            filter(None, (helpers.of(connection, id_, exchange.workspace) for id_ in layers)), []
+        )
     if not appointed:
         return said(NO_HELPERS)
     hand_off = HandOff(

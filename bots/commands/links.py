@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bots.commands import gaps as gap_commands
-from bots.commands.context import Caller, Desk, Screen, id_from, kb_to_change, log_change, number_from, said
+from bots.commands.context import Caller, Desk, Screen, id_from, kb_to_change, number_from, said
 from bots.replies.buttons import Button, Pager
 from bots.replies.excerpts import excerpt_line
 from bots.replies.gaps import ID_CHARS, QUESTION_CHARS, link_entry, period_of, place_of
@@ -13,6 +13,7 @@ from core import clock
 from core.errors import FootnoteError
 from core.language.text import counted, one_line, shorten
 from core.store import gaps, linking
+from kb import actions
 
 EXCERPT_CHARS = 400
 
@@ -22,7 +23,7 @@ def show_choices(desk: Desk, caller: Caller, argument: str) -> Screen:
     gap_id, _, page = argument.partition(":")
     kb = kb_to_change(desk, caller)
     with desk.database.read() as connection:
-        if not (gap := gaps.get(connection, kb.id, id_from(gap_id), caller.gap_workspace)):
+        if not (gap := gaps.get(connection, kb.id, id_from(gap_id), caller.viewer)):
             raise FootnoteError(gap_commands.NOT_OPEN)
     title = "The closest sections to " if gap.suggestions else "No section was suggested for "
     shown, buttons = [line(title, bold(shorten(one_line(gap.question), QUESTION_CHARS)))], []
@@ -38,9 +39,8 @@ def link(desk: Desk, caller: Caller, argument: str) -> Screen:
     kb, since = kb_to_change(desk, caller), clock.now()
     with desk.database.write() as connection:
         chosen = id_from(chunk_id) if chunk_id else None
-        if not (made := linking.link_gap(connection, kb.id, id_from(gap_id), chosen, caller.gap_workspace)):
+        if not (made := actions.link_gap(connection, caller.actor, kb, id_from(gap_id), chosen)):
             raise FootnoteError(gap_commands.NOT_OPEN)
-        log_change(connection, caller, linking.account_of(made, kb.name))
     told = line("Linked to ", bold(place_of(made)), ".")
     if caller.is_operator:
         return Screen([told, line(f"To undo it: {caller.prefix} links undo {str(made.id)[:ID_CHARS]}")])
@@ -52,7 +52,7 @@ def link(desk: Desk, caller: Caller, argument: str) -> Screen:
 def list_links(desk: Desk, caller: Caller, page: str = "1") -> Screen:
     kb = kb_to_change(desk, caller)
     with desk.database.read() as connection:
-        found = linking.list_in(connection, kb.id, caller.gap_workspace)
+        found = linking.list_in(connection, kb.id, caller.viewer)
     if not found:
         return said(bold(kb.name), f" has no links; {caller.prefix} gaps offers sections to link gaps to.")
     pager = Pager.at(number_from(page), len(found))
@@ -67,9 +67,8 @@ def undo(desk: Desk, caller: Caller, argument: str) -> Screen:
     link_id, _, page = argument.partition(":")
     kb = kb_to_change(desk, caller)
     with desk.database.write() as connection:
-        if not (undone := linking.undo(connection, kb.id, id_from(link_id))):
+        if not (undone := actions.undo_link(connection, caller.actor, kb, id_from(link_id))):
             raise FootnoteError("That link is gone, or this channel no longer uses its knowledge base.")
-        log_change(connection, caller, linking.account_of(undone, kb.name, undone=True))
     told = said("The link to ", bold(place_of(undone)), " is undone, and its gap is open again.")
     if not page:
         return told

@@ -16,8 +16,10 @@ from bots.commands import (
     reports,
     sections,
     teaching,
+    versions,
 )
 from bots.commands.context import STALE_BUTTON, Caller, Desk, Pressed, Result, Screen, said
+from bots.commands.destinations import EVERYONE
 from bots.replies.paragraphs import Span, item, line, note
 from core.errors import FootnoteError
 from core.language.text import clean, shorten
@@ -65,14 +67,18 @@ def _choice(name: str, description: str, *choices: str) -> tuple[Parameter]:
     return (Parameter(name, description, choices=choices),)
 
 
+_AUDIENCE = Parameter("audience", "In a private channel: share it beyond it", False, choices=(EVERYONE,))
 _APPOINTING = (
     Parameter("action", "What to do", False, choices=("list", "add", "remove")),
     Parameter("who", "A person or a role", False, is_person=True),
 )
 _ALL = (
-    Command("upload", "Add files to this channel's knowledge base", documents.ask_for_files),
+    Command("upload", "Add files to this channel's knowledge base", documents.ask_for_files, (_AUDIENCE,)),
     Command(
-        "add", "Add a web page or a sitemap", documents.add_source, (Parameter("address", "Its address"),)
+        "add",
+        "Add a web page or a sitemap",
+        documents.add_source,
+        (Parameter("address", "Its address"), _AUDIENCE),
     ),
     Command("sync", "Read the added sites and folders again", documents.sync),
     Command(
@@ -83,6 +89,12 @@ _ALL = (
         "Remove a document",
         documents.ask_to_remove,
         (Parameter("name", "The document", suggest=documents.suggest_documents),),
+    ),
+    Command(
+        "restore",
+        "Bring back a replaced file or answer",
+        versions.list_versions,
+        (Parameter("page", "Page number", False),),
     ),
     Command("gaps", "Show what I couldn't answer, most asked first", gaps.request_report),
     Command(
@@ -112,7 +124,11 @@ _ALL = (
         "use",
         "Choose this channel's knowledge base",
         bases.use,
-        (Parameter("name", "The knowledge base", False, suggest=bases.suggest_bases),),
+        (
+            Parameter(
+                "name", "The knowledge base, or “staff + default” for two", False, suggest=bases.suggest_bases
+            ),
+        ),
     ),
     Command(
         "delete",
@@ -153,7 +169,11 @@ _UNDER_REPLIES: dict[str, Press] = {
     "unhelpful": partial(feedback.vote, helpful=False),
     "sources": sections.show_sources,
     "human": handing_off.ask_a_human,
+    "release": partial(feedback.release, released=True),
     "closed": gaps.review_closed,
+    "replace": versions.replace_resembled,
+    "both": versions.keep_both,
+    "undo": versions.restore,
 }
 _OPENING_FORMS: dict[str, Press] = {"teach": gaps.teach, "edit": answers.edit}
 _PRESSES: dict[str, Press] = {
@@ -167,6 +187,12 @@ _PRESSES: dict[str, Press] = {
     "links": links.list_links,
     "unlink": links.undo,
     "dismiss": gaps.dismiss,
+    "reopen": gaps.reopen,
+    "withhold": partial(feedback.release, released=False),
+    "versions": versions.list_versions,
+    "restore": versions.restore,
+    "shred": versions.ask_to_erase,
+    "erase": versions.erase,
     "review": gaps.review_closed,
     "post": gaps.post_answers,
     "answers": answers.list_answers,
@@ -177,6 +203,17 @@ _PRESSES: dict[str, Press] = {
     "delete": bases.delete,
     "cancel": lambda _desk, _caller, _argument: said("Nothing was changed."),
 }
+_OF_A_QUESTION = (
+    "helpful",
+    "unhelpful",
+    "sources",
+    "section",
+    "human",
+    "consent",
+    "release",
+    "withhold",
+    "cancel",
+)
 
 
 def run(desk: Desk, caller: Caller, name: str, arguments: dict[str, str]) -> Result:
@@ -209,7 +246,7 @@ def press(desk: Desk, caller: Caller, action: str) -> Pressed:
     if name not in _PRESSES:
         raise FootnoteError(STALE_BUTTON)
     # A reply that had to come as a direct message is checked against the channel that it was asked in.
-    if name not in ("helpful", "unhelpful", "sources", "section", "human", "consent", "cancel"):
+    if name not in _OF_A_QUESTION:
         check_welcome(caller.place, desk.settings)
     return _PRESSES[name](desk, caller, argument)
 

@@ -9,12 +9,12 @@ from bots.commands.context import STALE_BUTTON, Caller, Desk, Screen, said
 from bots.commands.feedback import exchange_for
 from bots.replies.buttons import NEXT, ROW_LENGTH, Button
 from bots.replies.paragraphs import Paragraph, note
-from bots.replies.sections import paged, section_text, stored_text
+from bots.replies.sections import GONE, paged, section_text
 from bots.replies.sources import heading
 from bots.replies.splitting import Fits
 from core.errors import FootnoteError
 from core.schemas import Citation
-from core.store import chunks, exchanges
+from core.store import browsing, exchanges
 from core.store.sections import Stretch, stretch_of
 
 # An interaction and a source's number; then perhaps a stretch, and a page of it (-1 is its last).
@@ -63,10 +63,10 @@ def _sources(
     sources = []
     with desk.database.read() as connection:
         citations = exchanges.sources(connection, exchange)[:_MOST_SOURCES]
-        live = chunks.live(connection, exchange.kb_id, [citation.chunk_id for citation in citations])
         for number, citation in enumerate(citations, 1):
             stretch = None
-            if chunk := live.get(citation.chunk_id):
+            if chunk := browsing.cited_chunk(connection, exchange.kb_id, citation):
+                citation = citation.model_copy(update={"chunk_id": chunk.id, "page": chunk.passage.page})
                 stretch = stretch_of(connection, chunk, turned_to[1] if number == turned_to[0] else 0)
                 if stretch is None and turned_to[1]:
                     raise FootnoteError(STALE_BUTTON)
@@ -79,7 +79,7 @@ def _together(sources: Sequence[Source], fits: Fits) -> list[Paragraph] | None:
     first_with: dict[UUID, int] = {}
     for source in sources:
         if not (stretch := source.stretch):
-            text = stored_text(source.citation)
+            text = [note(GONE)]
         elif stretch.has_earlier or stretch.has_later:
             return None
         elif (start := stretch.chunks[0].id) in first_with:
@@ -99,7 +99,7 @@ def _page(action: str, source: Source, count: int, wanted: int | None, fits: Fit
         for position, number in enumerate(others)
     ]
     if not (stretch := source.stretch):
-        return Screen(_under(source.title, stored_text(source.citation)), buttons)
+        return Screen(_under(source.title, [note(GONE)]), buttons)
     pages, cited = paged(
         stretch.chunks, source.citation, lambda text: fits([source.title, *text, note(_LONG)])
     )

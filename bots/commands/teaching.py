@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from bots.commands.context import Caller, Desk, kb_to_change
+from bots.commands.context import Caller, Desk, current_kb, kb_to_change
+from bots.commands.destinations import kb_for_additions, made
 from bots.commands.forms import Form, Ticket, mark_of
 from core.errors import FootnoteError
 from core.jobs import Teach
 from core.language.text import one_line, shorten
-from core.lessons import ANSWER_CHARS, Lesson, checked_lesson
+from core.lessons import ANSWER_CHARS, Lesson, checked_lesson, credit_as_typed
 from core.store import exchanges, gaps, taught
 from core.store.exchanges import Exchange
+from kb.feedback.objections import check_teachable
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +31,14 @@ class Picked:
 
 
 def open_new(desk: Desk, caller: Caller, question: str = "") -> Form:
-    ticket = Ticket(mark_of(kb_to_change(desk, caller).id))
+    kb_for_additions(desk, caller)
+    ticket = Ticket(mark_of(current_kb(desk, caller).id))
     return Form(ticket, shorten(one_line(question), desk.settings.limits.question_chars))
 
 
 def open_for_message(desk: Desk, caller: Caller, picked: Picked) -> Form:
-    kb, place = kb_to_change(desk, caller), caller.place
+    kb_for_additions(desk, caller)
+    kb, place = current_kb(desk, caller), caller.place
     if picked.is_ours:
         raise FootnoteError("That message is my own; pick a person's reply.")
     if not (text := picked.text().strip()):
@@ -60,15 +64,22 @@ def open_for_message(desk: Desk, caller: Caller, picked: Picked) -> Form:
 
 def submit(desk: Desk, caller: Caller, form: Form, link_to: Callable[[str], str | None]) -> Teach:
     """Rights and the channel's knowledge base may have changed while the dialog was open."""
-    kb, ticket = kb_to_change(desk, caller), form.ticket
+    ticket = form.ticket
+    # A gap and an answer to edit are in a knowledge base already.
+    is_addition = ticket.purpose in ("new", "ask")
+    destination = kb_for_additions(desk, caller) if is_addition else kb_to_change(desk, caller)
+    kb = current_kb(desk, caller)
     if mark_of(kb.id) != ticket.kb:
         raise FootnoteError("This channel now uses another knowledge base, so nothing was saved.")
-    lesson = checked_lesson(Lesson(question=form.question, answer=form.answer), desk.settings.limits)
-    details: dict[str, object] = {**_subject(desk, caller, kb.id, ticket)}
+    details: dict[str, object] = {**_subject(desk, caller, kb.id, ticket), **credit_as_typed(**form.credit)}
     if ticket.purpose != "edit":
         details["author"] = ticket.author or caller.display_name()
         details["url"] = link_to(ticket.message_id) if ticket.message_id else None
-    return Teach(kb_id=kb.id, lesson=lesson.model_copy(update=details), is_edit=ticket.purpose == "edit")
+    typed = Lesson.model_validate({"question": form.question, "answer": form.answer} | details)
+    lesson = checked_lesson(typed, desk.settings.limits)
+    with desk.database.read() as connection:
+        check_teachable(connection, kb.id, lesson)
+    return Teach(kb_id=made(desk, caller, destination).id, lesson=lesson, is_edit=ticket.purpose == "edit")
 
 
 def _replied_to(wanting: list[Exchange], at: datetime) -> Exchange | None:
@@ -92,7 +103,7 @@ def _subject(desk: Desk, caller: Caller, kb_id: UUID, ticket: Ticket) -> dict[st
         if subject is None:
             return {}
         if ticket.purpose == "gap":
-            return {"gap_id": subject} if gaps.get(connection, kb_id, subject, caller.gap_workspace) else {}
+            return {"gap_id": subject} if gaps.get(connection, kb_id, subject, caller.viewer) else {}
         asked = exchanges.get(connection, subject)
     is_ours = asked and (asked.kb_id, asked.workspace) == (kb_id, caller.place.workspace)
     return {"interaction_id": subject} if is_ours else {}

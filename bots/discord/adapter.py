@@ -69,6 +69,11 @@ class _Client(discord.AutoShardedClient):
         self._settings = desk.settings.discord
         self._messages = Messages(self, desk, queue)
         self.on_message = self._messages.on_message
+        self.on_raw_message_edit = self._messages.on_edit
+        self.on_raw_message_delete = self._messages.on_delete
+        self.on_raw_bulk_message_delete = self._messages.on_bulk_delete
+        self.on_thread_update = self._messages.on_thread_update
+        self.on_raw_thread_delete = self._messages.on_thread_delete
         self.on_interaction = Interactions(desk, queue).on_interaction
 
     async def on_guild_available(self, guild: discord.Guild) -> None:

@@ -43,7 +43,7 @@ def definitions() -> list[Json]:
             SUBCOMMAND,
             c.name,
             c.summary,
-            options=_files() if c.name == "upload" else [*map(_of, c.parameters)],
+            options=[*(_files() if c.name == "upload" else []), *map(_of, c.parameters)],
         )
         for c in COMMANDS.values()
     ]

@@ -10,7 +10,7 @@ import discord
 from bots import phrases
 from bots.commands.context import Screen
 from bots.commands.failures import failure_screen
-from bots.commands.forms import Form, Ticket
+from bots.commands.forms import CREDIT_FIELDS, Form, Ticket
 from bots.commands.teaching import Picked
 from bots.discord import definitions
 from bots.discord.api import blocking
@@ -52,6 +52,11 @@ def lesson(form: Form, limits: Limits) -> discord.ui.Modal:
         (LESSON + form.ticket.packed())[:ID_CHARS],
         discord.ui.Label(text="Question", component=question),
         discord.ui.Label(text="Answer", description=form.hint, component=answer),
+        *(
+            discord.ui.Label(text=label, component=_input(name, most, form.credit[name], required=False))
+            for name, (label, most) in CREDIT_FIELDS.items()
+            if name in form.credit
+        ),
     )
 
 
@@ -61,12 +66,15 @@ def entered(data: Json) -> dict[str, str]:
 
 def submitted(data: Json) -> Form:
     typed = entered(data)
-    return Form(Ticket.unpacked(data["custom_id"].removeprefix(LESSON)), typed["question"], typed["answer"])
+    ticket = Ticket.unpacked(data["custom_id"].removeprefix(LESSON))
+    credit = {name: typed[name] for name in CREDIT_FIELDS if name in typed}
+    return Form(ticket, typed["question"], typed["answer"], credit=credit)
 
 
 def turned_down(form: Form, error: Exception) -> tuple[Screen, list[discord.Embed]]:
     """A submitted dialog is gone for good, so the private reply keeps what was typed, to open it anew."""
     typed = {"Question": form.question, "Answer": form.answer}
+    typed |= {CREDIT_FIELDS[name][0]: text for name, text in form.credit.items()}
     again = Button("Edit and try again", (AGAIN + form.ticket.packed())[:ID_CHARS])
     screen = Screen([*failure_screen(error).paragraphs, note("What you typed is kept below.")], [again])
     return screen, [
@@ -78,7 +86,8 @@ def reopened(interaction: discord.Interaction, data: Json) -> Form:
     embeds = interaction.message.embeds if interaction.message else []
     typed = {embed.title: embed.description or "" for embed in embeds}
     ticket = Ticket.unpacked(data["custom_id"].removeprefix(AGAIN))
-    return Form(ticket, typed.get("Question", ""), typed.get("Answer", ""))
+    credit = {name: typed[label] for name, (label, _) in CREDIT_FIELDS.items() if label in typed}
+    return Form(ticket, typed.get("Question", ""), typed.get("Answer", ""), credit=credit)
 
 
 def picked(interaction: discord.Interaction, data: Json) -> Picked:

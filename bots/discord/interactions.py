@@ -10,6 +10,7 @@ import discord
 from bots import phrases
 from bots.commands import defining, registry, teaching
 from bots.commands.context import Caller, Desk, Errand, Screen, check_askable
+from bots.commands.destinations import EVERYONE
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
 from bots.commands.forms import Form
@@ -81,8 +82,10 @@ class Interactions:
                 files = attachments_of(dialogs.target(data).get("attachments", []))
                 return self._submit(response, upload_request(self._desk, caller, files))
             case "kb" if subcommand == "upload":
+                for_everyone = options.pop("audience", None) == EVERYONE
                 files = attachments_of(data["resolved"]["attachments"][id_] for id_ in options.values())
-                return self._submit(response, upload_request(self._desk, caller, files))
+                request = upload_request(self._desk, caller, files, for_everyone=for_everyone)
+                return self._submit(response, request)
         result = registry.run(self._desk, caller, subcommand, options)
         if isinstance(result, Task | ReportGaps):
             return self._submit(response, result)

@@ -12,11 +12,11 @@ import discord
 from bots.commands.context import Desk
 from bots.discord.api import blocking, explained
 from bots.discord.places import attachments_of, caller_for
-from bots.listening import Earlier, Heard, understand
+from bots.listening import Earlier, Heard, understand, withdrawal
 from bots.phrases import without_address_mark
 from core import clock
 from core.errors import UnavailableError
-from core.jobs import Job, Question, Request, Say
+from core.jobs import Job, Place, Question, Request, Say
 from core.language.text import clean
 from core.protocols import JobQueue
 
@@ -56,6 +56,54 @@ class Messages:
                         return None
                     log.warning("Message %d is not recorded yet: %s", message.id, error)
                     await asyncio.sleep(RETRY_SECONDS)
+
+    async def on_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        message = event.message
+        # A link's preview arrives as an update too.
+        if message.edited_at and not message.author.bot:
+            await self._follow(event.guild_id, event.channel_id, message.id, self._typed_text(message))
+
+    async def on_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        await self._follow(event.guild_id, event.channel_id, event.message_id)
+
+    async def on_bulk_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        for message_id in event.message_ids:
+            await self._follow(event.guild_id, event.channel_id, message_id)
+
+    async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
+        if before.name != after.name and isinstance(after.parent, discord.ForumChannel):
+            await self._follow(after.guild.id, after.parent_id, after.id, clean(after.name))
+
+    async def on_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        await self._follow(event.guild_id, event.parent_id, event.thread_id, is_thread=True)
+
+    async def _follow(
+        self,
+        guild_id: int | None,
+        channel_id: int,
+        message_id: int,
+        text: str = "",
+        *,
+        is_thread: bool = False,
+    ) -> None:
+        channel = self._client.get_channel(channel_id)
+        parent_id = channel.parent_id if isinstance(channel, discord.Thread) else channel_id
+        place = Place.in_channel(f"discord:{guild_id or ''}", str(parent_id), message_id=str(message_id))
+        at = max(clock.now(), discord.utils.snowflake_time(message_id + (1 << 22)))
+
+        def submit() -> None:
+            if job := withdrawal(self._desk, place, text, at, is_thread=is_thread):
+                self._queue.submit(job)
+
+        # After the message itself has been recorded.
+        async with self._turns.setdefault(
+            channel_id if parent_id != channel_id else message_id, asyncio.Lock()
+        ):
+            while clock.now() - at < GIVE_UP_AFTER:
+                with suppress(UnavailableError):
+                    await asyncio.to_thread(submit)
+                    return
+                await asyncio.sleep(RETRY_SECONDS)
 
     def _submit(self, message: discord.Message, heard: Heard) -> None:
         request: Request | None
@@ -109,6 +157,7 @@ class Messages:
             in_thread=isinstance(channel, discord.Thread),
             forum_title=clean(channel.name) if is_post and isinstance(channel, discord.Thread) else None,
             replied_to=self._typed_text(original) if original else None,
+            replied_to_id=str(original.id) if original else None,
             attachments=attachments_of(
                 file.to_dict() | {"title": file.title}
                 for file in message.attachments or (original.attachments if original else [])
@@ -141,9 +190,13 @@ class Messages:
             async for above in channel.history(limit=LOOK_BACK, before=message):
                 if above.author == self._client.user or self.is_addressed(above):
                     return found
-                found.append(Earlier(self._typed_text(above), above.created_at, above.id == channel.id))
+                found.append(
+                    Earlier(str(above.id), self._typed_text(above), above.created_at, above.id == channel.id)
+                )
             # The message that a thread starts from lies in the channel, not in the thread.
             if isinstance(channel, discord.Thread) and isinstance(channel.parent, discord.TextChannel):
                 first = await channel.parent.fetch_message(channel.id)
-                found.append(Earlier(self._typed_text(first), first.created_at, starts_thread=True))
+                found.append(
+                    Earlier(str(first.id), self._typed_text(first), first.created_at, starts_thread=True)
+                )
         return found

@@ -14,6 +14,7 @@ from bots.replies.buttons import Button
 from bots.replies.hand_offs import call_for_help
 from bots.replies.layout import buttons_under, echo, lay_out
 from bots.replies.paragraphs import Paragraph, note
+from bots.replies.repeats import UNNAMED_THREAD
 from core import clock
 from core.errors import UnavailableError
 from core.jobs import HandOff, HelpRequest, HelpThread, Job, Notice, Question, Reply
@@ -165,10 +166,9 @@ class Posting:
         await self._open_thread(self._place.channel_id, message_id, self._job.request.text)
 
     async def _open_thread(self, channel_id: str, message_id: int, question: str) -> None:
-        name = shorten(one_line(question), THREAD_NAME_CHARS) or "Question"
         try:
             await self._client.http.start_thread_with_message(
-                channel_id, message_id, name=name, auto_archive_duration=1440
+                channel_id, message_id, name=thread_name(question), auto_archive_duration=1440
             )
         except discord.HTTPException as error:
             if error.code != THREAD_EXISTS:
@@ -226,6 +226,10 @@ class Posting:
                 **part, ephemeral=self._place.is_private, allowed_mentions=SILENT, suppress_embeds=True
             )
         return message
+
+
+def thread_name(question: str) -> str:
+    return shorten(one_line(question), THREAD_NAME_CHARS) or UNNAMED_THREAD
 
 
 def _unless_passing(error: discord.HTTPException) -> discord.HTTPException:

@@ -2,18 +2,21 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import datetime
 from threading import Thread
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import discord
 
+from bots.discord import repeats
 from bots.discord.api import BAD_TOKEN, configure, explained, rest_client
+from bots.discord.places import keeps_some_out
 from bots.discord.posting import Posting
 from bots.downloads import fetch, origin
 from bots.replies.layout import lay_out
 from core.errors import UnavailableError, UndeliverableError, UnreadableFileError
-from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Question, Reply
+from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Question, Repeat, Reply
 from core.settings import DiscordSettings
 
 T = TypeVar("T")
@@ -54,6 +57,22 @@ class DiscordReplier:
     def is_shared(self, place: Place) -> bool:
         return False
 
+    def is_private(self, place: Place) -> bool:
+        async def look_up(client: discord.Client) -> bool:
+            channel = await client.http.get_channel(place.channel_id)
+            return keeps_some_out(cast(dict[str, Any], channel).get("permission_overwrites", []))
+
+        with suppress(UndeliverableError):
+            return self._call(look_up)
+        return True
+
+    def has_changed(self, place: Place, message_id: str, since: datetime) -> bool:
+        where = (place.channel_id, place.thread_id or place.channel_id, message_id)
+        return self._call(lambda client: repeats.has_changed(client, *where, since))
+
+    def unsay(self, place: Place, repeat: Repeat) -> None:
+        self._call(lambda client: repeats.unsay(client, repeat))
+
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         got = fetch(attachment, self._file_hosts, {})
         if got.status != 200:
@@ -70,9 +89,12 @@ class DiscordReplier:
         self._loop.close()
 
     def _run(self, job: Job, since: datetime | None, step: Callable[[Posting], Awaitable[T]]) -> T:
+        return self._call(lambda client: step(Posting(client, job, since)))
+
+    def _call(self, step: Callable[[discord.Client], Awaitable[T]]) -> T:
         async def run() -> T:
             async with asyncio.timeout(DELIVERY_SECONDS):
-                return await step(Posting(await self._logged_in(), job, since))
+                return await step(await self._logged_in())
 
         try:
             with explained():

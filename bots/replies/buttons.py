@@ -53,13 +53,19 @@ class Pager:
         ]
 
 
-def under_answer(response: QueryResponse) -> list[Button]:
+def under_answer(response: QueryResponse, *, is_private: bool = False) -> list[Button]:
     if not (stored := response.interaction_id) or response.error:
         return []
     buttons = [Button("Helpful", f"helpful:{stored}"), Button("Not helpful", f"unhelpful:{stored}")]
     if response.citations or response.suggestions:
         buttons.append(Button("Show sources", f"sources:{stored}"))
-    return buttons if response.citations else [*buttons, ask_a_human(stored)]
+    if response.citations:
+        return buttons
+    return [*buttons, ask_a_human(stored), *([tell_the_admins(stored)] if is_private else [])]
+
+
+def tell_the_admins(interaction_id: UUID) -> Button:
+    return Button("Show it to the admins", f"release:{interaction_id}")
 
 
 def ask_a_human(interaction_id: UUID) -> Button:

@@ -24,8 +24,10 @@ MISSING = "Missing"
 
 def gap_report(report: GapReport, page: int = 1, *, by_id: bool = False) -> list[Paragraph]:
     """A terminal has no buttons, so there each gap is shown with the id that commands take."""
+    withheld = [note(withheld_news(report.withheld_count))] if report.withheld_count else []
     if not report.gaps:
-        return [line(bold(report.kb_name), " has no gaps: no unknown or down-voted question is waiting.")]
+        why = " to show." if withheld else ": no unknown or down-voted question is waiting."
+        return [line(bold(report.kb_name), f" has no gaps{why}"), *withheld]
     pager, probable = Pager.at(page, len(report.gaps)), sum(gap.probably_documented for gap in report.gaps)
     shown = [line(bold(report.kb_name), f": {counted(len(report.gaps), 'gap')}, the most asked first")]
     for is_probable, run in groupby(_numbered(report, pager), lambda entry: entry[1].probably_documented):
@@ -40,7 +42,14 @@ def gap_report(report: GapReport, page: int = 1, *, by_id: bool = False) -> list
     if any(gap.probably_documented for _, gap in _numbered(report, pager)):
         action = "footnote kb gaps link ID" if by_id else "“Link”"
         shown.append(note(f"With {action}, the question is answered from that section from now on."))
-    return shown + pager.footer()
+    return shown + withheld + pager.footer()
+
+
+def withheld_news(count: int) -> str:
+    return (
+        f"Not shown: {counted(count, 'question')} asked in private or in a private channel,"
+        " which only their askers can show you."
+    )
 
 
 def gap_buttons(report: GapReport, page: int = 1) -> list[Button]:
@@ -71,6 +80,7 @@ def gap_entry(mark: str, gap: Gap) -> list[Paragraph]:
     facts = [f"Asked {counted(gap.asked_count, 'time')}, last on {gap.last_asked_at:%Y-%m-%d}"]
     facts += [f"{gap.downvoted_count:,} voted down"] * bool(gap.downvoted_count)
     facts += ["a link answers it, which /kb links can undo"] * bool(gap.link_id)
+    facts += ["a taught answer was voted down, which teaching replaces"] * bool(gap.taught_answer_id)
     facts += _wordings(gap.other_wordings[:WORDINGS_SHOWN])
     question = shorten(one_line(gap.question), QUESTION_CHARS)
     return [line(f"[{mark}] ", bold(question)), note(" · ".join(facts), attached=True)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bots.replies.paragraphs import Paragraph, Span, line, note
+from bots.replies.repeats import CALL_FOR_HELP
 from core.jobs import Appointee, HelpRequest
 from core.language.text import one_line, shorten
 
@@ -14,7 +15,7 @@ ABOUT_CHARS = 300
 def call_for_help(call: HelpRequest) -> list[Paragraph]:
     origin = " It was asked privately, and its asker agreed to pass it on." if call.was_private else ""
     return [
-        line(*named(call.helpers), f": can you help with this question?{origin}"),
+        line(*named(call.helpers), CALL_FOR_HELP + origin),
         *passed_on(call.question, call.selected_text),
         note("An admin can keep a good reply with “Save as answer” in its menu."),
     ]

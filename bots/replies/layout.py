@@ -4,8 +4,9 @@ from bots.replies.buttons import Button, under_answer
 from bots.replies.gaps import closed_button, closed_news, gap_buttons, gap_report
 from bots.replies.markdown import paragraphs
 from bots.replies.paragraphs import Paragraph, Span, bold, line, note, with_links
+from bots.replies.repeats import LATE_ANSWER
 from bots.replies.sources import cited, places_to_look
-from bots.replies.uploads import upload_status
+from bots.replies.uploads import upload_buttons, upload_status
 from core.jobs import Hint, Job, Notice, Question, Reply
 from core.language.text import one_line, shorten
 
@@ -34,7 +35,7 @@ def lay_out(reply: Reply | Notice) -> list[Paragraph]:
     laid_out = paragraphs(response.answer or "")
     if reply.earlier_question:
         asked = bold(shorten(one_line(reply.earlier_question), ECHO_CHARS))
-        laid_out.insert(0, line("I now have an answer to what was asked here: ", asked))
+        laid_out.insert(0, line(LATE_ANSWER, asked))
     laid_out += cited(response.citations, laid_out) + places_to_look(response.suggestions)
     notes = [HINTS[hint] for hint in reply.hints] + [DEGRADED] * response.degraded_mode
     return laid_out + [note(text) for text in notes]
@@ -43,10 +44,12 @@ def lay_out(reply: Reply | Notice) -> list[Paragraph]:
 def buttons_under(reply: Reply | Notice) -> list[Button]:
     """For the last message of a reply that takes several."""
     if isinstance(reply, Reply):
-        return under_answer(reply.response)
+        return under_answer(reply.response, is_private=reply.is_private)
     if reply.report:
         return gap_buttons(reply.report)
-    return [closed_button(reply.closed)] if reply.closed else []
+    buttons = [closed_button(reply.closed)] if reply.closed else []
+    buttons += [Button("Restore the earlier answer", f"undo:{reply.replaces}")] if reply.replaces else []
+    return buttons + upload_buttons(reply.files)
 
 
 def echo(job: Job) -> list[Paragraph]:

@@ -6,23 +6,14 @@ from dataclasses import replace
 from bots.replies.excerpts import in_full
 from bots.replies.paragraphs import Paragraph, note
 from bots.replies.splitting import Fits, split
-from core.lessons import TAUGHT_CHAPTER
 from core.passages import Chunk
 from core.schemas import Citation
 
 GONE = "This source has since been removed or replaced, so its text is gone."
-REPLACED = "This source has been replaced since. This is what it said."
 
 
 def section_text(chunks: Sequence[Chunk]) -> list[Paragraph]:
     return [paragraph for part in _parts(chunks) for paragraph in part]
-
-
-def stored_text(citation: Citation) -> list[Paragraph]:
-    """For a citation whose chunk is gone."""
-    if not citation.excerpt:
-        return [note(GONE)]
-    return [*_quoted(citation.excerpt, taught=citation.chapter_id == TAUGHT_CHAPTER), note(REPLACED)]
 
 
 def paged(chunks: Sequence[Chunk], citation: Citation, fits: Fits) -> tuple[list[list[Paragraph]], int]:

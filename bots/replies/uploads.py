@@ -1,7 +1,9 @@
 """The status message of an upload."""
 
 from collections.abc import Sequence
+from uuid import UUID
 
+from bots.replies.buttons import Button
 from bots.replies.paragraphs import Paragraph, Span, bold, line
 from core.jobs import Audience, FileState
 from core.language.text import counted, shorten
@@ -9,9 +11,11 @@ from core.language.text import counted, shorten
 # The status is edited in place, so it has to fit one message on either platform.
 STATUS_CHARS = 1200
 NAME_CHARS = 80
-REMARK_CHARS = 300
+REMARK_CHARS = 500
 CHANNELS_SHOWN = 8
 DISAGREEMENTS_SHOWN = 2
+ROWS_OF_BUTTONS = 4
+LABEL_NAME_CHARS = 28
 
 _MARKS = {"pending": "⏳", "processing": "⚙️", "indexed": "✅", "error": "⚠️"}
 
@@ -22,11 +26,10 @@ def upload_status(
     lines: list[Paragraph] = []
     warnings = _warnings(disagreements)
     # What went wrong comes first, since the end of a long list is only counted.
-    ordered = sorted(files, key=lambda file: (file.status != "error", not file.remarks))
+    ordered = sorted(files, key=lambda file: (file.status != "error", not (file.remarks or file.news)))
     for position, file in enumerate(ordered):
-        described = line(
-            f"{_MARKS[file.status]} ", bold(shorten(file.name, NAME_CHARS)), _detail(file), attached=True
-        )
+        mark = "⚠️" if file.remarks else _MARKS[file.status]
+        described = line(f"{mark} ", bold(shorten(file.name, NAME_CHARS)), _detail(file), attached=True)
         if sum(len(shown.text) for shown in [*lines, described, *warnings]) > STATUS_CHARS:
             rest = [other.status for other in ordered[position:]]
             counts = ", ".join(f"{rest.count(status):,} {status}" for status in dict.fromkeys(rest))
@@ -36,6 +39,31 @@ def upload_status(
     if audience and any(file.status == "indexed" for file in files):
         lines.append(who_can_ask(audience))
     return lines + warnings
+
+
+def upload_buttons(files: Sequence[FileState]) -> list[Button]:
+    """A row for each of the first files that leave something to decide or to undo."""
+    asking = [file for file in files if file.resembles and file.document_id]
+    buttons = []
+    for row, file in enumerate([*asking, *(file for file in files if file.replaces)][:ROWS_OF_BUTTONS], 1):
+        if file.resembles and file.document_id:
+            buttons += question_buttons(file.document_id, file.name, file.resembles, row)
+        else:
+            buttons.append(
+                Button(f"Restore the earlier {_ending(file.name)}", f"undo:{file.replaces}", row=row)
+            )
+    return buttons
+
+
+def question_buttons(document_id: UUID, name: str, resembles: str, row: int) -> list[Button]:
+    return [
+        Button(f"Replace {_ending(resembles)} with {_ending(name)}", f"replace:{document_id}", row=row),
+        Button("Keep both", f"both:{document_id}", row=row),
+    ]
+
+
+def _ending(name: str) -> str:
+    return name if len(name) <= LABEL_NAME_CHARS else f"…{name[-LABEL_NAME_CHARS:]}"
 
 
 def _warnings(disagreements: Sequence[str]) -> list[Paragraph]:
@@ -58,13 +86,15 @@ def who_can_ask(audience: Audience) -> Paragraph:
         parts.append(f" and {counted(len(more), 'more channel')}")
     if not (audience.is_default or audience.channel_ids):
         parts.append(", which no channel here uses yet")
+    if audience.wider_name:
+        parts += [", and searched together with ", bold(audience.wider_name)]
     return line(
         *parts, "; the operator's other workspaces can use it too." if audience.beyond_workspace else "."
     )
 
 
 def _detail(file: FileState) -> str:
-    remarks = shorten(" ".join(file.remarks), REMARK_CHARS)
+    remarks = shorten(" ".join([*file.news, *file.remarks]), REMARK_CHARS)
     if file.status == "error":
         return f": error. {remarks}"
     if file.status != "indexed":

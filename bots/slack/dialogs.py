@@ -11,7 +11,7 @@ from bots.commands import teaching
 from bots.commands.context import Caller, current_kb
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
-from bots.commands.forms import Form, Ticket
+from bots.commands.forms import CREDIT_FIELDS, Form, Ticket
 from bots.replies.plain import plain_text
 from bots.slack import modals
 from bots.slack.api import SlackRefusalError, explained, permalink
@@ -92,8 +92,10 @@ class Dialogs:
         with _errors_in_dialog(ack, "files"):
             fields = {"route": "command", "token": opened.response_url, "message_id": view["id"]}
             caller = self._office.caller(body, opened.channel_id, **fields)
-            request = upload_request(self._desk, caller, attachments_of(modals.entered(view, "files")))
-            if str(request.kb_id) != opened.kb_id:
+            files = attachments_of(modals.entered(view, "files"))
+            request = upload_request(self._desk, caller, files, for_everyone=opened.for_everyone)
+            stays_here = opened.kb_id is None and caller.place.private_channel
+            if not stays_here and str(request.kb_id) != opened.kb_id:
                 raise FootnoteError("This channel now uses another knowledge base; run /kb upload again.")
             self._office.submit(caller, request)
             ack()
@@ -115,7 +117,9 @@ class Dialogs:
             checked_question(question, self._desk.settings.limits)
             with _errors_in_dialog(ack, "answer"):
                 caller = self._private_caller(body, view)
-                form = Form(Ticket.unpacked(opened.ticket), question, answer)
+                shown = [name for name in CREDIT_FIELDS if name in view["state"]["values"]]
+                credit = {name: modals.entered(view, name) or "" for name in shown}
+                form = Form(Ticket.unpacked(opened.ticket), question, answer, credit=credit)
                 link_to = partial(permalink, self._office.client, opened.channel_id)
                 self._office.submit(caller, teaching.submit(self._desk, caller, form, link_to))
                 ack()

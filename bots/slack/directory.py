@@ -1,5 +1,6 @@
 """Asking Slack who someone is and what kind of channel they are in."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,7 @@ class Channel:
     direct: bool  # a DM, or a conversation that the bot isn't let into and so can't vouch for
     shared: bool
     known: bool = True
+    private: bool = False
     public_name: str = ""  # a private channel's is not for everyone to know
 
 
@@ -25,7 +27,7 @@ class Directory:
         self.team_id = team_id
         self.bot_user_id = bot_user_id
         self._client = client
-        self._is_direct: dict[str, bool] = {}
+        self._kinds: dict[str, Channel] = {}
 
     def channel(self, channel_id: str) -> Channel:
         try:
@@ -33,8 +35,10 @@ class Directory:
                 info = self._client.conversations_info(channel=channel_id)["channel"]
         except SlackRefusalError:
             return Channel(direct=True, shared=False, known=False)
+        is_direct = bool(info.get("is_im") or info.get("is_mpim"))
         return Channel(
-            direct=bool(info.get("is_im") or info.get("is_mpim")),
+            direct=is_direct,
+            private=bool(info.get("is_private")) and not is_direct,
             shared=bool(info.get("is_ext_shared")),
             public_name="" if info.get("is_private") else info.get("name", ""),
         )
@@ -42,14 +46,14 @@ class Directory:
     def public_name(self, channel_id: str) -> str:
         return self.channel(channel_id).public_name
 
-    def is_direct(self, event: dict[str, Any]) -> bool:
-        """An app_mention event doesn't say, so it is looked up, once: a channel keeps its kind."""
+    def kind_of(self, event: dict[str, Any]) -> Channel:
+        """An app_mention doesn't say, so it goes by the channel's last message. Files are worth a look-up."""
         channel_id = event["channel"]
-        if "channel_type" in event:
-            self._is_direct[channel_id] = event["channel_type"] in ("im", "mpim")
-        elif channel_id not in self._is_direct:
-            self._is_direct[channel_id] = self.channel(channel_id).direct
-        return self._is_direct[channel_id]
+        if kind := event.get("channel_type"):
+            self._kinds[channel_id] = Channel(kind in ("im", "mpim"), False, private=kind == "group")
+        elif channel_id not in self._kinds or event.get("files"):
+            self._kinds[channel_id] = self.channel(channel_id)
+        return self._kinds[channel_id]
 
     def caller(self, channel: Channel, **fields: Any) -> Caller:
         """`fields` are those of a Place that the event or the command supplies."""
@@ -60,6 +64,7 @@ class Directory:
             home=True,
             shared=channel.shared,
             direct=channel.direct,
+            private_channel=channel.private,
             outsider=channel.direct and not self._is_full_member(self._user(user_id)),
             **fields,
         )
@@ -68,6 +73,8 @@ class Directory:
             lambda: self._is_admin(user_id),
             lambda group: user_id in group_members(self._client, group),
             fits=blocks.fits,
+            is_guest=lambda: not self._is_full_member(self._user(user_id)),
+            may_read=lambda other: self._may_read(user_id, other),
             display_name=lambda: self.name_of(user_id),
             as_if_in=lambda _team_id, other: self.caller(
                 self.channel(other), **fields | {"channel_id": other}
@@ -78,6 +85,14 @@ class Directory:
         user = self._user(user_id)
         profile = user.get("profile", {})
         return str(profile.get("display_name") or profile.get("real_name") or user.get("name") or "")
+
+    def _may_read(self, user_id: str, channel_id: str) -> bool:
+        if (channel := self.channel(channel_id)).known and not (channel.private or channel.direct):
+            return True
+        with suppress(SlackRefusalError), explained():
+            pages = self._client.conversations_members(channel=channel_id, limit=1000)
+            return any(user_id in page["members"] for page in pages)
+        return False
 
     def _is_admin(self, user_id: str) -> bool:
         user = self._user(user_id)

@@ -3,15 +3,16 @@
 import re
 from collections import deque
 from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
 from slack_sdk import WebClient
 
 from bots.commands.context import Caller, Desk
-from bots.listening import Earlier, Heard, understand
+from bots.listening import Earlier, Heard, understand, withdrawal
 from bots.slack.api import SlackRefusalError, explained
-from bots.slack.directory import Channel, Directory
+from bots.slack.directory import Directory
 from bots.slack.text import attachments_of, time_of, typed_text
 from bots.slack.working import show_working
 from core.errors import FootnoteError, UnavailableError
@@ -35,6 +36,10 @@ class Events:
     def on_message(self, body: dict[str, Any], event: dict[str, Any]) -> None:
         """A mention comes twice, as app_mention and as message. Both make the same job."""
         bot = self._directory.bot_user_id
+        if "channel_type" in event:
+            self._directory.kind_of(event)
+        if event.get("subtype") in ("message_changed", "message_deleted"):
+            self._follow(event)
         if (
             event.get("bot_id")
             or event.get("subtype") not in _TYPED_BY_PEOPLE
@@ -57,7 +62,7 @@ class Events:
         }
         at = time_of(written)
         try:
-            channel = Channel(self._directory.is_direct(event), bool(body.get("is_ext_shared_channel")))
+            channel = replace(self._directory.kind_of(event), shared=bool(body.get("is_ext_shared_channel")))
             caller = self._directory.caller(channel, **fields)
         except UnavailableError:
             raise
@@ -85,6 +90,18 @@ class Events:
             if addressed:
                 self._lately_recorded.append(version)
 
+    def _follow(self, event: dict[str, Any]) -> None:
+        message = event.get("message", {})
+        # A link's preview or a new reply changes a message too. One with replies leaves a tombstone.
+        if message.get("text") == event.get("previous_message", {}).get("text") and message:
+            return
+        is_gone = not message or message.get("subtype") == "tombstone"
+        text = "" if is_gone else typed_text(message.get("text", ""), self._directory.bot_user_id)
+        workspace, ts = f"slack:{self._directory.team_id}", event.get("deleted_ts") or message["ts"]
+        place = Place.in_channel(workspace, event["channel"], message_id=ts)
+        if job := withdrawal(self._desk, place, text, time_of(event["ts"])):
+            self._queue.submit(job)
+
     def _earlier(self, caller: Caller) -> list[Earlier]:
         place, bot = caller.place, self._directory.bot_user_id
         found: list[dict[str, Any]] = []
@@ -100,6 +117,7 @@ class Events:
         since_bot = takewhile(lambda m: m.get("user") != bot and f"<@{bot}" not in m.get("text", ""), above)
         return [
             Earlier(
+                message["ts"],
                 typed_text(message.get("text", ""), bot),
                 time_of(message["ts"]),
                 message["ts"] == place.thread_id,

@@ -65,9 +65,13 @@ class Interactions:
         if not (command and command.takes_people):
             words = typed_text(body["text"], "", keep_addresses=True).split()
         match registry.run_words(self._desk, caller, words):
-            case AskForFiles(kb):
-                opened = modals.Opened(body["channel_id"], body["response_url"], kb_id=str(kb.id))
-                self._office.open(body, modals.upload(opened, kb.name))
+            case AskForFiles(kb, for_everyone):
+                kb_id = str(kb.id) if kb else None
+                opened = modals.Opened(
+                    body["channel_id"], body["response_url"], None, kb_id, "", for_everyone
+                )
+                stays_here = caller.place.private_channel and not for_everyone
+                self._office.open(body, modals.upload(opened, None if stays_here or not kb else kb.name))
             case Task() as task:
                 self._office.submit(caller, task)
                 return TASK_STARTED

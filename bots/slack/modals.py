@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from bots.commands.forms import Form
+from bots.commands.forms import CREDIT_FIELDS, Form
 from bots.phrases import ABOUT_SELECTION
 from bots.slack.blocks import Json, plain
 from core.language.text import shorten
@@ -27,17 +27,20 @@ class Opened:
     thread_id: str | None = None
     kb_id: str | None = None
     ticket: str = ""
+    for_everyone: bool = False
 
     @classmethod
     def of(cls, view: Json) -> "Opened":
         return cls(**json.loads(view["private_metadata"]))
 
 
-def upload(opened: Opened, kb_name: str) -> Json:
+def upload(opened: Opened, kb_name: str | None) -> Json:
+    """With no name, they are for a private channel alone."""
     chooser = {"type": "file_input", "max_files": MOST_FILES}
-    field = _input(
-        "files", f"Files for “{kb_name}”", chooser, hint="A file replaces an earlier one of the same name."
-    )
+    label, hint = f"Files for “{kb_name}”", "Everyone who can ask that knowledge base can ask about them."
+    if kb_name is None:
+        label, hint = "Files for this channel only", "To share them more widely, use /kb upload everyone."
+    field = _input("files", label, chooser, hint=hint)
     return _modal(UPLOAD, "Add documents", "Upload", opened, [field])
 
 
@@ -65,6 +68,11 @@ def lesson(opened: Opened, form: Form, limits: Limits) -> Json:
     fields = [
         _input("question", "Question", text_input(form.question, limits.question_chars)),
         _input("answer", "Answer", text_input(form.answer, ANSWER_CHARS) | {"multiline": True}, form.hint),
+        *(
+            _input(name, label, text_input(form.credit[name], most)) | {"optional": True}
+            for name, (label, most) in CREDIT_FIELDS.items()
+            if name in form.credit
+        ),
     ]
     return _modal(LESSON, form.title, "Save", replace(opened, ticket=form.ticket.packed()), fields)
 

@@ -13,12 +13,23 @@ from bots.replies.hand_offs import call_for_help
 from bots.replies.layout import buttons_under, echo, lay_out
 from bots.replies.paragraphs import Paragraph, note
 from bots.replies.splitting import split, with_buttons
-from bots.slack import blocks
+from bots.slack import blocks, repeats
 from bots.slack.api import BAD_TOKEN, SlackRefusalError, explained, group_members, permalink, respond
 from bots.slack.files import download
 from bots.slack.working import clear_working, show_working
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
-from core.jobs import Attachment, HandOff, HelpRequest, HelpThread, Job, Notice, Place, Question, Reply
+from core.jobs import (
+    Attachment,
+    HandOff,
+    HelpRequest,
+    HelpThread,
+    Job,
+    Notice,
+    Place,
+    Question,
+    Repeat,
+    Reply,
+)
 
 log = logging.getLogger(__name__)
 
@@ -113,6 +124,28 @@ class SlackReplier:
             return bool(
                 self._client.conversations_info(channel=place.channel_id)["channel"].get("is_ext_shared")
             )
+
+    def is_private(self, place: Place) -> bool:
+        with suppress(SlackRefusalError), _token_checked():
+            return bool(
+                self._client.conversations_info(channel=place.channel_id)["channel"].get("is_private")
+            )
+        return True
+
+    def has_changed(self, place: Place, message_id: str, since: datetime) -> bool:
+        try:
+            with _token_checked():
+                return repeats.has_changed(
+                    self._client, place.channel_id, place.thread_id or "", message_id, since
+                )
+        except SlackRefusalError as error:
+            if error.code == "thread_not_found":
+                return True
+            raise UndeliverableError(str(error)) from error
+
+    def unsay(self, place: Place, repeat: Repeat) -> None:
+        with suppress(SlackRefusalError), _token_checked():
+            repeats.unsay(self._client, repeat, METADATA_TYPE)
 
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         return download(self._client, attachment)

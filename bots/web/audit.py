@@ -1,19 +1,10 @@
-"""Entering what a key has changed in the audit log."""
+"""A key as the audit log names it."""
 
-import logging
-
-from sqlalchemy import Connection
-
-from bots.commands.appointing import OPERATOR_ID
 from bots.web.access import Access
-from core.store import admins, keys
+from core.store import keys
 from core.store.knowledge_bases import StoredKb
+from kb.actions import Actor
 
-log = logging.getLogger(__name__)
 
-
-def log_change(connection: Connection, access: Access, kb: StoredKb, action: str) -> None:
-    """In the process's log too, since no `/kb log` shows the operator's own knowledge bases."""
-    key = access.key_id[: keys.ID_CHARS]
-    admins.log_change(connection, kb.owner, OPERATOR_ID, f"{action} (key {key})")
-    log.info("Key %s %s.", key, action)
+def actor_of(access: Access, kb: StoredKb) -> Actor:
+    return Actor(kb.owner, key=access.key_id[: keys.ID_CHARS])

@@ -1,16 +1,21 @@
-"""The changes that both the API and the dashboard make. Each is entered in the audit log."""
+"""The changes that both the API and the dashboard make, with HTTP's errors."""
 
 from uuid import UUID
 
+from anyio import to_thread
+
 from bots.web.access import Access
-from bots.web.audit import log_change
-from bots.web.errors import already_checked, not_found
+from bots.web.audit import actor_of
+from bots.web.errors import RefusedError, already_checked, not_found
 from bots.web.services import Services
-from bots.web.uploads import find_document, rows_behind
-from core.lessons import Lesson, account_of, checked_lesson
-from core.schemas import Link, TaughtAnswer
-from core.store import browsing, documents, gaps, linking, taught
+from bots.web.uploads import find_document, rows_behind, store_upload
+from core.errors import FootnoteError, UnavailableError
+from core.lessons import Lesson, checked_lesson
+from core.schemas import Document, Link, ReplacedVersion, TaughtAnswer
+from core.store import replaced, taught
 from core.store.knowledge_bases import StoredKb
+from kb import actions
+from kb.actions import Taught
 
 
 def taught_answer(services: Services, kb: StoredKb, answer_id: UUID) -> TaughtAnswer:
@@ -20,59 +25,98 @@ def taught_answer(services: Services, kb: StoredKb, answer_id: UUID) -> TaughtAn
     raise not_found("taught answer")
 
 
-async def teach(
-    services: Services, access: Access, kb: StoredKb, lesson: Lesson, *, is_edit: bool
-) -> TaughtAnswer:
+def replaced_version(services: Services, kb: StoredKb, version_id: UUID) -> ReplacedVersion:
+    with services.database.read() as connection:
+        if version := replaced.get(connection, kb.id, version_id):
+            return version
+    raise not_found("earlier version")
+
+
+async def teach(services: Services, access: Access, kb: StoredKb, lesson: Lesson, *, is_edit: bool) -> Taught:
     lesson = checked_lesson(lesson, services.settings.limits)
 
-    def save() -> TaughtAnswer:
+    def check() -> None:
         if is_edit:
             taught_answer(services, kb, lesson.id)
-        answer = services.teacher.teach(kb.id, lesson)
-        with services.database.write() as connection:
-            log_change(connection, access, kb, account_of(lesson, answer, kb.name, is_edit=is_edit)[1])
-        return answer
+        with services.database.read() as connection:
+            try:
+                actions.check_lesson(connection, kb, lesson, is_edit=is_edit)
+            except UnavailableError:
+                raise
+            except FootnoteError as error:
+                raise RefusedError(409, str(error)) from error
 
+    def save() -> Taught:
+        actor = actor_of(access, kb)
+        return actions.teach(services.database, services.teacher, actor, kb, lesson, is_edit=is_edit)
+
+    await to_thread.run_sync(check)
     with already_checked():
         return await services.with_models(save)
 
 
+async def restore(services: Services, access: Access, kb: StoredKb, version_id: UUID) -> Document | Taught:
+    """A file is pending until it has been indexed again."""
+    version = await to_thread.run_sync(replaced_version, services, kb, version_id)
+    if answer := version.taught_answer:
+        return await teach(services, access, kb, actions.lesson_that_restores(answer), is_edit=False)
+
+    def store() -> Document:
+        with services.database.read() as connection:
+            content = replaced.content(connection, version)
+        return store_upload(services, access, kb, version.filename, content, verb="restored")
+
+    return await to_thread.run_sync(store, limiter=services.upload_turns)
+
+
+def erase_version(services: Services, access: Access, kb: StoredKb, version_id: UUID) -> None:
+    version = replaced_version(services, kb, version_id)
+    with services.database.write() as connection:
+        actions.erase_version(connection, actor_of(access, kb), kb, version.id)
+
+
 def remove_answer(services: Services, access: Access, kb: StoredKb, answer_id: UUID) -> None:
     with services.database.write() as connection:
-        if not (answer := taught.remove(connection, kb.id, answer_id)):
+        if not actions.remove_answer(connection, actor_of(access, kb), kb, answer_id):
             raise not_found("taught answer")
-        log_change(connection, access, kb, f"removed {answer.source_document} from {kb.name}")
 
 
 def dismiss_gap(services: Services, access: Access, kb: StoredKb, gap_id: UUID) -> bool:
     """False if it was not open."""
     with services.database.write() as connection:
-        if dismissed := gaps.dismiss(connection, kb.id, gap_id):
-            log_change(connection, access, kb, f"dismissed a gap in {kb.name}")
-    return dismissed
+        return actions.dismiss_gap(connection, actor_of(access, kb), kb, gap_id)
+
+
+def reopen_gap(services: Services, access: Access, kb: StoredKb, gap_id: UUID) -> None:
+    with services.database.write() as connection:
+        if not actions.reopen_gap(connection, actor_of(access, kb), kb, gap_id):
+            raise not_found("dismissed gap")
 
 
 def link_gap(services: Services, access: Access, kb: StoredKb, gap_id: UUID, chunk_id: UUID | None) -> Link:
     with services.database.write() as connection:
-        if not (link := linking.link_gap(connection, kb.id, gap_id, chunk_id)):
-            raise not_found("open gap")
-        log_change(connection, access, kb, linking.account_of(link, kb.name))
-    return link
+        if link := actions.link_gap(connection, actor_of(access, kb), kb, gap_id, chunk_id):
+            return link
+        raise not_found("open gap")
 
 
 def undo_link(services: Services, access: Access, kb: StoredKb, link_id: UUID) -> None:
     with services.database.write() as connection:
-        if not (link := linking.undo(connection, kb.id, link_id)):
+        if not actions.undo_link(connection, actor_of(access, kb), kb, link_id):
             raise not_found("link")
-        log_change(connection, access, kb, linking.account_of(link, kb.name, undone=True))
 
 
 def remove_document(services: Services, access: Access, kb: StoredKb, document_id: UUID) -> None:
-    """Clearing away a failed upload leaves the version that it would have replaced."""
+    """A failed or unfinished upload goes alone, and leaves the version that it was to replace."""
+    actor = actor_of(access, kb)
     with services.database.write() as connection:
         if not (document := find_document(connection, kb.id, document_id)):
             raise not_found("document")
-        if not browsing.discard_failed(connection, document_id):
-            for row in rows_behind(connection, kb.id, document_id):
-                documents.remove(connection, kb.id, row.filename)
-            log_change(connection, access, kb, f"removed {document.filename} from {kb.name}")
+        rows = rows_behind(connection, kb.id, document_id)
+        if uploads := [row for row in rows if row.filename == document.filename and row.status != "indexed"]:
+            for upload in uploads:
+                actions.cancel_upload(connection, actor, kb, upload)
+        else:
+            actions.remove_document(
+                connection, actor, kb, document.filename, is_zip=rows[0].id != document_id
+            )

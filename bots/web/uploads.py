@@ -12,7 +12,7 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 
 from bots.web.access import Access
-from bots.web.audit import log_change
+from bots.web.audit import actor_of
 from bots.web.bodies import limited
 from bots.web.errors import RefusedError
 from bots.web.services import Services
@@ -20,10 +20,13 @@ from core import clock
 from core.errors import UnreadableFileError
 from core.jobs import FileState, Indexing, Job, web_place
 from core.schemas import Document
-from core.store import documents
+from core.store import documents, replaced
+from core.store.arrivals import Provenance
 from core.store.knowledge_bases import StoredKb
+from kb import actions
 from kb.readers.archives import is_archive
 from kb.readers.limits import MAX_FILE_BYTES, MEGABYTE, check_byte_count
+from kb.zip_members import no_longer_in
 
 # For the boundaries, the parts' headers and a few small fields.
 FORM_BYTES = 64 * 1024
@@ -37,13 +40,24 @@ async def upload_form(request: Request, *, max_files: int = 1) -> AsyncIterator[
         yield form
 
 
-async def accept_upload(services: Services, access: Access, kb: StoredKb, file: UploadFile) -> Document:
-    """Store the file and queue its indexing. One that is there already, unchanged, comes back indexed."""
+async def accept_upload(
+    services: Services,
+    access: Access,
+    kb: StoredKb,
+    file: UploadFile,
+    provenance: Provenance | None = None,
+    beside: Sequence[UUID] = (),
+) -> Document:
+    """With no provenance, it replaces whatever has its name."""
     try:
         check_byte_count(file.size or 0)
     except UnreadableFileError as error:
         raise RefusedError(413, str(error)) from error
-    return await to_thread.run_sync(_accept, services, access, kb, file, limiter=services.upload_turns)
+
+    def store() -> Document:
+        return store_upload(services, access, kb, file.filename or "", file.file.read(), provenance, beside)
+
+    return await to_thread.run_sync(store, limiter=services.upload_turns)
 
 
 def find_document(connection: Connection, kb_id: UUID, document_id: UUID) -> Document | None:
@@ -53,7 +67,11 @@ def find_document(connection: Connection, kb_id: UUID, document_id: UUID) -> Doc
         return rows[0] if rows else None
     name = next(name for name in _enclosing(rows[0]) if _zip_id(kb_id, name) == document_id)
     waiting = next((row for row in rows if row.filename == name and row.status != "indexed"), None)
-    return (waiting or _summed_up(rows)).model_copy(update={"id": document_id, "filename": name})
+    whole = (waiting or _summed_up(rows)).model_copy(update={"id": document_id, "filename": name})
+    names = {row.filename for row in rows}
+    earlier = {version.filename for version in replaced.list_in(connection, kb_id)} - names
+    dropped = sorted(member.removeprefix(f"{name}/") for member in earlier if member.startswith(f"{name}/"))
+    return whole.model_copy(update={"warnings": whole.warnings + [no_longer_in(dropped)] * bool(dropped)})
 
 
 def rows_behind(connection: Connection, kb_id: UUID, document_id: UUID) -> list[Document]:
@@ -64,18 +82,27 @@ def rows_behind(connection: Connection, kb_id: UUID, document_id: UUID) -> list[
     return [row for row in listed if any(_zip_id(kb_id, name) == document_id for name in _enclosing(row))]
 
 
-def _accept(services: Services, access: Access, kb: StoredKb, file: UploadFile) -> Document:
-    content = file.file.read()
-    document = services.ingester.receive(kb.id, file.filename or "", content)
+def store_upload(
+    services: Services,
+    access: Access,
+    kb: StoredKb,
+    filename: str,
+    content: bytes,
+    provenance: Provenance | None = None,
+    beside: Sequence[UUID] = (),
+    verb: str = "uploaded",
+) -> Document:
+    """Store the file and queue its indexing. One that is there already, unchanged, comes back indexed."""
+    document = services.ingester.receive(kb.id, filename, content, provenance)
     if document.status != "indexed":
         state = FileState(name=document.filename, status="pending", document_id=document.id)
-        request = Indexing(kb_id=kb.id, files=(state,))
+        request = Indexing(kb_id=kb.id, files=(state,), beside=tuple(beside))
         # Named after the document, so that sending a file again while it waits adds no second job.
         services.queue.submit(
             Job(place=web_place(kb.id, str(document.id)), asked_at=clock.now(), request=request)
         )
         with services.database.write() as connection:
-            log_change(connection, access, kb, f"uploaded {document.filename} to {kb.name}")
+            actions.audit(connection, actor_of(access, kb), kb, f"{verb} {document.filename} to {kb.name}")
     if is_archive(document.filename, content):
         return document.model_copy(update={"id": _zip_id(kb.id, document.filename)})
     return document
@@ -100,4 +127,6 @@ def _summed_up(members: Sequence[Document]) -> Document:
         return newest.model_copy(update={"error": f"{newest.filename}: {newest.error}"})
     status = "processing" if statuses & {"pending", "processing"} else "indexed"
     count = sum(member.chunks_count for member in members)
-    return newest.model_copy(update={"status": status, "chunks_count": count, "error": None})
+    warnings = [f"{m.filename}: {text}" for m in members for text in ([m.error] if m.error else m.warnings)]
+    whole = {"status": status, "chunks_count": count, "error": None, "warnings": warnings}
+    return newest.model_copy(update=whole | {"replaces": None, "resembles": None})

@@ -30,7 +30,7 @@ from core.schemas import (
     ServiceStatus,
 )
 from core.settings import Settings
-from core.store import conversations, documents, knowledge_bases
+from core.store import conversations, documents, knowledge_bases, retraction
 from core.store.cache import count_hit
 from core.store.conversations import Asker, Turn
 from core.store.database import Database
@@ -110,7 +110,7 @@ class Pipeline:
             # Whether an answer leans on its context can't be told for sure, so any context rules sharing out.
             cache = None if turns or selected or quoted else self._cache
             result = cache.exact(connection, kb, question) if cache else None
-            empty = not result and not documents.any_in(connection, kb.id, "indexed")
+            empty = not result and not any(documents.any_in(connection, k.id, "indexed") for k in kb.layers)
             over_budget = not (result or quoted) and self._over_budget(connection, asker)
 
         meter = Meter()
@@ -147,10 +147,13 @@ class Pipeline:
 
     def store(self, connection: Connection, draft: Draft) -> Reply:
         """Add the exchange to its conversation, in the caller's transaction."""
+        is_outdated = knowledge_bases.has_changed_since(connection, draft.asked.kb_id, draft.asked.revision)
         conversation_id = conversations.advance(connection, draft.asked.kb_id, draft.session_id, self._limits)
         response = draft.response.model_copy(update={"conversation_id": conversation_id})
         meter = draft.meter
         conversations.record(connection, draft.asked, response, meter.prompt_tokens, meter.completion_tokens)
+        if is_outdated and response.interaction_id:
+            retraction.erase_orphans_of(connection, response.interaction_id)
         if draft.cache_entry:
             count_hit(connection, draft.cache_entry)
         return Reply(response=response, hints=draft.hints)

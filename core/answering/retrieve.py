@@ -84,9 +84,10 @@ class Sources:
     def chosen(self, kb: StoredKb, query: Query, defined: Sequence[Hit] = ()) -> Candidates:
         """What a person has written or picked for such a question. One that names a file wants none of it."""
         with self._database.read() as connection:
-            linked = next(
-                filter(None, (links.chunk_for(connection, kb.id, w) for w in query.standalone)), None
+            found = (
+                links.chunk_for(connection, layer.id, w) for layer in kb.layers for w in query.standalone
             )
+            linked = next(filter(None, found), None)
         if query.documents:
             return Candidates(linked=linked)
         match = self._taught.closest(kb, [*query.standalone, *query.rewordings], max(1, len(query.parts)))

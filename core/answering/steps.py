@@ -24,7 +24,7 @@ from core.errors import FootnoteError, UnavailableError
 from core.models.shelf import Shelf
 from core.passages import in_turns
 from core.protocols import Glossary, Retriever
-from core.store import documents
+from core.store import documents, knowledge_bases
 from core.store.database import Database
 
 if TYPE_CHECKING:
@@ -148,7 +148,10 @@ class Steps:
 
     def _load_files(self, kb_id: UUID, _revision: int) -> FileNames:
         with self._database.read() as connection:
-            return FileNames(documents.names_in(connection, kb_id))
+            layers = (
+                documents.names_in(connection, id_) for id_ in knowledge_bases.with_wider(connection, kb_id)
+            )
+            return FileNames({id_: name for names in layers for id_, name in names.items()})
 
 
 def _unknown(verdict: Verdict, outcome: Outcome) -> Outcome:

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from core.errors import UnavailableError
 from core.language.question_shape import split_question
-from core.language.wording import ask_the_same
+from core.language.wording import ask_the_same, substance
 from core.logistic import chance_from
 from core.models.shelf import Shelf
 from core.paraphrases.matching import Paraphrases
@@ -78,7 +78,14 @@ class TaughtAnswers:
         loaded = self._loaded.get(kb.id)
         if loaded is None or loaded[0] != kb.revision:
             with self._database.read() as connection:
-                loaded = self._loaded[kb.id] = kb.revision, taught.questions(connection, kb.id)
+                known = taught.questions(connection, kb.id)
+            # A channel's own answer to a question stands before the one that everyone gets.
+            own = {tuple(substance(question)) for question in known.values()} if kb.wider else set()
+            wider = self._questions(kb.wider) if kb.wider else {}
+            known |= {
+                id_: question for id_, question in wider.items() if tuple(substance(question)) not in own
+            }
+            loaded = self._loaded[kb.id] = kb.revision, known
         return loaded[1]
 
 

@@ -7,6 +7,11 @@ from core.language.text import one_line
 
 # Case tells `-r` from `-R`, so options and code keep theirs.
 _CASED = re.compile(r"(`[^`]*`|(?<!\S)-\S+)")
+# It also tells megabytes from megabits, and milliwatts from megawatts.
+_UNIT = re.compile(r"(?<![^\W\d])(?:[kmgt]i?b(?:ps|it)?|m(?:wh?|v|hz|pa))\b", re.IGNORECASE)
+_CAPITALS = re.compile(r"\b[A-Z]{2,}\b")
+# Other common words in capitals are only stressed, as in "do I HAVE to".
+_ACRONYM_WORDS = frozenset({"it", "us", "who"})
 _END = re.compile(r"(?:\s*\?|(?<=[^\W\d])[.!])[?!.]*$")
 _CONTRACTIONS = (
     (r"\b(?:can't|cannot)\b", "can not"),
@@ -29,7 +34,31 @@ _ALIKE = {"for": "of", "which": "what", "may": "can"}
 def normalised(question: str) -> str:
     """Without the case, spacing and closing punctuation that differ from one typist to the next."""
     text = _END.sub("", one_line(unicodedata.normalize("NFC", question).replace("’", "'")))
-    return "".join(piece if n % 2 else piece.casefold() for n, piece in enumerate(_CASED.split(text)))
+    return "".join(piece if n % 2 else _folded(piece, text) for n, piece in enumerate(_CASED.split(text)))
+
+
+def other_case(first: str, second: str) -> bool:
+    """Whether one has "1 MB" for the other's "1 Mb", or "IT" for its "it"."""
+    ours, theirs = (set(re.findall(r"[^\W\d]+", normalised(text))) for text in (first, second))
+    lost = {word.casefold(): word for word in ours - theirs}
+    # Someone who types "mb" has not said which.
+    return any(
+        (other := lost.get(word.casefold()))
+        and (word.casefold() in _ACRONYM_WORDS or not (word.islower() or other.islower()))
+        for word in theirs - ours
+    )
+
+
+def _folded(piece: str, question: str) -> str:
+    """In lower case but for units, and for an acronym that would otherwise be a common word: IT, US, WHO."""
+    kept = [match.span() for match in _UNIT.finditer(piece)]
+    if not question.isupper():
+        kept += [m.span() for m in _CAPITALS.finditer(piece) if m[0].casefold() in _ACRONYM_WORDS]
+    parts, end = [], 0
+    for start, stop in sorted(kept):
+        parts += [piece[end:start].casefold(), piece[start:stop]]
+        end = stop
+    return "".join(parts) + piece[end:].casefold()
 
 
 def ask_the_same(first: str, second: str) -> bool:

@@ -18,13 +18,14 @@ from core.language.lexicon import (
     RIVAL_WORDS,
     YES_OR_NO_WORDS,
 )
+from core.language.wording import other_case
 
 _EXACT_KINDS = {"time", "person", "amount"}
 
 
 def conflict(first: str, second: str) -> bool:
     one, other = fold(first), fold(second)
-    return any(rule(one, other) for rule in RULES)
+    return other_case(first, second) or any(rule(one, other) for rule in RULES)
 
 
 def kinds(question: str) -> set[str]:

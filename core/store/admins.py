@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from uuid import uuid4
+from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, case, delete, select
 
 from core import clock
 from core.jobs import Appointee
 from core.store.database import upsert
 from core.store.tables import admins, audit_log
+
+_ELSEWHERE = "changed the knowledge base of a private channel"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,17 +38,32 @@ def dismiss(connection: Connection, workspace: str, who: Appointee) -> bool:
     return connection.execute(row).rowcount == 1
 
 
-def log_change(connection: Connection, workspace: str, user_id: str, action: str) -> None:
-    connection.execute(
-        insert(audit_log).values(
-            id=uuid4(), workspace=workspace, user_id=user_id, action=action, created_at=clock.now()
-        )
+def log_change(
+    connection: Connection,
+    workspace: str,
+    user_id: str,
+    action: str,
+    private_channel: str | None = None,
+    entry_id: UUID | None = None,
+) -> None:
+    row = upsert(connection, audit_log).values(
+        id=entry_id or uuid4(),
+        workspace=workspace,
+        user_id=user_id,
+        action=action,
+        private_channel=private_channel,
+        created_at=clock.now(),
     )
+    connection.execute(row.on_conflict_do_nothing())
 
 
-def recent_changes(connection: Connection, workspace: str, count: int) -> list[LoggedChange]:
+def recent_changes(
+    connection: Connection, workspace: str, count: int, channel_id: str = ""
+) -> list[LoggedChange]:
+    """Even the name of a private channel's document is shown only in that channel."""
     log = audit_log.c
-    query = select(log.user_id, log.action, log.created_at).filter_by(workspace=workspace)
+    action = case((log.private_channel != channel_id, _ELSEWHERE), else_=log.action)
+    query = select(log.user_id, action, log.created_at).filter_by(workspace=workspace)
     return [
         LoggedChange(*row) for row in connection.execute(query.order_by(log.created_at.desc()).limit(count))
     ]

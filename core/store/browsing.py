@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, LargeBinary, Select, delete, exists, func, select
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Select, exists, func, select
 
 from core import clock
 from core.jobs import indexing_thread
+from core.passages import Chunk
 from core.schemas import Citation, DocumentStatus
-from core.store import jobs, tables
+from core.store import chunks, jobs, tables
 from core.store.tables import documents, originals
 
 # With no job behind it, a document this old that still waits was left by a `footnote add` that was killed.
@@ -30,6 +31,9 @@ class Listed:
     page_count: int | None
     source_id: UUID | None
     uploaded_at: datetime
+    warnings: list[str] | None
+    replaces: UUID | None
+    resembles: str | None
 
 
 def page(
@@ -67,6 +71,13 @@ def statuses_since(connection: Connection, kb_id: UUID, since: datetime) -> Coun
     return Counter(dict(connection.execute(recent.group_by(_document.status)).all()))
 
 
+def namesakes_since(connection: Connection, kb_id: UUID, name: str, since: datetime) -> list[UUID]:
+    recent = (
+        select(_document.id).filter_by(kb_id=kb_id, given_name=name).where(_document.uploaded_at >= since)
+    )
+    return list(connection.scalars(recent))
+
+
 def is_indexing(connection: Connection, kb_id: UUID) -> bool:
     """A job goes on after its documents are indexed, to close the gaps that they answer."""
     waiting = exists().where(
@@ -77,26 +88,17 @@ def is_indexing(connection: Connection, kb_id: UUID) -> bool:
     return bool(connection.scalar(select(waiting)) or jobs.waiting(connection, thread=indexing_thread(kb_id)))
 
 
-def discard_failed(connection: Connection, document_id: UUID) -> bool:
-    """False unless it has failed. An earlier version under the same name stays."""
-    return connection.execute(delete(documents).filter_by(id=document_id, status="error")).rowcount > 0
-
-
-def cited_chunk(connection: Connection, kb_id: UUID, citation: Citation) -> UUID | None:
-    """The chunk itself or, once its document has been replaced, the one that now holds the same words."""
-    chunk = tables.chunks.c
-    in_document = (
-        select(chunk.id)
-        .join(documents)
-        .where(_document.kb_id == kb_id, _document.filename == citation.source_document)
-        .where(_document.status == "indexed")
-    )
-    found: UUID | None = connection.scalar(in_document.where(chunk.id == citation.chunk_id))
-    if found is None and citation.excerpt:
+def cited_chunk(connection: Connection, kb_id: UUID, citation: Citation) -> Chunk | None:
+    """A new version takes its citations along. One from before they did is looked for under its heading."""
+    found = [citation.chunk_id]
+    if citation.excerpt and not chunks.by_id(connection, found):
+        chunk = tables.chunks.c
         # Not LIKE, which ignores case on SQLite.
         holds_it = func.replace(chunk.content, citation.excerpt, "") != chunk.content
-        found = connection.scalar(in_document.where(holds_it).order_by(chunk.position).limit(1))
-    return found
+        alike = select(chunk.id).filter_by(section_heading=citation.section_heading).join(documents)
+        named = (_document.kb_id == kb_id, _document.filename == citation.source_document)
+        found = list(connection.scalars(alike.where(*named, _document.status == "indexed", holds_it)))
+    return chunks.live(connection, kb_id, found).get(found[0]) if len(found) == 1 else None
 
 
 def _listed(kb_id: UUID, *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:

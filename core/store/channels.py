@@ -2,11 +2,19 @@
 
 from uuid import UUID
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, update
 
+from core.jobs import Place
 from core.store.database import upsert
-from core.store.knowledge_bases import StoredKb
-from core.store.tables import auto_channels, channel_bindings, knowledge_bases
+from core.store.knowledge_bases import StoredKb, stored, with_narrower
+from core.store.tables import (
+    auto_channels,
+    channel_bindings,
+    conversations,
+    gap_entries,
+    interactions,
+    knowledge_bases,
+)
 
 
 def bound_kb(connection: Connection, workspace: str, channel_id: str, *, shared: bool) -> StoredKb | None:
@@ -15,7 +23,7 @@ def bound_kb(connection: Connection, workspace: str, channel_id: str, *, shared:
         select(knowledge_bases).join(channel_bindings).filter_by(workspace=workspace, channel_id=channel_id)
     )
     row = connection.execute(query.where(channel_bindings.c.for_outsiders) if shared else query).first()
-    return StoredKb(**row._asdict()) if row else None
+    return stored(connection, row) if row else None
 
 
 def bind(
@@ -36,6 +44,25 @@ def unbind(connection: Connection, workspace: str, channel_id: str) -> None:
 def bound_to(connection: Connection, workspace: str, kb_id: UUID) -> list[str]:
     query = select(channel_bindings.c.channel_id).filter_by(workspace=workspace, kb_id=kb_id)
     return list(connection.scalars(query.order_by("channel_id")))
+
+
+def serves_outsiders(connection: Connection, kb_id: UUID) -> bool:
+    users = channel_bindings.c.kb_id.in_(with_narrower(connection, kb_id))
+    return (
+        connection.execute(select(channel_bindings).where(users).filter_by(for_outsiders=True)).first()
+        is not None
+    )
+
+
+def move_history(connection: Connection, place: Place, old_kb_id: UUID, new_kb_id: UUID) -> None:
+    """A channel's conversations, so that its threads, buttons and gaps go on in its new knowledge base."""
+    here = conversations.c.session_id.startswith(f"{place.platform}:{place.channel_id}:")
+    connection.execute(update(conversations).filter_by(kb_id=old_kb_id).where(here).values(kb_id=new_kb_id))
+    theirs = interactions.c.conversation_id.in_(select(conversations.c.id).filter_by(kb_id=new_kb_id))
+    # Revisions are counted for each knowledge base.
+    connection.execute(update(interactions).where(theirs).values(kb_id=new_kb_id, revision=0))
+    in_gaps = gap_entries.c.interaction_id.in_(select(interactions.c.id).filter_by(kb_id=new_kb_id))
+    connection.execute(update(gap_entries).where(in_gaps).values(checked_revision=0))
 
 
 def is_auto(connection: Connection, workspace: str, channel_id: str) -> bool:

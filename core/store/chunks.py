@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Exists, Row, Select, bindparam, delete, exist
 from core import clock
 from core.language.detection import ENGLISH, UNDETERMINED, languages_of
 from core.passages import Chunk, Passage
+from core.store import knowledge_bases
 from core.store.database import upsert
 from core.store.tables import chunk_vectors, chunks, documents
 
@@ -23,7 +24,7 @@ class Embedded:
     """A passage that is ready to be stored."""
 
     passage: Passage
-    vector: list[float]
+    vector: Sequence[float]
     token_count: int
 
 
@@ -65,10 +66,12 @@ def drop_from(connection: Connection, document_id: UUID, position: int) -> None:
 
 
 def live(connection: Connection, kb_id: UUID, chunk_ids: Iterable[UUID]) -> dict[UUID, Chunk]:
-    """Those of the chunks that are, at this moment, in an indexed document of this knowledge base."""
-    rows = connection.execute(_with_status(), {"ids": list(chunk_ids)})
+    """Those of the chunks that are, at this moment, in a document that this knowledge base answers from."""
+    rows = connection.execute(_with_status(), {"ids": list(chunk_ids)}).all()
+    is_own = all(row.kb_id == kb_id for row in rows)
+    allowed = [kb_id] if is_own else knowledge_bases.with_wider(connection, kb_id)
     # Filtered here, so that no planner can prefer the knowledge base's index to the chunks' primary key.
-    return {row.id: _chunk(row) for row in rows if (row.kb_id, row.status) == (kb_id, "indexed")}
+    return {row.id: _chunk(row) for row in rows if row.kb_id in allowed and row.status == "indexed"}
 
 
 def vectors(connection: Connection, chunk_ids: Iterable[UUID], model: str) -> dict[UUID, list[float]]:

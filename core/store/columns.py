@@ -34,7 +34,9 @@ class Vector(TypeDecorator[list[float]]):
         return dialect.type_descriptor(VECTOR() if dialect.name == "postgresql" else LargeBinary())
 
     def process_bind_param(self, value: list[float] | None, dialect: Dialect) -> Any:
-        return value if value is None or dialect.name == "postgresql" else array("f", value).tobytes()
+        if value is None:
+            return None
+        return list(value) if dialect.name == "postgresql" else array("f", value).tobytes()
 
     def process_result_value(self, value: Any, dialect: Dialect) -> list[float] | None:
         return array("f", value).tolist() if isinstance(value, bytes) else value

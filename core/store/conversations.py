@@ -1,5 +1,6 @@
 """Conversations, their messages and their citations."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, cast
@@ -11,7 +12,8 @@ from core import clock
 from core.schemas import QueryResponse
 from core.settings import Limits
 from core.store.database import upsert
-from core.store.tables import citations, conversations, documents, interactions, messages
+from core.store.retraction import ERASED
+from core.store.tables import citations, conversations, interactions, messages, question_messages
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,16 +59,7 @@ def latest(connection: Connection, kb_id: UUID, session_id: str) -> Conversation
 def recent_turns(connection: Connection, conversation_id: UUID, count: int) -> list[Turn]:
     """The last turns, oldest first."""
     asked, replied = messages.alias("asked"), messages.alias("replied")
-    # A removal blanks excerpts, but not those of an answer that was being written at that moment.
-    still_there = (
-        exists()
-        .where(documents.c.kb_id == interactions.c.kb_id, documents.c.filename == citations.c.source_document)
-        .correlate_except(documents)
-    )
-    source_removed = exists().where(
-        citations.c.message_id == replied.c.id, (citations.c.excerpt == "") | ~still_there
-    )
-    answer = case(((interactions.c.status == "answered") & ~source_removed, replied.c.content))
+    answer = case(((interactions.c.status == "answered") & (replied.c.content != ERASED), replied.c.content))
     rows = connection.execute(
         select(asked.c.content, asked.c.selected_text, answer, replied.c.id, replied.c.confidence_score)
         .select_from(interactions)
@@ -85,6 +78,20 @@ def recent_turns(connection: Connection, conversation_id: UUID, count: int) -> l
         Turn(question, selected, text, tuple((c[1], c[2]) for c in cited if c[0] == id_), confidence or 0)
         for question, selected, text, id_, confidence in reversed(rows)
     ]
+
+
+def follow_ups(connection: Connection, interaction_ids: Collection[UUID]) -> list[str]:
+    """As they were typed, those of these questions that came after another or were about a message."""
+    earlier = interactions.alias("earlier")
+    follows = exists().where(
+        earlier.c.conversation_id == interactions.c.conversation_id,
+        earlier.c.created_at < interactions.c.created_at,
+    )
+    typed = select(messages.c.content).filter_by(role="user").join(interactions)
+    wanted = typed.where(
+        interactions.c.id.in_(interaction_ids), follows | messages.c.selected_text.is_not(None)
+    )
+    return list(connection.scalars(wanted))
 
 
 def advance(connection: Connection, kb_id: UUID, session_id: str, limits: Limits) -> UUID:
@@ -134,6 +141,8 @@ class Asker:
     private: bool = False
     channel_id: str | None = None
     thread_id: str | None = None
+    in_private_channel: bool = False
+    message_ids: tuple[str, ...] = ()  # of the chat messages that the question's words came from
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,6 +181,7 @@ def record(
             private=asked.asker.private,
             channel_id=None if asked.asker.private else asked.asker.channel_id,
             thread_id=None if asked.asker.private else asked.asker.thread_id,
+            in_private_channel=asked.asker.in_private_channel,
             standalone=asked.standalone,
             revision=asked.revision,
             prompt_tokens=prompt_tokens,
@@ -179,6 +189,9 @@ def record(
             created_at=asked.at,
         )
     )
+    for message_id in set(asked.asker.message_ids):
+        origin = {"interaction_id": response.interaction_id, "message_id": message_id, "read_at": asked.at}
+        connection.execute(insert(question_messages).values(origin))
     message = insert(messages).values(
         conversation_id=response.conversation_id, interaction_id=response.interaction_id
     )

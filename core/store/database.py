@@ -131,5 +131,7 @@ def _sqlite_engine(file: Path) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: Any) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
+        # Or what was erased would stay readable in the file's free pages.
+        connection.execute("PRAGMA secure_delete = ON")
 
     return engine

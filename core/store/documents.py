@@ -1,29 +1,21 @@
-"""Documents and their original files, from upload to removal."""
+"""Documents and their original files. `arrivals` stores them, and `publishing` makes them live."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal
-from uuid import UUID, uuid4
+from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, delete, exists, func, select, update
 
-from core import clock
-from core.errors import FootnoteError, UnreadableFileError
 from core.language.detection import is_foreign
 from core.schemas import Document, DocumentStatus
-from core.store import chunks, knowledge_bases, versions
+from core.store import chunks, knowledge_bases
 from core.store.tables import (
-    citations,
     document_changes,
     documents,
-    gap_entries,
-    interactions,
-    links,
-    messages,
     originals,
-    sources,
 )
 
 Kind = Literal["document", "glossary", "answer"]
@@ -40,38 +32,6 @@ class Origin:
 
 def hash_of(content: bytes) -> str:
     return sha256(content).hexdigest()
-
-
-def receive(
-    connection: Connection, kb_id: UUID, filename: str, content: bytes, origin: Origin | None = None
-) -> Document:
-    """Store an upload as pending. If that name already holds this content, return its document."""
-    content_hash = hash_of(content)
-    knowledge_bases.lock(connection, kb_id)
-    if connection.scalar(select(documents.c.id).filter_by(kb_id=kb_id, filename=filename, kind="answer")):
-        raise UnreadableFileError("A taught answer has this name; rename the file.")
-    if origin:
-        _check_claim(connection, kb_id, filename, origin)
-    # What is neither live nor this very content is an attempt that this upload overtakes.
-    _delete(
-        connection,
-        kb_id,
-        filename,
-        (documents.c.status == "error")
-        | ((documents.c.status != "indexed") & (documents.c.content_hash != content_hash)),
-    )
-    whence = {"source_id": origin.source_id, "url": origin.url} if origin else {}
-    same = select(documents).filter_by(kb_id=kb_id, filename=filename, content_hash=content_hash)
-    if row := connection.execute(same).first():
-        if origin and (row.source_id, row.url) != (origin.source_id, origin.url):
-            connection.execute(update(documents).filter_by(id=row.id).values(whence))
-        return Document.model_validate(row)
-    document = Document(
-        id=uuid4(), kb_id=kb_id, filename=filename, status="pending", chunks_count=0, uploaded_at=clock.now()
-    )
-    connection.execute(insert(documents).values(**document.model_dump(), **whence, content_hash=content_hash))
-    connection.execute(insert(originals).values(document_id=document.id, content=content))
-    return document
 
 
 def get(connection: Connection, document_id: UUID) -> Document | None:
@@ -93,7 +53,7 @@ def added_since(connection: Connection, kb_id: UUID, revision: int) -> dict[str,
     rows = connection.execute(
         select(documents.c.filename, log.revision)
         .join(document_changes, log.document_id == documents.c.id)
-        .where(log.kb_id == kb_id, log.revision > revision, log.action == "added")
+        .where(log.kb_id == kb_id, log.revision > revision, log.action.in_(["added", "changed", "wider"]))
     )
     return {row.filename: row.revision for row in rows}
 
@@ -135,6 +95,25 @@ def names_in(connection: Connection, kb_id: UUID) -> dict[UUID, str]:
     return {row.id: row.filename for row in connection.execute(named.where(documents.c.kind != "answer"))}
 
 
+def read_before(connection: Connection, kb_id: UUID, reader_version: int) -> list[Document]:
+    """The live files that an earlier version of the readers read."""
+    live = select(documents).filter_by(kb_id=kb_id, status="indexed").where(documents.c.kind != "answer")
+    rows = connection.execute(live.where(documents.c.reader_version < reader_version))
+    return [Document.model_validate(row) for row in rows]
+
+
+def reader_version(connection: Connection, document_id: UUID) -> int | None:
+    """None unless the document is live."""
+    live = select(documents.c.reader_version).filter_by(id=document_id, status="indexed")
+    version: int | None = connection.scalar(live)
+    return version
+
+
+def given_name(connection: Connection, document: Document) -> str:
+    """The name that it came with, which may have been taken."""
+    return connection.scalar(select(documents.c.given_name).filter_by(id=document.id)) or document.filename
+
+
 def page_count(connection: Connection, document_id: UUID) -> int | None:
     count: int | None = connection.scalar(select(documents.c.page_count).filter_by(id=document_id))
     return count
@@ -164,29 +143,16 @@ def mark_failed(connection: Connection, document: Document, error: str) -> None:
         chunks.drop_from(connection, document.id, 0)
 
 
-def publish(
-    connection: Connection, document: Document, chunks_count: int, page_count: int | None, kind: Kind
-) -> None:
-    """Make the document searchable and retire its earlier version, in one step."""
-    knowledge_bases.lock(connection, document.kb_id)
-    if not mark_processing(connection, document.id):
-        return
-    # An interrupted attempt by another release may have cut the document into more chunks.
-    chunks.drop_from(connection, document.id, chunks_count)
-    _delete(connection, document.kb_id, document.filename, documents.c.status == "indexed")
-    connection.execute(
-        update(documents)
-        .filter_by(id=document.id)
-        .values(status="indexed", chunks_count=chunks_count, page_count=page_count, kind=kind)
-    )
-    knowledge_bases.log_change(connection, document.kb_id, document.id, "added")
-
-
 def describe(
     connection: Connection, document_id: UUID, written_on: str | None, languages: Sequence[str]
 ) -> None:
     described = {"written_on": written_on, "language": ",".join(languages) or None}
     connection.execute(update(documents).filter_by(id=document_id).values(described))
+
+
+def annotate(connection: Connection, document_id: UUID, **values: object) -> None:
+    """For what no index holds: its warnings, its reader's version, what it resembles."""
+    connection.execute(update(documents).filter_by(id=document_id).values(values))
 
 
 def restart_log(connection: Connection, kb_id: UUID) -> None:
@@ -195,59 +161,3 @@ def restart_log(connection: Connection, kb_id: UUID) -> None:
     live = select(documents.c.id).filter_by(kb_id=kb_id, status="indexed").order_by("filename")
     for document_id in connection.scalars(live).all():
         knowledge_bases.log_change(connection, kb_id, document_id, "added")
-
-
-def remove(connection: Connection, kb_id: UUID, filename: str) -> bool:
-    """Delete every version of a document, or all of a zip's, and blank what stored citations quote."""
-    knowledge_bases.lock(connection, kb_id)
-    found = versions.under_name(connection, kb_id, filename, members=filename.lower().endswith(".zip"))
-    for name in {version.filename for version in found}:
-        _remove(connection, kb_id, name)
-    return bool(found)
-
-
-def remove_own(connection: Connection, kb_id: UUID, filename: str, source_id: UUID | None) -> bool:
-    """Remove only the versions that came from this source (None: that were uploaded)."""
-    knowledge_bases.lock(connection, kb_id)
-    return _remove(connection, kb_id, filename, documents.c.source_id == source_id)
-
-
-def _check_claim(connection: Connection, kb_id: UUID, filename: str, origin: Origin) -> None:
-    if not connection.scalar(select(exists().where(sources.c.id == origin.source_id))):
-        raise FootnoteError("The source was removed while it was being read.")
-    allowed = {origin.source_id, None} if origin.replaces_upload else {origin.source_id}
-    stored = versions.under_name(connection, kb_id, filename)
-    if any(version.source_id not in allowed and version.status != "error" for version in stored):
-        raise UnreadableFileError("A document from elsewhere has this name; rename or remove one of them.")
-
-
-def _remove(connection: Connection, kb_id: UUID, filename: str, *conditions: ColumnElement[bool]) -> bool:
-    if not _delete(connection, kb_id, filename, *conditions):
-        return False
-    in_this_kb = exists().where(
-        messages.c.id == citations.c.message_id,
-        interactions.c.id == messages.c.interaction_id,
-        interactions.c.kb_id == kb_id,
-    )
-    connection.execute(
-        update(citations).where(citations.c.source_document == filename, in_this_kb).values(excerpt="")
-    )
-    connection.execute(delete(links).filter_by(kb_id=kb_id, filename=filename))
-    # The gaps that it closed are open again.
-    asked_here = exists().where(
-        interactions.c.id == gap_entries.c.interaction_id, interactions.c.kb_id == kb_id
-    )
-    connection.execute(delete(gap_entries).where(gap_entries.c.closed_by == filename, asked_here))
-    return True
-
-
-def _delete(connection: Connection, kb_id: UUID, filename: str, *conditions: ColumnElement[bool]) -> int:
-    deleted = connection.execute(
-        delete(documents)
-        .where(documents.c.kb_id == kb_id, documents.c.filename == filename, *conditions)
-        .returning(documents.c.id, documents.c.status)
-    ).all()
-    for document_id, status in deleted:
-        if status == "indexed":
-            knowledge_bases.log_change(connection, kb_id, document_id, "removed")
-    return len(deleted)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, case, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
 
 from core.jobs import Job
 from core.schemas import Citation
-from core.store.tables import citations, conversations, documents, interactions, jobs, messages, votes
+from core.store.tables import citations, conversations, interactions, jobs, messages, votes
 
 _asked = interactions.c
 
@@ -22,6 +22,7 @@ class Exchange:
     thread_id: str | None
     asker: str | None
     private: bool
+    in_private_channel: bool | None
     question: str  # of a follow-up: made to stand alone
     selected_text: str | None
     fell_short: bool  # it is unknown, or someone has voted it down
@@ -64,13 +65,8 @@ def passed_on_to(
 
 def sources(connection: Connection, exchange: Exchange) -> list[Citation]:
     """Its citations or, if it is unknown, its suggestions. A removed document's excerpt is empty."""
-    # A removal blanks excerpts, but not those of an answer that was being written at that moment.
-    is_there = exists().where(
-        documents.c.kb_id == exchange.kb_id, documents.c.filename == citations.c.source_document
-    )
-    excerpt = case((is_there, citations.c.excerpt), else_="").label("excerpt")
     rows = connection.execute(
-        select(*(column for column in citations.c if column.name != "excerpt"), excerpt)
+        select(citations)
         .join(messages)
         .where(messages.c.interaction_id == exchange.id)
         .order_by(citations.c.number)
@@ -120,6 +116,7 @@ def _found(connection: Connection, *conditions: ColumnElement[bool]) -> list[Exc
             _asked.thread_id,
             _asked.asker,
             _asked.private,
+            _asked.in_private_channel,
             func.coalesce(_asked.standalone, messages.c.content).label("question"),
             messages.c.selected_text,
             ((_asked.status == "unknown") | voted_down).label("fell_short"),

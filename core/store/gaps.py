@@ -1,6 +1,6 @@
 """Gaps: the unknown and down-voted questions, in the groups that kb/feedback/gaps.py has made of them.
 
-`workspace`, where given, keeps to that workspace's questions and the operator's own.
+A report has the words of only those questions that its viewer may read. The others are counted.
 """
 
 from collections import Counter, defaultdict
@@ -9,15 +9,19 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, case, func, select, true, update
+from sqlalchemy import ColumnElement, Connection, case, func, select, update
 
 from core import clock
+from core.jobs import GapReport
 from core.language.wording import normalised
 from core.schemas import Gap
 from core.store import links, suggestions
 from core.store.database import upsert
+from core.store.privacy import OPERATOR_VIEW, Viewer, asked_in, is_readable
 from core.store.tables import (
+    chunks,
     citations,
+    document_changes,
     documents,
     gap_entries,
     interactions,
@@ -47,6 +51,7 @@ class Miss:
     asked_at: datetime
     gap_id: UUID | None  # None until it is grouped
     checked_revision: int
+    is_readable: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,20 +62,44 @@ class AskingThread:
     thread_id: str
 
 
-def open_in(connection: Connection, kb_id: UUID, workspace: str | None = None) -> list[Gap]:
+def open_in(connection: Connection, kb_id: UUID, viewer: Viewer = OPERATOR_VIEW) -> list[Gap]:
     """The most asked first."""
-    return _reported(connection, kb_id, _misses(connection, kb_id, workspace, _entry.state == "open"))
+    return _reported(connection, kb_id, _misses(connection, kb_id, viewer, _entry.state == "open"))
 
 
-def get(connection: Connection, kb_id: UUID, gap_id: UUID, workspace: str | None = None) -> Gap | None:
+def report(connection: Connection, kb_id: UUID, kb_name: str, viewer: Viewer) -> GapReport:
+    found, withheld = open_in(connection, kb_id, viewer), withheld_count(connection, kb_id, viewer)
+    return GapReport(kb_name=kb_name, gaps=tuple(found), withheld_count=withheld)
+
+
+def get(connection: Connection, kb_id: UUID, gap_id: UUID, viewer: Viewer = OPERATOR_VIEW) -> Gap | None:
     """None unless it is open."""
-    misses = _misses(connection, kb_id, workspace, _entry.state == "open", _entry.gap_id == gap_id)
+    misses = _misses(connection, kb_id, viewer, _entry.state == "open", _entry.gap_id == gap_id)
     return next(iter(_reported(connection, kb_id, misses)), None)
 
 
-def dismiss(connection: Connection, kb_id: UUID, gap_id: UUID, workspace: str | None = None) -> bool:
+def members_of(connection: Connection, kb_id: UUID, gap_id: UUID) -> list[Miss]:
+    return _misses(connection, kb_id, OPERATOR_VIEW, _entry.state == "open", _entry.gap_id == gap_id)
+
+
+def withheld_count(connection: Connection, kb_id: UUID, viewer: Viewer = OPERATOR_VIEW) -> int:
+    """The private questions in open gaps that have no wording to be listed by."""
+    members = by_gap(_misses(connection, kb_id, viewer, _entry.state == "open")).values()
+    return sum(len(misses) for misses in members if not any(miss.is_readable for miss in misses))
+
+
+def dismiss(connection: Connection, kb_id: UUID, gap_id: UUID, viewer: Viewer = OPERATOR_VIEW) -> bool:
     """False if it was not open. Whoever asks again opens a new one."""
-    return _change_open(connection, kb_id, gap_id, workspace, state="dismissed", changed_at=clock.now())
+    return _change(connection, kb_id, gap_id, viewer, "open", state="dismissed", changed_at=clock.now())
+
+
+def undismiss(connection: Connection, kb_id: UUID, gap_id: UUID, viewer: Viewer = OPERATOR_VIEW) -> bool:
+    """False if it was not dismissed."""
+    return _change(connection, kb_id, gap_id, viewer, "dismissed", state="open", changed_at=clock.now())
+
+
+def dismissed_ids(connection: Connection, kb_id: UUID, viewer: Viewer = OPERATOR_VIEW) -> list[UUID]:
+    return list(by_gap(_misses(connection, kb_id, viewer, _entry.state == "dismissed")))
 
 
 def closed_by(
@@ -78,7 +107,7 @@ def closed_by(
     kb_id: UUID,
     filenames: Collection[str] | None,
     since: datetime,
-    workspace: str | None = None,
+    viewer: Viewer = OPERATOR_VIEW,
     until: datetime | None = None,
 ) -> list[Gap]:
     """Those that these documents or zips have closed since then. With None, that any has."""
@@ -91,21 +120,21 @@ def closed_by(
         conditions.append(
             _entry.closed_by.in_([c for c in closers if c in filenames or c.startswith(folders)])
         )
-    return summed_up(kb_id, _misses(connection, kb_id, workspace, *conditions))
+    return _readable(kb_id, _misses(connection, kb_id, viewer, *conditions))
 
 
 def asked_in_thread(connection: Connection, kb_id: UUID, thread: AskingThread) -> str | None:
     """The thread's own wording of a closed gap, which may be shown there."""
     here = [interactions.c.channel_id == thread.channel_id, interactions.c.thread_id == thread.thread_id]
     closed = [_entry.gap_id == thread.gap_id, _entry.state == "closed"]
-    misses = _misses(connection, kb_id, thread.workspace, *closed, *here)
+    misses = _misses(connection, kb_id, Viewer(thread.workspace, thread.channel_id), *closed, *here)
     return misses[0].question if misses else None
 
 
 def question_to_ask(connection: Connection, kb_id: UUID, gap_id: UUID) -> str | None:
     """The wording that a closed gap's answer is had by. It may be a private question's, so don't show it."""
     closed = [_entry.gap_id == gap_id, _entry.state == "closed"]
-    if not (misses := _misses(connection, kb_id, None, *closed)):
+    if not (misses := _misses(connection, kb_id, OPERATOR_VIEW, *closed)):
         return None
     closer = select(_entry.closed_by).filter_by(interaction_id=misses[0].interaction_id).scalar_subquery()
     taught: str | None = connection.scalar(
@@ -117,7 +146,7 @@ def question_to_ask(connection: Connection, kb_id: UUID, gap_id: UUID) -> str | 
 
 
 def threads(
-    connection: Connection, kb_id: UUID, gap_ids: Collection[UUID], workspace: str | None = None
+    connection: Connection, kb_id: UUID, gap_ids: Collection[UUID], viewer: Viewer = OPERATOR_VIEW
 ) -> list[AskingThread]:
     """The recent public threads that asked these closed gaps, the latest first."""
     asked = interactions.c
@@ -125,7 +154,7 @@ def threads(
     rows = connection.execute(
         select(*where)
         .join(interactions, asked.id == _entry.interaction_id)
-        .where(asked_in(kb_id, workspace), _entry.gap_id.in_(gap_ids), _entry.state == "closed")
+        .where(asked_in(kb_id, viewer), _entry.gap_id.in_(gap_ids), _entry.state == "closed")
         .where(~asked.private, asked.thread_id.is_not(None), asked.created_at >= clock.now() - RECENT)
         .group_by(*where)
         .order_by(func.max(asked.created_at).desc())
@@ -134,9 +163,9 @@ def threads(
     return [AskingThread(*row) for row in rows]
 
 
-def unsettled(connection: Connection, kb_id: UUID, workspace: str | None = None) -> list[Miss]:
+def unsettled(connection: Connection, kb_id: UUID, viewer: Viewer = OPERATOR_VIEW) -> list[Miss]:
     """Those in an open gap and those in none yet, the oldest first."""
-    return _misses(connection, kb_id, workspace, _is_unsettled())
+    return _misses(connection, kb_id, viewer, _is_unsettled())
 
 
 def behind_their_documents(connection: Connection) -> list[UUID]:
@@ -167,19 +196,56 @@ def enter(connection: Connection, gap_ids: Mapping[Miss, UUID]) -> None:
 
 
 def miss_of(connection: Connection, kb_id: UUID, interaction_id: UUID) -> Miss | None:
-    return next(iter(_misses(connection, kb_id, None, interactions.c.id == interaction_id)), None)
+    return next(iter(_misses(connection, kb_id, OPERATOR_VIEW, interactions.c.id == interaction_id)), None)
 
 
 def close(
-    connection: Connection, kb_id: UUID, gap_id: UUID, filename: str, workspace: str | None = None
+    connection: Connection, kb_id: UUID, gap_id: UUID, filename: str, viewer: Viewer = OPERATOR_VIEW
 ) -> None:
-    _change_open(
-        connection, kb_id, gap_id, workspace, state="closed", closed_by=filename, changed_at=clock.now()
+    revision = select(knowledge_bases.c.revision).filter_by(id=kb_id).scalar_subquery()
+    closing = {"closed_by": filename, "changed_at": clock.now(), "checked_revision": revision}
+    _change(connection, kb_id, gap_id, viewer, "open", state="closed", **closing)
+
+
+def closed_by_older_versions(connection: Connection, kb_id: UUID) -> list[Miss]:
+    """Those whose closing file has had a new version since, which may no longer answer them."""
+    log = document_changes.c
+    is_newer = (
+        select(log.revision)
+        .join(documents, documents.c.id == log.document_id)
+        .where(log.kb_id == kb_id, log.revision > _entry.checked_revision)
+        .where(documents.c.filename == _entry.closed_by, documents.c.kind != "answer")
     )
+    return _misses(connection, kb_id, OPERATOR_VIEW, _entry.state == "closed", is_newer.exists())
+
+
+def confirm_closed(connection: Connection, kb_id: UUID, gap_id: UUID, filename: str, revision: int) -> None:
+    _change(connection, kb_id, gap_id, OPERATOR_VIEW, "closed", closed_by=filename, checked_revision=revision)
+
+
+def reopen(connection: Connection, kb_id: UUID, gap_id: UUID, revision: int) -> None:
+    opening = {"closed_by": None, "checked_revision": revision, "changed_at": clock.now()}
+    _change(connection, kb_id, gap_id, OPERATOR_VIEW, "closed", state="open", **opening)
+
+
+def voted_down_answer(connection: Connection, kb_id: UUID, interaction_ids: Collection[UUID]) -> UUID | None:
+    """The taught answer that the latest of these questions got, if one did and it is still there."""
+    answer_id: UUID | None = connection.scalar(
+        select(taught_answers.c.id)
+        .join(chunks, chunks.c.document_id == taught_answers.c.document_id)
+        .join(citations, citations.c.chunk_id == chunks.c.id)
+        .join(messages, messages.c.id == citations.c.message_id)
+        .join(interactions, interactions.c.id == messages.c.interaction_id)
+        .where(taught_answers.c.kb_id == kb_id, interactions.c.id.in_(interaction_ids))
+        .where(interactions.c.status == "answered", citations.c.number == 1)
+        .order_by(interactions.c.created_at.desc())
+        .limit(1)
+    )
+    return answer_id
 
 
 def mark_checked(connection: Connection, kb_id: UUID, gap_id: UUID, revision: int) -> None:
-    _change_open(connection, kb_id, gap_id, None, checked_revision=revision)
+    _change(connection, kb_id, gap_id, OPERATOR_VIEW, "open", checked_revision=revision)
 
 
 def rejected_excerpts(connection: Connection, interaction_ids: Collection[UUID]) -> list[str]:
@@ -197,16 +263,32 @@ def by_gap(misses: Iterable[Miss]) -> dict[UUID, list[Miss]]:
 
 
 def summed_up(kb_id: UUID, misses: Iterable[Miss]) -> list[Gap]:
-    gaps = [_gap(kb_id, gap_id, members) for gap_id, members in by_gap(misses).items()]
+    """With private questions' words too, so they are not for showing."""
+    return _most_asked_first(_gap(kb_id, gap_id, members) for gap_id, members in by_gap(misses).items())
+
+
+def _readable(kb_id: UUID, misses: Iterable[Miss]) -> list[Gap]:
+    """Each is worded by the questions that may be read, and counts the others too."""
+    found = []
+    for gap_id, members in by_gap(misses).items():
+        if shown := [miss for miss in members if miss.is_readable]:
+            wordings = _gap(kb_id, gap_id, shown).model_dump(include={"question", "other_wordings"})
+            found.append(_gap(kb_id, gap_id, members).model_copy(update=wordings))
+    return _most_asked_first(found)
+
+
+def _most_asked_first(gaps: Iterable[Gap]) -> list[Gap]:
     return sorted(gaps, key=lambda gap: (gap.asked_count, gap.last_asked_at), reverse=True)
 
 
 def _reported(connection: Connection, kb_id: UUID, misses: Sequence[Miss]) -> list[Gap]:
     """Each with the suggestions of whichever of its questions had the best, and with its link."""
-    suggested = suggestions.of(connection, kb_id, [m.interaction_id for m in misses if m.status == "unknown"])
+    # What a private question came close to would give its subject away.
+    unknown = [miss.interaction_id for miss in misses if miss.status == "unknown" and miss.is_readable]
+    suggested = suggestions.of(connection, unknown)
     linked = links.ids_for(connection, kb_id, {m.question for m in misses if m.status == "answered"})
     members, reported = by_gap(misses), []
-    for gap in summed_up(kb_id, misses):
+    for gap in _readable(kb_id, misses):
         latest_first = members[gap.id][::-1]
         offers = [suggested[m.interaction_id] for m in latest_first if m.interaction_id in suggested]
         best = max(offers, key=lambda offer: (offer.is_current, offer.chance), default=None)
@@ -215,6 +297,8 @@ def _reported(connection: Connection, kb_id: UUID, misses: Sequence[Miss]) -> li
             "probably_documented": bool(best and best.chance >= suggestions.PROBABLY_DOCUMENTED),
             "link_id": next((linked[m.question] for m in latest_first if m.question in linked), None),
         }
+        if voted_down := [miss.interaction_id for miss in latest_first if miss.status == "answered"]:
+            more["taught_answer_id"] = voted_down_answer(connection, kb_id, voted_down)
         reported.append(gap.model_copy(update=more))
     return reported
 
@@ -237,7 +321,7 @@ def _gap(kb_id: UUID, gap_id: UUID, members: Sequence[Miss]) -> Gap:
 
 
 def _misses(
-    connection: Connection, kb_id: UUID, workspace: str | None, *conditions: ColumnElement[bool]
+    connection: Connection, kb_id: UUID, viewer: Viewer, *conditions: ColumnElement[bool]
 ) -> list[Miss]:
     asked = interactions.c
     rows = connection.execute(
@@ -248,11 +332,12 @@ def _misses(
             asked.created_at,
             _entry.gap_id,
             func.coalesce(_entry.checked_revision, asked.revision),
+            is_readable(viewer),
         )
         .select_from(interactions)
         .join(messages, (messages.c.interaction_id == asked.id) & (messages.c.role == "user"))
         .outerjoin(gap_entries, _entry.interaction_id == asked.id)
-        .where(asked_in(kb_id, workspace), _is_a_miss(), *conditions)
+        .where(asked_in(kb_id, viewer), _is_a_miss(), *conditions)
         .order_by(asked.created_at.desc())
         .limit(MOST_QUESTIONS)
     ).all()
@@ -270,17 +355,11 @@ def _is_unsettled() -> ColumnElement[bool]:
     return _entry.state.is_(None) | (_entry.state == "open")
 
 
-def asked_in(kb_id: UUID, workspace: str | None) -> ColumnElement[bool]:
-    asked = interactions.c
-    theirs = (asked.workspace == workspace) | asked.workspace.is_(None) if workspace else true()
-    return (asked.kb_id == kb_id) & theirs
-
-
-def _change_open(
-    connection: Connection, kb_id: UUID, gap_id: UUID, workspace: str | None, **values: object
+def _change(
+    connection: Connection, kb_id: UUID, gap_id: UUID, viewer: Viewer, was: str, /, **values: object
 ) -> bool:
     in_scope = select(interactions.c.id).where(
-        interactions.c.id == _entry.interaction_id, asked_in(kb_id, workspace)
+        interactions.c.id == _entry.interaction_id, asked_in(kb_id, viewer)
     )
-    change = update(gap_entries).where(_entry.gap_id == gap_id, _entry.state == "open", in_scope.exists())
+    change = update(gap_entries).where(_entry.gap_id == gap_id, _entry.state == was, in_scope.exists())
     return connection.execute(change.values(values)).rowcount > 0

@@ -1,4 +1,4 @@
-"""Reading what was asked. This is where private questions and DMs lose every trace of who asked."""
+"""Reading what was asked. This is where private questions lose their words and every trace of who asked."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,6 +22,7 @@ from core.schemas import (
     Page,
     Transcript,
 )
+from core.store.privacy import IS_PRIVATE, WITHHELD, is_readable
 from core.store.tables import citations, conversations, interactions, messages, votes
 
 Vote = Literal["helpful", "not_helpful"]
@@ -32,11 +33,14 @@ _ORIGIN = case(
     else_="terminal",
 )
 # A private conversation's session id names its user, or their DM.
-_IS_PRIVATE = exists().where(_sibling.c.conversation_id == conversations.c.id, _sibling.c.private)
+_IS_PRIVATE = exists().where(
+    _sibling.c.conversation_id == conversations.c.id, _sibling.c.private | _sibling.c.in_private_channel
+)
 # Filters compare with these same expressions, so they can't find what a listing would not show.
 _SESSION_ID = case((~_IS_PRIVATE, conversations.c.session_id))
-_ASKER = case((~interactions.c.private, interactions.c.asker))
-_CHANNEL_ID = case((~interactions.c.private, interactions.c.channel_id))
+_ASKER = case((~IS_PRIVATE, interactions.c.asker))
+_CHANNEL_ID = case((~IS_PRIVATE, interactions.c.channel_id))
+_IS_READABLE = is_readable()
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +87,7 @@ def list_interactions(
         conditions.append(_vote_count(helpful=wanted.vote == "helpful") > 0)
     if wanted.search:
         question = messages.c.content.icontains(clean(wanted.search), autoescape=True)
+        conditions.append(_IS_READABLE)
         conditions.append(
             exists().where(
                 messages.c.interaction_id == interactions.c.id, messages.c.role == "user", question
@@ -132,25 +137,32 @@ def transcript(
     if (conversation := connection.execute(_conversations(idle).where(*this)).first()) is None:
         return None
     rows = connection.execute(
-        select(messages, interactions.c.status)
+        select(messages, interactions.c.status, IS_PRIVATE.label("private"), _IS_READABLE.label("readable"))
         .join(interactions, interactions.c.id == messages.c.interaction_id)
         .where(messages.c.conversation_id == conversation_id)
         # Each reply follows its question, also where two exchanges overlapped in time.
         .order_by(interactions.c.created_at, interactions.c.id, messages.c.role.desc())
     ).all()
-    cited = _citations(connection, [row.id for row in rows])
-    said = [Message(**row._asdict(), **_sources(row.status, cited[row.id])) for row in rows]
+    cited = _citations(connection, [row.id for row in rows if row.readable])
+    said = []
+    for row in rows:
+        fields = row._asdict() | _sources(row.status, cited[row.id])
+        # An asker lets admins read the question, not the message that it was about.
+        fields |= {"selected_text": None} if row.private else {}
+        said.append(Message(**fields if row.readable else fields | {"content": WITHHELD}))
     return Transcript(**conversation._asdict(), messages=said)
 
 
 def _interactions(connection: Connection, *conditions: ColumnElement[bool]) -> list[Interaction]:
     rows = connection.execute(
         select(
-            *interactions.c["id", "kb_id", "conversation_id", "status", "private", "created_at"],
+            *interactions.c["id", "kb_id", "conversation_id", "status", "created_at"],
+            IS_PRIVATE.label("private"),
+            (~_IS_READABLE).label("withheld"),
             *_replied.c["confidence_score", "response_time_ms", "cached", "degraded_mode"],
             _replied.c.id.label("reply_id"),
-            _asked.c.content.label("question"),
-            case((interactions.c.status != "error", _replied.c.content)).label("answer"),
+            case((_IS_READABLE, _asked.c.content), else_=WITHHELD).label("question"),
+            case((_IS_READABLE & (interactions.c.status != "error"), _replied.c.content)).label("answer"),
             _ORIGIN.label("origin"),
             _ASKER.label("asker"),
             _CHANNEL_ID.label("channel_id"),
@@ -164,7 +176,7 @@ def _interactions(connection: Connection, *conditions: ColumnElement[bool]) -> l
         .where(*conditions)
         .order_by(interactions.c.created_at.desc(), interactions.c.id)
     ).all()
-    cited = _citations(connection, [row.reply_id for row in rows])
+    cited = _citations(connection, [row.reply_id for row in rows if not row.withheld])
     return [Interaction(**row._asdict(), **_sources(row.status, cited[row.reply_id])) for row in rows]
 
 

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from core import clock
 from core.errors import FootnoteError
@@ -22,8 +22,9 @@ NAME_CHARS = 60
 
 Language = Literal["auto", "english", "multi"]
 Refusal = Literal["loose", "normal", "strict"]
-# The last two carry a link's id in place of a document's. An index has nothing to do for them.
-Action = Literal["added", "removed", "linked", "unlinked"]
+# A "changed" document has kept its id. An index has nothing to do for the last three: a change in the wider
+# knowledge base, and those of links, which carry a link's id in place of a document's.
+Action = Literal["added", "changed", "removed", "wider", "linked", "unlinked"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +39,13 @@ class StoredKb:
     language: Language
     refusal: Refusal
     created_at: datetime
-    wider_id: UUID | None = None
     private_channel: str | None = None
+    wider: "StoredKb | None" = None  # is searched together with it
+
+    @property
+    def layers(self) -> list["StoredKb"]:
+        """All that its questions are answered from, itself first."""
+        return [self, *(self.wider.layers if self.wider else [])]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,20 +65,26 @@ def normal_name(name: str) -> str:
     return name
 
 
+def stored(connection: Connection, row: Row[*tuple[Any, ...]]) -> StoredKb:
+    fields = row._asdict()
+    wider_id = fields.pop("wider_id")
+    return StoredKb(**fields, wider=get(connection, wider_id) if wider_id else None)
+
+
 def get(connection: Connection, kb_id: UUID) -> StoredKb | None:
     row = connection.execute(select(knowledge_bases).where(knowledge_bases.c.id == kb_id)).first()
-    return StoredKb(**row._asdict()) if row else None
+    return stored(connection, row) if row else None
 
 
 def find(connection: Connection, owner: str, name: str) -> StoredKb | None:
     row = connection.execute(select(knowledge_bases).filter_by(owner=owner, name=normal_name(name))).first()
-    return StoredKb(**row._asdict()) if row else None
+    return stored(connection, row) if row else None
 
 
 def list_all(connection: Connection, owner: str | None = None) -> list[StoredKb]:
     query = select(knowledge_bases).filter_by(owner=owner) if owner else select(knowledge_bases)
     rows = connection.execute(query.order_by("owner", "name"))
-    return [StoredKb(**row._asdict()) for row in rows]
+    return [stored(connection, row) for row in rows.all()]
 
 
 def create(
@@ -96,7 +108,7 @@ def create(
         .on_conflict_do_nothing()
         .returning(knowledge_bases)
     ).first()
-    return StoredKb(**row._asdict()) if row else None
+    return stored(connection, row) if row else None
 
 
 def find_or_create(connection: Connection, owner: str, name: str, settings: Settings) -> StoredKb:
@@ -107,7 +119,32 @@ def find_or_create(connection: Connection, owner: str, name: str, settings: Sett
 
 def remove(connection: Connection, kb_id: UUID) -> None:
     """With its documents, conversations and bindings."""
+    wider_id = connection.scalar(select(knowledge_bases.c.wider_id).filter_by(id=kb_id))
+    for narrower_id in _narrower(connection, kb_id):
+        set_wider(connection, narrower_id, wider_id)
     connection.execute(delete(knowledge_bases).filter_by(id=kb_id))
+
+
+def set_wider(connection: Connection, kb_id: UUID, wider_id: UUID | None) -> None:
+    connection.execute(update(knowledge_bases).filter_by(id=kb_id).values(wider_id=wider_id))
+    log_change(connection, kb_id, uuid4(), "wider")
+
+
+def set_private_channel(connection: Connection, kb_id: UUID, channel_id: str) -> None:
+    """Unless it has one."""
+    unclaimed = update(knowledge_bases).filter_by(id=kb_id, private_channel=None)
+    connection.execute(unclaimed.values(private_channel=channel_id))
+
+
+def with_wider(connection: Connection, kb_id: UUID) -> list[UUID]:
+    """Its id, and those of the knowledge bases that it is searched together with."""
+    wider_id = connection.scalar(select(knowledge_bases.c.wider_id).filter_by(id=kb_id))
+    return [kb_id, *(with_wider(connection, wider_id) if wider_id else [])]
+
+
+def with_narrower(connection: Connection, kb_id: UUID) -> list[UUID]:
+    """Its id, and those of the knowledge bases whose answers may quote its documents."""
+    return [kb_id, *(each for id_ in _narrower(connection, kb_id) for each in with_narrower(connection, id_))]
 
 
 def set_models(connection: Connection, kb_id: UUID, embedding_model: str, reranker_model: str) -> None:
@@ -134,7 +171,7 @@ def lock(connection: Connection, kb_id: UUID) -> StoredKb:
     ).first()
     if row is None:
         raise FootnoteError("That knowledge base no longer exists.")
-    return StoredKb(**row._asdict())
+    return stored(connection, row)
 
 
 def log_change(connection: Connection, kb_id: UUID, document_id: UUID, action: Action) -> None:
@@ -151,6 +188,14 @@ def log_change(connection: Connection, kb_id: UUID, document_id: UUID, action: A
             kb_id=kb_id, revision=revision, document_id=document_id, action=action
         )
     )
+    for narrower_id in _narrower(connection, kb_id):
+        log_change(connection, narrower_id, document_id, "wider")
+
+
+def has_changed_since(connection: Connection, kb_id: UUID, revision: int) -> bool:
+    """It then can't change until the transaction ends."""
+    current = select(knowledge_bases.c.revision).filter_by(id=kb_id).with_for_update(read=True)
+    return bool(connection.scalar(current) != revision)
 
 
 def changes_from(connection: Connection, kb_id: UUID, revision: int) -> list[Change]:
@@ -162,3 +207,7 @@ def changes_from(connection: Connection, kb_id: UUID, revision: int) -> list[Cha
         .order_by(log.revision)
     )
     return [Change(*row) for row in rows]
+
+
+def _narrower(connection: Connection, kb_id: UUID) -> list[UUID]:
+    return list(connection.scalars(select(knowledge_bases.c.id).filter_by(wider_id=kb_id).order_by("id")))

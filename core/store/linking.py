@@ -1,7 +1,4 @@
-"""What an admin does with links: making one of a gap, looking through them, and undoing one.
-
-`workspace`, where given, keeps to that workspace's questions and the operator's own.
-"""
+"""What an admin does with links: making one of a gap, looking through them, and undoing one."""
 
 from collections import defaultdict
 from uuid import UUID
@@ -13,20 +10,21 @@ from core.language.wording import ask_the_same, normalised
 from core.passages import Chunk
 from core.schemas import Citation, Link
 from core.store import browsing, chunks, gaps, knowledge_bases, links, tables
+from core.store.privacy import OPERATOR_VIEW, Viewer, asked_in, is_readable
 from core.store.tables import interactions, linked_wordings, messages
 
 _link, _wording = tables.links.c, linked_wordings.c
 
 
 def link_gap(
-    connection: Connection, kb_id: UUID, gap_id: UUID, chunk_id: UUID | None, workspace: str | None = None
+    connection: Connection, kb_id: UUID, gap_id: UUID, chunk_id: UUID | None, viewer: Viewer = OPERATOR_VIEW
 ) -> Link | None:
     """Link it to this chunk, or else to its likeliest section, and close it. None if it is not open."""
     knowledge_bases.lock(connection, kb_id)
-    if not (gap := gaps.get(connection, kb_id, gap_id, workspace)):
+    if not (gap := gaps.get(connection, kb_id, gap_id, viewer)):
         return None
     chunk, excerpt = _chosen(connection, kb_id, gap.suggestions, chunk_id)
-    unsettled = gaps.unsettled(connection, kb_id, workspace)
+    unsettled = gaps.unsettled(connection, kb_id, viewer)
     members = [miss for miss in unsettled if miss.gap_id == gap_id]
     # Those asked since the report was made would otherwise come up as a gap that is answered already.
     wordings = {miss.question for miss in members}
@@ -38,8 +36,8 @@ def link_gap(
     gaps.enter(connection, dict.fromkeys(latecomers, gap_id))
     questions = {miss.interaction_id: miss.question for miss in members + latecomers}
     link_id = links.create(connection, kb_id, chunk, excerpt, questions)
-    gaps.close(connection, kb_id, gap_id, chunk.filename, workspace)
-    return get(connection, kb_id, link_id, workspace)
+    gaps.close(connection, kb_id, gap_id, chunk.filename, viewer)
+    return get(connection, kb_id, link_id, viewer)
 
 
 def undo(connection: Connection, kb_id: UUID, link_id: UUID) -> Link | None:
@@ -48,27 +46,21 @@ def undo(connection: Connection, kb_id: UUID, link_id: UUID) -> Link | None:
     return link if links.remove(connection, kb_id, link_id) else None
 
 
-def account_of(link: Link, kb_name: str, *, undone: bool = False) -> str:
-    """For the audit log, which outlives a question that is erased and so has none of its text."""
-    place = " › ".join(filter(None, (link.source_document, link.section_heading)))
-    return f"{'undid a link' if undone else 'linked a gap'} to {place} in {kb_name}"
-
-
-def get(connection: Connection, kb_id: UUID, link_id: UUID, workspace: str | None = None) -> Link | None:
-    return next(iter(list_in(connection, kb_id, workspace, only=link_id)), None)
+def get(connection: Connection, kb_id: UUID, link_id: UUID, viewer: Viewer = OPERATOR_VIEW) -> Link | None:
+    return next(iter(list_in(connection, kb_id, viewer, only=link_id)), None)
 
 
 def list_in(
-    connection: Connection, kb_id: UUID, workspace: str | None = None, *, only: UUID | None = None
+    connection: Connection, kb_id: UUID, viewer: Viewer = OPERATOR_VIEW, *, only: UUID | None = None
 ) -> list[Link]:
-    """The newest first. The questions may be private ones, so they are for admins alone, as gaps are."""
+    """The newest first, each with those of its questions that the viewer may read."""
     wanted = [_link.kb_id == kb_id, *([_link.id == only] if only else [])]
     asked = connection.execute(
         select(_link.id, func.coalesce(interactions.c.standalone, messages.c.content))
         .join_from(tables.links, linked_wordings)
         .join(interactions, interactions.c.id == _wording.interaction_id)
         .join(messages, (messages.c.interaction_id == interactions.c.id) & (messages.c.role == "user"))
-        .where(*wanted, gaps.asked_in(kb_id, workspace))
+        .where(*wanted, asked_in(kb_id, viewer), is_readable(viewer))
         .order_by(interactions.c.created_at)
     )
     questions: dict[UUID, dict[str, str]] = defaultdict(dict)
@@ -102,8 +94,11 @@ def _chosen(
     citation = next((each for each in suggested if chunk_id in (None, each.chunk_id)), None)
     if not (citation or chunk_id):
         raise FootnoteError("No section was suggested for this gap; teach its answer, or add a document.")
-    found = browsing.cited_chunk(connection, kb_id, citation) if citation else chunk_id
-    if not (found and (chunk := chunks.live(connection, kb_id, [found]).get(found))):
+    if citation:
+        chunk = browsing.cited_chunk(connection, kb_id, citation)
+    else:
+        chunk = next(iter(chunks.live(connection, kb_id, filter(None, [chunk_id])).values()), None)
+    if chunk is None:
         raise FootnoteError(
             "That section has been changed or removed; ask the question again to see what is closest now."
         )

@@ -109,7 +109,13 @@ def follow(connection: Connection, kb_id: UUID, link_id: UUID) -> None:
     knowledge_bases.lock(connection, kb_id)
     link = connection.execute(select(links).filter_by(id=link_id)).first()
     if link and (chunk := _located(connection, link)):
-        connection.execute(update(links).filter_by(id=link_id).values(last_chunk_id=chunk.id))
+        # Words that the document has dropped must not live on here.
+        content = chunk.passage.content
+        landmark = (
+            link.landmark if link.landmark.removesuffix("…") in content else _closest_line(link, content)
+        )
+        found = {"last_chunk_id": chunk.id, "landmark": landmark, "headings": chunk.passage.headings}
+        connection.execute(update(links).filter_by(id=link_id).values(found))
     else:
         remove(connection, kb_id, link_id)
 
@@ -146,8 +152,9 @@ def _under_its_heading(
 ) -> Iterator[Row[*tuple[Any, ...]]]:
     """A batch at a time, since a spreadsheet is one section."""
     live = select(documents.c.id, documents.c.chunks_count).filter_by(
-        kb_id=link.kb_id, filename=link.filename, status="indexed"
+        filename=link.filename, status="indexed"
     )
+    live = live.where(documents.c.kb_id.in_(knowledge_bases.with_wider(connection, link.kb_id)))
     for document_id, count in connection.execute(live).all():
         under = select(_chunk.id, _chunk.headings, _chunk.content).filter_by(
             document_id=document_id, section_heading=link.headings[-1] if link.headings else None
@@ -155,6 +162,12 @@ def _under_its_heading(
         for start in range(0, count, _BATCH):
             batch = _chunk.position.between(start, start + _BATCH - 1)
             yield from connection.execute(under.where(batch).order_by(_chunk.position))
+
+
+def _closest_line(link: Row[*tuple[Any, ...]], content: str) -> str:
+    wanted = _words(link.landmark)
+    line = max(content.split("\n"), key=lambda line: len(wanted & _words(line)))
+    return _landmark(content[content.index(line) :])
 
 
 def _landmark(text: str) -> str:

@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from core import clock
-from core.store import documents, knowledge_bases, versions
+from core.store import knowledge_bases, publishing, versions
 from core.store.tables import sources
 
 SourceKind = Literal["folder", "git", "web"]
@@ -73,7 +73,7 @@ def remove(connection: Connection, source: StoredSource) -> None:
     """With its documents."""
     knowledge_bases.lock(connection, source.kb_id)
     for filename in {version.filename for version in versions.from_source(connection, source.id)}:
-        documents.remove_own(connection, source.kb_id, filename, source.id)
+        publishing.remove_own(connection, source.kb_id, filename, source.id)
     connection.execute(delete(sources).filter_by(id=source.id))
 
 

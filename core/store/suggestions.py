@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlalchemy import Connection, exists, select
 
 from core.schemas import Citation
-from core.store.tables import chunks, citations, documents, messages
+from core.store.tables import chunks, citations, messages
 
 # An unknown reply's confidence is the chance that one of its suggestions holds the answer.
 PROBABLY_DOCUMENTED = 0.5
@@ -21,16 +21,15 @@ class Suggested:
     is_current: bool  # the first one's document has had no new version since
 
 
-def of(connection: Connection, kb_id: UUID, unknown_ids: Collection[UUID]) -> dict[UUID, Suggested]:
+def of(connection: Connection, unknown_ids: Collection[UUID]) -> dict[UUID, Suggested]:
     """By interaction. Those of a removed document are left out."""
     cited = citations.c
-    is_there = exists().where(documents.c.kb_id == kb_id, documents.c.filename == cited.source_document)
     is_current = exists().where(chunks.c.id == cited.chunk_id).label("is_current")
     rows = defaultdict(list)
     for row in connection.execute(
         select(citations, messages.c.interaction_id, messages.c.confidence_score, is_current)
         .join(messages)
-        .where(messages.c.interaction_id.in_(unknown_ids), cited.excerpt != "", is_there)
+        .where(messages.c.interaction_id.in_(unknown_ids), cited.excerpt != "")
         .order_by(cited.number)
     ):
         rows[row.interaction_id].append(row)

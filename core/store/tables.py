@@ -256,7 +256,7 @@ question_messages = Table(
     metadata,
     _owned_by("interaction_id", "interactions", primary_key=True),
     Column("message_id", Text, primary_key=True, index=True),
-    # By the platform's clock. Null for a question from before these were kept, whose id may be a command's.
+    # When its words were stored. Null for a question of an earlier release, whose id may be a command's.
     Column("read_at", UtcTime),
 )
 

@@ -3,11 +3,12 @@
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, Select, func, insert, select, update
+from sqlalchemy import Connection, Select, delete, func, insert, select, update
 
 from core import clock
+from core.language.wording import ask_the_same
 from core.schemas import Document, TaughtAnswer
-from core.store import chunks, documents, knowledge_bases, tables
+from core.store import chunks, documents, knowledge_bases, publishing, replaced, tables
 from core.store.tables import taught_answers
 
 
@@ -73,24 +74,43 @@ def save(connection: Connection, answer: TaughtAnswer, chunk: chunks.Embedded, m
     row = answer.model_dump(exclude={"url", "source_document"}) | {"document_id": document.id}
     change = update(taught_answers).filter_by(id=answer.id) if earlier else insert(taught_answers)
     connection.execute(change.values(row))
-    documents.publish(connection, document, 1, None, "answer")
-    if earlier and earlier.source_document != answer.source_document:
-        closed = tables.gap_entries.c
-        ours = select(tables.interactions.c.id).filter_by(kb_id=answer.kb_id)
-        connection.execute(
-            update(tables.gap_entries)
-            .where(closed.closed_by == earlier.source_document, closed.interaction_id.in_(ours))
-            .values(closed_by=answer.source_document)
-        )
-        documents.remove(connection, answer.kb_id, earlier.source_document)
+    publishing.publish(connection, document, 1, None, "answer")
+    if earlier:
+        _succeed(connection, earlier, answer)
+    for version in replaced.list_in(connection, answer.kb_id, filename=answer.source_document):
+        if (old := version.taught_answer) and _texts(old) == _texts(answer):
+            replaced.erase(connection, version)
+
+
+def give_way(connection: Connection, wrong: TaughtAnswer, answer: TaughtAnswer) -> None:
+    """Remove an answer that another one corrects. It can be restored."""
+    if get(connection, wrong.kb_id, wrong.id):
+        _succeed(connection, wrong, answer)
 
 
 def remove(connection: Connection, kb_id: UUID, answer_id: UUID) -> TaughtAnswer | None:
     """The gaps that it closed open again. None if the knowledge base has no such answer."""
     knowledge_bases.lock(connection, kb_id)
     if answer := get(connection, kb_id, answer_id):
-        documents.remove(connection, kb_id, answer.source_document)
+        publishing.remove(connection, kb_id, answer.source_document)
     return answer
+
+
+def _succeed(connection: Connection, earlier: TaughtAnswer, answer: TaughtAnswer) -> None:
+    kb_id, old_name, name = answer.kb_id, earlier.source_document, answer.source_document
+    closed = publishing.closed_by(connection, kb_id, old_name)
+    if ask_the_same(earlier.question, answer.question):
+        connection.execute(update(tables.gap_entries).where(*closed).values(closed_by=name))
+    else:  # They open again, and those that it still answers are closed anew.
+        connection.execute(delete(tables.gap_entries).where(*closed))
+    if old_name != name:
+        replaced.rename(connection, kb_id, old_name, name)
+        publishing.remove(connection, kb_id, old_name)
+    replaced.keep_answer(connection, earlier, name)
+
+
+def _texts(answer: TaughtAnswer) -> tuple[str | None, ...]:
+    return answer.question, answer.answer, answer.author, answer.url
 
 
 def _in(kb_id: UUID) -> Select[*tuple[Any, ...]]:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 def add(paths: tuple[str, ...], kb_name: str, language: Language | None, as_json: bool) -> None:
     """Index files, folders, web pages, sitemaps and git repositories.
 
-    A file replaces an earlier one of the same name. All but single files are followed: see `sync`.
+    A file replaces its earlier version. All but single files are followed: see `sync`.
     """
     from footnote.adding import add_paths
 
@@ -50,6 +50,8 @@ def list_documents(kb_name: str, as_json: bool) -> None:
         listed = documents.list_in(connection, kb.id)
     for document in listed:
         click.echo(document.model_dump_json() if as_json else document_line(document))
+        for warning in () if as_json else document.warnings:
+            click.echo(f"{'':<10} {warning}")
     if not listed:
         tell("There are no documents yet; add some with `footnote add PATH`.")
 
@@ -60,16 +62,28 @@ def list_documents(kb_name: str, as_json: bool) -> None:
 def remove(name: str, kb_name: str) -> None:
     """Remove a document, or stop following a source and remove its documents."""
     from core.store import documents, versions
+    from core.store.knowledge_bases import OPERATOR
+    from kb import actions
+    from kb.actions import Actor
     from kb.files import document_name
     from kb.sources.locations import is_address, shown
 
     app = open_app()
     kb = app.knowledge_base(kb_name)
     filename = document_name(name)
+    actor = Actor(f"terminal:{OPERATOR}")
     with app.database.write() as connection:
-        is_followed = any(version.source_id for version in versions.under_name(connection, kb.id, filename))
-        is_removed = documents.remove(connection, kb.id, filename)
-    if is_removed:
+        stored = versions.under_name(connection, kb.id, filename, members=filename.lower().endswith(".zip"))
+        listed = documents.list_in(connection, kb.id)
+        uploads = [row for row in listed if row.filename == filename and row.status != "indexed"]
+        for upload in uploads:
+            actions.cancel_upload(connection, actor, kb, upload)
+        is_removed = bool(uploads) or actions.remove_document(connection, actor, kb, filename)
+    is_followed = any(version.source_id or version.stands_in_for for version in stored)
+    if uploads and any(version.status == "indexed" for version in stored):
+        click.echo(f"Dropped the unfinished or failed upload of {filename}.")
+        tell("The earlier version stays; run this again to remove that too.")
+    elif is_removed:
         click.echo(f"Removed {filename}.")
         if is_followed:
             tell("The next sync brings it back if its source still has it; see `footnote sources`.")

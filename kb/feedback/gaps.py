@@ -29,7 +29,7 @@ class Gaps:
 
     def group(self, kb_id: UUID) -> None:
         """Put each new question in a gap. Done when someone looks, so that asking costs nothing more."""
-        self._follow_links(kb_id)
+        self._recheck_closed(kb_id)
         with self._database.read() as connection:
             kb = knowledge_bases.get(connection, kb_id)
             misses = gaps.unsettled(connection, kb_id)
@@ -69,10 +69,13 @@ class Gaps:
                 else:
                     gaps.mark_checked(connection, kb_id, gap.id, kb.revision)
 
-    def close_intended(self, lesson: Lesson, answer: TaughtAnswer) -> None:
-        """Close the gap that a lesson was written for, though its question may be no close paraphrase."""
-        self.group(answer.kb_id)
-        gap_id = lesson.gap_id or self._gap_replied_to(answer.kb_id, lesson)
+    def intended(self, kb_id: UUID, lesson: Lesson) -> UUID | None:
+        """The gap that a lesson was written for."""
+        self.group(kb_id)
+        return lesson.gap_id or self._gap_replied_to(kb_id, lesson)
+
+    def close_intended(self, gap_id: UUID | None, answer: TaughtAnswer) -> None:
+        """Close it, though the answer's question may be no close paraphrase."""
         with self._database.write() as connection:
             members = gaps.by_gap(gaps.unsettled(connection, answer.kb_id)).get(gap_id, []) if gap_id else []
             # An admin's latest word on a question stands.
@@ -87,13 +90,21 @@ class Gaps:
         for kb_id in behind:
             self.close(kb_id)
 
-    def _follow_links(self, kb_id: UUID) -> None:
-        """A link whose section is not in its document's new version goes, and its gap opens again."""
+    def _recheck_closed(self, kb_id: UUID) -> None:
+        """A gap opens again if the new version of the file that closed it no longer answers it."""
         with self._database.read() as connection:
-            outdated = links.outdated(connection, kb_id)
-        for link_id in outdated:
+            kb = knowledge_bases.get(connection, kb_id)
+            misses = gaps.closed_by_older_versions(connection, kb_id)
+        for gap in gaps.summed_up(kb_id, misses)[:MOST_CHECKS] if kb else ():
+            assert kb
+            answer = self._pipeline.quote(kb, gap.question)
             with self._database.write() as connection:
-                links.follow(connection, kb_id, link_id)
+                if answer:
+                    gaps.confirm_closed(
+                        connection, kb_id, gap.id, answer.citations[0].source_document, kb.revision
+                    )
+                else:
+                    gaps.reopen(connection, kb_id, gap.id, kb.revision)
 
     def _gap_replied_to(self, kb_id: UUID, lesson: Lesson) -> UUID | None:
         """A thread moves on, so the admin may have typed another of its questions over the offered one."""

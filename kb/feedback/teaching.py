@@ -1,7 +1,10 @@
 """Making a source of a person's answer."""
 
 import logging
+from contextlib import suppress
 from uuid import UUID
+
+from sqlalchemy import Connection
 
 from core import clock
 from core.errors import FootnoteError
@@ -11,7 +14,7 @@ from core.models.shelf import Shelf
 from core.passages import Passage, for_models
 from core.schemas import TaughtAnswer
 from core.settings import Settings
-from core.store import chunks, knowledge_bases, taught
+from core.store import chunks, gaps, knowledge_bases, taught
 from core.store.database import Database
 from kb.feedback.gaps import Gaps
 from kb.languages import with_first_models
@@ -29,17 +32,19 @@ class Teacher:
     def teach(self, kb_id: UUID, lesson: Lesson) -> TaughtAnswer:
         """Store the answer and close the gaps that it fills. A repeat changes nothing."""
         lesson = checked_lesson(lesson, self._settings.limits)
-        answer = None
+        gap_id, answer = lesson.gap_id, None
+        with suppress(FootnoteError):  # Grouping needs more of the models than saving does.
+            gap_id = self._gaps.intended(kb_id, lesson)
         while answer is None:
-            answer = self._store(kb_id, lesson)
+            answer = self._store(kb_id, lesson, gap_id)
         try:
-            self._gaps.close_intended(lesson, answer)
+            self._gaps.close_intended(gap_id, answer)
             self._gaps.close(kb_id)
         except FootnoteError as error:
             log.warning("The answer is saved, but its gaps will be closed later: %s", error)
         return answer
 
-    def _store(self, kb_id: UUID, lesson: Lesson) -> TaughtAnswer | None:
+    def _store(self, kb_id: UUID, lesson: Lesson, gap_id: UUID | None) -> TaughtAnswer | None:
         """None if the knowledge base changed while the text was being embedded."""
         with self._database.write() as connection:
             kb = with_first_models(connection, kb_id, self._settings)
@@ -47,7 +52,8 @@ class Teacher:
             if earlier is None and taught.exists_anywhere(connection, lesson.id):
                 raise FootnoteError("This knowledge base has no such answer.")
             # Teaching a question again corrects its answer, rather than leaving two that disagree.
-            earlier = earlier or _same_question(taught.list_in(connection, kb_id), lesson)
+            wrong = _voted_down(connection, kb_id, gap_id) if gap_id else None
+            earlier = earlier or _same_question(taught.list_in(connection, kb_id), lesson) or wrong
             number = earlier.number if earlier else taught.next_number(connection, kb_id)
         answer = _answer(kb_id, number, lesson, earlier)
         if earlier and answer.model_copy(update={"updated_at": earlier.updated_at}) == earlier:
@@ -65,7 +71,15 @@ class Teacher:
             if model != kb.embedding_model or not as_planned:
                 return None
             taught.save(connection, answer, chunks.Embedded(passage, made.vector, made.token_count), model)
+            if wrong and wrong.id != answer.id:
+                taught.give_way(connection, wrong, answer)
         return answer
+
+
+def _voted_down(connection: Connection, kb_id: UUID, gap_id: UUID) -> TaughtAnswer | None:
+    asked = [miss.interaction_id for miss in gaps.members_of(connection, kb_id, gap_id)]
+    answer_id = gaps.voted_down_answer(connection, kb_id, asked)
+    return taught.get(connection, kb_id, answer_id) if answer_id else None
 
 
 def _same_question(answers: list[TaughtAnswer], lesson: Lesson) -> TaughtAnswer | None:
@@ -76,7 +90,8 @@ def _answer(kb_id: UUID, number: int, lesson: Lesson, earlier: TaughtAnswer | No
     now = clock.now()
     author, url = lesson.author or UNNAMED_AUTHOR, lesson.url
     if earlier and not lesson.author and earlier.id == lesson.id:
-        author, url = earlier.author, lesson.url or earlier.url
+        author = UNNAMED_AUTHOR if "author" in lesson.cleared else earlier.author
+        url = None if "url" in lesson.cleared else lesson.url or earlier.url
     return TaughtAnswer(
         id=earlier.id if earlier else lesson.id,
         kb_id=kb_id,

@@ -87,7 +87,7 @@ class Glossaries:
 
     def _reload(self, held: _Held, kb: StoredKb) -> None:
         with self._database.read() as connection:
-            stored = glossaries.list_in(connection, kb.id)
+            stored = [file for layer in kb.layers for file in glossaries.list_in(connection, layer.id)]
         if stored != list(held.files):
             with _collector_paused():
                 files = {file: held.files.get(file) or self._load(file) for file in stored}

@@ -107,13 +107,3 @@ def _open_document_type(archive: ZipFile) -> str:
         raise password_protected()
     media_type = content_of(archive, parts["mimetype"])
     return next((kind for name, kind in _OPEN_DOCUMENTS.items() if name in media_type), ".odf")
-
-
-def unpack(filename: str, data: bytes) -> list[tuple[str, bytes]]:
-    """Until kb/ingest.py calls `IsolatedReader.open_zip`."""
-    from kb.readers.selection import UNSUPPORTED
-    from kb.readers.unpacking import open_zip
-
-    archive = open_zip(data)
-    skipped = [(name, b"") for name, reason in archive.skipped.items() if reason == UNSUPPORTED]
-    return [(member.name, member.content) for member in archive.members] + skipped

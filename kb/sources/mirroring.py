@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from core.errors import FootnoteError, UnreadableFileError
-from core.store import documents, versions
+from core.store import documents, publishing, versions
 from core.store.database import Database
 from core.store.documents import Origin
 from core.store.sources import StoredSource
@@ -137,7 +137,7 @@ class Mirror:
         vanished = {version.filename for version in self._known if not may_exist(version)}
         for name in vanished:
             with self._database.write() as connection:
-                documents.remove_own(connection, self._source.kb_id, name, self._source.id)
+                publishing.remove_own(connection, self._source.kb_id, name, self._source.id)
         return len(vanished & self._live)
 
     def _spare(self, name: str) -> str:

@@ -63,7 +63,12 @@ def test_a_taught_answer_is_listed_edited_removed_and_logged(chat, channel, as_a
 
     listed = chat.kb("answers", **as_admin)
     form = chat.form_from_button(listed, "Edit 1", chat.admin)
-    assert chat.prefilled(form) == {"question": FERRY, "answer": "At noon, @everyone."}
+    assert chat.prefilled(form) == {
+        "question": FERRY,
+        "answer": "At noon, @everyone.",
+        "author": "admin",
+        "url": "",
+    }
     chat.save(form, chat.admin, answer="At one.")
     assert "At one." in chat.answer(FERRY, channel=channel)
 
@@ -160,7 +165,7 @@ def test_a_failure_to_check_the_gaps_does_not_fail_the_upload(bot, chat, as_admi
 def test_no_gap_or_taught_answer_is_reached_from_elsewhere(world, bot, chat, channel, as_admin):
     secret = "What is the code of the safe?"
     other = world[1]["slack"]
-    chat.ask_privately(secret, user=chat.add_user("Lee"))
+    chat.answer(secret, user=chat.add_user("Lee"))
     assert secret in chat.kb_text("gaps", user=chat.admin)
     assert secret not in other.kb_text("gaps", user=other.admin)
     [gap_id] = [

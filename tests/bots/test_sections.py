@@ -63,7 +63,7 @@ def test_a_long_section_opens_at_the_cited_row_and_is_paged_to_its_end(bot, chat
     assert seen == [str(number) for number in range(int(seen[0]), 1900)]
 
     add(bot, kb, "rooms.csv", "Room,Seats\nAttic,2\n")
-    assert "has been replaced" in chat.tap_text(reply, "Show sources")
+    assert "removed or replaced, so its text is gone" in chat.tap_text(reply, "Show sources")
 
 
 def test_an_admin_links_a_gap_with_one_press_and_can_undo_it(bot, chat, channel, kb):

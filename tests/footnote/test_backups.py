@@ -76,6 +76,8 @@ def fill(app):
         for table, row in (
             (tables.helpers, (kb.id, "slack:T1", "user", "U2")),
             (tables.api_keys, (uuid4(), "site", "hash", kb.id, True, now)),
+            (tables.question_messages, (asked, "1", now)),
+            (tables.replaced_versions, (uuid4(), kb.id, "bus.md", "document", b"At nine.", now, now)),
             (tables.dashboard_sessions, ("token", "hash", now)),
         ):
             connection.execute(insert(table).values(row))

@@ -5,8 +5,9 @@ import pytest
 from core import clock
 from core.lessons import Lesson
 from core.schemas import QueryRequest
-from core.store import documents, gaps, retention, votes
+from core.store import gaps, publishing, retention, votes
 from core.store.conversations import Asker
+from core.store.privacy import Viewer
 from tests.helpers import add_file, ask
 
 PARKING = ("Where can I park my car?", "where do i park", "Where can I park my car")
@@ -24,7 +25,7 @@ def open_gaps(app, kb="default", workspace=None):
     kb_id = app.knowledge_base(kb).id
     app.gaps.close(kb_id)
     with app.database.read() as connection:
-        return gaps.open_in(connection, kb_id, workspace)
+        return gaps.open_in(connection, kb_id, Viewer(workspace))
 
 
 def asked_counts(app, **scope):
@@ -83,7 +84,7 @@ def test_a_document_closes_the_gaps_that_it_answers_until_it_is_removed(on_each_
         assert [gap.question for gap in gaps.open_in(connection, kb_id)] == ["Is there a dress code?"]
         assert [gap.asked_count for gap in gaps.closed_by(connection, kb_id, ["parking.md"], started)] == [3]
         assert gaps.closed_by(connection, kb_id, ["bus.md"], started) == []
-        documents.remove(connection, kb_id, "parking.md")
+        publishing.remove(connection, kb_id, "parking.md")
     assert asked_counts(app)[0] == (PARKING[0], 3)
 
 

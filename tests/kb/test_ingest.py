@@ -1,6 +1,6 @@
 import pytest
 
-from core.store import documents, tables
+from core.store import publishing, tables
 from kb import chunk_writing
 from kb.glossary.parsing import read_glossary
 from kb.readers.isolation import IsolatedReader
@@ -96,7 +96,7 @@ def test_a_document_removed_while_it_is_indexed_stays_removed(app):
 
     def remove(_share):
         with app.database.write() as connection:
-            documents.remove(connection, kb_id, "long.md")
+            publishing.remove(connection, kb_id, "long.md")
 
     result = app.ingester.ingest(app.ingester.receive(kb_id, "long.md", LONG), remove)
     assert "removed" in result.document.error
@@ -136,7 +136,7 @@ def test_a_zip_is_its_members_and_a_bad_one_fails_alone(app):
     }
 
     with app.database.write() as connection:
-        documents.remove(connection, app.knowledge_base("default").id, "pack.zip")
+        publishing.remove(connection, app.knowledge_base("default").id, "pack.zip")
     assert [row.filename for row in rows(app, tables.documents)] == ["PACK.zip/other.md"]
 
 

@@ -6,7 +6,7 @@ from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER, EmbedderProfil
 from core.models.profiles.rerankers import MULTILINGUAL_RERANKER
 from core.models.shelf import Shelf
 from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL
-from core.store import documents, tables
+from core.store import publishing, tables
 from kb import chunk_writing, rebuilding
 from kb.chunking import chunk_reading
 from kb.languages import Models
@@ -195,7 +195,7 @@ def test_questions_uploads_and_removals_go_on_during_a_move(server, app, mover):
         if not meanwhile:
             add_file(app, "exam.md", "The exam is in Room 1.")
             with app.database.write() as connection:
-                documents.remove(connection, kb_id, "old.md")
+                publishing.remove(connection, kb_id, "old.md")
         meanwhile.append((models(app), search(app, "the exam room")[0].filename))
 
     mover.ingester.reindex(kb_id, live_on)

@@ -5,7 +5,7 @@ from sqlalchemy import delete, update
 
 from core.errors import UnavailableError
 from core.models.embedding import LocalEmbedder
-from core.store import documents, tables
+from core.store import publishing, tables
 from kb.index import embedded
 from kb.index.bm25 import query_vector
 from kb.index.interface import Search
@@ -17,7 +17,7 @@ PLANTS = "The office plants are watered on Fridays."
 def remove(app, filename):
     kb_id = app.knowledge_base("default").id
     with app.database.write() as connection:
-        documents.remove(connection, kb_id, filename)
+        publishing.remove(connection, kb_id, filename)
 
 
 def indexed_ids(app, kb="default"):

@@ -7,8 +7,9 @@ from core.jobs import LateAnswer, Outcome
 from core.schemas import QueryRequest
 from core.scope import is_home, knowledge_base_for
 from core.settings import Settings
-from core.store import exchanges, gaps
+from core.store import exchanges, gaps, withdrawals
 from core.store.conversations import Asker
+from core.store.exchanges import Exchange
 from workers.attempt import Attempt
 
 
@@ -34,11 +35,15 @@ class LateAnswering:
             )
         if not (to_ask and own_wording):
             return None
-        # Stored as theirs, so that erasing the asker erases this copy of their question too.
-        user = next((exchange.asker for exchange in asked if exchange.question == own_wording), None)
+        original = next((exchange for exchange in asked if exchange.question == own_wording), None)
+        if original is None or (message_ids := _unchanged_messages(attempt, original)) is None:
+            return None
+        # Stored as theirs, so that erasing the asker or the message erases this copy of the question too.
+        where = (place.workspace, False, place.channel_id, place.thread_id)
+        asker = Asker(original.asker, *where, bool(original.in_private_channel), message_ids)
         draft = self._pipeline.draft(
             QueryRequest(knowledge_base_id=late.kb_id, question=to_ask, session_id=place.session_id),
-            Asker(user, place.workspace, False, place.channel_id, place.thread_id),
+            asker,
             history=[],
             quoted=to_ask != own_wording,
         )
@@ -61,3 +66,21 @@ class LateAnswering:
             knowledge_base_for(attempt.database, place.model_copy(update=standing), self._settings).id
             == late.kb_id
         )
+
+
+def _unchanged_messages(attempt: Attempt, exchange: Exchange) -> tuple[str, ...] | None:
+    """None if the question was edited or deleted while the bot was away. It is then erased."""
+    place = attempt.job.place
+    with attempt.database.read() as connection:
+        read_at = withdrawals.messages_of(connection, exchange.id)
+    known = {message_id: at for message_id, at in read_at.items() if at}
+    for message_id, at in known.items():
+        if attempt.replier.has_changed(place, message_id, at):
+            with attempt.database.write() as connection:
+                repeats = withdrawals.withdraw(
+                    connection, place.model_copy(update={"message_id": message_id}), None
+                )
+            for repeat in repeats:
+                attempt.replier.unsay(place, repeat)
+            return None
+    return tuple(read_at)

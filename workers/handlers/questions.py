@@ -47,6 +47,7 @@ class Answering:
             attempt.begin(Notice())
 
         place = attempt.job.place
+        asker = _asker(place, question)
         request = QueryRequest(
             knowledge_base_id=kb.id,
             question=text,
@@ -55,11 +56,11 @@ class Answering:
         )
         try:
             with in_plain_words(attempt.job):
-                draft = self._pipeline.draft(request, _asker(place))
+                draft = self._pipeline.draft(request, asker)
         except Exception as error:
             # A job that waits for a service is tried again, and has not failed yet.
             if not (isinstance(error, UnavailableError) or question.unprompted):
-                failures.record(self._database, request, _asker(place), self._settings.limits)
+                failures.record(self._database, request, asker, self._settings.limits)
             raise
         confident = (
             draft.response.status == "answered" and draft.response.confidence_score >= UNPROMPTED_CONFIDENCE
@@ -68,7 +69,9 @@ class Answering:
             return None
         # One transaction, so that a repeated job never adds a second exchange to the conversation.
         with self._database.write() as connection:
-            return attempt.conclude(self._pipeline.store(connection, draft), connection)
+            is_private = asker.private or asker.in_private_channel
+            reply = self._pipeline.store(connection, draft).model_copy(update={"is_private": is_private})
+            return attempt.conclude(reply, connection)
 
     def say(self, attempt: Attempt) -> Outcome:
         place, say = attempt.job.place, attempt.job.request
@@ -100,6 +103,16 @@ def in_plain_words(job: Job) -> Iterator[None]:
         raise FootnoteError(MODEL_FAILED) from error
 
 
-def _asker(place: Place) -> Asker:
-    private = place.is_private or place.direct
-    return Asker(place.user, place.workspace, private, place.channel_id, place.reply_thread_id)
+def _asker(place: Place, question: Question) -> Asker:
+    is_command = place.token is not None
+    # A command has no message, but a public one's thread starts at the bot's echo of it.
+    own_id = place.message_id if not is_command else place.thread_id if place.route == "thread" else None
+    return Asker(
+        place.user,
+        place.workspace,
+        place.is_private or place.direct or place.private_thread,
+        place.channel_id,
+        place.reply_thread_id,
+        place.private_channel,
+        tuple(filter(None, (own_id, question.source_id))),
+    )

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 
 from core import clock
-from core.errors import FootnoteError
-from core.jobs import ClosedGaps, GapReport, Notice, Outcome, ReportGaps, Teach
-from core.lessons import account_of
-from core.store import gaps, taught
+from core.jobs import ClosedGaps, Notice, Outcome, ReportGaps, Teach
+from core.store import gaps
 from core.store.knowledge_bases import StoredKb
+from kb import actions
+from kb.actions import Actor
 from kb.feedback.gaps import Gaps
 from kb.feedback.teaching import Teacher
 from workers.attempt import Attempt
@@ -23,14 +23,19 @@ class Teaching:
         request = attempt.job.request
         assert isinstance(request, Teach)
         kb = attempt.knowledge_base(request.kb_id)
+        lesson, actor = request.lesson, Actor.at(attempt.job.place)
         with attempt.database.read() as connection:
-            if request.is_edit and not taught.get(connection, kb.id, request.lesson.id):
-                raise FootnoteError("That answer was removed before the edit could be saved.")
+            # Here, so that these are not taken for a model's failure.
+            actions.check_lesson(connection, kb, lesson, is_edit=request.is_edit)
         with in_plain_words(attempt.job):
-            answer = self._teacher.teach(kb.id, request.lesson)
-        told, change = account_of(request.lesson, answer, kb.name, is_edit=request.is_edit)
-        closed = closed_since_asked(attempt, kb, [answer.source_document])
-        return attempt.conclude_change(Notice(lines=(told,), closed=closed), [change])
+            saved = actions.teach(attempt.database, self._teacher, actor, kb, lesson, is_edit=request.is_edit)
+        name = saved.answer.source_document
+        notice = Notice(
+            lines=(f"Saved in {kb.name} as “{name}”.", *saved.news),
+            closed=closed_since_asked(attempt, kb, [name]),
+            replaces=saved.replaced[0].id if saved.replaced else None,
+        )
+        return attempt.conclude(notice)
 
     def report_gaps(self, attempt: Attempt) -> Outcome:
         request = attempt.job.request
@@ -39,8 +44,8 @@ class Teaching:
         with in_plain_words(attempt.job):
             self._gaps.group(kb.id)
         with attempt.database.read() as connection:
-            found = gaps.open_in(connection, kb.id, attempt.job.place.workspace)
-        return attempt.conclude(Notice(report=GapReport(kb_name=kb.name, gaps=tuple(found))))
+            report = gaps.report(connection, kb.id, kb.name, Actor.at(attempt.job.place).viewer)
+        return attempt.conclude(Notice(report=report))
 
 
 def closed_since_asked(
@@ -50,5 +55,5 @@ def closed_since_asked(
     # The platform's clock, by which it was asked, may be ahead of ours.
     since = min(attempt.job.asked_at, attempt.started_at)
     with attempt.database.read() as connection:
-        closed = gaps.closed_by(connection, kb.id, filenames, since, attempt.job.place.workspace)
+        closed = gaps.closed_by(connection, kb.id, filenames, since, Actor.at(attempt.job.place).viewer)
     return ClosedGaps(count=len(closed), since=since, until=clock.now()) if closed else None

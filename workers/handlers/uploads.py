@@ -1,18 +1,24 @@
 """The work of the jobs that change a knowledge base."""
 
 import logging
+from collections.abc import Collection
+from dataclasses import replace
 from typing import cast
+from uuid import UUID
 
 from core.errors import UnreadableFileError
 from core.jobs import Attachment, ClosedGaps, FileState, Indexing, Job, Notice, Outcome, Task, Upload
 from core.scope import audience_of
-from core.store import documents
+from core.store import documents, replaced
+from core.store.arrivals import Provenance
 from core.store.database import Database
 from core.store.knowledge_bases import Language, StoredKb
+from kb import actions
+from kb.actions import Actor
 from kb.feedback.disagreements import Disagreement, Disagreements
 from kb.feedback.gaps import Gaps
 from kb.files import document_name
-from kb.ingest import Ingester
+from kb.ingest import Ingested, Ingester
 from kb.sources.reports import SyncReport
 from kb.sources.syncing import Sources
 from workers.attempt import Attempt
@@ -44,10 +50,7 @@ class Uploading:
         kb = attempt.knowledge_base(upload.kb_id)
         pending = [FileState(name=document_name(file.name), status="pending") for file in upload.attachments]
         attempt.begin(Notice(files=tuple(pending)))
-        files: list[FileState] = []
-        for attachment, state in zip(upload.attachments, pending, strict=True):
-            taken = any(state.name == other.name and other.document_id for other in files)
-            files.append(self._receive(attempt, kb, attachment, taken=taken))
+        files = [self._receive(attempt, kb, attachment) for attachment in upload.attachments]
         return attempt.job.model_copy(update={"request": Indexing(kb_id=kb.id, files=tuple(files))})
 
     def index(self, attempt: Attempt) -> Outcome:
@@ -58,7 +61,8 @@ class Uploading:
             if file.status == "pending":
                 files[position] = file.model_copy(update={"status": "processing"})
                 attempt.show(Notice(files=tuple(files)))
-                files[position] = self._ingest(file)
+                beside = {*indexing.beside, *(other.document_id for other in files if other.document_id)}
+                files[position] = self._ingest(file, beside)
         kb = attempt.knowledge_base(indexing.kb_id)
         added = [file.name for file in files if file.status == "indexed" and not file.unchanged]
         status = Notice(
@@ -76,7 +80,9 @@ class Uploading:
         if task.action == "language":
             self._ingester.set_language(kb.id, cast(Language, task.argument))
             change = f"set the language of {kb.name} to {task.argument}"
-            return attempt.conclude_change(Notice(lines=(f"Done: I have {change}.",)), [change])
+            return self._conclude(attempt, kb, Notice(lines=(f"Done: I have {change}.",)), [change], [])
+        if task.action == "restore":
+            return self._restore(attempt, kb, UUID(task.argument))
         if task.action == "add":
             reports = [self._sources.add(kb.id, task.argument, trusted=False)]
             change = f"added {reports[0].location} to {kb.name}"
@@ -91,13 +97,25 @@ class Uploading:
         found = self._disagreements.since(kb.id, attempt.job.asked_at) if is_changed else []
         return self._conclude(attempt, kb, notice, [change] * any(not r.error for r in reports), found)
 
+    def _restore(self, attempt: Attempt, kb: StoredKb, version_id: UUID) -> Outcome:
+        with self._database.read() as connection:
+            version = actions.version_to_restore(connection, kb, version_id)
+            content = replaced.content(connection, version)
+        [result] = self._ingester.add(kb.id, version.filename, content)
+        changes = [] if result.document.error else [f"restored an earlier {version.filename} in {kb.name}"]
+        return self._conclude(attempt, kb, Notice(files=(_state(result),)), changes, [])
+
     def _conclude(
         self, attempt: Attempt, kb: StoredKb, notice: Notice, changes: list[str], found: list[Disagreement]
     ) -> Outcome:
         if attempt.job.place.platform == "web":  # Nobody is shown the notice.
             self._disagreements.log(kb.id, found)
         notice = notice.model_copy(update={"disagreements": tuple(one.warning for one in found)})
-        return attempt.conclude_change(notice, [*changes, *(one.change for one in found)])
+        with self._database.write() as connection:
+            # What came by HTTP was logged with its key when it came.
+            for change in [*changes, *(one.change for one in found)] * (attempt.job.place.platform != "web"):
+                actions.audit(connection, Actor.at(attempt.job.place), kb, change)
+            return attempt.conclude(notice, connection)
 
     def _close_gaps(self, attempt: Attempt, kb: StoredKb, filenames: list[str] | None) -> ClosedGaps | None:
         try:
@@ -107,13 +125,11 @@ class Uploading:
             log.exception("Job %s couldn't check which gaps it closes.", attempt.job.id)
             return None
 
-    def _receive(self, attempt: Attempt, kb: StoredKb, attachment: Attachment, *, taken: bool) -> FileState:
+    def _receive(self, attempt: Attempt, kb: StoredKb, attachment: Attachment) -> FileState:
         name = document_name(attachment.name)
         try:
-            if taken:
-                raise UnreadableFileError("Another of these files has the same name; rename one of them.")
             name, content = attempt.replier.download(attachment)
-            document = self._ingester.receive(kb.id, name, content)
+            document = self._ingester.receive(kb.id, name, content, Provenance())
         except UnreadableFileError as error:
             return FileState(name=name, status="error", remarks=(str(error),))
         unchanged = document.status == "indexed"
@@ -121,7 +137,7 @@ class Uploading:
             name=document.filename, status="pending", document_id=document.id, unchanged=unchanged
         )
 
-    def _ingest(self, file: FileState) -> FileState:
+    def _ingest(self, file: FileState, beside: Collection[UUID]) -> FileState:
         assert file.document_id
         with self._database.read() as connection:
             document = documents.get(connection, file.document_id)
@@ -129,15 +145,23 @@ class Uploading:
             return FileState(
                 name=file.name, status="error", remarks=("It was removed or replaced meanwhile.",)
             )
-        result = self._ingester.ingest(document)
-        return FileState(
-            name=file.name,
-            status=result.document.status,
-            passages=result.document.chunks_count,
-            pages=result.page_count,
-            unchanged=file.unchanged,
-            remarks=(result.document.error,) if result.document.error else result.warnings,
-        )
+        return _state(replace(self._ingester.ingest(document, beside=beside), unchanged=file.unchanged))
+
+
+def _state(result: Ingested) -> FileState:
+    document, is_new = result.document, not result.unchanged and result.document.status == "indexed"
+    return FileState(
+        name=document.filename,
+        status=document.status,
+        document_id=document.id,
+        passages=document.chunks_count,
+        pages=result.page_count,
+        unchanged=result.unchanged,
+        remarks=(document.error,) if document.error else result.warnings or tuple(document.warnings),
+        news=result.news,
+        resembles=document.resembles if is_new else None,
+        replaces=document.replaces if is_new else None,
+    )
 
 
 def _lines(report: SyncReport) -> list[str]:

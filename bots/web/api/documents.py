@@ -57,5 +57,5 @@ def get_document(kb: Kb, document_id: UUID, services: Wired) -> Document:
 
 @router.delete(_PATH + "/{document_id}", status_code=204)
 def delete_document(kb: Kb, document_id: UUID, services: Wired, access: Caller) -> None:
-    """Every version under its name goes, and of a zip, every member. A failed upload goes alone."""
+    """It is erased with its earlier versions, and a zip with its members. An unindexed upload goes alone."""
     changes.remove_document(services, access, kb, document_id)

@@ -3,13 +3,14 @@
 from fastapi import Response
 
 from bots.web.access import Access
-from bots.web.audit import log_change
+from bots.web.audit import actor_of
 from bots.web.errors import RefusedError
 from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, failures, keyed_router
 from core.language.text import clean
 from core.schemas import CreateKnowledgeBaseRequest, KnowledgeBase
 from core.store import knowledge_bases
 from core.store.knowledge_bases import OPERATOR
+from kb import actions
 
 # Any key may read these, since asking takes a knowledge base's id.
 reading = keyed_router("knowledge bases")
@@ -38,7 +39,7 @@ def create_knowledge_base(
         if kb is None:
             name = knowledge_bases.normal_name(body.name)
             raise RefusedError(409, f"There is a knowledge base named “{name}” already; choose another name.")
-        log_change(connection, access, kb, f"created {kb.name}")
+        actions.audit(connection, actor_of(access, kb), kb, f"created {kb.name}")
     response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}"
     return KnowledgeBase.model_validate(kb)
 
@@ -47,5 +48,4 @@ def create_knowledge_base(
 def delete_knowledge_base(kb: Kb, services: Wired, access: Caller) -> None:
     """With its documents, conversations, taught answers and keys."""
     with services.database.write() as connection:
-        knowledge_bases.remove(connection, kb.id)
-        log_change(connection, access, kb, f"deleted {kb.name}")
+        actions.delete_knowledge_base(connection, actor_of(access, kb), kb)

@@ -7,10 +7,11 @@ from fastapi import Response
 from bots.web import changes
 from bots.web.access import Access
 from bots.web.errors import already_checked, not_found
-from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, keyed_router
-from core.lessons import Lesson
-from core.schemas import Gap, Link, Schema, TaughtAnswer
+from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, failures, keyed_router
+from core.lessons import Lesson, credit_as_typed
+from core.schemas import Gap, Link, ReplacedVersion, Schema, TaughtAnswer
 from core.store import gaps, linking, taught
+from kb.actions import Taught
 
 router = keyed_router("gaps and taught answers", Access.check_manager)
 
@@ -27,7 +28,16 @@ class TeachRequest(Schema):
     gap_id: UUID | None = None
 
     def lesson(self, answer_id: UUID) -> Lesson:
-        return Lesson(id=answer_id, **self.model_dump(exclude_none=True))
+        fields = self.model_dump(include={"question", "answer", "gap_id"})
+        return Lesson.model_validate({"id": answer_id} | fields | credit_as_typed(self.author, self.url))
+
+
+class SavedAnswer(TaughtAnswer):
+    replaced: list[ReplacedVersion]  # what it has taken the place of
+
+    @classmethod
+    def of(cls, saved: Taught) -> "SavedAnswer":
+        return cls(**saved.answer.model_dump(), replaced=list(saved.replaced))
 
 
 class LinkRequest(Schema):
@@ -53,6 +63,12 @@ def dismiss_gap(kb: Kb, gap_id: UUID, services: Wired, access: Caller) -> None:
     """It comes back if someone asks again."""
     if not changes.dismiss_gap(services, access, kb, gap_id):
         raise not_found("open gap")
+
+
+@router.post(_GAPS + "/{gap_id}/reopen", status_code=204)
+def reopen_gap(kb: Kb, gap_id: UUID, services: Wired, access: Caller) -> None:
+    """Undo its dismissal."""
+    changes.reopen_gap(services, access, kb, gap_id)
 
 
 @router.get(_LINKS)
@@ -89,12 +105,12 @@ def list_taught_answers(kb: Kb, services: Wired) -> list[TaughtAnswer]:
         return taught.list_in(connection, kb.id)
 
 
-@router.post(_ANSWERS, status_code=201, responses=BODY_FAILURES)
+@router.post(_ANSWERS, status_code=201, responses=BODY_FAILURES | failures(409))
 async def teach_answer(
     kb: Kb, body: TeachRequest, services: Wired, access: Caller, response: Response
-) -> TaughtAnswer:
+) -> SavedAnswer:
     """It replaces an earlier answer to the same question. `gap_id` closes that gap however it was worded."""
-    answer = await changes.teach(services, access, kb, body.lesson(uuid4()), is_edit=False)
+    answer = SavedAnswer.of(await changes.teach(services, access, kb, body.lesson(uuid4()), is_edit=False))
     response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}/taught-answers/{answer.id}"
     return answer
 
@@ -104,12 +120,12 @@ def get_taught_answer(kb: Kb, answer_id: UUID, services: Wired) -> TaughtAnswer:
     return changes.taught_answer(services, kb, answer_id)
 
 
-@router.put(_ANSWERS + "/{answer_id}", responses=BODY_FAILURES)
+@router.put(_ANSWERS + "/{answer_id}", responses=BODY_FAILURES | failures(409))
 async def edit_taught_answer(
     kb: Kb, answer_id: UUID, body: TeachRequest, services: Wired, access: Caller
-) -> TaughtAnswer:
-    """Without an `author`, the author and the link stay as they were."""
-    return await changes.teach(services, access, kb, body.lesson(answer_id), is_edit=True)
+) -> SavedAnswer:
+    """Without an `author`, the author and the link stay as they were. An empty string clears either."""
+    return SavedAnswer.of(await changes.teach(services, access, kb, body.lesson(answer_id), is_edit=True))
 
 
 @router.delete(_ANSWERS + "/{answer_id}", status_code=204)

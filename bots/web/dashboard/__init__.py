@@ -16,11 +16,24 @@ from bots.web.dashboard import (
     sources,
     teaching,
     trying,
+    versions,
 )
 from bots.web.dashboard.headers import SafeHeaders
 from bots.web.services import Services
 
-_PARTS = (rendering, login, overview, gaps, teaching, interactions, sources, documents, originals, trying)
+_PARTS = (
+    rendering,
+    login,
+    overview,
+    gaps,
+    teaching,
+    interactions,
+    sources,
+    documents,
+    versions,
+    originals,
+    trying,
+)
 ROUTES = [route for part in _PARTS for route in part.ROUTES]
 
 

@@ -19,10 +19,12 @@ from core import clock
 from core.errors import FootnoteError
 from core.language.text import counted
 from core.schemas import DocumentStatus
-from core.store import browsing
+from core.store import browsing, documents, replaced
+from core.store.arrivals import Provenance
 from kb.files import document_name, is_wanted
 from kb.readers import is_supported
 from kb.readers.limits import MAX_FILE_BYTES
+from kb.zip_members import no_longer_in
 
 PAGE_SIZE = 50
 
@@ -42,7 +44,14 @@ def _upload(visit: Visit) -> Response:
             passed_over["skipped"] += 1
             continue
         try:
-            document = from_thread.run(accept_upload, visit.services, visit.access, visit.kb, file)
+            with visit.services.database.read() as connection:
+                beside = browsing.namesakes_since(connection, visit.kb.id, name, since)
+            provenance = Provenance(
+                folder=document_name(folder)[:60] if (folder := visit.field("folder")) else None
+            )
+            document = from_thread.run(
+                accept_upload, visit.services, visit.access, visit.kb, file, provenance, beside
+            )
             passed_over["unchanged"] += document.status == "indexed"
         except FootnoteError as error:
             status, sentence = explained(visit.request, error)
@@ -67,6 +76,13 @@ def _listing(
         listed, total = browsing.page(connection, kb_id, search, state, PAGE_SIZE, visit.offset(PAGE_SIZE))
         batch = browsing.statuses_since(connection, kb_id, since) if since else Counter()
         closed = closed_since(connection, kb_id, since) if since else None
+        versions = {version.id: version for version in replaced.list_in(connection, kb_id)}
+        live = set(documents.names_in(connection, kb_id).values()) if since and versions else set()
+    lately = [
+        v.filename for v in versions.values() if since and v.replaced_at >= since and not v.taught_answer
+    ]
+    passed_over = passed_over | {"replaced": sum(name in live for name in lately)}
+    dropped = [name for name in lately if name not in live]
     return visit.show(
         "documents.html",
         status,
@@ -75,22 +91,26 @@ def _listing(
         is_filtered=bool(search or state),
         pages=visit.pages(total, PAGE_SIZE),
         is_indexing=is_indexing,
-        progress=_progress(batch, passed_over) if since and (batch or not refusals) else "",
+        progress=_progress(batch, passed_over, dropped) if since and (batch or not refusals) else "",
+        versions=versions,
         closed=closed,
         refusals=refusals,
         max_bytes=MAX_FILE_BYTES,
     )
 
 
-def _progress(batch: Counter[DocumentStatus], passed_over: dict[str, int]) -> str:
+def _progress(batch: Counter[DocumentStatus], passed_over: dict[str, int], dropped: Sequence[str]) -> str:
     counts = {
         "indexed": batch["indexed"],
         "being indexed": batch["pending"] + batch["processing"],
+        "replaced by a new version": passed_over["replaced"],
         "failed": batch["error"],
         "already here, unchanged": passed_over["unchanged"],
         "of an unsupported type skipped": passed_over["skipped"],
     }
     parts = [f"{counted(count, 'file')} {outcome}" for outcome, count in counts.items() if count]
+    if dropped:
+        return " ".join([f"{'; '.join(parts)}."] * bool(parts) + [no_longer_in(dropped)])
     return f"{'; '.join(parts)}." if parts else "Nothing in that upload was new."
 
 

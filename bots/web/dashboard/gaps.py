@@ -10,16 +10,18 @@ from anyio import from_thread
 from sqlalchemy import Connection
 from starlette.responses import Response
 
-from bots.replies.gaps import probable_first
+from bots.replies.gaps import probable_first, withheld_news
 from bots.web import changes
-from bots.web.audit import log_change
+from bots.web.audit import actor_of
 from bots.web.dashboard.visits import Visit, as_id, page
 from bots.web.errors import already_checked, explained
 from core import late_answers
 from core.errors import FootnoteError
 from core.language.text import counted
-from core.schemas import Gap, Link, TaughtAnswer
+from core.schemas import Gap, Link
 from core.store import gaps, linking, taught
+from kb import actions
+from kb.actions import Taught
 
 PAGE_SIZE = 20
 
@@ -49,13 +51,14 @@ def closed_since(
     return Closed(closed, len(late_answers.unposted(connection, kb_id, [gap.id for gap in closed])))
 
 
-def just_taught(visit: Visit) -> tuple[TaughtAnswer, Closed] | None:
+def just_taught(visit: Visit) -> tuple[Taught, Closed] | None:
     """The answer that the address says was saved a moment ago, and the gaps that it closed."""
     if not (answer_id := as_id(visit.query("taught"))):
         return None
     with visit.services.database.read() as connection:
         if answer := taught.get(connection, visit.kb.id, answer_id):
-            return answer, closed_since(connection, visit.kb.id, answer.updated_at, [answer.source_document])
+            closed = closed_since(connection, visit.kb.id, answer.updated_at, [answer.source_document])
+            return actions.as_taught(connection, answer), closed
     return None
 
 
@@ -70,8 +73,12 @@ def _just_linked(visit: Visit) -> tuple[Link, Closed] | None:
 
 def _list(visit: Visit) -> Response:
     found, problem = open_gaps(visit)
+    with visit.services.database.read() as connection:
+        withheld = gaps.withheld_count(connection, visit.kb.id)
     return visit.show(
         "gaps.html",
+        withheld=withheld and withheld_news(withheld),
+        dismissed=as_id(visit.query("dismissed")),
         gaps=probable_first(found)[visit.offset(PAGE_SIZE) :][:PAGE_SIZE],
         counts=Counter(gap.probably_documented for gap in found),
         pages=visit.pages(len(found), PAGE_SIZE),
@@ -83,7 +90,12 @@ def _list(visit: Visit) -> Response:
 
 def _dismiss(visit: Visit, gap_id: UUID) -> Response:
     dismissed = changes.dismiss_gap(visit.services, visit.access, visit.kb, gap_id)
-    return visit.go_to("/gaps", dismissed=int(dismissed), page=visit.count("page"))
+    return visit.go_to("/gaps", dismissed=dismissed and gap_id, page=visit.count("page"))
+
+
+def _reopen(visit: Visit, gap_id: UUID) -> Response:
+    changes.reopen_gap(visit.services, visit.access, visit.kb, gap_id)
+    return visit.go_to("/gaps", page=visit.count("page"))
 
 
 def _link(visit: Visit, gap_id: UUID) -> Response:
@@ -109,7 +121,7 @@ def _post_in_threads(visit: Visit) -> Response:
     if posted:
         with visit.services.database.write() as connection:
             action = f"had new answers posted in {counted(posted, 'thread')}"
-            log_change(connection, visit.access, visit.kb, action)
+            actions.audit(connection, actor_of(visit.access, visit.kb), visit.kb, action)
     return visit.go_to("/gaps", posted=posted)
 
 
@@ -117,6 +129,7 @@ ROUTES = [
     page("GET", "/gaps", _list),
     page("POST", "/gaps/post", _post_in_threads),
     page("POST", "/gaps/{gap_id:uuid}/dismiss", _dismiss),
+    page("POST", "/gaps/{gap_id:uuid}/reopen", _reopen),
     page("POST", "/gaps/{gap_id:uuid}/link", _link),
     page("GET", "/links", _list_links),
     page("POST", "/links/{link_id:uuid}/undo", _undo_link),

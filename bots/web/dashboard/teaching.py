@@ -11,8 +11,8 @@ from bots.web.dashboard.gaps import just_taught
 from bots.web.dashboard.visits import Visit, as_id, page
 from bots.web.errors import explained, not_found
 from core.errors import FootnoteError
-from core.lessons import Lesson
-from core.store import history, taught
+from core.lessons import Lesson, credit_as_typed
+from core.store import gaps, history, taught
 
 PAGE_SIZE = 20
 
@@ -32,9 +32,12 @@ def _new(visit: Visit) -> Response:
     lesson = Lesson(question="", answer="")
     if interaction_id := as_id(visit.query("interaction")):
         with visit.services.database.read() as connection:
-            if not (asked := history.interaction(connection, visit.kb.id, interaction_id)):
+            asked = history.interaction(connection, visit.kb.id, interaction_id)
+            if asked is None or asked.withheld:
                 raise not_found("interaction")
-        lesson = Lesson(question=asked.question, answer="", interaction_id=asked.id)
+            # There, a follow-up has been made to stand alone.
+            miss = gaps.miss_of(connection, visit.kb.id, asked.id)
+        lesson = Lesson(question=(miss or asked).question, answer="", interaction_id=asked.id)
     return visit.show("teach.html", lesson=lesson, is_edit=False, error="")
 
 
@@ -43,19 +46,17 @@ def _edit(visit: Visit, answer_id: UUID) -> Response:
     return visit.show("teach.html", lesson=lesson, is_edit=True, error="")
 
 
-def _save(visit: Visit, answer_id: UUID | None = None) -> Response:
+def _save(visit: Visit, answer_id: UUID | None = None, gap_id: UUID | None = None) -> Response:
     lesson = Lesson(
         id=answer_id or uuid4(),
         question=visit.field("question"),
         answer=visit.field("answer"),
-        author=visit.field("author"),
-        url=visit.field("url"),
-        gap_id=as_id(visit.field("gap")),
+        gap_id=gap_id or as_id(visit.field("gap")),
         interaction_id=as_id(visit.field("interaction")),
-    )
+    ).model_copy(update=credit_as_typed(visit.field("author"), visit.field("url")))
     teach = partial(changes.teach, is_edit=bool(answer_id))
     try:
-        answer = from_thread.run(teach, visit.services, visit.access, visit.kb, lesson)
+        answer = from_thread.run(teach, visit.services, visit.access, visit.kb, lesson).answer
     except FootnoteError as error:
         status, sentence = explained(visit.request, error)
         return visit.show("teach.html", status, lesson=lesson, is_edit=bool(answer_id), error=sentence)
@@ -75,6 +76,8 @@ ROUTES = [
     page("GET", "/taught", _list),
     page("GET", "/taught/new", _new),
     page("POST", "/taught/new", _save),
+    # A path of its own, by which a browser tells whose text to put back in a form.
+    page("POST", "/gaps/{gap_id:uuid}/teach", _save),
     page("GET", "/taught/{answer_id:uuid}", _edit),
     page("POST", "/taught/{answer_id:uuid}", _save),
     page("GET", "/taught/{answer_id:uuid}/remove", _ask_to_remove),

@@ -12,7 +12,7 @@ from core.store.conversations import Turn
 
 _PERSON = re.compile(r"\b(he|she|him|her|his|hers)\b", re.IGNORECASE)
 _PRONOUN = re.compile(
-    r"\b(?:(?P<owner>its|their|his|her(?= \w))|it|they|them|he|she|him|her"
+    r"\b(?:(?P<owner>its|their|his|her(?= \w))|(?-i:[Ii]t)|they|them|he|she|him|her"
     r"|(?:this|that|these|those)(?: ones?)?(?=\s*(?:[?.!,]|$)| (?:is|are|was|were|due|mean|work|cost)\b))\b",
     re.IGNORECASE,
 )
@@ -102,6 +102,11 @@ def new_words(question: str, history: Sequence[Turn]) -> frozenset[str]:
 def is_fragment(question: str) -> bool:
     """Whether it means too little to be searched for alone, as "How much is it worth?" does."""
     return bool(_PRONOUN.search(question)) and len(keywords(question)) <= FEW_KEYWORDS
+
+
+def points_back(question: str) -> bool:
+    """Whether it may lean on what was said before it, however many words of its own it has."""
+    return bool(_PRONOUN.search(question) or _CONTINUATION.match(question))
 
 
 def continues_a_refusal(question: str, history: Sequence[Turn]) -> bool:

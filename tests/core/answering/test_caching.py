@@ -8,7 +8,7 @@ from sqlalchemy import Engine, event, update
 from core import clock
 from core.cache import single_flight
 from core.models.shelf import Shelf
-from core.store import cache, documents, knowledge_bases, tables
+from core.store import cache, knowledge_bases, publishing, tables
 from tests.helpers import add_file, ask, execute, rows
 from tests.standins.waiting import wait_until
 
@@ -29,7 +29,7 @@ def entries(app):
 def remove_syllabus(app):
     kb_id = app.knowledge_base("default").id
     with app.database.write() as connection:
-        documents.remove(connection, kb_id, "syllabus.md")
+        publishing.remove(connection, kb_id, "syllabus.md")
 
 
 @both_databases

@@ -1,5 +1,5 @@
 from core.schemas import UNKNOWN_ANSWER, QueryRequest
-from core.store import documents, tables
+from core.store import publishing, tables
 from core.store.conversations import Asker
 from tests.core.answering.claims import structured
 from tests.helpers import add_file, ask, rows
@@ -143,7 +143,7 @@ def test_a_removed_document_does_not_come_back_through_history(writing, chat_ser
         QueryRequest(knowledge_base_id=kb_id, question=DUE, session_id="thread"), Asker()
     )
     with writing.database.write() as connection:
-        documents.remove(connection, kb_id, "syllabus.md")
+        publishing.remove(connection, kb_id, "syllabus.md")
         writing.pipeline.store(connection, late)
     chat_server.chats.clear()
     assert ask(writing, "shorter, please", "thread").status == "unknown"

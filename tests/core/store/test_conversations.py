@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import delete, update
 
 from core import clock
-from core.store import documents, tables
+from core.store import publishing, tables
 from tests.helpers import EXAMPLES, add_file, ask, execute, rows
 
 pytestmark = pytest.mark.usefixtures("on_each_database")
@@ -79,7 +79,7 @@ def test_removing_a_document_blanks_its_excerpts_in_that_knowledge_base_only(app
         ask(app, "When are the plants watered?", kb=kb)
     kb_id = app.knowledge_base("default").id
     with app.database.write() as connection:
-        documents.remove(connection, kb_id, "plants.md")
+        publishing.remove(connection, kb_id, "plants.md")
     assert sorted(c.excerpt for c in rows(app, tables.citations)) == [
         "",
         "The office plants are watered on Fridays.",

@@ -7,8 +7,18 @@ import pytest
 from core import clock
 from core.errors import FootnoteError
 from core.lessons import Lesson
-from core.store import documents, gaps, history, linking, links, retention, tables, votes
+from core.store import (
+    gaps,
+    history,
+    linking,
+    links,
+    publishing,
+    retention,
+    tables,
+    votes,
+)
 from core.store.conversations import Asker
+from core.store.privacy import Viewer
 from tests.helpers import add_file, ask, rows, unknown_with
 
 LEAVE = "# Handbook\n\n## Leave\n\nStaff have 25 days of annual leave.\n\n## Desks\n\nDesks are shared."
@@ -19,13 +29,13 @@ def open_gaps(app, workspace=None):
     kb_id = app.knowledge_base("default").id
     app.gaps.close(kb_id)
     with app.database.read() as connection:
-        return gaps.open_in(connection, kb_id, workspace)
+        return gaps.open_in(connection, kb_id, Viewer(workspace))
 
 
 def link(app, workspace=None):
     gap = open_gaps(app, workspace)[0]
     with app.database.write() as connection:
-        return linking.link_gap(connection, gap.kb_id, gap.id, None, workspace)
+        return linking.link_gap(connection, gap.kb_id, gap.id, None, Viewer(workspace))
 
 
 def linked_text(app, question=PTO, kb="default"):
@@ -37,7 +47,7 @@ def linked_text(app, question=PTO, kb="default"):
 
 def listed(app, workspace=None):
     with app.database.read() as connection:
-        return linking.list_in(connection, app.knowledge_base("default").id, workspace)
+        return linking.list_in(connection, app.knowledge_base("default").id, Viewer(workspace))
 
 
 @pytest.fixture
@@ -97,7 +107,7 @@ def test_only_likely_suggestions_count_and_a_removal_erases_them_with_their_link
     with app.database.write() as connection:
         stored = history.interaction(connection, kb_id, asked.interaction_id)
         assert (stored.citations, stored.suggestions) == ([], asked.suggestions)
-        documents.remove(connection, kb_id, "handbook.md")
+        publishing.remove(connection, kb_id, "handbook.md")
     assert [gap.suggestions for gap in open_gaps(app)] == [[], []]
     assert {row.excerpt for row in rows(app, tables.citations)} == {""}
     assert rows(app, tables.links) == rows(app, tables.linked_wordings) == []

@@ -1,4 +1,4 @@
-from core.store import chunks, documents
+from core.store import arrivals, chunks, publishing
 from kb.glossary.parsing import read_glossary
 
 ENERGY = """\
@@ -48,9 +48,9 @@ def store(app, text, filename="glossary.yaml", kb="default"):
     kb_id = app.knowledge_base(kb, create=True).id
     embedded = [chunks.Embedded(passage, [0.0], 0) for passage in parse(text).passages]
     with app.database.write() as connection:
-        document = documents.receive(connection, kb_id, filename, text.encode())
+        document = arrivals.receive(connection, kb_id, filename, text.encode())
         chunks.replace_from(connection, document.id, 0, embedded, "none")
-        documents.publish(connection, document, len(embedded), None, kind="glossary")
+        publishing.publish(connection, document, len(embedded), None, kind="glossary")
     return app.knowledge_base(kb)
 
 

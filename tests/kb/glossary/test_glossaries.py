@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from core.passages import Consultation
-from core.store import chunks, documents, knowledge_bases, tables
+from core.store import chunks, knowledge_bases, publishing, tables
 from kb.glossary import glossaries
 from tests.helpers import ROOT, execute
 from tests.kb.glossary.helpers import ENERGY, headings, store
@@ -44,7 +44,7 @@ def test_a_changed_or_removed_glossary_is_noticed(app):
     kb = store(app, "terms: {bug: new}")
     assert meaning(app, "bug") == ["bug\ndefinition: new"]
     with app.database.write() as connection:
-        documents.remove(connection, kb.id, "glossary.yaml")
+        publishing.remove(connection, kb.id, "glossary.yaml")
     assert meaning(app, "bug") == []
 
 

@@ -5,7 +5,7 @@ from zlib import crc32
 from sqlalchemy import delete, update
 
 from core.passages import Passage
-from core.store import chunks, documents, knowledge_bases, tables
+from core.store import arrivals, chunks, documents, knowledge_bases, publishing, tables
 from kb.index.bm25 import query_vector
 from kb.index.interface import Search
 
@@ -34,14 +34,14 @@ class Library:
         stored = self.kb(kb)
         batch = [chunks.Embedded(Passage(text, "", (), None, 0, None), vector(text), 1) for text in texts]
         with self.database.write() as connection:
-            document = documents.receive(connection, stored.id, filename, "".join(texts).encode())
+            document = arrivals.receive(connection, stored.id, filename, "".join(texts).encode())
             chunks.replace_from(connection, document.id, 0, batch, stored.embedding_model)
             self.texts |= {chunk.id: chunk.passage.content for chunk in chunks.of(connection, document.id)}
         return document
 
     def publish(self, document, passages):
         with self.database.write() as connection:
-            documents.publish(connection, document, passages, None, "document")
+            publishing.publish(connection, document, passages, None, "document")
 
     def change(self, document, *texts):
         """Other passages under the same id, as when it is read again."""
@@ -55,7 +55,7 @@ class Library:
     def remove(self, filename):
         kb_id = self.kb().id
         with self.database.write() as connection:
-            documents.remove(connection, kb_id, filename)
+            publishing.remove(connection, kb_id, filename)
 
     def delete_kb(self, name):
         kb_id = self.kb(name).id

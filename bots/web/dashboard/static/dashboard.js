@@ -114,7 +114,7 @@ function watchDocuments(form) {
   }
 
   // `batch` is the query by which the server sums up the files sent so far.
-  async function send({ file, name, inFolder }, batch) {
+  async function send({ file, name, inFolder, folder }, batch) {
     if (file.size > Number(form.dataset.maxBytes)) {
       refuse(`${name}: ${form.dataset.tooLarge}`);
       return batch;
@@ -122,6 +122,7 @@ function watchDocuments(form) {
     const body = new FormData();
     body.append("csrf", form.elements.csrf.value);
     if (inFolder) body.append("in_folder", "yes");
+    if (folder) body.append("folder", folder);
     body.append("files", file, name);
     try {
       const { response, page } = await load(`${form.action}?${new URLSearchParams(batch)}`, { method: "POST", body });
@@ -141,7 +142,7 @@ function watchDocuments(form) {
   async function filesUnder(entry, prefix) {
     if (entry.isFile) {
       const file = await new Promise((done, fail) => entry.file(done, fail));
-      return [{ file, name: entry.fullPath.slice(prefix.length + 1), inFolder: true }];
+      return [{ file, name: entry.fullPath.slice(prefix.length + 1), inFolder: true, folder: prefix.slice(1) }];
     }
     const reader = entry.createReader();
     const files = [];

@@ -1,0 +1,165 @@
+"""Erasing the stored copies of what a document no longer says. Call these once its old chunks are gone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, Row, exists, select, update
+
+from core.jobs import Outcome, Reply, error_reply
+from core.passages import Chunk
+from core.store import knowledge_bases, tables
+from core.store.tables import citations, interactions, jobs, messages
+
+ERASED = "This answer was erased, because its source has since been changed or removed."
+_ASK_AGAIN = "The source of my answer has just been changed or removed; please ask again."
+# An answer that holds this share of its word triples in common with the document is a quotation.
+_QUOTED_SHARE = 0.7
+_BLANK = {"excerpt": "", "section_heading": None, "chapter_id": "", "page": None, "url": None}
+_BATCH = 500
+
+_cited = citations.c
+
+
+def is_cited(connection: Connection, kb_id: UUID, filename: str) -> bool:
+    return bool(connection.scalar(select(exists().where(*_of_document(connection, kb_id, filename)))))
+
+
+def erase_all(connection: Connection, kb_id: UUID, filename: str) -> None:
+    _blank(connection, *_of_document(connection, kb_id, filename), _is_orphan())
+
+
+def erase_orphans_of(connection: Connection, interaction_id: UUID) -> None:
+    """For an answer that was being worked out while its source changed."""
+    its_messages = select(messages.c.id).filter_by(interaction_id=interaction_id)
+    _blank(connection, _cited.message_id.in_(its_messages), _is_orphan())
+
+
+def follow(
+    connection: Connection,
+    kb_id: UUID,
+    filename: str,
+    old: Sequence[Chunk],
+    new: Sequence[Chunk],
+    *,
+    same_file: bool = False,
+) -> None:
+    """Point the citations at the new version where it says the same, and erase the rest.
+
+    The `same_file`, read by a newer reader, is laid out anew, so there only a word that has gone counts.
+    """
+    ours = [*_of_document(connection, kb_id, filename), _is_orphan()]
+    change = _Change(old, new, same_file=same_file)
+    replies = select(messages.c.id, messages.c.content, _cited.chunk_id).join(citations).where(*ours)
+    is_retracted = cache(change.retracts)
+    with connection.execute(replies.execution_options(yield_per=_BATCH)) as rows:
+        retracted = {row.id for row in rows if is_retracted(row.content, row.chunk_id)}
+    _erase_answers(connection, retracted)
+    quoted = select(_cited.chunk_id, _cited.section_heading, _cited.excerpt).where(*ours).distinct()
+    for row in connection.execute(quoted).all():
+        if chunk := change.holder(row):
+            moved = update(citations).where(*ours).filter_by(chunk_id=row.chunk_id, excerpt=row.excerpt)
+            connection.execute(moved.values(chunk_id=chunk.id, page=chunk.passage.page))
+    _blank(connection, *ours)
+
+
+class _Change:
+    def __init__(self, old: Sequence[Chunk], new: Sequence[Chunk], *, same_file: bool) -> None:
+        self._same_file = same_file
+        self._size = 1 if same_file else 3
+        self._old, self._new = {chunk.id: chunk for chunk in old}, new
+        self._said, self._kept = (_runs(_texts(chunks), self._size) for chunks in (old, new))
+        self._contents = {chunk.passage.content for chunk in new}
+        self._under: dict[str | None, list[Chunk]] = defaultdict(list)
+        for chunk in new:
+            self._under[chunk.passage.section_heading].append(chunk)
+
+    def retracts(self, answer: str, chunk_id: UUID) -> bool:
+        runs = _runs([answer], self._size)
+        said = runs & self._said
+        if said - self._kept:
+            return True
+        if self._same_file or len(said) >= _QUOTED_SHARE * len(runs):
+            return False
+        # A chat model's own words can't be compared, so they go with any change to what it read.
+        return chunk_id not in self._old or self._old[chunk_id].passage.content not in self._contents
+
+    def holder(self, citation: Row[*tuple[Any, ...]]) -> Chunk | None:
+        """The chunk that has the excerpt now. The same words under another heading say something else."""
+        before = self._old.get(citation.chunk_id)
+        section = self._under.get(citation.section_heading, [])
+        if before and len({chunk.passage.headings for chunk in section}) > 1:
+            section = [chunk for chunk in section if chunk.passage.headings == before.passage.headings]
+        if holders := [chunk for chunk in section if citation.excerpt in chunk.passage.content]:
+            return min(holders, key=lambda chunk: abs(chunk.position - (before.position if before else 0)))
+        wanted = _runs([citation.excerpt], 1)
+        if self._same_file and before and wanted <= self._kept:
+            near = [chunk for chunk in self._new if chunk.passage.page == before.passage.page]
+            section = section or near
+        elif citation.excerpt not in "\n".join(chunk.passage.content for chunk in section):
+            return None
+        return max(section, key=lambda chunk: len(wanted & _runs([chunk.passage.content], 1)), default=None)
+
+
+def _texts(chunks: Sequence[Chunk]) -> Iterable[str]:
+    yield " ".join(chunk.passage.content for chunk in chunks)
+    yield from {heading for chunk in chunks for heading in chunk.passage.headings}
+
+
+def _runs(texts: Iterable[str], size: int) -> set[int]:
+    """Every run of so many words, as a hash to save memory."""
+    found: set[int] = set()
+    for text in texts:
+        words = re.findall(r"\w+", text.casefold())
+        found.update(map(hash, zip(*(words[start:] for start in range(size)), strict=False)))
+    return found
+
+
+def _of_document(connection: Connection, kb_id: UUID, filename: str) -> list[ColumnElement[bool]]:
+    reply, asked = messages.alias("reply"), interactions.alias("asked")
+    asked_here = exists().where(
+        reply.c.id == _cited.message_id,
+        asked.c.id == reply.c.interaction_id,
+        asked.c.kb_id.in_(knowledge_bases.with_narrower(connection, kb_id)),
+    )
+    return [_cited.source_document == filename, _cited.excerpt != "", asked_here]
+
+
+def _is_orphan() -> ColumnElement[bool]:
+    return ~exists().where(tables.chunks.c.id == _cited.chunk_id)
+
+
+def _blank(connection: Connection, *conditions: ColumnElement[bool]) -> None:
+    blanked = update(citations).where(*conditions).values(_BLANK).returning(_cited.message_id)
+    _erase_answers(connection, set(connection.scalars(blanked)))
+
+
+def _erase_answers(connection: Connection, message_ids: Collection[UUID]) -> None:
+    ids, erased = list(message_ids), set[UUID]()
+    for start in range(0, len(ids), _BATCH):
+        these = messages.c.id.in_(ids[start : start + _BATCH])
+        theirs = connection.scalars(select(messages.c.interaction_id).where(these)).all()
+        erased.update(theirs)
+        answered = select(interactions.c.id).where(interactions.c.id.in_(theirs)).filter_by(status="answered")
+        connection.execute(
+            update(messages).where(these, messages.c.interaction_id.in_(answered)).values(content=ERASED)
+        )
+        # The message that a question was about may have been an earlier quotation.
+        about = (messages.c.interaction_id.in_(theirs), messages.c.selected_text.is_not(None))
+        with_selection = interactions.c.id.in_(select(messages.c.interaction_id).where(*about))
+        connection.execute(update(interactions).where(with_selection).values(standalone=None))
+        connection.execute(update(messages).where(*about).values(selected_text=None))
+    if erased:
+        _hold_back(connection, erased)
+
+
+def _hold_back(connection: Connection, interaction_ids: Collection[UUID]) -> None:
+    """A reply may be waiting for its platform to come back."""
+    for row in connection.execute(select(jobs.c.id, jobs.c.outcome).filter_by(state="answered")).all():
+        outcome = Outcome.model_validate_json(row.outcome)
+        if isinstance(outcome.content, Reply) and outcome.content.response.interaction_id in interaction_ids:
+            instead = outcome.model_copy(update={"content": error_reply(_ASK_AGAIN)}).model_dump_json()
+            connection.execute(update(jobs).filter_by(id=row.id, state="answered").values(outcome=instead))

@@ -1,0 +1,133 @@
+"""Following the edits and deletions of the chat messages that questions came in."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, select, update
+
+from core import clock
+from core.jobs import Place, Question, Repeat
+from core.language.keywords import keywords
+from core.store.tables import (
+    conversations,
+    gap_entries,
+    interactions,
+    jobs,
+    messages,
+    question_messages,
+    response_cache,
+)
+
+_asked, _origin = interactions.c, question_messages.c
+
+
+def session_of(connection: Connection, place: Place, *, is_thread: bool = False) -> str | None:
+    """The conversation that holds the words of the place's message, or is about to. Mostly none."""
+    if found := _questions(connection, place, is_thread=is_thread):
+        return str(found[0].session_id)
+    waiting = select(jobs.c.thread).filter_by(id=place.job_id, kind="question")
+    session_id: str | None = connection.scalar(waiting.where(jobs.c.request.is_not(None)))
+    return session_id
+
+
+def messages_of(connection: Connection, interaction_id: UUID) -> dict[str, datetime | None]:
+    rows = connection.execute(select(question_messages).filter_by(interaction_id=interaction_id))
+    return {row.message_id: row.read_at for row in rows}
+
+
+def withdraw(
+    connection: Connection, place: Place, now_asks: Question | None, *, is_thread: bool = False
+) -> list[Repeat]:
+    """Erase the words that the place's message had, and return where the bot may have repeated them.
+
+    A question that was only reworded keeps its place, in its new words.
+    """
+    found = _questions(connection, place, is_thread=is_thread)
+    if now_asks and any((row.content, row.selected_text) == _words_of(now_asks) for row in found):
+        return []
+    repeats = []
+    for number, row in enumerate(found):
+        is_reworded = now_asks and number == 0 and row.message_count == 1 and _is_still_asked(row, now_asks)
+        # Discord lets a thread be renamed only twice in ten minutes.
+        new_name = now_asks.text if now_asks and is_reworded and row.read_at == row.created_at else None
+        repeats += _repeats(row, new_name)
+        _erase_traces(connection, row)
+        if now_asks and is_reworded:
+            _reword(connection, row, now_asks)
+        else:
+            _erase(connection, row)
+    return list(dict.fromkeys(repeats))
+
+
+def _questions(connection: Connection, place: Place, *, is_thread: bool) -> Sequence[Row[*tuple[Any, ...]]]:
+    """The first to be asked comes first. The later ones are the copies that late answers keep."""
+    theirs: ColumnElement[bool] = _asked.id.in_(
+        select(_origin.interaction_id).filter_by(message_id=place.message_id)
+    )
+    if is_thread:
+        theirs = (_asked.channel_id == place.channel_id) & (_asked.thread_id == place.message_id)
+    elif place.platform == "slack":  # Its ids are times, which another channel may have too.
+        theirs &= conversations.c.session_id.startswith(f"slack:{place.channel_id}:")
+    own = _origin.interaction_id == _asked.id
+    return connection.execute(
+        select(
+            interactions,
+            conversations.c.session_id,
+            *messages.c["content", "selected_text"],
+            select(func.count()).where(own).scalar_subquery().label("message_count"),
+            select(_origin.read_at).where(own).limit(1).scalar_subquery().label("read_at"),
+        )
+        .join_from(interactions, conversations)
+        .join(messages, (messages.c.interaction_id == _asked.id) & (messages.c.role == "user"))
+        .where(_asked.workspace == place.workspace, theirs)
+        .order_by(_asked.created_at)
+    ).all()
+
+
+def _words_of(question: Question) -> tuple[str, str | None]:
+    return question.text.strip(), question.selected_text or None
+
+
+def _is_still_asked(row: Row[*tuple[Any, ...]], question: Question) -> bool:
+    """People also take a question back by writing "never mind" over it."""
+    return "?" in question.text or not set(keywords(question.text)).isdisjoint(keywords(row.content))
+
+
+def _repeats(row: Row[*tuple[Any, ...]], new_name: str | None) -> list[Repeat]:
+    threads = [(row.channel_id, row.thread_id)] if row.thread_id else []
+    if row.handed_off_to:
+        threads.append(tuple(row.handed_off_to.split(":")[1:3]))
+    wordings = tuple(filter(None, (row.content, row.standalone)))
+    return [
+        Repeat(channel_id=channel_id, thread_id=thread_id, wordings=wordings, new_name=new_name)
+        for channel_id, thread_id in threads
+    ]
+
+
+def _erase_traces(connection: Connection, row: Row[*tuple[Any, ...]]) -> None:
+    connection.execute(delete(response_cache).filter_by(kb_id=row.kb_id, question=row.content))
+    # A follow-up was made to stand alone with this question's words.
+    later = update(interactions).filter_by(conversation_id=row.conversation_id)
+    connection.execute(later.where(_asked.created_at >= row.created_at).values(standalone=None))
+
+
+def _reword(connection: Connection, row: Row[*tuple[Any, ...]], question: Question) -> None:
+    text, selected = _words_of(question)
+    own = update(messages).filter_by(interaction_id=row.id, role="user")
+    connection.execute(own.values(content=text, selected_text=selected))
+    connection.execute(update(question_messages).filter_by(interaction_id=row.id).values(read_at=clock.now()))
+    # Its asker agreed to other words, and it is grouped and checked afresh.
+    connection.execute(update(interactions).filter_by(id=row.id).values(released=False, revision=0))
+    connection.execute(delete(gap_entries).filter_by(interaction_id=row.id))
+
+
+def _erase(connection: Connection, row: Row[*tuple[Any, ...]]) -> None:
+    connection.execute(delete(interactions).filter_by(id=row.id))
+    this = conversations.c.id == row.conversation_id
+    is_empty = ~exists().where(_asked.conversation_id == conversations.c.id)
+    connection.execute(delete(conversations).where(this, is_empty))
+    connection.execute(
+        update(conversations).where(this).values(message_count=conversations.c.message_count - 2)
+    )
