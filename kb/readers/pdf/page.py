@@ -12,7 +12,7 @@ from kb.readers.pdf.aligned_tables import with_words_joined
 from kb.readers.pdf.characters import Characters
 from kb.readers.pdf.drawing import Box, Drawing, page_drawing
 from kb.readers.pdf.drawn_boxes import drawn_boxes
-from kb.readers.pdf.extraction import page_lines, page_strips
+from kb.readers.pdf.extraction import page_lines
 from kb.readers.pdf.forms import form_fields, with_fields
 from kb.readers.pdf.hidden import unseen_text
 from kb.readers.pdf.layout import Line, Table, View
@@ -20,6 +20,7 @@ from kb.readers.pdf.mirrored_layer import is_mirrored_layer, mirrored_lines
 from kb.readers.pdf.ruled_tables import with_ruled_tables
 from kb.readers.pdf.rules import Rule, page_rules
 from kb.readers.pdf.strikes import struck_text
+from kb.readers.pdf.strips import page_strips
 
 # A scanner's stamp, a header or a page number is no text layer.
 _STAMP_CHARS = 80

@@ -8,9 +8,9 @@ import pypdfium2.raw as raw
 
 from kb.readers.pdf.characters import Characters
 from kb.readers.pdf.drawing import Drawing, Drawn, draw_mode, fill_colour, stroke_colour
-from kb.readers.pdf.extraction import Strip
 from kb.readers.pdf.layout import Piece, View
 from kb.readers.pdf.rules import TOLERANCE, Rule, strokes
+from kb.readers.pdf.strips import Strip
 
 # In multiples of the type size: the height above the baseline, which an underline and a table's rule miss,
 # and how far past its words a line may run.
