@@ -1,8 +1,9 @@
-"""Finding mentions made while the bot was away, which Discord doesn't replay to a fresh connection."""
+"""Finding what was asked while the bot was away, which Discord does not replay to a fresh connection."""
 
 import logging
 from collections.abc import AsyncIterator, Callable
 from datetime import timedelta
+from itertools import takewhile
 
 import discord
 
@@ -36,7 +37,9 @@ async def recent_messages(
             try:
                 with explained():
                     history = channel.history(limit=MOST_MESSAGES, after=since, oldest_first=False)
-                    found += [message async for message in history if wanted(message)]
+                    messages = [message async for message in history]
+                follow_ups = _since_last_reply(channel, messages)
+                found += [*follow_ups, *filter(wanted, messages[len(follow_ups) :])]
                 break
             except (UnavailableError, discord.HTTPException) as error:
                 log.warning("Couldn't look for missed mentions in the channel %d: %s", channel.id, error)
@@ -44,6 +47,17 @@ async def recent_messages(
                     break
     for message in sorted(found, key=lambda message: message.id):
         yield message
+
+
+def _since_last_reply(
+    channel: discord.TextChannel | discord.Thread, newest_first: list[discord.Message]
+) -> list[discord.Message]:
+    """What may be a follow-up in a thread that the bot is part of. Listening decides, as if it came now."""
+    if not isinstance(channel, discord.Thread):
+        return []
+    bot_id = channel.guild.me.id
+    after = list(takewhile(lambda message: message.author.id != bot_id, newest_first))
+    return after if len(after) < len(newest_first) or channel.owner_id == bot_id else []
 
 
 def _may_read(channel: discord.TextChannel | discord.Thread) -> bool:

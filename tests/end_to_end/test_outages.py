@@ -125,16 +125,17 @@ def test_mentions_that_discord_does_not_replay_are_found_after_a_fresh_connectio
     discord.until(lambda: not discord.connections, "the bot to leave")
     missed = discord.ask(BUS)
     discord.ask(BUS, thread=answered)
+    discord.say("And when does the bus leave on Monday?", thread=answered)
     chatter = discord.say(BUS)
     discord.ask("upload", files=[("lunch.md", b"Lunch is at noon.")], user=discord.admin)
     with serving(env, discord) as app:
         assert "eight" in discord.reply_to(missed)
-        discord.reply_to(answered, 2)
+        discord.reply_to(answered, 3)
         discord.until(
             lambda: [m for m in discord.bot_messages() if ": indexed" in discord.text_of(m)], "the upload"
         )
         settle(app, discord)
-    assert [len(discord.replies(message)) for message in (missed, answered, chatter)] == [1, 2, 0]
+    assert [len(discord.replies(message)) for message in (missed, answered, chatter)] == [1, 3, 0]
 
 
 def test_uploads_cannot_starve_questions(env, slack):
