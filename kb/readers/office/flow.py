@@ -12,6 +12,7 @@ from kb.readers.office.symbols import SQUARE, UNTICKED, with_crosses_as_ticks
 from kb.readers.tables import Span, table_blocks, unmarked_header_rows
 
 _MAX_HEADING_CHARS = 80
+_NO_FILL = frozenset({"", "auto", "transparent", "ffffff"})
 _CODE_STYLES = ("code", "source code", "html preformatted", "preformatted text")
 
 
@@ -70,6 +71,12 @@ def is_code_style(style_name: str) -> bool:
     return style_name.lower() in _CODE_STYLES
 
 
+def is_top_shaded(fills: list[set[str]]) -> bool:
+    """By the colours of the cells in the first three rows. Stripes would repeat the first in the third."""
+    top, *below = [{fill.lower().removeprefix("#") for fill in row} for row in fills] or [set()]
+    return bool(top) and top.isdisjoint(_NO_FILL.union(*below))
+
+
 def document_blocks(items: list[Item]) -> list[Block]:
     outer = [item for item in items if isinstance(item, Paragraph)]
     if not any(paragraph.level > 1 and paragraph.text for paragraph in outer):
@@ -119,7 +126,11 @@ def _table_blocks(table: Table, page: int | None) -> Iterator[Block]:
         bold_rows = sorted({0, *bold_rows})
     header_rows: int | None = sum(index < table.header_rows for index in kept)
     if not header_rows or header_rows == len(kept):
-        header_rows = None if 0 in bold_rows else unmarked_header_rows(grid)
+        if 0 in bold_rows:
+            header_rows = None
+        else:
+            labels_run_down = all(len(row) == 2 and _is_bold(row[:1]) for row in table.rows)
+            header_rows = 0 if labels_run_down else unmarked_header_rows(grid)
     yield from table_blocks(grid, page, header_rows, bold_rows=bold_rows, spans=spans)
     yield from item_blocks((item for p in paragraphs([table]) for item in p.attached), page)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from kb.readers.limits import check_cell_count
 from kb.readers.office.equations import mathml_text
-from kb.readers.office.flow import Cell, Item, Paragraph, Table, heading_level, is_code_style
+from kb.readers.office.flow import Cell, Item, Paragraph, Table, heading_level, is_code_style, is_top_shaded
 from kb.readers.office.lines import DELETED, HIDDEN, Line, Look
-from kb.readers.office.open_styles import Counter, Styles
+from kb.readers.office.open_styles import Counter, Style, Styles
 from kb.readers.office.package import Element, Package, attributes, local_name, whole_number
 from kb.readers.office.symbols import tick_box
 from kb.readers.omissions import Omissions
@@ -63,7 +63,7 @@ class Content:
     def table(self, element: Element, context: Context) -> Table:
         stated = attributes(element)
         table = Table([], has_styled_top=stated.get("use-first-row-styles") == "true")
-        shaded: list[bool] = []
+        fills: list[set[str]] = []
         for row, is_header in _rows(element):
             settings = attributes(row)
             if settings.get("visibility") in ("collapse", "filter"):
@@ -74,9 +74,9 @@ class Content:
             self._count_cells(times * len(cells))
             table.header_rows += is_header and table.header_rows == len(table.rows)
             table.rows += [cells] * times
-            if len(shaded) < 3:
-                shaded.append(all(map(self._is_shaded, row.iterfind("{*}table-cell"))))
-        table.has_styled_top |= shaded[:1] == [True] and not any(shaded[1:])
+            if len(fills) < 3:
+                fills.append(set(map(self._fill, row.iterfind("{*}table-cell"))))
+        table.has_styled_top |= is_top_shaded(fills)
         return table
 
     def _row(self, row: Element, context: Context) -> Iterator[Cell]:
@@ -89,7 +89,7 @@ class Content:
             )
             if local_name(cell) == "table-cell" and (len(cell) or times == 1):
                 check_cell_count(times)
-                items = self.items(cell, Context(context.look))
+                items = self.items(cell, Context(self._cell_style(cell).applied_to(context.look)))
                 yield from (Cell(column + copy, items, width, height) for copy in range(times))
             column += times
 
@@ -97,9 +97,13 @@ class Content:
         self._cells += count
         check_cell_count(self._cells)
 
-    def _is_shaded(self, cell: Element) -> bool:
-        style = self.styles.style("table-cell", attributes(cell).get("style-name"))
-        return style.settings.get("background-color", "transparent").lower() not in ("transparent", "#ffffff")
+    def _cell_style(self, cell: Element) -> Style:
+        usual = attributes(cell.getparent()).get("default-cell-style-name")
+        return self.styles.style("table-cell", attributes(cell).get("style-name", usual))
+
+    def _fill(self, cell: Element) -> str:
+        settings = self._cell_style(cell).settings
+        return settings.get("fill-color" if settings.get("fill") == "solid" else "background-color", "")
 
     def _block(self, element: Element, context: Context, label: str | None = None) -> list[Item]:
         name, stated = local_name(element), attributes(element)

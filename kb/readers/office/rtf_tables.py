@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass, field
 
-from kb.readers.office.flow import Cell, Item, Table
+from kb.readers.office.flow import Cell, Item, Table, is_top_shaded
 
 ROW_WORDS = frozenset({"trowd", "trhdr", "cellx", "clmrg", "clvmrg", "clcbpat"})
 # In twentieths of a point. The edges of one column differ by this much from row to row.
@@ -14,18 +14,20 @@ _SLACK = 60
 class RowFormat:
     """It holds for the following rows too, until another is given."""
 
-    cells: list[tuple[int, set[str]]] = field(default_factory=list)  # the right edge, and its control words
+    cells: list[tuple[int, dict[str, str]]] = field(
+        default_factory=list
+    )  # the right edge, and its control words
     is_header: bool = False
-    _pending: set[str] = field(default_factory=set)
+    _pending: dict[str, str] = field(default_factory=dict)
 
     def note(self, word: str, number: int | None) -> None:
         if word == "cellx":
             self.cells.append((number or 0, self._pending))
-            self._pending = set()
+            self._pending = {}
         elif word == "trhdr":
             self.is_header = True
         elif number != 0:
-            self._pending.add(word)
+            self._pending[word] = str(number)
 
 
 @dataclass
@@ -69,7 +71,7 @@ class OpenTable:
             row: list[Cell] = []
             column = 0
             for index, items in enumerate(contents):
-                edge, words = row_format.cells[index] if index < len(row_format.cells) else (0, set())
+                edge, words = row_format.cells[index] if index < len(row_format.cells) else (0, {})
                 width = max(bisect_left(edges, edge - _SLACK) + 1 - column, 1)
                 if "clvmrg" in words and column in above:
                     above[column].height += 1
@@ -80,6 +82,6 @@ class OpenTable:
                     row.append(above[column])
                 column += width
             table.rows.append(row)
-        shaded = [all("clcbpat" in words for _, words in row_format.cells) for row_format, _ in self.rows[:3]]
-        table.has_styled_top = shaded[0] and not any(shaded[1:])
+        fills = [{words.get("clcbpat", "") for _, words in stated.cells} for stated, _ in self.rows[:3]]
+        table.has_styled_top = is_top_shaded(fills)
         return table

@@ -108,18 +108,31 @@ def _grids(shapes: list[Shape]) -> Iterator[list[Row]]:
     bands = _split(shapes, Box.down)
     start = 0
     while start < len(bands):
-        columns, end = _split(bands[start], Box.across), start + 1
-        while len(columns) > 1 and end < len(bands) and len(shapes) <= _MAX_SHAPES:
-            wider = _split([shape for band in bands[start : end + 1] for shape in band], Box.across)
-            if len(wider) < max(len(columns), len(_split(bands[end], Box.across))):
-                break
-            if _is_footer(bands[start:end], bands[end:]):
-                break
-            columns, end = wider, end + 1
+        end = _grid_end(bands, start) if len(shapes) <= _MAX_SHAPES else start + 1
+        columns = _split(chain(*bands[start:end]), Box.across)
         yield [
             [[s for s in column if s in band] for column in columns] for band in map(set, bands[start:end])
         ]
         start = end
+
+
+def _grid_end(bands: list[list[Shape]], start: int) -> int:
+    def columns(first: int, last: int) -> int:
+        return len(_split(chain(*bands[first : last + 1]), Box.across))
+
+    def gap(above: int) -> float:
+        return around(bands[above + 1]).top - around(bands[above]).bottom
+
+    count = columns(start, start)
+    for end in range(start + 1, len(bands)):
+        if count == 1 or _is_footer(bands[start:end], bands[end:]):
+            return end
+        before, count = count, columns(start, end)
+        if count < max(before, columns(end, end)):
+            # Short headings may fit the columns above them, though their texts don't.
+            heads_next = end - start > 2 and columns(end - 1, end) == columns(end - 1, end - 1)
+            return end - (heads_next and gap(end - 1) < gap(end - 2))
+    return len(bands)
 
 
 def _is_footer(above: list[list[Shape]], rest: list[list[Shape]]) -> bool:
@@ -251,6 +264,19 @@ def _stack_parts(shapes: list[Shape], *, is_card: bool) -> Iterator[Part]:
                 for first, *rest in shape.cards:
                     yield Part([*rest], first) if rest and first.text else Part([first, *rest])
         elif is_card:
-            yield from headed(list(run))
+            for cluster in _clusters(list(run)):
+                yield from headed(cluster)
         else:
             yield Part([item for shape in run for item in shape.items])
+
+
+def _clusters(shapes: list[Shape]) -> Iterator[list[Shape]]:
+    """Cards in one column stand further apart than the lines of each."""
+    gaps = [below.box.top - above.box.bottom for above, below in pairwise(shapes)]
+    start = 0
+    for index in range(1, len(gaps) - 1):
+        is_apart = gaps[index] > 1.5 * max(gaps[index - 1], gaps[index + 1], 0) + SLACK
+        if is_apart and not _change_of_type(shapes[start], shapes[index + 1]):
+            yield shapes[start : index + 1]
+            start = index + 1
+    yield shapes[start:]

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from kb.readers.office.flow import Cell, Item, Table
+from kb.readers.office.flow import Cell, Item, Table, is_top_shaded
 from kb.readers.office.lines import DELETED
-from kb.readers.office.package import Element, children, whole_number
+from kb.readers.office.package import Element, attributes, children, whole_number
 from kb.readers.office.word_styles import OFF, Styles, W, is_on, value
 from kb.readers.omissions import Omissions
 
@@ -16,7 +16,7 @@ def read_table(
 ) -> Table:
     table = Table([])
     above: dict[int, Cell] = {}
-    shaded = []
+    fills = []
     for row in _inside(element, f"{W}tr"):
         settings = row.find(f"{W}trPr")
         if value(settings, "del") or is_on(settings, "hidden"):
@@ -41,9 +41,8 @@ def read_table(
             column += width
         table.rows.append(cells)
         if len(table.rows) <= 3:
-            shaded.append(all(map(_is_shaded, _inside(row, f"{W}tc"))))
-    is_only_top_shaded = shaded[:1] == [True] and not any(shaded[1:])
-    table.has_styled_top = is_only_top_shaded or _style_sets_off_top(element.find(f"{W}tblPr"), styles)
+            fills.append(set(map(_fill, _inside(row, f"{W}tc"))))
+    table.has_styled_top = is_top_shaded(fills) or _style_sets_off_top(element.find(f"{W}tblPr"), styles)
     return table
 
 
@@ -59,9 +58,8 @@ def _continues(properties: Element, merge: str) -> bool:
     return value(properties, merge) not in (None, "restart")
 
 
-def _is_shaded(cell: Element) -> bool:
-    shading = cell.find(f"{W}tcPr/{W}shd")
-    return shading is not None and shading.get(f"{W}fill", "auto").lower() not in ("auto", "ffffff")
+def _fill(cell: Element) -> str:
+    return attributes(cell.find(f"{W}tcPr/{W}shd")).get("fill", "")
 
 
 def _style_sets_off_top(properties: Element, styles: Styles) -> bool:

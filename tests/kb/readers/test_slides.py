@@ -147,6 +147,14 @@ def test_headings_that_overlap(width, top):
     assert body(deck) == [f"{name}: {CARDS[name]}" for name in ("Basic", "Team")]
 
 
+def test_short_headings_of_a_second_row_that_is_set_between_the_first():
+    deck, slide = one_slide()
+    for (name, text), place in zip(CARDS.items(), [(0, 2), (3.2, 2), (1.6, 4), (4.8, 4)], strict=True):
+        text_box(slide.shapes, name, place[0] + 1, place[1], 0.8, bold=True)
+        text_box(slide.shapes, text, place[0], place[1] + 0.5, 2.2 if place[1] == 2 else 3.1)
+    assert body(deck) == [f"{name}: {text}" for name, text in CARDS.items()]
+
+
 def test_the_outer_bullet_of_a_column_heads_the_inner_ones():
     deck, slide = one_slide(layout=3)
     for index, text in ((1, "Pros\nCheap"), (2, "Cons\nSmall")):

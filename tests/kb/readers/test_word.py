@@ -312,6 +312,21 @@ def test_each_value_in_a_table_is_under_its_own_labels():
     ]
 
 
+def test_bold_labels_down_the_side_are_not_a_header_row():
+    rows = (row(run("Tutor", b=1), "Dr Lee"), row(run("Room", b=1), "B12"))
+    assert texts("a.docx", docx(table(2, *rows))) == ["Tutor: Dr Lee", "Room: B12"]
+
+
+@pytest.mark.parametrize(
+    ("fills", "first"),
+    [(("224488", "DDEEFF", "auto"), "Role: Chair | Name: Ann"), (("DDEEFF", "auto", "DDEEFF"), "Role: Name")],
+)
+def test_a_first_row_in_a_colour_of_its_own_is_a_header_but_a_stripe_is_not(fills, first):
+    lines = zip(fills, [("Role", "Name"), ("Chair", "Ann"), ("Clerk", "Bo")], strict=True)
+    rows = (row(*cells).replace("<w:tcPr>", f'<w:tcPr><w:shd w:fill="{fill}"/>') for fill, cells in lines)
+    assert texts("a.docx", docx(table(2, *rows)))[0] == first
+
+
 def test_a_row_that_starts_further_in_keeps_its_columns():
     rows = (
         row("Day", "Opens", "Closes", tblHeader=1),
