@@ -8,7 +8,8 @@ Stretch = tuple[int, int]
 
 _KEY_START = re.compile(
     r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
-    r"(?:(?:\s|\\n)+(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,60})*"
+    r"(?:(?:\s|\\n)+(?:Proc-Type|DEK-Info|Version|Comment):"
+    r"(?: (?![A-Za-z0-9+/]{40}|DEK-Info)[^\s\\]{1,60}){1,10})*"
     r"|Private-Lines: \d+"
 )
 # Lines of base64, however they were broken, quoted or escaped. A short piece is the last line.

@@ -8,7 +8,7 @@ from collections import deque
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from core.language.text import counted
+from core.language.text import counted, words
 from kb.readers.blocks import Reading
 from kb.secret_shapes import credentials, is_for_everyone, private_keys
 
@@ -95,7 +95,7 @@ def _is_settings(file: str) -> bool:
 def _is_key(file: str, text: str) -> bool:
     if not any(private_keys(text)):
         return False
-    is_all_there_is = len(_ARMOUR.sub("", text).split()) < 10 and not _PROSE_FILE.fullmatch(file)
+    is_all_there_is = len(words(_ARMOUR.sub("", text))) < (1 if _PROSE_FILE.fullmatch(file) else 10)
     return is_all_there_is or text.startswith("PuTTY-User-Key-File") or bool(_SETTINGS_FILE.fullmatch(file))
 
 

@@ -1,17 +1,22 @@
 """The places that a knowledge base's documents are read from again and again."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 from uuid import UUID, uuid4
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from core import clock
-from core.store import knowledge_bases, publishing, versions
+from core.store import knowledge_bases, publishing, tables, versions
 from core.store.tables import sources
 
 SourceKind = Literal["folder", "git", "web"]
+
+_UNFINISHED = "This sync has not ended yet."
+# A scheduled sync that has not ended by then is taken to have been cut short. A second one does no harm.
+_UNFINISHED_FOR = timedelta(hours=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +68,31 @@ def claim(connection: Connection, source_id: UUID, before: datetime) -> StoredSo
     row = connection.execute(
         update(sources)
         .where(sources.c.id == source_id, _is_due(before))
-        .values(synced_at=clock.now())
+        .values(synced_at=clock.now(), error=_UNFINISHED)
         .returning(sources)
     ).first()
     return StoredSource(**row._asdict()) if row else None
+
+
+def stand_ins(connection: Connection, source: StoredSource) -> list[versions.Version]:
+    """The uploads that have replaced documents of this source."""
+    named = select(tables.documents.c.filename).filter_by(kb_id=source.kb_id, stands_in_for=source.id)
+    names = connection.scalars(named).all()
+    found = (version for name in names for version in versions.under_name(connection, source.kb_id, name))
+    return [version for version in found if version.stands_in_for == source.id and not version.source_id]
+
+
+def note_missing(connection: Connection, source_id: UUID, names: Collection[str]) -> dict[str, datetime]:
+    """Record that just these documents are missing now, and return since when each has been."""
+    column, now = tables.documents.c, clock.now()
+    noted = select(column.filename, column.missing_since).where(column.missing_since.is_not(None))
+    before = {
+        row.filename: row.missing_since for row in connection.execute(noted.filter_by(source_id=source_id))
+    }
+    for name in before.keys() ^ set(names):
+        own = update(tables.documents).filter_by(source_id=source_id, filename=name)
+        connection.execute(own.values(missing_since=None if name in before else now))
+    return {name: before.get(name, now) for name in names}
 
 
 def remove(connection: Connection, source: StoredSource) -> None:
@@ -74,8 +100,11 @@ def remove(connection: Connection, source: StoredSource) -> None:
     knowledge_bases.lock(connection, source.kb_id)
     for filename in {version.filename for version in versions.from_source(connection, source.id)}:
         publishing.remove_own(connection, source.kb_id, filename, source.id)
+    standing_in = update(tables.documents).filter_by(kb_id=source.kb_id, stands_in_for=source.id)
+    connection.execute(standing_in.values(stands_in_for=None, source_hash=None))
     connection.execute(delete(sources).filter_by(id=source.id))
 
 
 def _is_due(before: datetime) -> ColumnElement[bool]:
-    return func.coalesce(sources.c.synced_at, sources.c.created_at) < before
+    was_cut_short = (sources.c.error == _UNFINISHED) & (sources.c.synced_at < clock.now() - _UNFINISHED_FOR)
+    return (func.coalesce(sources.c.synced_at, sources.c.created_at) < before) | was_cut_short

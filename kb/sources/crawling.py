@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from core.errors import FootnoteError
 from kb.readers.limits import MAX_FILE_BYTES, MEGABYTE
 from kb.sources.fetching import USER_AGENT, Fetcher, Response, UnreachableError
-from kb.sources.listing import DeclinedError, GoneError
+from kb.sources.listing import DeclinedError, GoneError, MissingError
 from kb.sources.locations import web_address
 
 MAX_REDIRECTS = 10
@@ -33,6 +33,7 @@ _SIGN_IN = re.compile(r"\b(?:log[-_]?in|sign[-_]?in|sso|oauth2?|saml|authorize)\
 class Page:
     url: str  # after redirects
     content_type: str
+    charset: str | None
     body: bytes
 
 
@@ -46,14 +47,16 @@ class Crawler:
 
     def get(self, url: str) -> Page:
         final, response = self._follow(url, MAX_FILE_BYTES, obeying=True)
-        if response.status in (404, 410):
-            raise GoneError(f"There is no such page (HTTP {response.status}).")
+        if response.status == 410:
+            raise GoneError("The page is gone for good (HTTP 410).")
+        if response.status == 404:
+            raise MissingError("There is no such page (HTTP 404).")
         to_sign_in = _SIGN_IN.search(urlsplit(final).path) and not _SIGN_IN.search(urlsplit(url).path)
         if response.status in (401, 403) or to_sign_in:
             raise FootnoteError("The site wants a sign-in or refuses robots; save the page and add the file.")
         if response.status != 200:
             raise FootnoteError(f"The site answered HTTP {response.status}; try again later.")
-        return Page(final, response.content_type, response.body)
+        return Page(final, response.content_type, response.charset, response.body)
 
     def _follow(self, url: str, max_bytes: int, *, obeying: bool) -> tuple[str, Response]:
         for _ in range(MAX_REDIRECTS + 1):

@@ -35,6 +35,7 @@ class UnreachableError(FootnoteError):
 class Response:
     status: int
     content_type: str
+    charset: str | None
     redirect: str | None
     body: bytes  # only with status 200
 
@@ -67,7 +68,10 @@ class Fetcher:
         redirect = reply.headers["Location"] if reply.status in (301, 302, 303, 307, 308) else None
         # Headers are read as Latin-1, but servers write addresses in UTF-8.
         redirect = redirect and quote(redirect, safe=punctuation, encoding="latin-1")
-        return Response(reply.status, reply.headers.get_content_type(), redirect, body)
+        headers = reply.headers
+        return Response(
+            reply.status, headers.get_content_type(), headers.get_content_charset(), redirect, body
+        )
 
     def _request(self, url: str) -> Request:
         parts, home = urlsplit(url), self._home

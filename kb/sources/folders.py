@@ -1,39 +1,90 @@
 """A folder on this machine as a source."""
 
 import os
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from core.errors import FootnoteError
+from core.errors import FootnoteError, UnreadableFileError
 from core.language.text import clean
-from kb.files import document_name, is_wanted, read_file, skipped_warning
-from kb.readers import is_supported
-from kb.sources.listing import Entry, Listing
+from kb.files import document_name, is_clutter, is_environment, is_wanted, read_file
+from kb.readers.selection import HIDDEN, skipped_among
+from kb.secrets import why_secret
+from kb.sources.ignoring import Ignored
+from kb.sources.listing import ENVIRONMENT, IGNORED, Entry, Listing
+
+_LINK = "linked to a folder, to somewhere outside or to what is skipped"
+# What `python -m venv .` or conda puts beside the documents.
+_ENVIRONMENT_PARTS = ("bin", "conda-meta", "etc", "include", "lib", "lib64", "pyvenv.cfg", "scripts", "share")
 
 
-def list_folder(root: Path) -> Listing:
+def list_folder(root: Path, home: Path) -> Listing:
+    """`home` is Footnote's own folder, which holds the text of every knowledge base."""
+    listing = Listing()
     try:
-        os.scandir(root).close()
+        root = root.resolve()
+        paths = {path: _name(root, path) for path in _walk(root, home.resolve(), listing)}
     except OSError as error:
         raise FootnoteError(f"The folder can't be read on this machine ({error.strerror}).") from error
-    listing = Listing()
-    skipped = []
-
-    def note_failure(error: OSError) -> None:
-        listing.failures.append(f"Can't read {clean(error.filename)} ({error.strerror}).")
-
-    for folder, subfolders, files in os.walk(root, onerror=note_failure):
-        subfolders[:] = sorted(filter(is_wanted, subfolders))
-        for file in sorted(filter(is_wanted, files)):
-            path = Path(folder, file)
-            name = document_name(path.relative_to(root).as_posix())
-            if is_supported(file):
-                listing.entries.append(Entry(name, None, partial(_read, name, path)))
-            else:
-                skipped.append(name)
-    if skipped:
-        listing.warnings.append(skipped_warning(skipped))
+    listing.skipped |= skipped_among(paths.values())
+    paths = {path: name for path, name in paths.items() if name not in listing.skipped}
+    for path, name in paths.items():
+        target = Path(os.path.realpath(path)) if path.is_symlink() else path
+        # A broken link inside the folder fails, as any file that can't be read does.
+        is_broken = target != path and target.is_relative_to(root) and not os.path.lexists(target)
+        if target == path or is_broken or (target in paths and not why_secret(target.name, b"")):
+            listing.entries.append(Entry(name, None, partial(_read, name, path)))
+        else:
+            listing.skipped[name] = _LINK
     return listing
+
+
+def _walk(root: Path, home: Path, listing: Listing) -> Iterator[Path]:
+    """The files that are neither hidden, ignored nor installed. The others are noted in the listing."""
+    waiting = [(root, Ignored.above(root))]
+    while waiting:
+        folder, ignored = waiting.pop()
+        try:
+            with os.scandir(folder) as scan:
+                children = {child.name: child.is_dir(follow_symlinks=False) for child in scan}
+            if folder != root and (folder == home or is_environment(folder.name, children)):
+                listing.skipped[f"{_name(root, folder)}/"] = ENVIRONMENT
+                continue
+            ignored = ignored.inside(folder)
+        except UnreadableFileError:
+            raise FootnoteError(
+                f"The ignore rules in {clean(str(folder))} are not text; mend them."
+            ) from None
+        except OSError as error:
+            if folder == root:
+                raise
+            listing.failures.append(f"Can't read {clean(str(error.filename or folder))} ({error.strerror}).")
+            listing.unread_folders.add(_name(root, folder))
+            continue
+        holds_environment = "pyvenv.cfg" in children or "conda-meta" in children
+        subfolders = []
+        for child, is_folder in sorted(children.items()):
+            path = folder / child
+            name = _name(root, path) + "/" * is_folder
+            if child == "node_modules" or (holds_environment and child.lower() in _ENVIRONMENT_PARTS):
+                listing.skipped[name] = ENVIRONMENT
+            elif is_clutter(child):
+                continue
+            elif not is_wanted(child):
+                listing.skipped[name] = HIDDEN
+            elif ignored.has(path, is_folder=is_folder):
+                listing.skipped[name] = IGNORED
+            elif is_folder:
+                subfolders.append((path, ignored))
+            elif os.path.isdir(path):  # noqa: PTH112  (it never raises)
+                listing.skipped[name] = _LINK
+            else:
+                yield path
+        waiting.extend(reversed(subfolders))
+
+
+def _name(root: Path, path: Path) -> str:
+    return document_name(path.relative_to(root).as_posix())
 
 
 def _read(name: str, path: Path) -> tuple[str, bytes]:

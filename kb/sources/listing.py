@@ -5,9 +5,17 @@ from dataclasses import dataclass, field
 
 from core.errors import FootnoteError
 
+# Why a file was skipped, besides the readers' reasons. Each finishes "Skipped 3 files ...".
+IGNORED = "that git ignores"
+ENVIRONMENT = "of installed packages or a program's own data"
+
 
 class GoneError(FootnoteError):
-    """The source lists a document, yet says positively that it no longer exists."""
+    """The source says positively that a document no longer exists."""
+
+
+class MissingError(FootnoteError):
+    """A document is not at its address. It may be gone, or the server may be set up wrongly."""
 
 
 class DeclinedError(FootnoteError):
@@ -25,7 +33,9 @@ class Entry:
 @dataclass(slots=True)
 class Listing:
     entries: list[Entry] = field(default_factory=list)
-    unread_urls: set[str] = field(default_factory=set)  # listed, but past the page limit
+    # What must not be indexed, and why. A folder's name ends in a slash.
+    skipped: dict[str, str] = field(default_factory=dict)
+    unread_urls: set[str] = field(default_factory=set)  # may exist, but are past the page limit
+    unread_folders: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
-    # Parts that could not be listed. While there is one, a missing document may still exist.
-    failures: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)  # of parts that could not be listed

@@ -1,118 +1,213 @@
 """Making a source's documents match its listing."""
 
-from collections import Counter
-from collections.abc import Callable
-from pathlib import PurePosixPath
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from core.errors import FootnoteError, UnreadableFileError
-from core.store import documents, publishing, versions
+from core.language.text import counted
+from core.store import documents, sources, versions
 from core.store.database import Database
 from core.store.documents import Origin
 from core.store.sources import StoredSource
 from core.store.versions import Version
-from kb.files import document_name
 from kb.ingest import Ingested, Ingester, not_received
-from kb.progress import Progress, part_of
-from kb.readers.archives import is_archive
-from kb.sources.listing import DeclinedError, Entry, GoneError, Listing
+from kb.progress import Progress, part_of, unwatched
+from kb.readers.selection import reason_if_refused, skipped_warnings
+from kb.secrets import why_secret
+from kb.sources.claims import Claims, stand_in_remark, stored_passages
+from kb.sources.listing import DeclinedError, Entry, GoneError, Listing, MissingError
 from kb.sources.locations import shown
+from kb.sources.naming import Names
+from kb.sources.notices import Change, change_to, may_be_notice, notices_among
+from kb.sources.removal import DOUBT_HOURS, Findings, Removal, remove_vanished
 from kb.sources.reports import SyncReport
 
 OnDocument = Callable[[Ingested], None]
 
 
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """What a source has here. Take it before the listing, or what another sync adds looks gone."""
+
+    versions: list[Version]
+    stand_ins: dict[str, Version]
+    unchanged: dict[tuple[str, str | None, str], Ingested]  # by name, address and hash
+
+    @property
+    def urls(self) -> set[str]:
+        return {version.url for version in self.versions if version.url}
+
+
+def stored_from(database: Database, source: StoredSource) -> Stored:
+    with database.read() as connection:
+        indexed = versions.indexed_from(connection, source.id)
+        stand_ins = sources.stand_ins(connection, source)
+        return Stored(
+            versions.from_source(connection, source.id),
+            {version.filename: version for version in stand_ins},
+            {key: Ingested(document, unchanged=True) for key, document in indexed.items()},
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class _ShortPage:
+    """It waits until the other pages show whether it is a notice."""
+
+    entry: Entry
+    packed: bytes
+    change: Change
+
+
 class Mirror:
     """One reading of one source."""
 
-    def __init__(self, database: Database, ingester: Ingester, source: StoredSource, *, asked: bool) -> None:
-        """`asked`: someone is adding it just now, so it replaces uploads as any added file does."""
+    def __init__(
+        self,
+        database: Database,
+        ingester: Ingester,
+        source: StoredSource,
+        stored: Stored,
+        listing: Listing,
+        *,
+        asked: bool,
+    ) -> None:
+        """`asked`: someone is adding it just now, so a new version replaces an upload."""
         self._database = database
         self._ingester = ingester
         self._source = source
+        self._stored = stored
+        self._listing = listing
         self._asked = asked
-        # Taken before the listing, so that what another sync adds meanwhile is not taken for gone.
-        with database.read() as connection:
-            self._known = versions.from_source(connection, source.id)
-            self._indexed = versions.indexed_from(connection, source.id)
-        self._live = {version.filename for version in self._known if version.status == "indexed"}
-        self._present: set[str] = set()
-        self._unread: list[Entry] = []
+        self._live = {version.filename for version in stored.versions if version.status == "indexed"}
+        self._live_at: defaultdict[str | None, list[str]] = defaultdict(list)
+        for version in stored.versions:
+            if version.status == "indexed":
+                self._live_at[version.url].append(version.filename)
+        listed = {*(entry.name for entry in listing.entries), *listing.skipped}
+        self._names = Names(
+            source.location, listed, [*(v.filename for v in stored.versions), *stored.stand_ins]
+        )
+        self._claims = Claims(database, source, self._names, ingester.text_of, asked=asked)
+        self._found = Findings()
+        self._seen: set[str] = set()
+        self._short: dict[str, _ShortPage] = {}
         self._counts: Counter[str] = Counter()
         self._failures: list[str] = []
         self._warnings: list[str] = []
 
-    @property
-    def known_urls(self) -> set[str]:
-        return {version.url for version in self._known if version.url}
-
-    def apply(self, listing: Listing, progress: Progress, on_document: OnDocument) -> SyncReport:
-        for number, entry in enumerate(listing.entries):
-            step = part_of(progress, number, len(listing.entries))
-            for result in self._take(entry, step):
-                self._count(result)
-                on_document(result)
-            step(1)
-        # If not one document could be read, the source is more likely broken than emptied.
-        if self._counts and not listing.failures:
-            self._counts["removed"] = self._remove_vanished(listing)
-        counts = self._counts
+    def apply(self, progress: Progress, on_document: OnDocument) -> SyncReport:
+        for result in self._results(progress):
+            self._count(result)
+            on_document(result)
+        listing, counts = self._listing, self._counts
+        self._found.read = counts.total()
+        removal = remove_vanished(
+            self._database, self._source, self._stored.versions, self._names, listing, self._found
+        )
+        failures = (*dict.fromkeys(listing.failures), *self._failures)
+        warnings = (*listing.warnings, *self._warnings, *skipped_warnings(listing.skipped))
+        doubt = self._doubt(removal)
         return SyncReport(
             shown(self._source.location),
             added=counts["added"],
             updated=counts["updated"],
             unchanged=counts["unchanged"],
-            removed=counts["removed"],
-            failures=(*dict.fromkeys(listing.failures), *self._failures),
-            warnings=(*listing.warnings, *self._warnings),
-            error=None if counts else self._why_nothing(listing),
+            removed=len(removal.removed & self._live),
+            failures=(*failures, *doubt),
+            warnings=warnings,
+            error=None if counts else self._why_nothing(failures, warnings, removal),
         )
+
+    def _results(self, progress: Progress) -> Iterator[Ingested]:
+        for number, entry in enumerate(self._listing.entries):
+            step = part_of(progress, number, len(self._listing.entries))
+            yield from self._take(entry, step)
+            step(1)
+        changes = {name: page.change for name, page in self._short.items()}
+        notices = notices_among(changes, len(self._live), len(self._found.missing))
+        for name, page in self._short.items():
+            if page.change.says == "not found":
+                yield from self._not_read(page.entry, MissingError("The site says that it has no such page."))
+            elif name in notices:
+                notice = FootnoteError(
+                    "The site shows a notice in its place, such as one of maintenance or a sign-in, so"
+                    " nothing was changed; if that is meant, remove the document and sync again."
+                )
+                yield from self._not_read(page.entry, notice)
+            else:
+                yield from self._add(page.entry, name, zlib.decompress(page.packed), unwatched)
 
     def _take(self, entry: Entry, progress: Progress) -> list[Ingested]:
         try:
             name, content = entry.read()
         except FootnoteError as error:
-            if not isinstance(error, GoneError):
-                self._unread.append(entry)
-            if isinstance(error, GoneError | DeclinedError):
-                self._warnings.append(f"{entry.name}: {error}")
-                return []
-            return [not_received(self._source.kb_id, entry.name, error)]
-        if name in self._present:
+            return self._not_read(entry, error)
+        if reason := why_secret(name, content):
+            return self._not_read(entry, GoneError(reason))
+        if name in self._seen:
             clash = UnreadableFileError("Another document of this source has the same name; rename one.")
             if self._source.kind != "web":
                 return [not_received(self._source.kb_id, name, clash)]
             self._warnings.append(f"{entry.url}: It has the same name as another page, and was left out.")
             return []
-        if same := self._indexed.get((name, entry.url, documents.hash_of(content))):
+        self._seen.add(name)
+        stored_as = self._names.stored_as(name) or name
+        if same := self._stored.unchanged.get((stored_as, entry.url, documents.hash_of(content))):
             # Most of a source is as it was, and that needs no SQL.
-            self._present.add(name)
-            return [Ingested(same, unchanged=True)]
+            self._found.present.add(stored_as)
+            return [same]
+        if self._source.kind == "web" and self._live and may_be_notice(content):
+            passages = stored_passages(self._database, self._source, self._live_at[entry.url])
+            # Without its headings, which a notice may well keep.
+            before = "\n".join(passage.content for passage in passages)
+            if change := change_to(self._ingester.text_of(name, content), content, before):
+                self._short[name] = _ShortPage(entry, zlib.compress(content), change)
+                return []
         return self._add(entry, name, content, progress)
 
+    def _not_read(self, entry: Entry, error: FootnoteError) -> list[Ingested]:
+        found = self._found
+        kinds: dict[type, list[Entry]] = {GoneError: found.gone, MissingError: found.missing}
+        kinds.get(type(error), found.unread).append(entry)
+        if not isinstance(error, GoneError | MissingError | DeclinedError):
+            return [not_received(self._source.kb_id, entry.name, error)]
+        self._warnings.append(f"{entry.name}: {error}")
+        return []
+
     def _add(self, entry: Entry, name: str, content: bytes, progress: Progress) -> list[Ingested]:
-        source, zipped = self._source, is_archive(name, content)
-        with self._database.read() as connection:
-            under_name = versions.under_name(connection, source.kb_id, name, members=zipped)
-            under_spare = versions.under_name(connection, source.kb_id, self._spare(name), members=zipped)
-        others = [v for v in under_name if v.source_id != source.id and v.status != "error"]
-        content_hash = documents.hash_of(content) if others else None
-        copies = [v for v in others if v.content_hash == content_hash or (v.url and v.url == entry.url)]
-        replaces_upload = (self._asked or bool(copies)) and not any(v.source_id for v in others)
-        if any(version.source_id == source.id for version in under_spare):
-            name = self._spare(name)
-        elif others and not replaces_upload:
-            if copies:  # Another source has this very document, and goes on looking after it.
-                self._counts["unchanged"] += 1
-                self._warnings.append(f"{name}: Another source already provides it.")
-                return []
-            self._warnings.append(f"{name}: The name is taken, so it is stored as {self._spare(name)}.")
-            name = self._spare(name)
-        origin = Origin(source.id, entry.url, replaces_upload)
-        results = self._ingester.add(source.kb_id, name, content, progress, origin=origin)
-        self._present.update(result.document.filename for result in results)
-        if any(result.document.error and result.document.filename == name for result in results):
-            self._unread.append(entry)
+        source, claim = self._source, self._claims.of(name, entry.url, content)
+        if claim.name is None:
+            self._counts["unchanged"] += 1
+            self._warnings += filter(None, [claim.remark])
+            return []
+        origin = Origin(source.id, entry.url, claim.replaces_upload)
+        # A picture in a folder may be a scanned notice or a logo.
+        excuse = reason_if_refused(name) if source.kind == "folder" and claim.name not in self._live else None
+        results = self._ingester.add(
+            source.kb_id, claim.name, content, progress, origin=origin, tentative=bool(excuse)
+        )
+        self._found.present.update(result.document.filename for result in results)
+        if not any(result.document.error and result.document.filename == claim.name for result in results):
+            self._warnings += filter(None, [claim.remark])
+            return [result for result in results if not self._has_stand_in(result)]
+        self._found.unread.append(entry)
+        if not content.strip():
+            self._found.emptied.append(entry)
+        if excuse:
+            self._listing.skipped[name] = excuse
+            return []
         return results
+
+    def _has_stand_in(self, member: Ingested) -> bool:
+        """A zip's members are not known before it is unpacked, so one is refused, which is no failure."""
+        stand_in = self._stored.stand_ins.get(member.document.filename)
+        if stand_in is None or not member.document.error:
+            return False
+        self._counts["unchanged"] += 1
+        self._warnings.append(stand_in_remark(stand_in))
+        return True
 
     def _count(self, result: Ingested) -> None:
         name = result.document.filename
@@ -124,29 +219,21 @@ class Mirror:
                 "unchanged" if result.unchanged else "updated" if name in self._live else "added"
             ] += 1
 
-    def _remove_vanished(self, listing: Listing) -> int:
-        urls = listing.unread_urls | {entry.url for entry in self._unread if entry.url}
-        # A page is known by its address, a file by its name, and a zip's members by the zip's.
-        files = [] if self._source.kind == "web" else [entry.name for entry in self._unread]
-        folders = tuple(f"{name}/" for file in files for name in (file, self._spare(file)))
+    def _doubt(self, removal: Removal) -> list[str]:
+        if not (count := len(removal.doubted & self._live)):
+            return []
+        return [
+            f"Kept {counted(count, 'missing document')}, to go if still missing after {DOUBT_HOURS} hours."
+        ]
 
-        def may_exist(version: Version) -> bool:
-            name = version.filename
-            return name in self._present or version.url in urls or f"{name}/".startswith(folders)
-
-        vanished = {version.filename for version in self._known if not may_exist(version)}
-        for name in vanished:
-            with self._database.write() as connection:
-                publishing.remove_own(connection, self._source.kb_id, name, self._source.id)
-        return len(vanished & self._live)
-
-    def _spare(self, name: str) -> str:
-        """The name for a document whose own is taken, such as "README (week-2).md"."""
-        path = PurePosixPath(name)
-        label = PurePosixPath(shown(self._source.location).partition("?")[0]).name.removesuffix(".git")
-        return document_name(str(path.with_name(f"{path.stem} ({label}){path.suffix}")))
-
-    def _why_nothing(self, listing: Listing) -> str:
-        kept = " Nothing was removed." if self._live else ""
-        causes = [*listing.failures, *self._failures, *self._warnings]
-        return (f"No document could be read. {causes[0]}" if causes else "There is no document in it.") + kept
+    def _why_nothing(
+        self, failures: tuple[str, ...], warnings: tuple[str, ...], removal: Removal
+    ) -> str | None:
+        is_wanted_anew = self._asked and not removal.removed
+        if not (failures or self._live - removal.removed or is_wanted_anew):
+            return None  # All that it had is rightly gone.
+        causes = [*failures, *warnings]
+        cause = f"No document could be read. {causes[0]}" if causes else "There is no document in it."
+        if count := len(removal.removed & self._live):
+            return f"{cause} Removed {counted(count, 'document')}."
+        return f"{cause} Nothing was removed." if self._live else cause

@@ -8,7 +8,8 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -18,10 +19,11 @@ from urllib.parse import quote, unquote
 from core.errors import FootnoteError
 from core.language.text import clean, one_line, shorten
 from kb.child_processes import kill_group
-from kb.files import document_name, is_wanted, skipped_warning
+from kb.files import document_name, is_clutter, is_environment, is_wanted
 from kb.readers import is_supported
 from kb.readers.limits import MEGABYTE, check_byte_count
-from kb.sources.listing import Entry, Listing
+from kb.readers.selection import HIDDEN, LINK, UNSUPPORTED
+from kb.sources.listing import ENVIRONMENT, Entry, Listing
 from kb.sources.locations import FORGE_PAGE, shown
 
 GIT_SECONDS = 600
@@ -56,19 +58,15 @@ def list_repository(location: str) -> Iterator[Listing]:
         clone = Path(scratch)
         _clone(remote, branch, clone)
         branch = branch or _git(clone, "branch", "--show-current").decode(errors="replace").strip() or "HEAD"
+        files = {path.removeprefix(folder): rest for path, *rest in _files(clone) if path.startswith(folder)}
         listing = Listing()
-        skipped = []
-        for path, blob, size in _files(clone):
-            if not path.startswith(folder) or not all(map(is_wanted, path.removeprefix(folder).split("/"))):
-                continue
-            name = document_name(path.removeprefix(folder))
-            if is_supported(name):
-                read = partial(_read, clone, name, blob, size)
-                listing.entries.append(Entry(name, file_url(remote, branch, path), read))
+        for path in _documents(files, listing.skipped):
+            name, (mode, blob, size) = document_name(path), files[path]
+            if mode in _ORDINARY_FILES:
+                read = partial(_read, clone, name, blob, int(size))
+                listing.entries.append(Entry(name, file_url(remote, branch, folder + path), read))
             else:
-                skipped.append(name)
-        if skipped:
-            listing.warnings.append(skipped_warning(skipped))
+                listing.skipped[name] = LINK
         yield listing
 
 
@@ -92,15 +90,43 @@ def _clone(remote: str, branch: str | None, clone: Path) -> None:
     _git(clone, "clone", *options, "--", public, ".", variables=credentials if public != remote else None)
 
 
-def _files(clone: Path) -> Iterator[tuple[str, str, int]]:
-    """The path, object id and size of each. A repository with no commit has none."""
+def _files(clone: Path) -> Iterator[tuple[str, str, str, str]]:
+    """The path, mode, object id and size of each. A repository with no commit has none."""
     if not _git(clone, "rev-list", "--all", "--max-count=1"):
         return
     for line in _git(clone, "ls-tree", "-r", "-l", "-z", "HEAD").decode(errors="replace").split("\0")[:-1]:
         details, _, path = line.partition("\t")
         mode, _, blob, size = details.split()
-        if mode in _ORDINARY_FILES:
-            yield path, blob, int(size)
+        yield path, mode, blob, size
+
+
+def _documents(paths: Collection[str], skipped: dict[str, str]) -> Iterator[str]:
+    """The paths to read. Why the others are not is noted in `skipped`."""
+    children: defaultdict[str, set[str]] = defaultdict(set)
+    for path in paths:
+        for folder, name in _steps(path):
+            children[folder].add(name)
+    environments = {f for f, names in children.items() if f and is_environment(f.split("/")[-2], names)}
+    for path in paths:
+        for folder, name in _steps(path):
+            step = folder + name + "/" * (folder + name != path)
+            if step in environments or not is_wanted(name):
+                if step in environments or not is_clutter(name):
+                    skipped[document_name(step)] = ENVIRONMENT if step in environments else HIDDEN
+                break
+        else:
+            if is_supported(path):
+                yield path
+            else:
+                skipped[document_name(path)] = UNSUPPORTED
+
+
+def _steps(path: str) -> Iterator[tuple[str, str]]:
+    """For "a/b.md": ("", "a") and ("a/", "b.md")."""
+    folder = ""
+    for name in path.split("/"):
+        yield folder, name
+        folder += f"{name}/"
 
 
 def _read(clone: Path, name: str, blob: str, size: int) -> tuple[str, bytes]:

@@ -23,7 +23,7 @@ from kb.sources.fetching import Fetcher
 from kb.sources.folders import list_folder
 from kb.sources.listing import Listing
 from kb.sources.locations import locate, shown
-from kb.sources.mirroring import Mirror, OnDocument
+from kb.sources.mirroring import Mirror, OnDocument, stored_from
 from kb.sources.reports import SyncReport
 from kb.sources.repositories import list_repository
 from kb.sources.sites import list_site
@@ -40,6 +40,7 @@ class Sources:
         self._database = database
         self._ingester = ingester
         self._settings = settings.sources
+        self._home = settings.home
 
     def add(
         self,
@@ -127,16 +128,17 @@ class Sources:
     ) -> SyncReport:
         with self._database.write() as connection:
             sources.mark_started(connection, source.id)
-        mirror = Mirror(self._database, self._ingester, source, asked=asked)
+        stored = stored_from(self._database, source)
         try:
-            with self._list(source, mirror.known_urls) as listing:
-                return mirror.apply(listing, progress, on_document)
+            with self._list(source, stored.urls) as listing:
+                mirror = Mirror(self._database, self._ingester, source, stored, listing, asked=asked)
+                return mirror.apply(progress, on_document)
         except FootnoteError as error:
             return SyncReport(shown(source.location), error=str(error))
 
     def _list(self, source: StoredSource, known_urls: set[str]) -> AbstractContextManager[Listing]:
         if source.kind == "folder":
-            return nullcontext(list_folder(Path(source.location)))
+            return nullcontext(list_folder(Path(source.location), self._home))
         if source.kind == "git":
             return list_repository(source.location)
         fetcher = Fetcher(source.location, None if source.trusted else self._settings.allowed_hosts)

@@ -25,6 +25,7 @@ def armoured(body, kind="RSA PRIVATE KEY"):
 
 LINES = textwrap.wrap(b64encode(_chance.randbytes(610)).decode(), 64)
 KEY = armoured("\n".join(LINES))
+ENCRYPTED = armoured("Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,4EC2\n\n" + "\n".join(LINES))
 GITHUB = "ghp" + "_" + token(36)
 AWS = token(40)
 
@@ -33,7 +34,7 @@ SECRET_FILES = {
     "Credentials.JSON": "{}",
     ".env.production": "A=1",
     "id_ed25519": "",
-    "notes.txt": KEY,
+    "notes.md": KEY,
     "from-powershell.txt": KEY.replace("\n", "\r\n").encode("utf-16"),
     "bundle.txt": armoured("\n".join(LINES), "CERTIFICATE") + KEY,
     "project-4711.json": json.dumps({"type": "service_account", "private_key": KEY}),
@@ -86,12 +87,13 @@ def test_examples_and_passwords_for_everyone_are_content(name):
     [
         ("deploy.md", f"Before.\n\n```\n{KEY}```\n\nUse {GITHUB}. After.", [*LINES, GITHUB]),
         ("deploy.md", "Before.\n\n" + KEY.replace("\n", "\n\n") + "After.", LINES),
+        ("deploy.html", f"<p>Before.<p>{ENCRYPTED}<p>After.", LINES),
         ("deploy.pdf", make_pdf(["Before.", f"Use {GITHUB}", "After."]), [GITHUB]),
         ("run.md", f"Before. postgres://app:Sw0rdfish@db.corp/x, API key: {AWS}. After.", ["Sw0rdfish", AWS]),
         ("app.yaml", "a: Before.\ndatabase:\n  password: swordfish\nz: After.", ["swordfish"]),
         ("app.ini", "a=Before.\n[wifi]\nname=x\n[db]\npassword=hunter22\nz=After.", ["hunter22"]),
     ],
-    ids=["fenced", "a paragraph a line", "pdf", "address", "yaml", "ini"],
+    ids=["fenced", "a paragraph a line", "on one line", "pdf", "address", "yaml", "ini"],
 )
 def test_a_secret_in_a_good_document_is_blanked_and_the_rest_is_kept(name, content, secrets):
     assert why_secret(name, as_bytes(content)) is None

@@ -1,5 +1,8 @@
+from datetime import timedelta
+
 import pytest
 
+from core import clock
 from kb.sources.syncing import Sources
 from tests.kb.sources.site import Site
 
@@ -39,3 +42,14 @@ def site():
 def other_site():
     with Site() as site:
         yield site
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """Moves the clock on by some hours."""
+
+    def move(hours):
+        now = clock.now
+        monkeypatch.setattr(clock, "now", lambda: now() + timedelta(hours=hours))
+
+    return move

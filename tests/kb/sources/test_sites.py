@@ -160,7 +160,7 @@ def test_a_page_is_fetched_within_limits(site, monkeypatch, page, cause):
     monkeypatch.setattr(crawling, "MAX_FILE_BYTES", 1000)
     site.pages["/page"] = page
     crawler = Crawler(Fetcher(site.url, None))
-    with pytest.raises(crawling.GoneError):
+    with pytest.raises(crawling.MissingError):
         crawler.get(f"{site.url}/robots.txt")
     if page is drip:
         monkeypatch.setattr(fetching, "REQUEST_SECONDS", 0.1)

@@ -10,7 +10,7 @@ from core import clock
 from core.store import tables
 from kb.sources.reports import SyncReport
 from tests.helpers import add_file, execute, rows
-from tests.kb.watching import indexed, watch_embedding
+from tests.kb.watching import indexed, interrupt, watch_embedding
 from tests.samples import make_zip
 
 
@@ -79,14 +79,72 @@ def test_two_sources_keep_out_of_each_others_documents(app, follower, tmp_path):
     assert indexed(app) == {"bark.md": "Bark.", "license.md": "Free."}
 
 
-def test_adding_a_folder_replaces_an_upload_but_a_sync_never_does(app, follower, tmp_path):
-    add_file(app, "a.md", "Old apples.")
-    add_file(app, "b.md", "Uploaded bananas.")
-    folder = fill(tmp_path / "docs", {"a.md": "Apples."})
-    follower.add(folder)
-    fill(folder, {"b.md": "Bananas."})
+def test_a_folder_replaces_an_upload_only_when_it_is_added_with_a_new_version(app, follower, tmp_path):
+    add_file(app, "a.md", "Apples are picked in early May.")
+    add_file(app, "b.md", "Bananas are picked in early May.")
+    folder = fill(tmp_path / "docs", {"a.md": "Apples are picked in early June."})
+    assert "replaces the upload" in follower.add(folder).warnings[0]
+    fill(folder, {"b.md": "Bananas are picked in early June."})
     follower.sync()
-    assert indexed(app) == {"a.md": "Apples.", "b.md": "Uploaded bananas.", "b (docs).md": "Bananas."}
+    assert {name: text.split()[-1] for name, text in indexed(app).items()} == {
+        "a.md": "June.",
+        "b.md": "May.",
+        "b (docs).md": "June.",
+    }
+
+
+def test_a_file_and_a_folder_with_its_namesake_are_both_kept(app, footnote, tmp_path):
+    fill(tmp_path, {"alice/notes.md": "Cats purr.", "bob/notes.md": "Dogs bark."})
+    footnote("add", str(tmp_path / "alice/notes.md"), str(tmp_path / "bob"))
+    assert indexed(app) == {"notes.md": "Cats purr.", "notes (bob).md": "Dogs bark."}
+    # The same path is the same file, however much it has changed.
+    footnote("add", str(fill(tmp_path / "alice", {"notes.md": "Fish swim."})))
+    assert indexed(app) == {"notes.md": "Fish swim.", "notes (bob).md": "Dogs bark."}
+
+
+def test_any_number_of_folders_of_one_name_keep_their_readmes(app, follower, tmp_path):
+    parents = ["a", "b", "c", "x/c"]
+    for parent in parents:
+        assert follower.add(fill(tmp_path / parent / "docs", {"README.md": f"Of {parent}."})).added == 1
+    follower.sources.forget(follower.kb_id, str(tmp_path / "b/docs"))
+    fill(tmp_path / "x/c/docs", {"README.md": "Changed."})
+    assert all(report.ok for report in follower.sources.sync(follower.kb_id))
+    assert indexed(app) == {
+        "README.md": "Of a.",
+        "README (c docs).md": "Of c.",
+        "README (docs 2).md": "Changed.",
+    }
+
+
+def test_an_upload_stands_in_for_the_document_that_it_replaced(app, follower, tmp_path):
+    text = "The fee for the whole year is {} euros.".format
+    folder = fill(tmp_path / "docs", {"fees.md": text(10)})
+    follower.add(folder)
+    add_file(app, "fees.md", text(20))
+    report = follower.sync()
+    assert report.ok
+    assert "stands in for the source's copy;" in report.warnings[0]
+    fill(folder, {"fees.md": text(30)})
+    assert "has changed since" in follower.sync().warnings[0]
+    assert indexed(app) == {"fees.md": text(20)}
+    # Once the source has caught up, it is followed again.
+    for fee in (20, 40):
+        fill(folder, {"fees.md": text(fee)})
+        assert follower.sync().warnings == ()
+    assert indexed(app) == {"fees.md": text(40)}
+
+
+def test_a_scheduled_sync_that_was_cut_short_is_soon_due_again(app, follower, tmp_path, wait, monkeypatch):
+    follower.add(fill(tmp_path / "docs", {"a.md": "Apples."}))
+    wait(25)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("kb.sources.folders.read_file", interrupt)
+        follower.sources.sync_due()
+    assert follower.sources.sync_due() == []
+    wait(2)
+    assert len(follower.sources.sync_due()) == 1
+    wait(2)
+    assert follower.sources.sync_due() == []
 
 
 def test_a_source_that_is_forgotten_while_it_is_read_leaves_nothing(app, follower, tmp_path):
