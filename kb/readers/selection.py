@@ -13,7 +13,7 @@ from kb.readers.formats import DOC, HTML, IMAGE, LATEX, MARKDOWN, MDX, NOTEBOOK,
 UNSUPPORTED = "of an unsupported type"
 HIDDEN = "with a hidden name"
 LINK = "stored as a link"
-TOOL_FOLDER = "made by a tool"
+BY_A_TOOL = "made by a tool"
 ILLUSTRATION = "kept as artwork for the pages"
 _NO_TEXT = "with no text that could be read"
 _NO_LIBREOFFICE = "in an old Office format, which needs LibreOffice"

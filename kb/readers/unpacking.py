@@ -8,14 +8,16 @@ from zipfile import ZipFile, ZipInfo
 
 from core.errors import UnreadableFileError
 from core.language.text import clean, one_line
+from kb.files import is_environment, is_wanted
 from kb.readers import archives
 from kb.readers.limits import MAX_ARCHIVE_DEPTH, MAX_ARCHIVE_FILES, check_size
-from kb.readers.selection import HIDDEN, LINK, TOOL_FOLDER, skipped_among
+from kb.readers.selection import BY_A_TOOL, HIDDEN, LINK, skipped_among
 from kb.readers.zip_names import member_names
 
 # What a system leaves beside people's files. Nobody misses it, so it is not reported.
 _LITTER = re.compile(r"__macosx|thumbs\.db|desktop\.ini|\.ds_store|~\$.*|\._.*", re.IGNORECASE)
-_TOOL_FOLDERS = ("node_modules", "__pycache__")
+
+_Folder = dict[str, "_Folder"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,21 +81,42 @@ def _list(archive: ZipFile, prefix: str, depth: int, listing: _Listing) -> None:
 
 
 def _files(archive: ZipFile, prefix: str, skipped: dict[str, str]) -> Iterator[tuple[str, ZipInfo]]:
-    for typed, entry in zip(member_names(archive), archive.infolist(), strict=True):
-        path = one_line(clean(typed)).replace("\\", "/")
-        parts = [part for part in path.split("/") if part not in ("", ".", "..")]
-        if not parts or path.endswith("/") or any(map(_LITTER.fullmatch, parts)):
-            continue
+    paths = list(_paths(archive))
+    root: _Folder = {}
+    for parts, _ in paths:
+        folder = root
+        for part in parts:
+            folder = folder.setdefault(part, {})
+    reasons: dict[int, str | None] = {}  # worked out once for each folder
+    for parts, entry in paths:
+        folder = root
         for depth, part in enumerate(parts, start=1):
-            if part.startswith(".") or part in _TOOL_FOLDERS:
+            folder = folder[part]
+            if id(folder) not in reasons:
+                reasons[id(folder)] = _reason_to_skip(part, folder)
+            if reason := reasons[id(folder)]:
                 # A folder such as .git is named once, not for each of its files.
-                skipped[prefix + "/".join(parts[:depth])] = TOOL_FOLDER if part in _TOOL_FOLDERS else HIDDEN
+                skipped[prefix + "/".join(parts[:depth])] = reason
                 break
         else:
             if entry.external_attr >> 28 == 0xA:
                 skipped[prefix + "/".join(parts)] = LINK
             else:
                 yield prefix + "/".join(parts), entry
+
+
+def _paths(archive: ZipFile) -> Iterator[tuple[list[str], ZipInfo]]:
+    for typed, entry in zip(member_names(archive), archive.infolist(), strict=True):
+        path = one_line(clean(typed)).replace("\\", "/")
+        parts = [part for part in path.split("/") if part not in ("", ".", "..")]
+        if parts and not path.endswith("/") and not any(map(_LITTER.fullmatch, parts)):
+            yield parts, entry
+
+
+def _reason_to_skip(name: str, children: _Folder) -> str | None:
+    if name.startswith("."):
+        return HIDDEN
+    return BY_A_TOOL if not is_wanted(name) or (children and is_environment(name, children)) else None
 
 
 def _inner_zip(name: str, archive: ZipFile, entry: ZipInfo) -> ZipFile | None:

@@ -6,7 +6,7 @@ import pytest
 from core.errors import UnreadableFileError
 from kb.readers import archives, limits, unpacking
 from kb.readers.archives import is_archive
-from kb.readers.selection import HIDDEN, LINK, TOOL_FOLDER, UNSUPPORTED
+from kb.readers.selection import BY_A_TOOL, HIDDEN, LINK, UNSUPPORTED
 from kb.readers.unpacking import open_zip
 from tests.kb.readers.helpers import refusal
 from tests.samples import make_epub, make_zip
@@ -37,6 +37,7 @@ def test_files_come_with_their_paths_and_what_is_skipped_is_named_unless_it_is_l
     inner = make_zip({"b.md": "B", "talk.mp4": "x"})
     litter = dict.fromkeys(["docs/", "__MACOSX/._a.md", "docs/.DS_Store", "Thumbs.db", "~$a.docx"], "")
     passed_over = dict.fromkeys([".git/HEAD", ".git/config", "docs/.draft.md", "node_modules/a/b.js"], "x")
+    passed_over |= {"py/lib/a.py": "x", "py/pyvenv.cfg": "x"}
     data = BytesIO(make_zip({"docs/ก.md": "A", "more.zip": inner, **litter, **passed_over}))
     with ZipFile(data, "a") as archive:
         link = ZipInfo("latest.md")
@@ -47,7 +48,8 @@ def test_files_come_with_their_paths_and_what_is_skipped_is_named_unless_it_is_l
         "more.zip/talk.mp4": UNSUPPORTED,
         ".git": HIDDEN,
         "docs/.draft.md": HIDDEN,
-        "node_modules": TOOL_FOLDER,
+        "node_modules": BY_A_TOOL,
+        "py": BY_A_TOOL,
         "latest.md": LINK,
     }
 
