@@ -73,8 +73,11 @@ class Ignored:
         if (folder / ".git").exists():
             ignored = replace(self, ignores_case=_setting(folder, "bool", "core.ignoreCase") == "true")
             files = [_own_list(folder), _git_folder(folder) / "info/exclude", *files]
-        added = (rule for file in files for rule in ignored._read(file, folder))
-        return replace(ignored, rules=(*self.rules, *added))
+        contents = (file.read_bytes() for file in files if file.is_file())
+        return ignored.with_rules(folder, "\n".join(decode(content) for content in contents if content))
+
+    def with_rules(self, folder: Path, text: str) -> Self:
+        return replace(self, rules=(*self.rules, *self._read(text, folder)))
 
     def has(self, path: Path, *, is_folder: bool) -> bool:
         """Given that the folder above it is not ignored."""
@@ -82,8 +85,7 @@ class Ignored:
         matching = (rule for rule in reversed(self.rules) if rule.matches(spelled, is_folder=is_folder))
         return next((not rule.line.startswith("!") for rule in matching), False)
 
-    def _read(self, file: Path, folder: Path) -> Iterator[_Rule]:
-        text = decode(content) if file.is_file() and (content := file.read_bytes()) else ""
+    def _read(self, text: str, folder: Path) -> Iterator[_Rule]:
         for written in self._spelled(text).splitlines():
             line = written if written.endswith("\\ ") else written.rstrip(" ")
             if line.strip("!/") and not line.startswith("#"):

@@ -8,8 +8,7 @@ import os
 import re
 import subprocess
 import time
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -19,12 +18,13 @@ from urllib.parse import quote, unquote
 from core.errors import FootnoteError
 from core.language.text import clean, one_line, shorten
 from kb.child_processes import kill_group
-from kb.files import document_name, is_clutter, is_environment, is_wanted
+from kb.files import document_name
 from kb.readers import is_supported
 from kb.readers.limits import MEGABYTE, check_byte_count
-from kb.readers.selection import HIDDEN, LINK, UNSUPPORTED
-from kb.sources.listing import ENVIRONMENT, Entry, Listing
+from kb.readers.selection import LINK, UNSUPPORTED
+from kb.sources.listing import Entry, Listing
 from kb.sources.locations import FORGE_PAGE, shown
+from kb.sources.trees import wanted_among
 
 GIT_SECONDS = 600
 MAX_CLONE_BYTES = 2048 * MEGABYTE
@@ -59,14 +59,16 @@ def list_repository(location: str) -> Iterator[Listing]:
         _clone(remote, branch, clone)
         branch = branch or _git(clone, "branch", "--show-current").decode(errors="replace").strip() or "HEAD"
         files = {path.removeprefix(folder): rest for path, *rest in _files(clone) if path.startswith(folder)}
-        listing = Listing()
-        for path in _documents(files, listing.skipped):
+        # What is committed is meant to be shared, whatever .gitignore says.
+        wanted, skipped = wanted_among(files, {})
+        listing = Listing(skipped=skipped)
+        for path in wanted:
             name, (mode, blob, size) = document_name(path), files[path]
-            if mode in _ORDINARY_FILES:
+            if mode in _ORDINARY_FILES and is_supported(name):
                 read = partial(_read, clone, name, blob, int(size))
                 listing.entries.append(Entry(name, file_url(remote, branch, folder + path), read))
             else:
-                listing.skipped[name] = LINK
+                listing.skipped[name] = UNSUPPORTED if mode in _ORDINARY_FILES else LINK
         yield listing
 
 
@@ -98,35 +100,6 @@ def _files(clone: Path) -> Iterator[tuple[str, str, str, str]]:
         details, _, path = line.partition("\t")
         mode, _, blob, size = details.split()
         yield path, mode, blob, size
-
-
-def _documents(paths: Collection[str], skipped: dict[str, str]) -> Iterator[str]:
-    """The paths to read. Why the others are not is noted in `skipped`."""
-    children: defaultdict[str, set[str]] = defaultdict(set)
-    for path in paths:
-        for folder, name in _steps(path):
-            children[folder].add(name)
-    environments = {f for f, names in children.items() if f and is_environment(f.split("/")[-2], names)}
-    for path in paths:
-        for folder, name in _steps(path):
-            step = folder + name + "/" * (folder + name != path)
-            if step in environments or not is_wanted(name):
-                if step in environments or not is_clutter(name):
-                    skipped[document_name(step)] = ENVIRONMENT if step in environments else HIDDEN
-                break
-        else:
-            if is_supported(path):
-                yield path
-            else:
-                skipped[document_name(path)] = UNSUPPORTED
-
-
-def _steps(path: str) -> Iterator[tuple[str, str]]:
-    """For "a/b.md": ("", "a") and ("a/", "b.md")."""
-    folder = ""
-    for name in path.split("/"):
-        yield folder, name
-        folder += f"{name}/"
 
 
 def _read(clone: Path, name: str, blob: str, size: int) -> tuple[str, bytes]:

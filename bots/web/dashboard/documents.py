@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import get_args
+from typing import Annotated, get_args
 from uuid import UUID
 
 from anyio import from_thread
+from pydantic import BaseModel, Field, ValidationError
 from starlette.datastructures import UploadFile
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
 from bots.web import changes
 from bots.web.dashboard.gaps import closed_since
@@ -24,6 +25,8 @@ from core.store.arrivals import Provenance
 from kb.files import document_name, is_wanted
 from kb.readers import is_supported
 from kb.readers.limits import MAX_FILE_BYTES
+from kb.readers.selection import skipped_warnings
+from kb.sources.trees import wanted_among
 from kb.zip_members import no_longer_in
 
 PAGE_SIZE = 50
@@ -35,6 +38,8 @@ def _list(visit: Visit) -> Response:
 
 def _upload(visit: Visit) -> Response:
     """A script sends one file at a time, and passes on the query that sums up the batch."""
+    if isinstance(listing := visit.form.get("listing"), UploadFile):
+        return _choose(listing)
     since, passed_over = _batch_start(visit) or clock.now(), _passed_over(visit)
     files = [file for file in visit.form.getlist("files") if isinstance(file, UploadFile) and file.filename]
     status, refusals = (200, []) if files else (422, ["Choose one or more files first."])
@@ -59,6 +64,21 @@ def _upload(visit: Visit) -> Response:
     if refusals:
         return _listing(visit, since, passed_over, status, refusals)
     return visit.go_to("/documents", "", since=f"{since:%Y%m%dT%H%M%S.%fZ}", **passed_over)
+
+
+class _DroppedFolder(BaseModel):
+    paths: list[Annotated[str, Field(max_length=4096)]]
+    ignore_files: dict[str, str]
+
+
+def _choose(listing: UploadFile) -> Response:
+    """The script asks first which of a folder's files to send, so the others never leave their machine."""
+    try:
+        folder = _DroppedFolder.model_validate_json(listing.file.read())
+    except ValidationError:
+        return JSONResponse({"wanted": [], "remarks": ["The folder's list of files can't be read."]}, 422)
+    wanted, skipped = wanted_among(folder.paths, folder.ignore_files)
+    return JSONResponse({"wanted": wanted, "remarks": skipped_warnings(skipped)})
 
 
 def _listing(

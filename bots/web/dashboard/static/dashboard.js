@@ -3,7 +3,7 @@
 const FIRST_POLL_MS = 500;
 const SLOWEST_POLL_MS = 10_000;
 // The server passes these over too, but a folder may hold thousands of them.
-const NEVER_SENT = /^(\.|node_modules$)/;
+const NEVER_LISTED = /^(\.(?!gitignore$)|node_modules$)/;
 const byId = (id) => document.getElementById(id);
 
 function showLocalTimes(root) {
@@ -101,7 +101,7 @@ function watchDocuments(form) {
     byId("refused").replaceChildren();
     let batch = {};
     try {
-      const files = await found;
+      const files = await withoutSkipped(await found);
       for (const [position, each] of files.entries()) {
         say(`Uploading ${position + 1} of ${files.length}: ${each.name}`);
         batch = await send(each, batch);
@@ -111,6 +111,22 @@ function watchDocuments(form) {
     }
     form.ariaBusy = null;
     await poll();
+  }
+
+  // The server says which of a folder's files to send, by the rules of `footnote add`.
+  async function withoutSkipped(files) {
+    const inFolders = files.filter((each) => each.inFolder);
+    if (!inFolders.length) return files;
+    const ignores = inFolders.filter(({ file }) => file.name === ".gitignore");
+    const texts = await Promise.all(ignores.map(async ({ file, name }) => [name, await file.text()]));
+    const listing = { paths: inFolders.map(({ name }) => name), ignore_files: Object.fromEntries(texts) };
+    const body = new FormData();
+    body.append("csrf", form.elements.csrf.value);
+    body.append("listing", new Blob([JSON.stringify(listing)]), "listing.json");
+    const { wanted, remarks } = await (await fetch(form.action, { method: "POST", body })).json();
+    remarks.forEach(refuse);
+    const names = new Set(wanted);
+    return files.filter(({ name, inFolder }) => !inFolder || names.has(name));
   }
 
   // `batch` is the query by which the server sums up the files sent so far.
@@ -148,7 +164,7 @@ function watchDocuments(form) {
     const files = [];
     // A reader hands over a folder's entries a hundred at a time.
     for (let some; (some = await new Promise((done, fail) => reader.readEntries(done, fail))).length; ) {
-      for (const inner of some) if (!NEVER_SENT.test(inner.name)) files.push(...(await filesUnder(inner, prefix)));
+      for (const inner of some) if (!NEVER_LISTED.test(inner.name)) files.push(...(await filesUnder(inner, prefix)));
     }
     return files;
   }

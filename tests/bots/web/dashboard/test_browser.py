@@ -118,12 +118,17 @@ def test_an_admin_uploads_asks_opens_the_citation_and_teaches_a_gap_by_keyboard(
     (folder := tmp_path / "course" / "week 2").mkdir(parents=True)
     shutil.copy(EXAMPLES / "lecture-notes.pdf", folder)
     (folder / "photo.png").write_bytes(b"\x89PNG")
+    (folder / "py").mkdir()
+    for name in ("../.gitignore", "marks.md", "py/pyvenv.cfg", "py/a.md"):
+        (folder / name).write_text("marks.md")
     page = open_dashboard(app, workers=False)
     go_to(page, "Documents")
     drop(page, folder.parent)
     expect(page.locator("#progress")).to_have_text(
         "1 file being indexed; 1 file of an unsupported type skipped."
     )
+    expect(page.locator("#refused")).to_contain_text("git ignores: week 2/marks.md")
+    expect(page.locator("#refused")).to_contain_text("week 2/py/")
     expect(page.locator(".file")).to_contain_text(re.compile(r"^\s*week 2/lecture-notes.pdf.*Waiting", re.S))
     page.get_by_label("Name contains").fill("half typed")
     start_workers(app, app.repliers)
