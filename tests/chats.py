@@ -155,8 +155,8 @@ class SlackChat(SlackControls, Chat):
         self.service.click(message, label, user=user)
         return next(m for m in self.service.ephemerals(user) if m["ts"] == message["ts"])
 
-    def upload(self, files, user, channel):
-        self.service.command("/kb", "upload", user=user, channel=channel)
+    def upload(self, files, user, channel, audience=""):
+        self.service.command("/kb", f"upload {audience}", user=user, channel=channel)
         view = self.service.modals(user)[-1]
         return self.final_status(lambda: self.service.submit(view, {}, files=files))
 
@@ -165,6 +165,10 @@ class SlackChat(SlackControls, Chat):
 
     def add_files_of(self, message, user):
         self.service.shortcut("add_to_kb", message, user=user)
+
+    def all_said(self, message):
+        """Everything that the bot has written in the message's thread."""
+        return "\n".join(map(self.text_of, self.service.replies(message)))
 
     def demote(self, user):
         self.service.update_user(user, is_admin=False)
@@ -236,8 +240,9 @@ class DiscordChat(DiscordControls, Chat):
         self.service.wait_for_callback(self.service.click(message, label, user=user))
         return next(m for m in self.service.ephemerals(user) if m["id"] == message["id"])
 
-    def upload(self, files, user, channel):
+    def upload(self, files, user, channel, audience=""):
         options = {f"file{number if number > 1 else ''}": file for number, file in enumerate(files, 1)}
+        options |= {"audience": audience} if audience else {}
         return self.final_status(
             lambda: self.service.command("kb upload", options, user=user, channel=channel)
         )
@@ -247,6 +252,12 @@ class DiscordChat(DiscordControls, Chat):
 
     def add_files_of(self, message, user):
         self.service.context_menu("Add to knowledge base", message, user=user)
+
+    def all_said(self, message):
+        """Everything that the bot has written in the message's thread, and the thread's name."""
+        return "\n".join(
+            [self.service.thread_of(message)["name"], *map(self.text_of, self.service.replies(message))]
+        )
 
     def demote(self, user):
         self.service.set_roles(user, [])

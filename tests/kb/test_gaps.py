@@ -131,7 +131,7 @@ def test_a_workspace_sees_its_own_questions_and_only_public_threads_are_offered(
             "2.0",
             PARKING[1],
         )
-        assert gaps.threads(connection, gap.kb_id, [gap.id], "discord:9") == []
+        assert gaps.threads(connection, gap.kb_id, [gap.id], Viewer("discord:9")) == []
 
 
 def test_a_dismissed_gap_opens_anew_when_it_is_asked_again(course):
@@ -161,3 +161,20 @@ def test_footnote_add_says_what_it_has_answered(course, footnote, tmp_path):
     (tmp_path / PARKING_FILE[0]).write_text(PARKING_FILE[1])
     result = footnote("add", tmp_path / PARKING_FILE[0])
     assert f"Now answered: {PARKING[0]} (asked 1 time)" in result.stderr
+
+
+def test_a_gap_opens_again_when_its_answer_is_edited_or_replaced_away(course):
+    kb_id = course.knowledge_base("default").id
+    ask(course, PARKING[0])
+    add_file(course, *PARKING_FILE)
+    assert open_gaps(course) == []
+    add_file(course, PARKING_FILE[0], f"{PARKING_FILE[1]}\n\nThe gate closes at ten.")
+    assert open_gaps(course) == []
+    add_file(course, PARKING_FILE[0], "The gate closes at ten.")
+    [gap] = open_gaps(course)
+
+    answer = course.teacher.teach(kb_id, Lesson(question=gap.question, answer="In lot C.", gap_id=gap.id))
+    course.teacher.teach(kb_id, Lesson(id=answer.id, question=gap.question, answer="In lot D."))
+    assert open_gaps(course) == []
+    course.teacher.teach(kb_id, Lesson(id=answer.id, question="Who waters the plants?", answer="Sam."))
+    assert [each.question for each in open_gaps(course)] == [PARKING[0]]

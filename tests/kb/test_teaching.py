@@ -181,3 +181,15 @@ def test_a_file_of_its_name_does_not_replace_it(app):
     [result] = app.ingester.add(answer.kb_id, answer.source_document, b"Some text.")
     assert "taught answer has this name" in result.document.error
     assert "lake" in ask(app, "Where is the picnic?").answer
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("How long does 1 MB take?", "How long does 1 Mb take?"), ("Who runs IT?", "Who runs it?")],
+)
+def test_questions_that_differ_in_a_telling_capital_are_two_questions(app, first, second):
+    teach(app, first, "The first.")
+    assert ask(app, second).status == "unknown"
+    teach(app, second, "The second.")
+    assert ["first" in ask(app, first).answer, "second" in ask(app, second).answer] == [True, True]
+    assert teach(app, first.replace("?", "").replace("How", "how"), "Still the first.").number == 1

@@ -71,6 +71,8 @@ def test_a_link_follows_its_section_until_that_is_gone(on_each_database, handboo
     add_file(app, "handbook.md", "# Handbook\n\n## Pay\n\nMonthly.\n\n## Leave\n\nTake six weeks off.")
     assert linked_text(app) == "Take six weeks off."
     assert open_gaps(app) == []
+    assert listed(app)[0].excerpt == "Take six weeks off."
+    add_file(app, "handbook.md", LEAVE)
     add_file(app, "handbook.md", LEAVE.replace("Handbook", "Handbook 2027").replace("25", "28"))
     assert "28 days" in linked_text(app)
 
@@ -116,7 +118,7 @@ def test_only_likely_suggestions_count_and_a_removal_erases_them_with_their_link
 def test_a_link_keeps_no_text_outlasts_retention_and_goes_with_its_last_asker(on_each_database, handbook):
     app = handbook
     for user in ("slack:U1", "slack:U2"):
-        unknown_with(app, PTO, "25 days", asker=Asker(user, "slack:T1", private=True))
+        unknown_with(app, PTO, "25 days", asker=Asker(user, "slack:T1", private=user == "slack:U2"))
     link(app, "slack:T1")
     assert "pto" not in repr(rows(app, tables.links) + rows(app, tables.linked_wordings))
     assert [listed(app, team)[0].questions for team in ("slack:T1", "slack:T2")] == [[PTO], []]

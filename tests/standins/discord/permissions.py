@@ -18,7 +18,7 @@ BITS = {
     "send_messages_in_threads": 38,
 }
 ALL = (1 << 53) - 1
-MEMBER_OVERWRITE = 1
+ROLE_OVERWRITE, MEMBER_OVERWRITE = 0, 1
 
 
 def bits(*names):
@@ -36,6 +36,6 @@ def in_channel(guild, channel, user):
     if user == guild["owner_id"] or granted & bits("administrator"):
         return ALL
     for overwrite in channel["permission_overwrites"]:
-        if overwrite["id"] == user:
+        if overwrite["id"] in (*held, user):
             granted = granted & ~int(overwrite["deny"]) | int(overwrite["allow"])
     return granted if granted & bits("view_channel") else 0

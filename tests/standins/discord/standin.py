@@ -116,6 +116,20 @@ class DiscordStandIn(UserSide, StandIn):
         return channel
 
     @snapshot
+    def add_private_channel(self, name, members):
+        place = self._place(self._world.add_channel(self.guild.id, name, TEXT))
+        view = str(permissions.bits("view_channel"))
+        place["permission_overwrites"] = [
+            {"id": self.guild.id, "type": permissions.ROLE_OVERWRITE, "allow": "0", "deny": view},
+            *(
+                {"id": user, "type": permissions.MEMBER_OVERWRITE, "allow": view, "deny": "0"}
+                for user in (self.bot_user, *members)
+            ),
+        ]
+        self._world.announce_channel("CHANNEL_CREATE", place)
+        return place["id"]
+
+    @snapshot
     def delete_channel(self, channel):
         world, gone = self._world, self._place(channel)
         world.announce_channel("THREAD_DELETE" if gone["type"] == THREAD else "CHANNEL_DELETE", gone)

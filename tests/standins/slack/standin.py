@@ -110,6 +110,9 @@ class SlackStandIn(StandIn):
     def add_channel(self, name, **kinds):
         return self._workspace.add_channel(name, **kinds)
 
+    def add_private_channel(self, name, members):
+        return self.add_channel(name, private=True, members=members)
+
     @snapshot
     def update_channel(self, channel, **fields):
         self._workspace.channels[channel].update(fields)

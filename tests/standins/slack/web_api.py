@@ -167,6 +167,13 @@ def _page(workspace, messages, arguments):
     }
 
 
+@method("conversations.members", required=["channel"])
+def channel_members(workspace, arguments):
+    channel = _visible_channel(workspace, arguments["channel"])
+    _require_scope(workspace, f"{workspace.kind_of(channel)}:read")
+    return {"members": workspace.channel_members[channel], "response_metadata": {"next_cursor": ""}}
+
+
 @method("conversations.info", required=["channel"])
 def channel_info(workspace, arguments):
     channel = _visible_channel(workspace, arguments["channel"])

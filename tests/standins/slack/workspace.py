@@ -44,6 +44,7 @@ def with_ids(blocks):
 class Workspace:
     def __init__(self, server):
         self.server = server
+        self.channel_members = {}
         self.users = {}
         self.usergroups = {}
         self.channels = {}
@@ -82,8 +83,9 @@ class Workspace:
         }
         return user_id
 
-    def add_channel(self, name, private=False, bot=True, shared=False):
+    def add_channel(self, name, private=False, bot=True, shared=False, members=()):
         channel_id = self.new_id("C")
+        self.channel_members[channel_id] = list(members)
         self.channels[channel_id] = {
             "id": channel_id,
             "name": name,
@@ -231,6 +233,15 @@ class Workspace:
     def remove(self, message):
         if message.get("is_ephemeral"):
             self.ephemerals = [other for other in self.ephemerals if other is not message]
+        elif self.thread(message["channel"], message["ts"])[1:] and message.get("subtype") != "tombstone":
+            # The first message of a thread that has replies stays, without its words.
+            previous = on_the_wire(message)
+            message.pop("blocks", None)
+            message |= {"subtype": "tombstone", "text": "This message was deleted.", "user": "USLACKBOT"}
+            changed = {"message": on_the_wire(message), "previous_message": previous, "hidden": True}
+            self._announce_message(
+                message["channel"], {"subtype": "message_changed", "ts": self.new_ts(), **changed}
+            )
         elif self.messages.pop((message["channel"], message["ts"]), None):
             deleted = {"deleted_ts": message["ts"], "previous_message": on_the_wire(message), "hidden": True}
             self._announce_message(
