@@ -175,7 +175,7 @@ def _add_file(
 
 def _remarks(result: Ingested) -> list[str]:
     document = result.document
-    remarks = [*result.news, *(result.warnings or document.warnings)]
+    remarks = [*result.news, *result.warnings]
     if document.resembles and result.news:
         remarks.append(f"If it is, run: footnote kb replace {shlex.quote(document.filename)}")
-    return [f"{document.filename}: {remark}" for remark in remarks]
+    return [*(f"{document.filename}: {remark}" for remark in remarks), *result.of_zip]

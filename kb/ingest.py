@@ -45,6 +45,7 @@ class Ingested:
     warnings: tuple[str, ...] = ()
     unchanged: bool = False  # that name already held this very content
     news: tuple[str, ...] = ()  # what it replaced, or was kept beside
+    of_zip: tuple[str, ...] = ()  # on a zip's last member: what is said of the whole zip
 
 
 def not_received(kb_id: UUID, filename: str, error: Exception) -> Ingested:
@@ -242,7 +243,7 @@ class Ingester:
             news = zip_members.settle_missing(connection, kb_id, name, origin, earlier, present)
             zip_members.keep_warnings(connection, name, stored, said)
         last = results[-1]
-        return [*results[:-1], replace(last, warnings=(*last.warnings, *news, *said))]
+        return [*results[:-1], replace(last, of_zip=(*news, *said))]
 
     def _refuse(self, kb_id: UUID, filename: str, error: Exception, origin: Sender) -> Ingested:
         """Record the cause without storing the file, unless the name is not this source's to use."""
@@ -270,17 +271,14 @@ class Ingester:
 
 
 def _summed_up(archive: Document, members: Sequence[Ingested]) -> Ingested:
-    def named(member: Ingested, sentence: str) -> str:
-        name = member.document.filename.removeprefix(f"{archive.filename}/")
-        return f"{name}: {sentence}" if sentence in member.document.warnings else sentence
-
     failures = [f"{m.document.filename}: {m.document.error}" for m in members if m.document.error]
     outcome = (
         {"status": "error", "error": failures[0]}
         if len(failures) == len(members)
         else {"status": "indexed", "chunks_count": sum(m.document.chunks_count for m in members)}
     )
-    warnings = (*failures, *(named(member, warning) for member in members for warning in member.warnings))
+    of_members = (f"{m.document.filename}: {warning}" for m in members for warning in m.warnings)
+    warnings = (*members[-1].of_zip, *failures, *of_members)
     newer = [member for member in members if member.news and member.document.replaces]
     news = [f"It replaces {counted(len(newer), 'file')}, which can be restored for {KEPT.days} days."] * bool(
         newer

@@ -212,6 +212,7 @@ class Mirror:
     def _count(self, result: Ingested) -> None:
         name = result.document.filename
         self._warnings.extend(f"{name}: {warning}" for warning in result.warnings)
+        self._warnings.extend(result.of_zip)
         if result.document.status != "indexed":
             self._failures.append(f"{name}: {result.document.error}")
         else:

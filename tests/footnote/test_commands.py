@@ -59,8 +59,8 @@ def test_two_files_of_one_name_do_not_silently_replace_each_other(footnote, tmp_
         write(tmp_path / folder / "notes.md", f"Notes on {folder}.") for folder in ("cats", "dogs")
     )
     result = footnote("add", first, first, second, "--json")
-    assert [document["status"] for document in json_lines(result)] == ["indexed", "error"]
-    assert json_lines(footnote("search", "notes", "--json"))[0]["excerpt"] == "Notes on cats."
+    assert [document["filename"] for document in json_lines(result)] == ["notes.md", "notes (dogs).md"]
+    assert json_lines(footnote("search", "cats", "--json"))[0]["excerpt"] == "Notes on cats."
 
 
 def test_ask_prints_the_answer_and_its_source(footnote, course):

@@ -168,9 +168,8 @@ def read_by_the_release(app, monkeypatch):
     def add(name, text):
         with monkeypatch.context() as old:
             blocks = [Block("text", line.replace("~~", "")) for line in text.split("\n\n")]
-            old.setattr(app.ingester._reader, "read", lambda *_: Reading(blocks))
             old.setattr("kb.contents.why_secret", lambda *_: None)
-            old.setattr("kb.contents.without_secrets", lambda _name, reading: reading)
+            old.setattr("kb.contents.without_secrets", lambda *_: Reading(blocks))
             document = add_file(app, name, text)
         execute(app, update(tables.documents).values(reader_version=0))
         return document
@@ -196,3 +195,12 @@ def test_older_documents_are_read_again_and_keep_their_ids(on_each_database, app
     assert replies(app)[0] == ERASED
     assert "eight" in replies(app)[1]
     assert "tr0ub4dor" not in everything(app)
+
+
+def test_an_upload_that_is_a_new_version_of_a_synced_file_takes_its_place(footnote, tmp_path):
+    write(tmp_path / "course/week-1/notes.md", CELLS)
+    footnote("add", tmp_path / "course")
+    footnote("add", write(tmp_path / "mail/notes.md", CELLS.replace("most", "nearly all")))
+    footnote("sync")
+    assert names(footnote) == ["week-1/notes.md"]
+    assert "nearly all" in footnote("ask", "What makes a cell's energy?").stdout

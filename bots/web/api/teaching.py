@@ -2,7 +2,7 @@
 
 from uuid import UUID, uuid4
 
-from fastapi import Response
+from fastapi import Request, Response
 
 from bots.web import changes
 from bots.web.access import Access
@@ -46,7 +46,7 @@ class LinkRequest(Schema):
 
 
 @router.get(_GAPS)
-async def list_gaps(kb: Kb, services: Wired) -> list[Gap]:
+async def list_gaps(kb: Kb, services: Wired, request: Request) -> list[Gap]:
     """Unknown and down-voted questions, grouped by meaning, the most asked first."""
 
     def grouped() -> list[Gap]:
@@ -55,7 +55,7 @@ async def list_gaps(kb: Kb, services: Wired) -> list[Gap]:
             return gaps.open_in(connection, kb.id)
 
     with already_checked():
-        return await services.with_models(grouped)
+        return await services.with_models(grouped, request)
 
 
 @router.delete(_GAPS + "/{gap_id}", status_code=204)

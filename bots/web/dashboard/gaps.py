@@ -37,7 +37,7 @@ def open_gaps(visit: Visit) -> tuple[list[Gap], str]:
     services, problem = visit.services, ""
     try:
         with already_checked():
-            from_thread.run(services.with_models, lambda: services.gaps.group(visit.kb.id))
+            from_thread.run(services.with_models, lambda: services.gaps.group(visit.kb.id), visit.request)
     except FootnoteError as error:
         problem = f"The newest questions are left out. {explained(visit.request, error)[1]}"
     with services.database.read() as connection:

@@ -47,7 +47,9 @@ def _page_picture(visit: Visit) -> Response:
     content = _content(visit)
     if not is_pdf(visit.query("name"), content):
         raise RefusedError(404, "That document is not a PDF.")
-    png = from_thread.run(visit.services.with_models, lambda: page_png(content, visit.count("page")))
+    png = from_thread.run(
+        visit.services.with_models, lambda: page_png(content, visit.count("page")), visit.request
+    )
     return Response(png, media_type="image/png")
 
 

@@ -164,6 +164,6 @@ def _subject(question: str) -> str | None:
 
 def _replaces(rest: str, subject: str) -> bool:
     """Whether "what about …" names another of the same kind, as "homework 4" does after "homework 3"."""
-    if rest.isdecimal():
+    if rest.replace(".", "").isdecimal():
         return bool(labels(subject))
     return bool(labels(rest) and labels(subject)) or bool(set(keywords(rest)) & set(keywords(subject)))

@@ -3,7 +3,7 @@ from uuid import uuid4
 
 from core.schemas import QueryRequest
 from tests.bots.web.client import KEY, Client
-from tests.helpers import unknown_with
+from tests.helpers import add_file, unknown_with
 
 HOMEWORK = "When is homework 3 due?"
 QUERY = "/api/v1/query"
@@ -54,7 +54,9 @@ def test_a_key_for_one_knowledge_base_cannot_tell_anothers_things_from_nothing(a
     lesson = {"question": "Who has the spare key?", "answer": "The porter."}
     unknown_with(api.app, "How long is the term?", "twelve weeks")
     link = api.call("POST", f"{api.kb()}/links", {"gap_id": api.get(f"{api.kb()}/gaps")[0]["id"]})
+    draft, _ = (add_file(api.app, "plan.md", text) for text in ("A draft.", "A plan."))
     foreign = {
+        "version_id": draft.id,
         "link_id": link["id"],
         "answer_id": api.call("POST", f"{api.kb()}/taught-answers", lesson)["id"],
         "document_id": api.get(f"{api.kb()}/documents")[0]["id"],

@@ -75,7 +75,7 @@ def test_every_kind_of_upload_ends_in_a_status_that_says_what_happened(app, serv
         ("empty.txt", b"", "is empty"),
         ("tool.exe", b"MZ\0\1", "not supported"),
         ("broken.zip", b"PK\x03\x04 cut short", "corrupt"),
-        ("pictures.zip", zipped({"a.png": b"\x89PNG"}), "no file of a supported type"),
+        ("pictures.zip", zipped({"a.png": b"\x89PNG"}), "no document that can be read"),
         ("blank.zip", zipped({"a.txt": b""}), "blank.zip/a.txt: The file is empty"),
     ]:
         document = api.upload(name, content)
@@ -109,7 +109,7 @@ def test_changes_to_a_workspaces_knowledge_base_are_in_its_log_with_the_key(app,
         f"edited Answer by Staff (1) in team{key}",
         f"uploaded a.md to team{key}",
         f"removed Answer by Staff (1) from team{key}",
-        f"removed a.md from team{key}",
+        f"cancelled the upload of a.md to team{key}",
         f"deleted team{key}",
     ]
 

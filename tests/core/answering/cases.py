@@ -168,6 +168,14 @@ EXAM = "# Exam\n\n☑ A dictionary is allowed\n\n☐ Calculators are allowed. Sp
 
 CASES = [
     Case(
+        "the next clause",
+        {"hire.md": TERMS},
+        "what about 3.3?",
+        ("Music",),
+        ("deposit",),
+        ("What does clause 3.2 say?",),
+    ),
+    Case(
         "a clause",
         {"hire.md": TERMS},
         "What does clause 3.2 say?",

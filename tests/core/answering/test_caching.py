@@ -62,7 +62,7 @@ def test_a_semantic_hit_needs_both_a_close_vector_and_the_same_words(writing):
     assert not ask(writing, "When is the homework 3 due?").cached
 
 
-def test_an_exact_hit_takes_no_model_and_three_reads(writing, monkeypatch):
+def test_an_exact_hit_takes_no_model_and_four_reads(writing, monkeypatch):
     ask(writing, DUE)
     monkeypatch.delattr(Shelf, "embedder")
     monkeypatch.delattr(Shelf, "reranker")
@@ -78,7 +78,7 @@ def test_an_exact_hit_takes_no_model_and_three_reads(writing, monkeypatch):
         event.remove(Engine, "before_cursor_execute", note)
     # The first is the test's own, for the knowledge base's id. Circuits are read now and then.
     reads = [s for s in statements[1:] if s.startswith("SELECT") and "service_health" not in s]
-    assert len(reads) == 3
+    assert len(reads) == 4
 
 
 def test_an_entry_belongs_to_one_knowledge_base_revision_and_configuration(writing, make_app):

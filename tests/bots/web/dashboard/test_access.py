@@ -4,7 +4,7 @@ from uuid import uuid4
 from bots.web import dashboard, rates
 from core import clock
 from core.lessons import Lesson
-from core.store import documents, gaps, keys, logins, tables
+from core.store import gaps, keys, logins, tables
 from tests.bots.web.client import KEY
 from tests.bots.web.dashboard.visitor import Visitor
 from tests.helpers import EXAMPLES, add_file, ask, rows
@@ -118,12 +118,20 @@ def test_a_key_for_one_knowledge_base_reaches_nothing_of_another(stranger):
     app, staff = stranger.app, stranger.api.kb_id("staff")
     add_file(app, "secret.pdf", (EXAMPLES / "lecture-notes.pdf").read_bytes(), "staff")
     answer = app.teacher.teach(staff, Lesson(question="What is the secret code?", answer="A secret."))
+    draft = add_file(app, "plan.md", "A secret draft.", "staff")
+    document = add_file(app, "plan.md", "A secret plan.", "staff")
     asked = ask(app, "What is the secret code?", kb="staff")
     ask(app, "Where is the secret picnic on Sunday?", kb="staff")
     app.gaps.group(staff)
     with app.database.read() as connection:
-        [gap], [document] = gaps.open_in(connection, staff), documents.list_in(connection, staff)
-    ids = {"gap_id": gap.id, "answer_id": answer.id, "document_id": document.id, "number": 1}
+        [gap] = gaps.open_in(connection, staff)
+    ids = {
+        "gap_id": gap.id,
+        "answer_id": answer.id,
+        "document_id": document.id,
+        "number": 1,
+        "version_id": draft.id,
+    }
     ids["interaction_id"] = asked.interaction_id
     query = {"taught": answer.id, "conversation": asked.conversation_id, "name": "secret.pdf", "page": 1}
 

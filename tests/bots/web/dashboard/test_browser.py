@@ -209,3 +209,20 @@ def test_every_page_fits_a_phone_is_labelled_and_is_legible_in_light_and_dark(co
             assert page.evaluate(FAINT_TEXTS) == []
             backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
+
+
+def test_back_never_puts_one_gaps_text_in_anothers_form(course, open_dashboard):
+    for number, question in enumerate(("Are dogs allowed?", "When does the ferry leave?")):
+        asked_in_chat(course, question, thread=f"{number}.1")
+    page = open_dashboard(course, workers=False)
+    go_to(page, "Gaps")
+    page.locator("textarea").first.fill("At noon.")
+    page.get_by_role("button", name="Save the answer").first.click()
+    expect(page.locator(".notice.good")).to_contain_text("Saved")
+    page.go_back()
+    page.wait_for_load_state()
+    expect(page.locator(".gap h2")).to_have_text(["Are dogs allowed?"])
+    assert [page.locator(field).input_value() for field in ("[name=question]", "textarea")] == [
+        "Are dogs allowed?",
+        "",
+    ]

@@ -12,7 +12,7 @@ from tests.running import settle
 
 def test_a_citation_opens_its_section_and_a_pdf_at_its_page(admin):
     answered = admin.ask("How many nested calls does Python allow?")
-    assert answered.link("Open the PDF").endswith("#page=2")
+    assert admin.send("GET", answered.link("Open the PDF")).url.endswith("#page=2")
     page = answered.follow("[1]")
     assert "1,000 nested calls" in page.text("#cited mark")
     assert ["mark" in node.html for node in page.html.css(".passage")] == [True]
@@ -40,11 +40,12 @@ def test_a_citation_says_when_its_document_was_replaced_changed_or_removed(app, 
     assert "replaced" in admin.open(source).text(".notice")
     assert admin.open(source).text("mark") == "The library closes at nine."
     add_file(app, "rules.txt", "The library closes at ten.")
-    assert "At the time it said: The library closes at nine." in admin.open(source).text()
+    assert admin.open(source).text(".empty h2") == "This source has changed"
+    assert "at nine" not in admin.open(source).text() + admin.page("/interactions").text()
 
     admin.page("/documents").follow("Remove").submit("Remove the document")
     assert admin.open(source).text(".empty h2") == "This source has been removed"
-    assert "Removed since" in admin.page("/interactions").text(".sources")
+    assert "removed since" in admin.page("/interactions").text(".sources")
     assert "has been removed" in admin.page("/documents/original", name="rules.txt").text()
 
 

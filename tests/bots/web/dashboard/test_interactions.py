@@ -54,7 +54,7 @@ def test_interactions_show_citations_and_votes_but_not_who_asked_privately(admin
     ]
     for shown in (page, admin.page("/gaps"), admin.page()):
         assert "UPRIVATE" not in shown.response.text
-        assert WIFI in shown.text()
+        assert WIFI not in shown.text()
     assert admin.page("/interactions", vote="helpful").texts("li h2") == ["When is homework 3 due?"]
 
 

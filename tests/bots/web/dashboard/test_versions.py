@@ -28,10 +28,10 @@ def test_two_folders_namesakes_are_kept_until_an_admin_says_otherwise(admin):
     admin.upload({"README.md": CELLS}, in_folder="yes", folder="biology")
     admin.upload({"README.md": ROME + " ~~Or Nero.~~"}, in_folder="yes", folder="history")
     page = documents(admin)
-    assert page.texts(".name") == ["README (history).md", "README.md"]
+    assert page.texts(".file .name") == ["README (history).md", "README.md"]
     assert page.texts(".badge") == ["Indexed in part", "Indexed"]
     assert "Left out: 1 struck-out passage." in page.text()
-    assert page.submit("Replace it").texts(".name") == ["README.md"]
+    assert page.submit("Replace it").texts(".file .name") == ["README.md"]
     admin.page("/documents").follow("Earlier versions").submit("Restore")
     settle(admin.app)
     assert "Mitochondria" in ask(admin.app, "What makes most of a cell's energy?").answer
