@@ -36,9 +36,9 @@ def shown(value: str | float, code: str, *, from_1904: bool = False) -> str:
         if text.startswith("###"):  # a time below zero
             return _plain(value) if value >= 0 else "-" + shown(-value, code)
         if text and units and value >= 1:
-            return with_date_in_words(
-                text, units, from_excel(value, MAC_EPOCH if from_1904 else WINDOWS_EPOCH)
-            )
+            moment = from_excel(value, MAC_EPOCH if from_1904 else WINDOWS_EPOCH)
+            if isinstance(moment, datetime):
+                return with_date_in_words(text, units, moment)
     except (ArithmeticError, ValueError):  # such as a phone number in a column of dates
         return value if isinstance(value, str) else _plain(value)
     return text

@@ -72,7 +72,8 @@ def rows_of(
             across[index].update(range(left + 1, right))
             if index > top:
                 down[index].update(range(left, right))
-    rows, last = [], -1
+    rows: list[Row] = []
+    last = -1
     for index, raw in enumerate(grid):
         if cells := _trimmed([one_line(cell) for cell in raw]):
             joined = _evidently_merged(cells, is_top=not rows) if spans is None else across.get(index, ())

@@ -18,9 +18,10 @@ _ROW_PIXELS = 20
 
 
 def add_parts(sheet: Sheet, archive: ZipFile, sheet_path: str) -> None:
-    if (path := get_rels_path(sheet_path)) not in archive.NameToInfo:
+    path = get_rels_path(sheet_path)  # type: ignore[no-untyped-call]
+    if path not in archive.NameToInfo:
         return
-    links = sorted(get_dependents(archive, path), key=lambda link: (len(link.Id), link.Id))
+    links = sorted(get_dependents(archive, path), key=lambda link: (len(link.Id or ""), link.Id))
 
     def parts(kind: str) -> Iterator[Any]:
         for link in links:
@@ -74,7 +75,7 @@ def _text_boxes(sheet: Sheet, root: Any) -> None:
 def _runs(paragraph: Any) -> list[Run]:
     runs = []
     for run in paragraph.iterchildren("{*}r", "{*}fld", "{*}br"):
-        style = next((node.attrib for node in run.iterchildren("{*}rPr")), {})
+        style: Any = next((node.attrib for node in run.iterchildren("{*}rPr")), {})
         baseline = float(style.get("baseline", "0").rstrip("%"))
         font = Font(
             struck=style.get("strike", "noStrike") != "noStrike", shift=(baseline > 0) - (baseline < 0)
