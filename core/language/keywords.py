@@ -13,6 +13,14 @@ from core.language.text import words
 
 _CONTRACTION = re.compile(r"'(s|re|m|ve|ll|d)$")
 _BEFORE_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+_ARABIC, _HEBREW = "[\u0621-\u064a]", "[\u05d0-\u05ea]"
+# Both languages write "and", "the", "in" and "to" as the start of the next word, even of a Latin one.
+_BEFORE_LATIN = re.compile(f"(?:{_ARABIC}|{_HEBREW})(?=[A-Za-z])")
+# Words that start with these letters by themselves lose them too, and so still meet their other forms.
+_HEBREW_PREFIXES = re.compile(f"^[ובלהמשכ]+(?={_HEBREW}{{3}})")
+_ARABIC_PREFIXES = re.compile(f"^(?:[فك]?ال|[وبل])+(?={_ARABIC}{{3}})")
+_ARABIC_SPELLINGS = str.maketrans("أإآةى", "اااهي")
+_VOWEL_POINTS = re.compile("[\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u0652]")
 _stemmers = threading.local()  # A stemmer keeps state, so threads can't share one.
 
 
@@ -31,7 +39,7 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=50_000)
 def keyword(word: str) -> str | None:
     """The word's stem, or None for a word too common to tell passages apart."""
-    word = _CONTRACTION.sub("", word.casefold().replace("’", "'"))
+    word = _VOWEL_POINTS.sub("", _CONTRACTION.sub("", word.casefold().replace("’", "'")))
     if word in COMMON_WORDS:
         return None
     if not hasattr(_stemmers, "english"):
@@ -43,11 +51,16 @@ def keyword(word: str) -> str | None:
         # A formula's λ is typed as "lambda".
         return keyword(unicodedata.name(plain).split()[-1].replace("LAMDA", "LAMBDA"))
     if not plain.isascii():
-        return folded
+        return _without_prefixes(folded)
     # The stemmer leaves "quizz" of "quizzes".
     return re.sub("zz$", "z", _stemmers.english.stemWord(plain))
 
 
+def _without_prefixes(word: str) -> str:
+    """Of Arabic and Hebrew. Arabic's letters that are often typed for each other become one."""
+    return _ARABIC_PREFIXES.sub("", _HEBREW_PREFIXES.sub("", word.translate(_ARABIC_SPELLINGS)))
+
+
 def keywords(text: str) -> list[str]:
-    text, powers = split_powers(text)
+    text, powers = split_powers(_BEFORE_LATIN.sub(r"\g<0> ", text))
     return [stem for word in words(text) if (stem := keyword(word))] + powers

@@ -23,3 +23,12 @@ class Reading:
     warnings: tuple[str, ...] = ()  # what the uploader should know, a sentence each
     published_on: str | None = None  # by a web page's metadata
     saved_on: str | None = None  # by an Office file's
+
+
+def with_margins(blocks: list[Block], margins: list[Block]) -> list[Block]:
+    """Headers and footers follow the title, where they are in no section. Alone they make no document."""
+    if not blocks:
+        return []
+    said = {block.text for block in blocks}
+    start = int(blocks[0].level == 1)
+    return [*blocks[:start], *(block for block in margins if block.text not in said), *blocks[start:]]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from kb.readers.colours import blends
 from kb.readers.scripts import lowered, raised
 
 # In these fonts a letter is a picture, and people use them for ticks.
@@ -20,7 +21,13 @@ class Font:
     bold: bool = False
     struck: bool = False
     shift: int = 0  # 1 for a superscript, -1 for a subscript
-    unseen: bool = False  # as when it has the colour of its background
+    hidden: bool = False
+    ink: str = ""
+    fill: str | None = None  # of its cell, if that has one
+
+    @property
+    def unseen(self) -> bool:
+        return self.hidden or blends(self.ink, self.fill or "")
 
 
 Run = tuple[str, Font]

@@ -12,10 +12,14 @@ from selectolax.lexbor import LexborNode
 _PROPERTIES = {
     **{name: name for name in ("display", "visibility", "vertical-align", "font-weight", "font-size")},
     **{name: name for name in ("text-decoration", "list-style-type", "mso-hide")},
+    **{name: name for name in ("color", "opacity", "position", "text-shadow", "background-image")},
+    **dict.fromkeys(("background", "background-color"), "background"),
+    **dict.fromkeys(("animation", "animation-name", "transition"), "animation"),
     "text-decoration-line": "text-decoration",
     "list-style": "list-style-type",
 }
-_HIDING = {("display", "none"), ("visibility", "hidden"), ("visibility", "collapse")}
+VARIES = "varies"
+_HIDING = {("display", "none"), ("visibility", "hidden"), ("visibility", "collapse"), ("opacity", "0")}
 _NAME = re.compile(r"[.#]?[\w-]+")
 _CONDITION = re.compile(r":[\w-]+(?:\([^()]*\))?|\[[^\[\]]*\]")
 _DECORATION = re.compile(r"::|:before|:after|:first-l")
@@ -46,7 +50,7 @@ class Styles:
             # Classes and ids sort before tags, and pick out fewer elements.
             outer = min((name for step in rule.steps[:-1] for name in step), default="")
             self._by_name[min(rule.steps[-1])][outer].append((order, rule))
-            if rule.name in ("display", "visibility") and (rule.name, rule.value) not in _HIDING:
+            if rule.name in ("display", "visibility", "opacity") and (rule.name, rule.value) not in _HIDING:
                 for name in frozenset().union(*rule.steps):
                     self._showing[name].append(rule)
         self._inline: dict[str, list[tuple[str, str, bool]]] = {}
@@ -63,10 +67,11 @@ class Styles:
             for outer in around
             for order, rule in by_outer.get(outer, ())
             if rule.steps[-1] <= names and _is_inside(ancestors, rule.steps[:-1])
-            if not rule.is_conditional or (rule.name == "display" and rule.value != "none")
+            if not rule.is_conditional or _may_show(rule)
         )
         winners = {rule.name: rule for _, _, rule in matching}
         style = {name: rule.value for name, rule in winners.items() if not self._can_be_undone(rule)}
+        style |= {n: VARIES for n in ("color", "background") if n in winners and winners[n].is_conditional}
         if inline := node.attrs.get("style"):
             if inline not in self._inline:
                 self._inline[inline] = list(_declarations(inline))
@@ -87,6 +92,12 @@ class Styles:
             and not rule.steps[-1].isdisjoint(hiding.steps[-1])
             for rule in self._showing.get(min(names), ())
         )
+
+
+def _may_show(rule: Rule) -> bool:
+    """Such a rule counts even if it holds only at times."""
+    is_telling = rule.name in ("display", "opacity", "color", "background", "background-image", "animation")
+    return is_telling and (rule.name, rule.value) not in _HIDING
 
 
 def _rules(parsed: list[Any], *, is_conditional: bool) -> Iterator[Rule]:

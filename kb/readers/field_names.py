@@ -21,9 +21,28 @@ species sport staff stage start state status step student subject summary superv
 symptom system tag task teacher team term text tier time title tool topic total translation tutor type
 unit url use user username value vendor venue version volunteer website week weight what when where who
 why word year
-beschreibung datum frage vorname nom prénom lieu nombre fecha descripción pregunta nome data imię
-nazwisko nazwa opis pytanie naam имя название tên 名前 氏名 姓名 名称 ชื่อ วันที่ เวลา ราคา จำนวน รายการ
-หมายเหตุ ห้อง ตำแหน่ง คำถาม
+actor advice animal artist capital chore composer coordinator credit currency director drug effect genre
+habitat instrument occupation plant profession publisher recipe treatment variety
+abteilung adresse ansprechpartner antwort aufgabe bedeutung begriff bemerkung beschreibung bezeichnung
+datum fach frage funktion kategorie kurs land nachname ort raum rolle stadt thema titel typ vorname
+catégorie cours définition fonction lieu matière nom pays prénom réponse responsable rôle salle
+tâche terme titre ville
+apellido asignatura cargo categoría ciudad curso definición departamento descripción dirección estado fecha
+lugar nombre país pregunta producto profesor respuesta tarea tema tipo título
+categoria cidade città cognome data descrição descrizione domanda função indirizzo luogo nome paese
+pergunta prodotto produto resposta risposta ruolo sobrenome titolo
+achternaam afdeling antwoord functie naam omschrijving onderwerp plaats taak voornaam vraag
+adres dział imię kategoria kraj miasto nazwa nazwisko odpowiedź opis przedmiot pytanie stanowisko temat
+адрес вопрос город должность имя категория название наименование описание ответ отдел предмет страна тема
+тип фамилия фио
+adı açıklama cevap görev soru soyadı şehir ülke alamat jabatan jawaban keterangan nama pertanyaan tên
+名前 氏名 住所 内容 担当 担当者 科目 種類 部署 項目 場所 備考 質問 回答 説明 役職
+姓名 名称 名稱 地址 地点 备注 类别 类型 职位 课程 负责人 部门 说明 问题 项目
+이름 성명 구분 내용 담당자 부서 비고 장소 질문 항목
+ชื่อ นามสกุล วันที่ เวลา ราคา จำนวน รายการ รายละเอียด หมายเหตุ ห้อง ตำแหน่ง คำถาม คำตอบ ความหมาย ประเภท แผนก
+ผู้รับผิดชอบ ผู้สอน วิชา สถานที่ หัวข้อ
+الاسم الجواب الدولة السؤال العنوان القسم المادة المدينة المكان النوع الوصف الوظيفة ملاحظات
+הערות כתובת מחלקה מקום נושא סוג עיר שאלה שם תיאור תפקיד תשובה नाम पता पद प्रश्न विवरण विषय
 """
 _NAMES = frozenset(_WORDS.split())
 

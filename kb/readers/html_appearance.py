@@ -7,6 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from kb.readers.css import Rule, Styles, parse_rules
+from kb.readers.html_colours import Colours
 from kb.readers.html_maths import maths_text
 from kb.readers.omissions import Omissions, is_remark
 from kb.readers.scripts import lowered, raised
@@ -16,6 +17,7 @@ TICKED, UNTICKED = "☑", "☐"
 BOLD, LIST_STYLE, _LOOK = "data-footnote-bold", "data-footnote-list", "data-footnote-look"
 
 _NO_TEXT = "script, style, template, noscript, svg, iframe, select, rp, rt"
+_STYLED = "[style], [hidden], [class*=hidden], .d-none, font[color]"
 _TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "data-tab", "onclick")
 _FOLDING_NAME = re.compile(
     r"(?<![a-z])(?:tab(?!le|ular)|accordion|collaps|faq|fold|spoiler|toggle|expand|carousel|slides?\b|read-?more)"
@@ -52,12 +54,14 @@ def apply_styles(page: LexborHTMLParser, linked: Iterable[Rule] = ()) -> None:
         ),
     ]
     styles, targets = Styles(rules), _targets(page)
-    looks = [
-        (node, styles.of(node))
-        for node in page.body.css("*" if rules else "[style], [hidden], [class*=hidden], .d-none")
-    ]
+    looks = [(node, styles.of(node)) for node in page.body.css("*" if rules else _STYLED)]
+    outer = [(node, styles.of(node)) for node in page.css("html, body")]
+    colours = Colours(page, {node.mem_id: style for node, style in (*outer, *looks)})
+    unseen = {node.mem_id for node, style in looks if colours.hide(node, style)}
     for node, style in looks:
         look = _look(node, style)
+        if node.mem_id in unseen and look != "absent":
+            look = "blank"
         if look in ("absent", "blank") and _can_be_opened(node, targets):
             look = "folded"
         if _LOOK not in node.attrs and (look or "class" in node.attrs):
@@ -66,7 +70,7 @@ def apply_styles(page: LexborHTMLParser, linked: Iterable[Rule] = ()) -> None:
             node.attrs[BOLD] = ""
         if "list-style-type" in style:
             node.attrs[LIST_STYLE] = style["list-style-type"]
-        for name in ("style", "hidden"):
+        for name in ("style", "hidden", "color"):
             if name in node.attrs:
                 del node.attrs[name]
     remove(page.css("style"))

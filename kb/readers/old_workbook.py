@@ -1,6 +1,5 @@
 """Excel 97 to 2003 workbooks (XLS)."""
 
-from collections.abc import Iterator
 from io import StringIO
 from itertools import pairwise
 from struct import unpack_from
@@ -19,10 +18,13 @@ from kb.readers.tables import Span
 # In twentieths of a point and 256ths of a character. Anything smaller is a line on the screen.
 _MIN_HEIGHT, _MIN_WIDTH = 40, 128
 _SHIFTS = {1: 1, 2: -1}
-_SOLID = 1
+_NO_FILL, _SOLID = 0, 1
 # Record types, and the kinds of object that have text or a state.
 _BEGIN, _END, _OBJECT, _TEXT = 0x809, 0x0A, 0x5D, 0x1B6
 _CONTROLS, _NOTE = (0x0B, 0x0C), 0x19
+_OBJECTS = {0x05: "chart", 0x08: "picture", **dict.fromkeys(_CONTROLS, "form control")}
+# Conditional formats, old and new, a picture behind the sheet, and a table.
+_DECORATIONS = (0x1B0, 0x879, 0xE9, 0x872)
 
 
 def read_xls(data: bytes) -> Reading:
@@ -42,9 +44,9 @@ def read_xls(data: bytes) -> Reading:
             if source.visibility:
                 omissions.add("hidden sheet")
             else:
-                blocks += _sheet(book, source, omissions).blocks()
-                for noun in _unread_objects(book, index):
-                    omissions.add(noun)
+                sheet = _sheet(book, source, omissions)
+                _note_unread(sheet, book, index)
+                blocks += sheet.blocks()
             book.unload_sheet(index)
     return Reading(blocks, warnings=omissions.warnings())
 
@@ -98,24 +100,35 @@ def _font(book: Any, index: int, background: Any) -> Font:
     if index >= len(book.font_list):
         return Font()
     font = book.font_list[index]
-    unseen = background.fill_pattern == _SOLID and background.pattern_colour_index == font.colour_index
-    return Font(font.name, font.weight >= 600, bool(font.struck_out), _SHIFTS.get(font.escapement, 0), unseen)
+    ink, fill = (
+        bytes(book.colour_map.get(n) or ()).hex()
+        for n in (font.colour_index, background.pattern_colour_index)
+    )
+    return Font(
+        font.name,
+        font.weight >= 600,
+        bool(font.struck_out),
+        _SHIFTS.get(font.escapement, 0),
+        ink=ink,
+        fill={_NO_FILL: None, _SOLID: fill}.get(background.fill_pattern, ""),
+    )
 
 
-def _unread_objects(book: Any, index: int) -> Iterator[str]:
-    """xlrd passes over text boxes and tick boxes, so they are counted from the sheet's own records."""
+def _note_unread(sheet: Sheet, book: Any, index: int) -> None:
+    """xlrd passes over drawings and conditional formats, so they are found in the sheet's own records."""
     position, depth, kind = book._sh_abs_posn[index], 0, _NOTE
     while position + 4 <= len(book.mem):
         record, size = unpack_from("<HH", book.mem, position)
         depth += (record == _BEGIN) - (record == _END)
         if depth == 0:
             return
+        sheet.is_decorated |= record in _DECORATIONS
         if record == _OBJECT and size >= 6:
             (kind,) = unpack_from("<H", book.mem, position + 8)
-            if kind in _CONTROLS:
-                yield "form control"
+            if kind in _OBJECTS:
+                sheet.omissions.add(_OBJECTS[kind])
         elif record == _TEXT and size >= 12 and kind not in (_NOTE, *_CONTROLS):
             (length,) = unpack_from("<H", book.mem, position + 14)
             if length:
-                yield "text shape"
+                sheet.omissions.add("text shape")
         position += 4 + size

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from kb.readers.cell_text import Font
+from kb.readers.colours import hex_colour
 
 _NAMESPACE = "{{urn:oasis:names:tc:opendocument:xmlns:{}:1.0}}"
 OFFICE, TABLE, TEXT, DRAW, FORM, _STYLE, _NUMBER, _FO = map(
@@ -38,6 +39,8 @@ class Styles:
             # Each can be said in two ways, and either has to override the parent style's.
             if typeface := own.get(f"{_FO}font-family") or own.get(f"{_STYLE}font-name"):
                 own["typeface"] = typeface.strip("'")
+            if f"{_FO}color" in own:
+                own.setdefault(f"{_STYLE}use-window-font-color", "false")
             if lines := [own[key] for key in _LINE_THROUGH if key in own]:
                 own["line-through"] = "none" if "none" in lines else "solid"
             self._properties[name, own.get(f"{_STYLE}family")] = own
@@ -90,5 +93,10 @@ def _font(properties: dict[str, str], font: Font) -> Font:
         height = {"super": 1.0, "sub": -1.0}.get(position) or float(position.rstrip("%"))
         font = replace(font, shift=(height > 0) - (height < 0))
     if colour := properties.get(f"{_FO}color"):
-        font = replace(font, unseen=colour == properties.get(f"{_FO}background-color"))
-    return replace(font, unseen=True) if properties.get(f"{TEXT}display") == "none" else font
+        is_automatic = properties.get(f"{_STYLE}use-window-font-color") == "true"
+        font = replace(font, ink="" if is_automatic else hex_colour(colour))
+    if fill := hex_colour(properties.get(f"{_FO}background-color")):
+        font = replace(font, fill=fill)
+    if f"{_STYLE}apply-style-name" in properties:  # on a condition
+        font = replace(font, fill="")
+    return replace(font, hidden=True) if properties.get(f"{TEXT}display") == "none" else font

@@ -102,6 +102,7 @@ class _SheetReader:
             return []
         for shapes in self._table.iterchildren(f"{TABLE}shapes"):
             self._add_shapes(shapes, None)
+        self._sheet.is_decorated = self._table.find("{*}conditional-formats") is not None
         return self._sheet.blocks()
 
     def _hides(self, node: Any) -> bool:
@@ -132,6 +133,10 @@ class _SheetReader:
 
     def _add_shapes(self, parent: Any, place: tuple[int, int] | None, *, is_shown: bool = True) -> None:
         for shape in parent.iterchildren(f"{DRAW}*"):
+            if shape.find(f"{DRAW}object") is not None:
+                self._sheet.omissions.add("chart")
+                continue
+            self._sheet.omissions.add("picture", shape.find(f"{DRAW}image") is not None)
             paragraphs = list(shape.iter(*_PARAGRAPHS))
             control = self._controls.get(shape.get(f"{DRAW}control"))
             if not (control or any(text.strip() for each in paragraphs for text in each.itertext())):

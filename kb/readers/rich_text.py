@@ -1,14 +1,23 @@
 """Rich Text Format (RTF)."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from lxml import etree
 
 from kb.readers.blocks import Reading
+from kb.readers.colours import WHITE
 from kb.readers.office.equations import equation_text
-from kb.readers.office.fields import link_target, unsaved_result
-from kb.readers.office.flow import Item, document_blocks, heading_level, is_code_style
+from kb.readers.office.fields import counts_pages, link_target, unsaved_result
+from kb.readers.office.flow import (
+    LARGE_PICTURE,
+    PAGE_NUMBER,
+    Item,
+    document_blocks,
+    heading_level,
+    is_code_style,
+)
 from kb.readers.office.lines import Line, Look
 from kb.readers.office.lists import NumberedList, count_item
 from kb.readers.office.numerals import numeral
@@ -44,10 +53,18 @@ _LEAST_SHIFT = 6
 _SKIPPED = frozenset(
     {
         *("fonttbl", "colortbl", "stylesheet", "listtable", "listoverridetable", "revtbl", "info", "pict"),
-        *(kind + side for kind in ("header", "footer") for side in ("", "l", "r", "f")),
         *("nonshppict", "nonesttables", "xe", "tc", "pn", "ftnsep", "ftnsepc", "aftnsep", "aftnsepc"),
     }
 )
+# With the word that has to be in force for each to be shown.
+_MARGINS = {
+    kind + side: switch
+    for kind in ("header", "footer")
+    for side, switch in (("", ""), ("r", ""), ("l", "facingp"), ("f", "titlepg"))
+}
+_COLOURS = {"cf": "ink", "cbpat": "shading", **dict.fromkeys(("cb", "chcbpat", "highlight"), "marker")}
+# Shapes, and shading by a pattern.
+_BEHIND_TEXT = re.compile(rb"\\(?:shp|do)\b|\\(?:ch)?(?:shading|shdng)[1-9]")
 _MAX_TABLE_DEPTH = 20
 _UNTOUCHED = 25  # the result of a form field that still has its default
 
@@ -57,8 +74,9 @@ def read_rtf(data: bytes) -> Reading:
     document = _Document(Header(groups))
     # A bullet's glyph is decoded later, by the font of its level.
     document.lists = read_lists(document.header, lambda text: _Story(document).text(text, _State(font=-1)))
-    blocks = document_blocks(_Story(document).items(groups, _State(font=document.header.usual_font)))
-    return Reading(blocks, warnings=document.omissions.warnings())
+    document.paper = "" if _BEHIND_TEXT.search(data) else WHITE
+    items = _Story(document).items(groups, _State(font=document.header.usual_font))
+    return Reading(document_blocks(items, document.margins), warnings=document.omissions.warnings())
 
 
 @dataclass
@@ -67,6 +85,9 @@ class _Document:
     omissions: Omissions = field(default_factory=Omissions)
     lists: dict[int, NumberedList] = field(default_factory=dict)
     notes: Counter[str] = field(default_factory=Counter)
+    paper: str = ""
+    margins: list[Item] = field(default_factory=list)
+    margin_switches: set[str] = field(default_factory=set)
 
 
 @dataclass(slots=True)
@@ -82,6 +103,11 @@ class _State:
     table_depth: int = 0
     list_number: int = 0
     list_depth: int = 0
+    # By their numbers in the table of colours.
+    ink: int = 0
+    marker: int = 0
+    shading: int = 0
+    is_margin: bool = False
 
 
 class _Story:
@@ -113,7 +139,12 @@ class _Story:
     def _look(self, state: _State) -> Look:
         on = state.switches
         font = self._document.header.font(state.font).name
-        return Look("bold" in on, "struck" in on, "hidden" in on, "deleted" in on, state.shift, font=font)
+        colours = self._document.header.colours
+        # A cell's colour may be stated only after its text.
+        behind = "" if state.table_depth or state.is_margin else self._document.paper
+        paper = colours.get(state.marker or state.shading) if state.marker or state.shading else behind
+        switches = ("bold" in on, "struck" in on, "hidden" in on, "deleted" in on)
+        return Look(*switches, state.shift, font=font, ink=colours.get(state.ink, ""), paper=paper or "")
 
     def _read(self, group: Group, outer: _State) -> _State:
         state = replace(outer)
@@ -162,12 +193,17 @@ class _Story:
             self._line.add(_CHARACTERS[name], replace(self._look(state), font=""))
         elif name in ROW_WORDS:
             self._table(self._row_level).note(name, number)
+        elif name in _COLOURS:
+            setattr(state, _COLOURS[name], number or 0)
+        elif name in ("facingp", "titlepg"):
+            self._document.margin_switches.add(name)
         elif name == "f":
             state.font = number or 0
         elif name == "plain":
             state.font, state.switches, state.shift = self._document.header.usual_font, frozenset(), 0
+            state.ink = state.marker = 0
         elif name == "pard":
-            state.style = state.table_depth = state.list_number = state.list_depth = 0
+            state.style = state.table_depth = state.list_number = state.list_depth = state.shading = 0
             state.outline = None
         elif name == "ls":
             state.list_number = number or 0
@@ -236,6 +272,9 @@ class _Story:
                 self._document.omissions.add("comment")
             case "shp" | "shpgrp" | "do":
                 self._read_shape(group, state)
+            case "pict" | "shppict":
+                pictures = [group] if kind == "pict" else inner_groups(group, "pict")
+                self._document.omissions.add("large picture", sum(map(_is_large, pictures)))
             case "object":
                 self._document.omissions.add("embedded object")
             case "mmath":
@@ -247,6 +286,11 @@ class _Story:
                 self._row_level = max(self._table_depth, 2)
                 self._read(group, state)
                 self._row_level = 1
+            case _ if kind in _MARGINS:
+                if _MARGINS[kind] in ("", *self._document.margin_switches):
+                    margin = _State(state.font, stand_ins=state.stand_ins, is_margin=True)
+                    unreported = replace(self._document, omissions=Omissions())
+                    self._document.margins += _Story(unreported).items(group, margin)
             case _ if kind not in _SKIPPED and group[:1] != [Word("*")]:
                 self._read(group, state)
 
@@ -263,6 +307,8 @@ class _Story:
             self._line.add_mark(f" {tick_box(bool(chosen))} ", look)
         elif "FORMDROPDOWN" in instruction and (entries := inner_groups(form, "ffl")[chosen or 0 :]):
             self._line.add(self.text(entries[0], state), look)
+        elif state.is_margin and counts_pages(instruction):
+            self._line.add_mark(PAGE_NUMBER, look)
         elif shown := unsaved_result(instruction):
             self._line.add_mark(shown, look)
         else:
@@ -306,3 +352,13 @@ class _Story:
         elif name.startswith("m"):
             node.set("val", "".join(filter(str.isprintable, self.text(group, state).strip())))
         return node
+
+
+def _is_large(picture: Group) -> bool:
+    stated = settings(picture)
+    # In twentieths of a point, and then scaled in per cent.
+    width, height = (
+        (stated.get(f"pic{side}goal") or 0) / 20 * (stated.get(f"picscale{axis}") or 100) / 100
+        for side, axis in ("wx", "hy")
+    )
+    return width * height > LARGE_PICTURE

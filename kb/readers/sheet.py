@@ -1,12 +1,14 @@
 """One sheet, as a reader of any spreadsheet format fills it in, and the blocks that it shows."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kb.readers.blocks import Block
 from kb.readers.cell_text import Font, Run, seen_text
+from kb.readers.colours import WHITE, blends
 from kb.readers.limits import check_cell_count, check_text_length
 from kb.readers.number_formats import shown
 from kb.readers.omissions import Omissions
@@ -15,6 +17,8 @@ from kb.readers.tables import Span, sheet_blocks
 MAX_COLUMNS = 16_384
 # A cell merged further than this decorates the sheet.
 _MAX_SPAN = 50
+# A number format that has a colour of its own.
+_COLOURED = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|yellow|color)", re.IGNORECASE)
 
 
 @dataclass
@@ -30,15 +34,24 @@ class Sheet:
     hidden_columns: set[int] = field(default_factory=set)
     filtered_rows: range = range(0)
     text_boxes: list[str] = field(default_factory=list)
+    # A table's style, a conditional format or a picture may colour cells that have no fill of their own.
+    is_decorated: bool = False
+    _white: list[tuple[int, int, Sequence[Run]]] = field(default_factory=list)
     _emptied_rows: set[int] = field(default_factory=set)
     _size: int = 0
 
     def put(self, row: int, column: int, runs: Sequence[Run]) -> None:
-        fonts = [font for text, font in runs if text.strip()]
-        if not fonts:
+        if not any(text.strip() for text, _ in runs):
             return
         self._size += 1
         check_cell_count(self._size)
+        if any(font.fill is None and blends(font.ink, WHITE) for _, font in runs):
+            self._white.append((row, column, runs))  # Files say only after their cells what decorates them.
+        else:
+            self._write(row, column, runs)
+
+    def _write(self, row: int, column: int, runs: Sequence[Run]) -> None:
+        fonts = [font for text, font in runs if text.strip()]
         text = seen_text(runs).strip()
         if any(font.unseen for font in fonts):
             self.omissions.add("hidden cell")
@@ -47,7 +60,7 @@ class Sheet:
         if not text:
             self._emptied_rows.add(row)
             return
-        self.cells[row][column] = text
+        self.cells[row].setdefault(column, text)
         if all(font.bold for font in fonts):
             self.bold[row].add(column)
 
@@ -57,7 +70,7 @@ class Sheet:
         text = str(value).upper() if isinstance(value, bool) else shown(value, code, from_1904=from_1904)
         if value and not text.strip() and str(value).strip():
             self.omissions.add("hidden cell")  # by a format such as ;;;
-        self.put(row, column, [(text, font)])
+        self.put(row, column, [(text, replace(font, ink="") if _COLOURED.search(code) else font)])
 
     def add_tick_box(self, row: int, column: int, label: str, *, ticked: bool) -> None:
         # A box is often linked to the cell under it, which then says the same.
@@ -71,6 +84,9 @@ class Sheet:
         self.text_boxes += filter(str.strip, seen_text(runs).split("\n"))
 
     def blocks(self) -> list[Block]:
+        fill = None if self.is_decorated else WHITE
+        for number, column, runs in self._white:
+            self._write(number, column, [(text, replace(font, fill=fill)) for text, font in runs])
         used = {column for row in self.cells.values() for column in row}
         self._count_hidden(used)
         filled = self.cells.keys() - self.hidden_rows

@@ -1,27 +1,41 @@
 """PowerPoint (PPTX): finds each slide's shapes, where they stand and what they show."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 from io import BytesIO
+from itertools import pairwise
 from typing import Any
 
 from pptx import Presentation
 
 from kb.readers.blocks import Reading
+from kb.readers.colours import blends
 from kb.readers.limits import check_page_count
-from kb.readers.office.deck import HIDDEN_SHAPE, OFF_SLIDE_SHAPE, Slide, deck_reading, is_off_slide, picture
-from kb.readers.office.drawing_text import ON, A, R, body_paragraphs, diagram_cards
-from kb.readers.office.flow import Cell, Item, Paragraph, Table
+from kb.readers.office.deck import (
+    HIDDEN_SHAPE,
+    OFF_SLIDE_SHAPE,
+    Slide,
+    deck_reading,
+    is_clear,
+    is_off_slide,
+    picture,
+)
+from kb.readers.office.drawing_text import ON, UNITS_PER_POINT, A, R, body_paragraphs, diagram_cards
+from kb.readers.office.flow import PAGE_NUMBER, Cell, Item, Paragraph, Table
 from kb.readers.office.package import Element, attributes, children, local_name, parse, whole_number
 from kb.readers.office.shapes import Box, Shape
+from kb.readers.office.slide_colours import Palette
 from kb.readers.omissions import Omissions
 
 _P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 _PLACEHOLDER = f"*/{_P}nvPr/{_P}ph"
-_UNITS_PER_POINT = 12_700
 _UNITS_PER_DEGREE = 60_000
 _SHAPES = ("sp", "pic", "grpSp", "graphicFrame")
 _TITLES = ("title", "ctrTitle")
 _ON_EVERY_SLIDE = ("ftr", "sldNum", "dt", "hdr")
+# Most decks have one theme for all their slides.
+_theme = lru_cache(maxsize=1)(parse)
 
 
 def read_pptx(data: bytes) -> Reading:
@@ -29,7 +43,7 @@ def read_pptx(data: bytes) -> Reading:
     slides = deck.slides
     check_page_count(len(slides))
     width, height = (
-        (length or float("inf")) / _UNITS_PER_POINT for length in (deck.slide_width, deck.slide_height)
+        (length or float("inf")) / UNITS_PER_POINT for length in (deck.slide_width, deck.slide_height)
     )
     omissions = Omissions()
     return deck_reading(
@@ -50,6 +64,7 @@ class _SlideReader:
         if source.element.get("show") in ("0", "false"):
             return Slide(is_hidden=True)
         self._slide.shapes = list(self._shapes(source.element.find(f"{_P}cSld/{_P}spTree"), lambda box: box))
+        self._slide.margins = [line for body in self._margins() for line in self._margin_text(body)]
         if source.has_notes_slide and (notes := source.notes_slide.notes_placeholder) is not None:
             for body in notes.element.iterfind(f"{_P}txBody"):
                 self._slide.notes += body_paragraphs(body, (), _links(notes.part), self._omissions)
@@ -58,6 +73,55 @@ class _SlideReader:
                 self._omissions.add("comment", len(parse(relation.target_part.blob)))
         return self._slide
 
+    def _margins(self) -> Iterator[Element]:
+        """The footer, and what the layout and the master show besides their placeholders."""
+        for shape, own in _placeholders(self._source):
+            if own.get("type") == "ftr":
+                yield from shape.iterfind(f"{_P}txBody")
+        for page, behind in pairwise(self._pages):
+            if page.get("showMasterSp") in ("0", "false"):
+                return
+            for shape in behind.iterfind(f"{_P}cSld/{_P}spTree/{_P}sp"):
+                is_hidden = attributes(shape.find(f"*/{_P}cNvPr")).get("hidden") in ON
+                is_shown = not is_hidden and not is_off_slide(_box(_frame(shape)), self._area)
+                if is_shown and shape.find(_PLACEHOLDER) is None:
+                    yield from shape.iterfind(f"{_P}txBody")
+
+    def _margin_text(self, body: Element) -> list[Paragraph]:
+        lines = body_paragraphs(body, (), {}, Omissions())
+        return [replace(line, text=line.text.replace("‹#›", PAGE_NUMBER)) for line in lines]
+
+    @cached_property
+    def _pages(self) -> list[Element]:
+        try:
+            layout = self._source.slide_layout
+            return [self._source.element, layout.element, layout.slide_master.element]
+        except KeyError:  # Some programs write slides that have no layout.
+            return [self._source.element]
+
+    @cached_property
+    def _palette(self) -> Palette:
+        relations = self._source.slide_layout.slide_master.part.rels.values() if self._pages[1:] else ()
+        themes = (each.target_part.blob for each in relations if each.reltype.endswith("/theme"))
+        return Palette(self._pages, _theme(next(themes, b"<missing/>")))
+
+    @cached_property
+    def _painted(self) -> list[Box]:
+        """Where a shape or a picture may give text another background than the slide's."""
+        boxes = []
+        for page in self._pages:
+            for shape in children(page.find(f"{_P}cSld/{_P}spTree")):
+                shapes = [shape, *self._models(shape)] if page is self._pages[0] else [shape]
+                if local_name(shape) in _SHAPES and self._palette.of_shape(shapes) is not None:
+                    boxes.append(_box(_first_frame(shapes)))
+        return boxes
+
+    def _blends_in(self, shapes: list[Element], box: Box, fill: Element) -> bool:
+        ink, paper = self._palette.colour(fill), self._palette.of_shape(shapes)
+        if paper is not None:
+            return blends(ink, paper)
+        return blends(ink, self._palette.background()) and is_clear(box, self._painted)
+
     def _shapes(self, parent: Element, placed: Callable[[Box], Box]) -> Iterator[Shape]:
         for element in children(parent):
             kind = local_name(element)
@@ -65,8 +129,7 @@ class _SlideReader:
             if kind not in _SHAPES or role in _ON_EVERY_SLIDE:
                 continue
             models = self._models(element)
-            frames = (frame for shape in (element, *models) if (frame := _frame(shape)) is not None)
-            frame = next(frames, None)
+            frame = _first_frame([element, *models])
             box = placed(_box(frame))
             names = attributes(element.find(f"*/{_P}cNvPr"))
             if names.get("hidden") in ON:
@@ -81,7 +144,8 @@ class _SlideReader:
                 self._slide.has_picture = True
                 yield picture(box, names.get("descr", ""))
             else:
-                lines = self._text(element.find(f"{_P}txBody"), self._list_styles(role, models))
+                blends_in = partial(self._blends_in, [element, *models], box)
+                lines = self._text(element.find(f"{_P}txBody"), self._list_styles(role, models), blends_in)
                 if role in _TITLES and not self._slide.title:
                     self._slide.title = " ".join(line.text for line in lines).strip()
                     self._slide.is_cover = role == "ctrTitle"
@@ -112,8 +176,12 @@ class _SlideReader:
         master = self._source.slide_layout.slide_master.element
         return [*(model.find(f"{_P}txBody/{A}lstStyle") for model in models), master.find(general)]
 
-    def _text(self, body: Element, inherited: list[Element]) -> list[Paragraph]:
-        return [] if body is None else body_paragraphs(body, inherited, self._links, self._omissions)
+    def _text(
+        self, body: Element, inherited: list[Element], blends_in: Callable[[Element], bool] | None = None
+    ) -> list[Paragraph]:
+        return (
+            [] if body is None else body_paragraphs(body, inherited, self._links, self._omissions, blends_in)
+        )
 
     def _graphic(self, frame: Element, box: Box, description: str) -> Shape:
         for content in frame.iterfind(f"{A}graphic/{A}graphicData/*"):
@@ -176,11 +244,15 @@ def _frame(shape: Element) -> Element:
     return shape.find(f"*/{A}xfrm") if own is None else own
 
 
+def _first_frame(shapes: list[Element]) -> Element:
+    return next((frame for shape in shapes if (frame := _frame(shape)) is not None), None)
+
+
 def _box(frame: Element, corner: str = "off", size: str = "ext") -> Box:
     if frame is None:
         return Box()
     stated = attributes(frame.find(A + corner)) | attributes(frame.find(A + size))
-    x, y, width, height = (whole_number(stated.get(n)) / _UNITS_PER_POINT for n in ("x", "y", "cx", "cy"))
+    x, y, width, height = (whole_number(stated.get(n)) / UNITS_PER_POINT for n in ("x", "y", "cx", "cy"))
     if corner == "off" and 45 < whole_number(frame.get("rot")) / _UNITS_PER_DEGREE % 180 < 135:
         x, y, width, height = x + (width - height) / 2, y + (height - width) / 2, height, width
     return Box(x, y, x + width, y + height)

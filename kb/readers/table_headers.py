@@ -24,6 +24,8 @@ _RECORD_NAME = re.compile(
     re.IGNORECASE,
 )
 _JOB = re.compile("Manager|Tutor|Teacher|Lecturer|Instructor|Supervisor|Volunteer|Student|Member|Guest|Staff")
+_TITLED_PERSON = re.compile(r"(?:Dr|Prof(?:essor)?|Mrs?|Ms)\.? [A-Z]")
+_IDENTIFIER = re.compile(r"[a-z]+(?:[A-Z][a-z]+)+|[A-Za-z]+(?:_[A-Za-z]+)+")
 _DIGITS = re.compile(r"\d+")
 _STRONG, _WEAK = 2, 1
 
@@ -82,6 +84,8 @@ def labels_run_down(rows: Sequence[Row]) -> bool:
     if len(sample) < 2 or len(top.cells) < 2 or top.across or not all(row.at(0) for row in sample):
         return False
     names = column(sample, 0)
+    if all(len(row.cells) <= 2 for row in sample) and _is_filled_in(*top.cells):
+        return True
     if all(name.endswith(":") for name in names):
         return not any(cell.endswith(":") for row in sample for cell in row.cells[1:])
     if names[0].lower() == usual_kind(top.cells[1:]) in CALENDAR:  # "Year" beside 2024 and 2025
@@ -93,6 +97,13 @@ def labels_run_down(rows: Sequence[Row]) -> bool:
         if None in kinds or len(kinds) < 2 or len(top.cells) < 3:
             return False
     return sum(map(names_a_field, names[1:])) * 3 >= len(names[1:]) * 2
+
+
+def _is_filled_in(label: str, value: str) -> bool:
+    """As "Instructor: | Dr. Lee" is, where "Name: | Age" and "Day | Dr. Lee" over his hours are headers."""
+    if label.endswith(":"):
+        return not value.endswith(":") and not names_a_field(value)
+    return bool(_JOB.fullmatch(label) and _TITLED_PERSON.match(value))
 
 
 def _title_count(rows: Sequence[Row]) -> int:
@@ -176,6 +187,7 @@ def _vote(cell: str, under: list[str], is_series: bool) -> int:
         return -_WEAK
     is_styled = any(style(cell) and not any(map(style, under)) for style in (str.isupper, str.islower))
     is_styled |= cell[0].isupper() and all(map(str.islower, under))
+    is_styled |= bool(_IDENTIFIER.fullmatch(cell)) and not any(map(_IDENTIFIER.fullmatch, under))
     is_terse = " " not in cell and all(" " in other for other in under)
     is_outsider = len(under) > 3 and len(set(under)) * 2 <= len(under)
     return _WEAK * (is_styled or is_terse or is_outsider)

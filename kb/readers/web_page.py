@@ -35,6 +35,7 @@ _PLACEHOLDER = re.compile(
 _WITHDRAWN_CONTENT = re.compile(r"\w[.!?]\s*$|\s[$€£]?\d+\b|<(?:p|li|td|h\d)\b[^<>]*>\s*\w")
 _FONT_TAG = re.compile(r"</?font\b[^<>]*>", re.IGNORECASE)
 _TELLING_FONT = re.compile("hidden|display|line-through", re.IGNORECASE)
+_COLOURED_WORDS = re.compile(r"<font\b(?=[^<>]*color)[^<>]*>[^<]*</font", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(a|div|iframe|p|script|span|style|textarea|title)(\s[^<>]*)?/>", re.IGNORECASE)
 
 
@@ -65,7 +66,7 @@ def _without_plain_fonts(text: str) -> str:
     def replacement(tag: re.Match[str]) -> str:
         if tag[0].startswith("</"):
             return tag[0] if kept and kept.pop() else ""
-        kept.append(bool(_TELLING_FONT.search(tag[0])))
+        kept.append(bool(_TELLING_FONT.search(tag[0]) or _COLOURED_WORDS.match(text, tag.start())))
         return tag[0] if kept[-1] else ""
 
     return _FONT_TAG.sub(replacement, text)

@@ -4,15 +4,24 @@ from dataclasses import dataclass, field, replace
 
 from kb.readers.blocks import Reading
 from kb.readers.errors import corrupt
-from kb.readers.office.drawing_text import R, diagram_cards
+from kb.readers.office.drawing_text import UNITS_PER_POINT, R, diagram_cards
 from kb.readers.office.equations import equation_text
-from kb.readers.office.fields import link_target, unsaved_result
-from kb.readers.office.flow import Item, Paragraph, document_blocks, heading_level, is_code_style
+from kb.readers.office.fields import counts_pages, link_target, unsaved_result
+from kb.readers.office.flow import (
+    LARGE_PICTURE,
+    PAGE_NUMBER,
+    Item,
+    Paragraph,
+    document_blocks,
+    heading_level,
+    is_code_style,
+)
 from kb.readers.office.lines import Line, Look
 from kb.readers.office.numerals import numeral
 from kb.readers.office.package import Element, Package, attributes, children, local_name, whole_number
 from kb.readers.office.symbols import shown, tick_box
 from kb.readers.office.word_numbering import Numbering
+from kb.readers.office.word_pages import margin_ids, page_colour
 from kb.readers.office.word_styles import OFF, Styles, W, is_on, paragraph_settings, value
 from kb.readers.office.word_tables import read_table
 from kb.readers.omissions import Omissions
@@ -27,7 +36,12 @@ def read_docx(data: bytes) -> Reading:
     body = document.root.find(f"{W}body")
     if body is None:
         raise corrupt("DOCX")
-    blocks = document_blocks(_Story(document, document.name).items(body))
+    margins = [
+        item
+        for name, part in document.margins.items()
+        for item in _Story(document, name, is_margin=True).items(part, "")
+    ]
+    blocks = document_blocks(_Story(document, document.name).items(body, document.paper), margins)
     return Reading(blocks, warnings=document.omissions.warnings())
 
 
@@ -41,6 +55,11 @@ class _Document:
         self._parts = dict(self.relations[self.name].values())
         self.styles = Styles(package.part(self._part_name("styles")))
         self.numbering = Numbering(package.part(self._part_name("numbering")), self.styles)
+        settings = package.part(self._part_name("settings"))
+        names = [self.relations[self.name].get(each, ("", ""))[1] for each in margin_ids(self.root, settings)]
+        self.margins = {name: package.part(name) for name in dict.fromkeys(names)}
+        self.relations |= {name: package.relations(name) for name in self.margins}
+        self.paper = page_colour(self.root, *self.margins.values())
         self._notes: dict[tuple[str, str], Element] = {}
         self._note_numbers: dict[str, tuple[int, str]] = {}
         for kind, usual in _NOTE_NUMERALS.items():
@@ -60,7 +79,7 @@ class _Document:
 
     def take_note(self, kind: str, note_id: str) -> list[Item]:
         note = self._notes.pop((kind, note_id), None)
-        return [] if note is None else _Story(self, self._part_name(f"{kind}s")).items(note)
+        return [] if note is None else _Story(self, self._part_name(f"{kind}s")).items(note, self.paper)
 
     def _part_name(self, kind: str) -> str:
         return self._parts.get(kind, f"word/{kind}.xml")
@@ -74,20 +93,25 @@ class _Field:
 
 
 class _Story:
-    """One flow of text: the body, a note or a text box."""
+    """One flow of text: the body, a note, a text box, a header or a footer."""
 
-    def __init__(self, document: _Document, part: str) -> None:
+    def __init__(self, document: _Document, part: str, *, is_margin: bool = False) -> None:
         self._document = document
+        self._is_margin = is_margin
         self._part = part
         self._relations = document.relations[part]
-        self._omissions = document.omissions
-        self._line = Line(document.omissions)
+        # Nobody misses the logo in a header.
+        self._omissions = Omissions() if is_margin else document.omissions
+        self._line = Line(self._omissions)
         self._style = ""
+        self._paper = self._paragraph_paper = ""
         self._fields: list[_Field] = []
 
-    def items(self, parent: Element) -> list[Item]:
+    def items(self, parent: Element, paper: str) -> list[Item]:
         found: list[Item] = []
+        outer, self._paper = self._paper, paper
         self._read_blocks(parent, found, deleted=False)
+        self._paper = outer
         return found + self._unfinished()
 
     def _unfinished(self) -> list[Item]:
@@ -101,7 +125,8 @@ class _Story:
                 found += self._paragraph(element, deleted=deleted)
             elif name == "tbl" and not deleted:
                 found += self._unfinished()
-                found.append(read_table(element, self._document.styles, self._omissions, self.items))
+                styles = self._document.styles
+                found.append(read_table(element, styles, self._omissions, self._paper, self.items))
             elif name == "sdt" and _is_only_a_tick_box(element):
                 self._read_tick_box(element, element.find(f"{W}sdtPr/{{*}}checkbox"), deleted=deleted)
                 found += self._unfinished()
@@ -115,6 +140,7 @@ class _Story:
         direct = paragraph_settings(element.find(f"{W}pPr"))
         self._style = direct.get("pStyle", styles.usual_id)
         style = styles.style(self._style)
+        self._paragraph_paper = (style.paragraph | direct).get("paper", self._paper)
         self._read_inline(element, deleted=deleted)
         # A field that is never closed must not swallow the rest of the document.
         self._fields = [f for f in self._fields if f.result_start is not None and not f.is_control]
@@ -155,7 +181,9 @@ class _Story:
                     self._end_field(element.get(f"{W}instr", ""), start, Look())
 
     def _look(self, run: Element, *, deleted: bool) -> Look:
-        return self._document.styles.look(self._style, run.find(f"{W}rPr"), deleted=deleted)
+        return self._document.styles.look(
+            self._style, run.find(f"{W}rPr"), self._paragraph_paper, deleted=deleted
+        )
 
     def _math_run(self, run: Element) -> str:
         removals = [W + name for name in _REMOVALS]
@@ -223,7 +251,9 @@ class _Story:
             self._end_field("".join(ended.instruction), start, look)
 
     def _end_field(self, instruction: str, start: int, look: Look) -> None:
-        if start == len(self._line.pieces):
+        if self._is_margin and counts_pages(instruction):
+            self._line.pieces[start:] = [(0, PAGE_NUMBER)]
+        elif start == len(self._line.pieces):
             self._line.add_mark(unsaved_result(instruction), look)
         self._line.end_link(start, link_target(instruction))
 
@@ -250,10 +280,18 @@ class _Story:
             if settings.get("hidden", "0") not in OFF or "visibility:hidden" in element.get("style", ""):
                 self._omissions.add("hidden shape")
                 continue
-            if name in ("inline", "anchor") and (description := settings.get("descr")):
+            if (
+                name in ("inline", "anchor")
+                and not self._is_margin
+                and (description := settings.get("descr"))
+            ):
                 self._line.add(f" {' '.join(description.split())} ", Look())
+            if name in ("inline", "anchor") and _is_large_picture(element):
+                self._omissions.add("large picture")
             if name == "txbxContent":
-                self._line.attached += _Story(self._document, self._part).items(element)
+                self._line.attached += _Story(self._document, self._part, is_margin=self._is_margin).items(
+                    element, ""
+                )
             elif name == "relIds":
                 model = self._document.package.part(self._relations.get(element.get(f"{R}dm"), ("", ""))[1])
                 self._line.attached += [p for card in diagram_cards(model, self._omissions) for p in card]
@@ -261,6 +299,13 @@ class _Story:
                 self._omissions.add("chart" if name == "chart" else "embedded object")
             else:
                 self._read_drawing(element)
+
+
+def _is_large_picture(drawing: Element) -> bool:
+    """Large enough to be a pasted table or screenshot, and not a logo."""
+    size = attributes(drawing.find("{*}extent"))
+    area = whole_number(size.get("cx")) * whole_number(size.get("cy")) / UNITS_PER_POINT**2
+    return area > LARGE_PICTURE and drawing.find("{*}graphic/{*}graphicData/{*}pic") is not None
 
 
 def _is_only_a_tick_box(control: Element) -> bool:

@@ -17,6 +17,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from kb.readers.blocks import Block, Reading
 from kb.readers.cell_text import Font
+from kb.readers.colours import WHITE, hex_colour
 from kb.readers.number_formats import BUILT_IN, shown
 from kb.readers.omissions import Omissions
 from kb.readers.sheet import MAX_COLUMNS, Sheet
@@ -25,6 +26,7 @@ from kb.readers.workbook_parts import add_parts
 
 _TRUE = ("1", "true")
 _SHIFTS = {"superscript": 1, "subscript": -1}
+_WHITES = ("theme 0 0", "indexed 1 0", "indexed 9 0")
 # In points and in characters. Anything smaller is a line on the screen.
 _MIN_HEIGHT, _MIN_WIDTH = 2, 0.5
 
@@ -32,7 +34,10 @@ _MIN_HEIGHT, _MIN_WIDTH = 2, 0.5
 class _Parser(WorkSheetParser):
     """openpyxl's streaming mode, which keeps memory low, has no public way to hidden or merged cells."""
 
-    has_uncalculated = False
+    has_uncalculated = has_extensions = False
+
+    def parse_extensions(self, element: Any) -> None:
+        self.has_extensions = True  # among which are the newer conditional formats
 
     def parse_cell(self, element: Any) -> Any:
         cell = super().parse_cell(element)
@@ -59,6 +64,7 @@ def read_xlsx(data: bytes) -> Reading:
                         f"Formulas in “{sheet.name}” have no saved results; open the file and save it again."
                     )
                 blocks += sheet.blocks()
+            omissions.add("chart", len(book.chartsheets))
     return Reading(blocks, warnings=(*notes, *omissions.warnings()))
 
 
@@ -83,6 +89,7 @@ def _fill(sheet: Sheet, source: Any) -> _Parser:
     if (buttons := getattr(parser, "auto_filter", None)) and buttons.ref and buttons.filterColumn:
         area = _span(buttons.ref)
         sheet.filtered_rows = range(area.top, area.top + area.height)
+    sheet.is_decorated = bool(parser.formatting) or parser.has_extensions
     add_parts(sheet, source.parent._archive, source._worksheet_path)
     return parser  # type: ignore[no-any-return]
 
@@ -94,7 +101,10 @@ def _put(
     code, font = style_of(cell["style_id"] or 0)
     if isinstance(value, list) and shown("text", code):
         # A run with a font of its own takes nothing from the cell's.
-        runs = [(unescape(str(run)), font if isinstance(run, str) else _run_font(run, font)) for run in value]
+        runs = [
+            (unescape(str(run)), font if isinstance(run, str) else _font(run.font, run.font.rFont, font))
+            for run in value
+        ]
         sheet.put(row, column, runs)
         return
     if isinstance(value, date | time | timedelta):
@@ -108,24 +118,25 @@ def _style(source: Any, style_id: int) -> tuple[str, Font]:
     if style_id >= len(source.parent._cell_styles):
         return "General", Font()
     cell: Any = ReadOnlyCell(source, 1, 1, None, style_id=style_id)
-    font = cell.font
-    is_solid = getattr(cell.fill, "patternType", None) == "solid"
-    unseen = is_solid and font.color is not None and _colour(font.color) == _colour(cell.fill.fgColor)
+    pattern = getattr(cell.fill, "patternType", "gradient")
+    fill = pattern and (_colour(cell.fill.fgColor) if pattern == "solid" else "")
     code = BUILT_IN.get(cell.style_array.numFmtId, cell.number_format)
-    return code, Font(
-        font.name or "", bool(font.b), bool(font.strike), _SHIFTS.get(font.vertAlign, 0), unseen
-    )
+    return code, _font(cell.font, cell.font.name, Font(fill=fill))
 
 
-def _colour(colour: Any) -> tuple[str, str, float]:
-    """Without the two digits of opacity, which Excel ignores."""
-    return colour.type, str(colour.value)[-6:].upper(), colour.tint
+def _font(font: Any, name: str | None, cell: Font) -> Font:
+    ink = cell.ink if font.color is None else _colour(font.color)
+    shift = _SHIFTS.get(font.vertAlign, 0)
+    return Font(name or "", bool(font.b), bool(font.strike), shift, ink=ink, fill=cell.fill)
 
 
-def _run_font(run: Any, cell_font: Font) -> Font:
-    font = run.font
-    unseen = cell_font.unseen and font.color is None
-    return Font(font.rFont or "", bool(font.b), bool(font.strike), _SHIFTS.get(font.vertAlign, 0), unseen)
+def _colour(colour: Any) -> str:
+    if colour is None or colour.type == "auto":
+        return ""
+    if colour.type == "rgb" and not colour.tint:
+        return hex_colour(colour.value[-6:])  # without the two digits of opacity, which Excel ignores
+    name = f"{colour.type} {colour.value} {colour.tint:g}"
+    return WHITE if name in _WHITES else name
 
 
 def _span(reference: str) -> Span:

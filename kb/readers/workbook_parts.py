@@ -22,6 +22,7 @@ def add_parts(sheet: Sheet, archive: ZipFile, sheet_path: str) -> None:
     if path not in archive.NameToInfo:
         return
     links = sorted(get_dependents(archive, path), key=lambda link: (len(link.Id or ""), link.Id))
+    sheet.is_decorated |= any(link.Type.endswith(("/table", "/image", "/pivotTable")) for link in links)
 
     def parts(kind: str) -> Iterator[Any]:
         for link in links:
@@ -30,7 +31,7 @@ def add_parts(sheet: Sheet, archive: ZipFile, sheet_path: str) -> None:
             if data and (root := etree.fromstring(data, _XML)) is not None:
                 yield root
 
-    for kind, read in (("table", _table), ("comments", _comments), ("drawing", _text_boxes)):
+    for kind, read in (("table", _table), ("comments", _comments), ("drawing", _drawing)):
         for root in parts(kind):
             read(sheet, root)
     boxes = [each for root in parts("vmlDrawing") for each in root.iter("{*}ClientData")]
@@ -57,7 +58,9 @@ def _comments(sheet: Sheet, root: Any) -> None:
     sheet.omissions.add("comment", len(root.findall(".//{*}comment")))
 
 
-def _text_boxes(sheet: Sheet, root: Any) -> None:
+def _drawing(sheet: Sheet, root: Any) -> None:
+    sheet.omissions.add("chart", len(root.findall(".//{*}graphicData/{*}chart")))
+    sheet.omissions.add("picture", len(root.findall(".//{*}pic")))
     for shape in root.iter("{*}sp"):
         runs = [run for paragraph in shape.iterfind("{*}txBody/{*}p") for run in _runs(paragraph)]
         outer = list(shape.iterancestors())

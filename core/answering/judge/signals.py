@@ -12,6 +12,7 @@ from core.answering.judge.reading import CloseReading
 from core.answering.retrieve import CONVINCING, FAIR, OFF_TOPIC, UNRELATED, Finding
 from core.answering.understand.query import Query
 from core.language import question_shape as shape
+from core.language.detection import is_foreign, language_of
 from core.language.keywords import keywords
 from core.language.pieces import lines_of
 from core.language.tracebacks import is_error, is_explained_in
@@ -31,14 +32,13 @@ def of_search(shelf: Shelf, query: Query, finding: Finding) -> Signals:
     best, *others = finding.hits
     asked = set(keywords(finding.query))
     in_title = asked.intersection(keywords(title(best.chunk.filename, best.chunk.passage)))
-    rivals = [max(hit.score, UNRELATED) for hit in others[: COMPARED - 1]] or [UNRELATED]
     usual = fmean([hit.similarity or 0 for hit in others] or [(best.similarity or 0) / 3])
     name_missing = bool(missing_names(shelf, finding))
     return {
         "constant": 1,
         "shortfall": min(best.score, 0),
         "surplus": 0 if name_missing else min(max(best.score, 0), CONVINCING),
-        "lead": min(max(best.score - min(rivals), 0), MOST_LEAD),
+        "lead": min(max(best.score - _weakest_rival(finding), 0), MOST_LEAD),
         # As a share of what was left to gain, since some models put even unrelated texts at 0.7.
         "vector_lead": ((best.similarity or usual) - usual) / max(1 - usual, 0.01),
         "similarity": max(hit.similarity or 0 for hit in finding.hits),
@@ -50,6 +50,16 @@ def of_search(shelf: Shelf, query: Query, finding: Finding) -> Signals:
         # Whoever says "I" or "we" is asking about the group, in whatever words.
         "personal": shape.is_personal(query.text),
     }
+
+
+def _weakest_rival(finding: Finding) -> float:
+    rivals = [max(hit.score, UNRELATED) for hit in finding.hits[1:COMPARED]]
+    # A short document may answer in each of its few passages, and then has none to compare the best with.
+    is_unanimous = len(rivals) < COMPARED - 1 and all(score >= CONVINCING for score in rivals)
+    # English and Thai keep the signal as their weights were fitted to it.
+    if is_unanimous and is_foreign(language := language_of(finding.query)) and language != "th":
+        return UNRELATED
+    return min(rivals, default=UNRELATED)
 
 
 def of_reading(searched: Signals, finding: Finding, reading: CloseReading) -> Signals:

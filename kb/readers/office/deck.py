@@ -1,12 +1,12 @@
 """Slides of any format as blocks: a slide is a page, its title a heading, and its notes follow its text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
 from kb.readers.office.cards import Part
-from kb.readers.office.flow import Item, Paragraph, item_blocks, paragraphs
+from kb.readers.office.flow import Item, Paragraph, item_blocks, margin_lines, paragraphs
 from kb.readers.office.shapes import Box, Shape
 from kb.readers.office.slide_layout import arranged, evident_title
 from kb.readers.office.symbols import BULLET, MARKS, SQUARE, with_crosses_as_ticks
@@ -14,6 +14,8 @@ from kb.readers.omissions import Omissions
 from kb.readers.page_ranges import page_ranges
 
 HIDDEN_SHAPE, OFF_SLIDE_SHAPE = "hidden shape", "off-slide shape"
+# Comparing more shapes than this with each other would be slow.
+_MAX_PAINTED = 200
 
 
 @dataclass
@@ -21,6 +23,7 @@ class Slide:
     title: str = ""
     shapes: list[Shape] = field(default_factory=list)
     notes: list[Item] = field(default_factory=list)
+    margins: list[Item] = field(default_factory=list)  # its footer, and the text of its layout and master
     is_cover: bool = False
     is_hidden: bool = False
     has_picture: bool = False
@@ -29,12 +32,17 @@ class Slide:
 def deck_reading(slides: Iterable[Slide], omissions: Omissions) -> Reading:
     blocks: list[Block] = []
     hidden, without_text = [], []
+    said: set[str] = set()
     number = 0
     for number, slide in enumerate(slides, start=1):
         if slide.is_hidden:
             hidden.append(number)
         elif found := _slide_blocks(slide, number):
-            blocks += found
+            # What every slide says is kept for the first.
+            said.update(block.text for block in found)
+            margins = [line for line in margin_lines(slide.margins) if line not in said]
+            said.update(margins)
+            blocks += found + [Block("text", line, number) for line in margins]
         elif slide.has_picture:
             without_text.append(number)
     warnings = [*omissions.warnings()]
@@ -52,6 +60,11 @@ def is_off_slide(box: Box, slide: Box) -> bool:
     """Authors park drafts beside the slide, where no audience sees them."""
     is_beside = box.left >= slide.right or (box.left < 0 and box.right <= 0)
     return is_beside or box.top >= slide.bottom or (box.top < 0 and box.bottom <= 0)
+
+
+def is_clear(box: Box, painted: Sequence[Box]) -> bool:
+    """Whether only the slide's background is behind a shape. `painted` are where others have a colour."""
+    return len(painted) < _MAX_PAINTED and not any(box.meets(other) for other in painted)
 
 
 def picture(box: Box, description: str) -> Shape:

@@ -1,8 +1,10 @@
 """Text as PowerPoint and SmartArt store it (DrawingML), with its bullets and automatic numbers."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
+from kb.readers.colours import WHITE
 from kb.readers.office.equations import equation_text
 from kb.readers.office.flow import Paragraph
 from kb.readers.office.lines import Line, Look
@@ -13,6 +15,7 @@ from kb.readers.omissions import Omissions
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+UNITS_PER_POINT = 12_700
 ON = ("1", "true")
 
 _BULLETS = (f"{A}buNone", f"{A}buAutoNum", f"{A}buChar", f"{A}buBlip")
@@ -36,9 +39,16 @@ _NUMERALS = {
 
 
 def body_paragraphs(
-    body: Element, inherited: Sequence[Element], links: Mapping[str, str], omissions: Omissions
+    body: Element,
+    inherited: Sequence[Element],
+    links: Mapping[str, str],
+    omissions: Omissions,
+    blends_in: Callable[[Element], bool] | None = None,
 ) -> list[Paragraph]:
-    """`inherited` holds the list styles of the layout and the master, the nearest first."""
+    """`inherited` holds the list styles of the layout and the master, the nearest first.
+
+    `blends_in` tells whether a run's fill is the colour behind it.
+    """
     styles = [style for style in (body.find(f"{A}lstStyle"), *inherited) if style is not None]
     counts: dict[int, tuple[object, int]] = {}
     found = []
@@ -46,7 +56,7 @@ def body_paragraphs(
         own = element.find(f"{A}pPr")
         depth = 0 if own is None else min(max(whole_number(own.get("lvl")), 0), 8)
         levels = [s for s in (own, *(s.find(f"{A}lvl{depth + 1}pPr") for s in styles)) if s is not None]
-        paragraph = _line(element, levels, links, omissions).paragraph()
+        paragraph = _line(element, levels, links, omissions, blends_in).paragraph()
         if not paragraph.text and not paragraph.lost_text:
             continue
         paragraph.depth = depth
@@ -110,7 +120,13 @@ def _next_number(mark: Element, counts: dict[int, tuple[object, int]], depth: in
     return _PUNCTUATION.get(punctuation, "{}").format(numeral(number, _NUMERALS.get(style, "decimal")))
 
 
-def _line(paragraph: Element, levels: list[Element], links: Mapping[str, str], omissions: Omissions) -> Line:
+def _line(
+    paragraph: Element,
+    levels: list[Element],
+    links: Mapping[str, str],
+    omissions: Omissions,
+    blends_in: Callable[[Element], bool] | None,
+) -> Line:
     line = Line(omissions)
     defaults = [found for level in levels if (found := level.find(f"{A}defRPr")) is not None]
     target, start = "", 0
@@ -128,13 +144,29 @@ def _line(paragraph: Element, levels: list[Element], links: Mapping[str, str], o
             target, start = address, len(line.pieces)
         match local_name(run):
             case "r" | "fld":
-                _add_run(line, run, _look(run, defaults))
+                look = _look(run, defaults)
+                if (fill := _plain_fill(run)) is not None and (
+                    _is_see_through(fill) or (blends_in and blends_in(fill))
+                ):
+                    look = replace(look, ink=WHITE, paper=WHITE)
+                _add_run(line, run, look)
             case "br":
                 line.add_mark("\n", Look())
             case "m" | "oMath" | "oMathPara":
                 line.add("".join(equation_text(e, math_run) + " " for e in run.iter("{*}oMath")), Look())
     line.end_link(start, target)
     return line
+
+
+def _plain_fill(run: Element) -> Element:
+    """The run's own, unless an outline, a shadow, a highlight or a link shows it whatever its colour."""
+    effects = (f"{A}ln/{A}solidFill", f"{A}effectLst/*", f"{A}highlight", f"{A}hlinkClick")
+    fill = run.find(f"{A}rPr/{A}solidFill")
+    return None if fill is None or any(run.find(f"{A}rPr/{e}") is not None for e in effects) else fill
+
+
+def _is_see_through(fill: Element) -> bool:
+    return fill.find(f"*/{A}alpha[@val='0']") is not None
 
 
 def _add_run(line: Line, run: Element, look: Look) -> None:

@@ -13,6 +13,10 @@ def link_target(instruction: str) -> str:
     return link[1] if (link := _LINK.match(instruction)) else ""
 
 
+def counts_pages(instruction: str) -> bool:
+    return instruction.upper().split()[:1] in (["PAGE"], ["NUMPAGES"], ["SECTIONPAGES"])
+
+
 def unsaved_result(instruction: str) -> str:
     """A few fields store no result, because their instruction says what to show."""
     if symbol := _SYMBOL.match(instruction):

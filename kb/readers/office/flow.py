@@ -1,16 +1,24 @@
 """Paragraphs and tables as any word processor has them, and the blocks that they become."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TypeAlias
 
-from core.language.text import one_line
-from kb.readers.blocks import Block
+from core.language.text import one_line, words
+from kb.readers.blocks import Block, with_margins
 from kb.readers.limits import check_cell_count
 from kb.readers.office.symbols import SQUARE, UNTICKED, with_crosses_as_ticks
 from kb.readers.tables import Span, table_blocks, unmarked_header_rows
 
+LARGE_PICTURE = 12 * 72**2  # in square points: four inches by three
+PAGE_NUMBER = "\ufdd0"  # stands for one in a header or a footer
+
+_PAGING = re.compile(
+    rf"(?:\b(?:page|p\.|seite|página|หน้า) ?)?(?:[-–] )?{PAGE_NUMBER}(?: ?\S{{0,3}} ?{PAGE_NUMBER})?",
+    re.IGNORECASE,
+)
 _MAX_HEADING_CHARS = 80
 _NO_FILL = frozenset({"", "auto", "transparent", "ffffff"})
 _CODE_STYLES = ("code", "source code", "html preformatted", "preformatted text")
@@ -77,7 +85,15 @@ def is_top_shaded(fills: list[set[str]]) -> bool:
     return bool(top) and top.isdisjoint(_NO_FILL.union(*below))
 
 
-def document_blocks(items: list[Item]) -> list[Block]:
+def margin_lines(items: Iterable[Item]) -> list[str]:
+    """What headers and footers say besides the page's number, each line once."""
+    lines = (one_line(_PAGING.sub("", block.text)).strip(" |·•-–—,") for block in item_blocks(items))
+    # A word or two alone, such as "Draft" or a firm's name, answers nothing.
+    return [line for line in dict.fromkeys(lines) if len(words(line)) > 2 or "@" in line or ": " in line]
+
+
+def document_blocks(items: list[Item], margins: Iterable[Item]) -> list[Block]:
+    """`margins` are the headers and footers."""
     outer = [item for item in items if isinstance(item, Paragraph)]
     if not any(paragraph.level > 1 and paragraph.text for paragraph in outer):
         # Many people make a heading by pressing Bold.
@@ -85,7 +101,8 @@ def document_blocks(items: list[Item]) -> list[Block]:
             is_plain = not paragraph.level and not paragraph.is_code and ": " not in paragraph.text
             if is_plain and paragraph.bold and paragraph.could_be_heading:
                 paragraph.level = min(2 + paragraph.label.rstrip(".").count("."), 6)
-    return with_crosses_as_ticks(list(item_blocks(items)))
+    lines = [Block("text", line) for line in margin_lines(margins)]
+    return with_crosses_as_ticks(with_margins(list(item_blocks(items)), lines))
 
 
 def item_blocks(items: Iterable[Item], page: int | None = None) -> Iterator[Block]:

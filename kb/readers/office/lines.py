@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from core.language.text import one_line
+from kb.readers.colours import blends
 from kb.readers.office.flow import Item, Paragraph
 from kb.readers.office.symbols import SQUARE, UNTICKED, shown
 from kb.readers.omissions import Omissions
@@ -24,10 +25,13 @@ class Look:
     shift: int = 0  # above the line if positive, below if negative
     size: float = 0  # in points; 0 if unknown
     font: str = ""
+    ink: str = ""
+    paper: str = ""  # the colour behind it
 
     @property
     def omission(self) -> str | None:
-        return DELETED if self.deleted else HIDDEN if self.hidden else STRUCK if self.struck else None
+        is_unseen = self.hidden or blends(self.ink, self.paper)
+        return DELETED if self.deleted else HIDDEN if is_unseen else STRUCK if self.struck else None
 
 
 @dataclass
@@ -43,7 +47,7 @@ class Line:
 
     def add(self, text: str, look: Look) -> None:
         if omission := look.omission:
-            self._omit(text, omission)
+            self._omit(text, omission, look)
             return
         if text.strip():
             self._omitting = None
@@ -57,7 +61,7 @@ class Line:
     def add_mark(self, text: str, look: Look) -> None:
         """For what stands on the line in any font and says nothing of its weight, such as a tick box."""
         if omission := look.omission:
-            self._omit(text, omission)
+            self._omit(text, omission, look)
         else:
             self.pieces.append((0, text))
 
@@ -92,12 +96,12 @@ class Line:
             text, one_line(label), level, is_code, self._bold, self._size, self.lost_text, self.attached
         )
 
-    def _omit(self, text: str, omission: str) -> None:
+    def _omit(self, text: str, omission: str, look: Look) -> None:
         if text.strip():
             self.lost_text = True
             if omission != self._omitting:
                 self.omissions.add(omission)
             self._omitting = omission
-        # Struck text still takes up room, so the words on its two sides stay apart.
-        if omission == STRUCK and text != text.strip():
+        # Struck and white text still take up room, so the words on their two sides stay apart.
+        if not (look.hidden or look.deleted) and text != text.strip():
             self.pieces.append((0, _GAP))

@@ -5,9 +5,19 @@ from dataclasses import dataclass, field, replace
 
 from kb.readers.limits import check_cell_count
 from kb.readers.office.equations import mathml_text
-from kb.readers.office.flow import Cell, Item, Paragraph, Table, heading_level, is_code_style, is_top_shaded
+from kb.readers.office.flow import (
+    LARGE_PICTURE,
+    PAGE_NUMBER,
+    Cell,
+    Item,
+    Paragraph,
+    Table,
+    heading_level,
+    is_code_style,
+    is_top_shaded,
+)
 from kb.readers.office.lines import DELETED, HIDDEN, Line, Look
-from kb.readers.office.open_styles import Counter, Style, Styles
+from kb.readers.office.open_styles import Counter, Style, Styles, points
 from kb.readers.office.package import Element, Package, attributes, local_name, whole_number
 from kb.readers.office.symbols import tick_box
 from kb.readers.omissions import Omissions
@@ -64,12 +74,15 @@ class Content:
         stated = attributes(element)
         table = Table([], has_styled_top=stated.get("use-first-row-styles") == "true")
         fills: list[set[str]] = []
+        # A table's template colours its cells too.
+        paper = "" if "template-name" in stated else self._paper("table", element, context.look.paper)
         for row, is_header in _rows(element):
             settings = attributes(row)
             if settings.get("visibility") in ("collapse", "filter"):
                 self.omissions.add("hidden row")
                 continue
-            cells = list(self._row(row, context))
+            look = replace(context.look, paper=self._paper("table-row", row, paper))
+            cells = list(self._row(row, Context(look)))
             times = max(whole_number(settings.get("number-rows-repeated")), 1) if cells else 1
             self._count_cells(times * len(cells))
             table.header_rows += is_header and table.header_rows == len(table.rows)
@@ -92,6 +105,9 @@ class Content:
                 items = self.items(cell, Context(self._cell_style(cell).applied_to(context.look)))
                 yield from (Cell(column + copy, items, width, height) for copy in range(times))
             column += times
+
+    def _paper(self, family: str, element: Element, behind: str) -> str:
+        return self.styles.style(family, attributes(element).get("style-name")).paper(behind)
 
     def _count_cells(self, count: int) -> None:
         self._cells += count
@@ -124,6 +140,9 @@ class Content:
             self.omissions.add("hidden table")
         elif name == "section" and _is_hidden_section(stated):
             self.omissions.add("hidden section")
+        elif name == "section":
+            look = replace(context.look, paper=self._paper("section", element, context.look.paper))
+            return self.items(element, replace(context, look=look))
         elif name.startswith("change") or name == "annotation" or element.tag.startswith(_DRAWING):
             line = Line(self.omissions)
             self._inline(element, line, context.look)
@@ -223,6 +242,8 @@ class Content:
             self._change(name, stated.get("change-id"))
         elif name == "annotation":
             self.omissions.add("comment")
+        elif name in ("page-number", "page-count") and _is_in_margin(element):
+            line.add_mark(PAGE_NUMBER, now)
         elif name == "note":
             mark = element.findtext("{*}note-citation") or "*"
             if now.omission:
@@ -272,11 +293,16 @@ class Content:
             else:
                 line.attached += items
         else:
+            is_picture = element.find("{*}image") is not None and element.find("{*}object") is None
+            if is_picture and _is_in_margin(element):
+                return
+            if is_picture and points(stated.get("width")) * points(stated.get("height")) > LARGE_PICTURE:
+                self.omissions.add("large picture")
             for child in element:
                 if child.tag.startswith(_DRAWING):
                     self._drawing(child, line)
                 elif local_name(child) == "desc" and element.find("{*}image") is not None:
-                    if element.find("{*}object") is None:
+                    if is_picture:
                         line.add(f" {' '.join((child.text or '').split())} ", Look())
                 else:
                     line.attached += self._block(child, Context())
@@ -299,6 +325,10 @@ def _rows(parent: Element, *, is_header: bool = False) -> Iterator[tuple[Element
             yield child, is_header
         elif "row" in name:
             yield from _rows(child, is_header=name == "table-header-rows")
+
+
+def _is_in_margin(element: Element) -> bool:
+    return next(element.iterancestors("{*}master-page"), None) is not None
 
 
 def _is_hidden_section(stated: dict[str, str]) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from kb.readers import numerals
+from kb.readers.colours import hex_colour
 from kb.readers.office.lines import Look
 from kb.readers.office.numerals import numeral
 from kb.readers.office.package import Element, attributes, local_name, whole_number
@@ -53,10 +54,27 @@ class Style:
     text: dict[str, str] = field(default_factory=dict)
     list_style: Element = None  # of a shape
 
+    def paper(self, behind: str) -> str:
+        """The colour behind text in this style."""
+        settings = self.settings
+        if marker := hex_colour(self.text.get("background-color")):
+            return marker
+        if settings.get("fill", "none") != "none":
+            is_plain = settings["fill"] == "solid" and settings.get("opacity", "100%") == "100%"
+            return hex_colour(settings.get("fill-color")) if is_plain else ""
+        return hex_colour(settings.get("background-color")) or behind
+
     def applied_to(self, look: Look) -> Look:
         text = self.text
+        if (paper := self.paper(look.paper)) != look.paper:
+            look = replace(look, paper=paper)
         if not text:
             return look
+        if "color" in text or "use-window-font-color" in text:
+            is_automatic = text.get("use-window-font-color") == "true"
+            look = replace(look, ink="" if is_automatic else hex_colour(text.get("color")))
+        if text.get("text-outline") == "true" or text.get("text-shadow", "none") != "none":
+            look = replace(look, paper="")
         if weight := text.get("font-weight"):
             look = replace(look, bold=weight == "bold" or whole_number(weight) >= 600)
         if line := text.get("text-line-through-style") or text.get("text-line-through-type"):

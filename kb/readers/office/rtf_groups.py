@@ -17,6 +17,7 @@ Group: TypeAlias = list["Word | bytes | Group"]
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'([0-9a-fA-F]{2})|\\(.)|([{}])|([^\\{}]+)", re.DOTALL
 )
+_PICTURE_SETTINGS = 30
 _SYMBOLS = {b"\n": "par", b"\r": "par"}
 
 
@@ -40,7 +41,12 @@ def parse_rtf(data: bytes) -> Group:
             if len(stack) <= 1:
                 return ended
             # Pictures are most of a file's size.
-            stack[-1].append([Word("pict")] if destination(ended) in ("pict", "objdata") else ended)
+            if destination(ended) in ("pict", "objdata"):
+                ended = [
+                    Word("pict"),
+                    *(word for word in ended[:_PICTURE_SETTINGS] if isinstance(word, Word)),
+                ]
+            stack[-1].append(ended)
         elif symbol and symbol not in b"\\{}":
             stack[-1].append(Word(_SYMBOLS.get(symbol) or symbol.decode("latin-1")))
         elif content := bytes.fromhex(code.decode()) if code else symbol or text.translate(None, b"\r\n"):

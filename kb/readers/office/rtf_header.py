@@ -50,6 +50,7 @@ class Header:
             self._fonts[entry.get("f") or 0] = Font(
                 name, "latin-1" if is_symbol_font(name) else _encoding(own)
             )
+        self.colours = dict(enumerate(c for table in self.groups("colortbl") for c in _colours(table)))
         self._styles = {
             entry["s"]: (name, entry.get("sbasedon"))
             for table in self.groups("stylesheet")
@@ -81,6 +82,18 @@ def _entries(table: Group) -> Iterator[tuple[dict[str, int | None], str]]:
             if b";" in token:
                 yield stated, name.partition(b";")[0].decode("latin-1").strip()
                 stated, name = {}, bytearray()
+
+
+def _colours(table: Group) -> Iterator[str]:
+    """Each ends with a semicolon. One that states nothing is the automatic colour."""
+    shades: list[int] = []
+    for token in table:
+        if isinstance(token, Word) and token.name in ("red", "green", "blue"):
+            shades.append((token.number or 0) % 256)
+        elif isinstance(token, bytes):
+            for _ in range(token.count(b";")):
+                yield bytes(shades).hex() if len(shades) == 3 else ""
+                shades = []
 
 
 def _encoding(code_page: int) -> str:

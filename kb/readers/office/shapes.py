@@ -34,6 +34,12 @@ class Box(NamedTuple):
         slack = min(SLACK, self.height / 4)
         return self.top + slack, self.bottom - slack
 
+    def meets(self, other: "Box") -> bool:
+        """A box whose place is not known may be anywhere."""
+        is_beside = self.right < other.left or other.right < self.left
+        is_apart = is_beside or self.bottom < other.top or other.bottom < self.top
+        return not is_apart or Box() in (self, other)
+
     def holds(self, other: "Box") -> bool:
         (left, right), (top, bottom) = other.across(), other.down()
         is_inside = self.left <= left and right <= self.right and self.top <= top and bottom <= self.bottom

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from kb.readers.colours import WHITE, hex_colour
 from kb.readers.office.lines import Look
 from kb.readers.office.package import Element, local_name, whole_number
 
@@ -11,6 +12,8 @@ OFF = ("0", "false", "off")
 
 _SHIFTS = {"superscript": 1, "subscript": -1}
 _TOGGLES = ("b", "strike", "dstrike", "vanish")
+# With these, letters show whatever their colour.
+_EFFECTS = frozenset({"outline", "shadow", "emboss", "imprint", "glow", "textOutline", "textFill"})
 # In half-points. Text is moved by less than this only to line it up.
 _LEAST_SHIFT = 6
 
@@ -21,6 +24,7 @@ class Style:
     run: dict[str, str] = field(default_factory=dict)
     paragraph: dict[str, str] = field(default_factory=dict)
     sets_off_first_row: bool = False
+    has_shading: bool = False
 
 
 def value(parent: Element, name: str) -> str | None:
@@ -34,9 +38,11 @@ def is_on(parent: Element, name: str) -> bool:
 
 
 def run_settings(properties: Element) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for child in () if properties is None else properties:
-        if child.tag != f"{W}rFonts":
+        if child.tag == f"{W}shd":
+            found |= _shading(child)
+        elif child.tag != f"{W}rFonts":
             found[local_name(child)] = child.get(VALUE, "1")
         elif font := child.get(f"{W}ascii") or child.get(f"{W}asciiTheme") or child.get(f"{W}hAnsi"):
             found["font"] = font
@@ -48,7 +54,27 @@ def paragraph_settings(properties: Element) -> dict[str, str]:
     for child in () if properties is None else properties:
         for setting in child if child.tag == f"{W}numPr" else [child]:
             found[local_name(setting)] = setting.get(VALUE, "1")
+        if child.tag == f"{W}shd":
+            found |= _shading(child)
     return found
+
+
+def paper_of(properties: Element, behind: str) -> str:
+    """The colour of a cell, a table or the like, where `behind` is that of what it lies on."""
+    shading = None if properties is None else properties.find(f"{W}shd")
+    return behind if shading is None else _shading(shading).get("paper", behind)
+
+
+def _shading(element: Element) -> dict[str, str]:
+    if element.get(VALUE, "clear") not in ("clear", "nil"):
+        return {"paper": ""}  # a pattern of two colours
+    fill = hex_colour(element.get(f"{W}fill"))
+    return {"paper": fill} if fill or element.get(f"{W}themeFill") else {}
+
+
+def _marker(settings: dict[str, str]) -> str:
+    """Black on black is how people strike a secret out."""
+    return {"black": "000000", "white": WHITE}.get(settings["highlight"], "")
 
 
 class Styles:
@@ -75,17 +101,18 @@ class Styles:
                     base.run | run_settings(element.find(f"{W}rPr")),
                     base.paragraph | paragraph_settings(element.find(f"{W}pPr")),
                     base.sets_off_first_row or first_row is not None,
+                    base.has_shading or element.find(f".//{W}shd") is not None,
                 )
         return self._resolved[style_id]
 
-    def look(self, paragraph_style: str, properties: Element, *, deleted: bool = False) -> Look:
+    def look(self, paragraph_style: str, properties: Element, paper: str = "", *, deleted: bool) -> Look:
         direct = run_settings(properties)
-        key = (paragraph_style, deleted, *direct.items())
+        key = (paragraph_style, paper, deleted, *direct.items())
         if key not in self._looks:
-            self._looks[key] = self._look(paragraph_style, direct, deleted=deleted)
+            self._looks[key] = self._look(paragraph_style, direct, paper, deleted=deleted)
         return self._looks[key]
 
-    def _look(self, paragraph_style: str, direct: dict[str, str], *, deleted: bool) -> Look:
+    def _look(self, paragraph_style: str, direct: dict[str, str], paper: str, *, deleted: bool) -> Look:
         outer, inner = self.style(paragraph_style).run, self.style(direct.get("rStyle")).run
         found = self._defaults | outer | inner
         for name in _TOGGLES:
@@ -106,4 +133,6 @@ class Styles:
                 found.get("vertAlign", ""), moved * (is_smaller and abs(moved) >= _LEAST_SHIFT)
             ),
             font=found.get("font", ""),
+            ink="" if on & _EFFECTS else hex_colour(found.get("color")),
+            paper=found.get("paper", paper) if found.get("highlight", "none") == "none" else _marker(found),
         )

@@ -5,15 +5,22 @@ from collections.abc import Callable, Iterator
 from kb.readers.office.flow import Cell, Item, Table, is_top_shaded
 from kb.readers.office.lines import DELETED
 from kb.readers.office.package import Element, attributes, children, whole_number
-from kb.readers.office.word_styles import OFF, Styles, W, is_on, value
+from kb.readers.office.word_styles import OFF, Styles, W, is_on, paper_of, value
 from kb.readers.omissions import Omissions
 
 _WRAPPERS = {f"{W}sdt", f"{W}sdtContent", f"{W}customXml", f"{W}ins", f"{W}moveTo"}
 
 
 def read_table(
-    element: Element, styles: Styles, omissions: Omissions, content: Callable[[Element], list[Item]]
+    element: Element,
+    styles: Styles,
+    omissions: Omissions,
+    paper: str,
+    content: Callable[[Element, str], list[Item]],
 ) -> Table:
+    """`content` reads a cell, given the colour behind its text."""
+    whole = element.find(f"{W}tblPr")
+    paper = "" if styles.style(value(whole, "tblStyle")).has_shading else paper_of(whole, paper)
     table = Table([])
     above: dict[int, Cell] = {}
     fills = []
@@ -36,13 +43,14 @@ def read_table(
             elif _continues(properties, "hMerge") and cells:
                 cells[-1].width += width
             else:
-                above[column] = Cell(column, content(source), width)
+                behind = paper_of(properties, paper_of(row.find(f"{W}tblPrEx"), paper))
+                above[column] = Cell(column, content(source, behind), width)
                 cells.append(above[column])
             column += width
         table.rows.append(cells)
         if len(table.rows) <= 3:
             fills.append(set(map(_fill, _inside(row, f"{W}tc"))))
-    table.has_styled_top = is_top_shaded(fills) or _style_sets_off_top(element.find(f"{W}tblPr"), styles)
+    table.has_styled_top = is_top_shaded(fills) or _style_sets_off_top(whole, styles)
     return table
 
 

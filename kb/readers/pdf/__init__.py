@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from core.errors import ShortageError, UnreadableFileError
-from kb.readers.blocks import Block, Reading
+from kb.readers.blocks import Block, Reading, with_margins
 from kb.readers.errors import corrupt, empty_of_text
 from kb.readers.ocr import CLARITY_ADVICE, INSTALL_ADVICE, Problem
 from kb.readers.office.symbols import with_crosses_as_ticks
@@ -14,7 +14,7 @@ from kb.readers.pdf.document import Contents, load
 from kb.readers.pdf.flow import flow_blocks
 from kb.readers.pdf.headings import Bookmark, with_headings
 from kb.readers.pdf.layout import Line, Paragraph, Table
-from kb.readers.pdf.margins import running_lines
+from kb.readers.pdf.margins import contact_lines, running_lines
 from kb.readers.pdf.paragraphs import body_style, line_spacing, paragraphs
 from kb.readers.pdf.spelling import Joiner, repaired
 
@@ -40,7 +40,8 @@ def _typeset_blocks(pages: list[list[Line | Table]], outline: list[Bookmark]) ->
         for run in reading_order(list(with_aligned_tables(content))):
             items += [run] if isinstance(run, Table) else paragraphs(run, spacing, body)
     joiner = Joiner(repaired(line.text) for page in lines for line in page)
-    return flow_blocks(with_headings(items, outline, body), body, joiner)
+    blocks = flow_blocks(with_headings(items, outline, body), body, joiner)
+    return with_margins(blocks, [Block("text", repaired(n.text), n.page) for n in contact_lines(running)])
 
 
 def _no_text(contents: Contents) -> UnreadableFileError:

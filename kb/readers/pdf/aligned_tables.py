@@ -146,7 +146,9 @@ def _rows(lines: list[Line], columns: list[_Column]) -> tuple[list[list[str]], f
         if len(rows) > 1 and not cells[0] and _is_next_of_group(rows[-1], cells):
             rows.append([rows[-1][0], *cells[1:]])
         elif is_close and (
-            not cells[0] or (not all(cells) and cells[0][0].islower() and rows[-1][0][:1].isupper())
+            not cells[0]
+            or _runs_on(rows[-1], cells)
+            or (not all(cells) and cells[0][0].islower() and rows[-1][0][:1].isupper())
         ):
             rows[-1] = ["\n".join(filter(None, pair)) for pair in zip(rows[-1], cells, strict=True)]
         else:
@@ -154,6 +156,14 @@ def _rows(lines: list[Line], columns: list[_Column]) -> tuple[list[list[str]], f
                 bold_rows.add(len(rows))
             rows.append(cells)
     return rows, frozenset(bold_rows)
+
+
+def _runs_on(above: list[str], cells: list[str]) -> bool:
+    """Whether each column goes on in mid-sentence, as the cards of a slide do."""
+    return all(
+        cell[:1].islower() and start.count(" ") > 2 and not start[0].islower()
+        for start, cell in zip(above, cells, strict=True)
+    )
 
 
 def _is_next_of_group(above: list[str], cells: list[str]) -> bool:

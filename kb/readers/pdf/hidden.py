@@ -15,14 +15,13 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from kb.readers.colours import FAINT
 from kb.readers.pdf.characters import Characters
 from kb.readers.pdf.drawing import Box, Colour, Drawing, Drawn, address, draw_mode, fill_colour
 from kb.readers.pdf.rendering import Pixels, Window, without
 
 _DOTS_PER_POINT = 1.5
-# Out of 255. The eye misses a smaller difference in shade.
-_FAINT = 12
-_ALIKE = 40
+_ALIKE = 40  # out of 255
 _WHITE: Colour = (255, 255, 255, 255)
 # Anything thinner is a rule, which hides no letter.
 _THINNEST_COVER = 3.5
@@ -188,7 +187,7 @@ def _is_clipped(drawn: Drawn) -> bool:
 def _leaves_no_trace(characters: Characters, index: int, change: Pixels) -> bool:
     if not change.size:
         return True
-    if change.max() > _FAINT:
+    if change.max() > FAINT:
         return False
     # Beyond Latin, a font that the file doesn't hold may be missing here and not for the file's readers.
     return characters.text[index] <= "ÿ" or characters.is_embedded(index)
@@ -199,7 +198,7 @@ def _is_blacked_out(window: Window, bare: Pixels, change: Pixels, box: Box) -> b
     rim = (box.top - box.bottom) / 4
     middle = box._replace(bottom=box.bottom + rim, top=box.top - rim)
     ground = window.part(bare, middle)
-    return bool(ground.size and ground.max() < _ALIKE and window.part(change, middle).max() <= _FAINT)
+    return bool(ground.size and ground.max() < _ALIKE and window.part(change, middle).max() <= FAINT)
 
 
 def _ocr_layer(

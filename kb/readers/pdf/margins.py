@@ -8,6 +8,7 @@ from kb.readers.pdf.layout import Line, Style
 
 _EDGE_ROWS = 3
 _NUMBER = re.compile(r"\d{1,9}")
+_CONTACT = re.compile(r"@\w+\.\w|(?:\b(?:tel|phone|call)\b\D{0,8}|\+)\d[\d ()-]{6}", re.IGNORECASE)
 _PAGE_WORD = r"(?:page|p\.|seite|página|หน้า)"
 _PAGE_NUMBER = re.compile(
     rf"[-–—\[( ]*(?:{_PAGE_WORD} ?)?(?:\d{{1,4}}|[ivx]{{1,5}})(?: ?(?:/|of) ?\d{{1,4}})?[-–—\]) ]*",
@@ -35,6 +36,15 @@ def running_lines(pages: list[list[Line]], body: Style) -> set[Line]:
                 running.update(level)
     # Pages that are alike throughout are content, not margins.
     return running if len(running) < sum(map(len, pages)) else set()
+
+
+def contact_lines(running: set[Line]) -> list[Line]:
+    """The first to give each e-mail address or phone number, which may be given nowhere else."""
+    first: dict[str, Line] = {}
+    for line in sorted(running, key=lambda line: (line.page, line.baseline)):
+        if contact := _CONTACT.search(line.text):
+            first.setdefault(contact[0], line)
+    return list(first.values())
 
 
 def _edge_lines(page: list[Line], body: Style) -> Iterator[Line]:

@@ -140,7 +140,8 @@ def text_box(shapes, text, left, top, width=2.5, height=0.5, bold=False, size=No
 
 def saved_as(extension, name, data, folder):
     (folder / name).write_bytes(data)
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    # Making a profile takes longer than converting, so the tests of one process share it.
+    profile = f"-env:UserInstallation={(folder.parent / 'libreoffice').as_uri()}"
     command = [LIBREOFFICE, profile, "--headless", "--convert-to", extension, name]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return (folder / name).with_suffix(f".{extension}").read_bytes()

@@ -222,3 +222,15 @@ def test_threads_can_read_at_once():
     pdfs = [make_pdf([sentence]) for sentence in sentences]
     with ThreadPoolExecutor(4) as pool:
         assert [found for (found,) in pool.map(lambda pdf: texts("a.pdf", pdf), pdfs)] == sentences
+
+
+def test_cards_side_by_side_keep_their_wrapped_lines():
+    def draw(canvas):
+        for x, name, price in ((72, "Basic", 5), (240, "Plus", 9), (400, "Max", 20)):
+            canvas.setFont("Helvetica-Bold", 12)
+            canvas.drawString(x, 720, name)
+            canvas.setFont("Helvetica", 12)
+            column(canvas, [f"${price} for a month with", "towels"], x)
+
+    [row] = texts("a.pdf", draw_pdf(draw))
+    assert "Plus: $9 for a month with towels" in row

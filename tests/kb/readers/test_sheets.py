@@ -10,6 +10,7 @@ from openpyxl.xml.functions import tostring
 
 from tests.kb.readers.helpers import read, refusal, texts
 from tests.kb.readers.sample_workbook import sample_workbook
+from tests.samples import saved
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -19,11 +20,6 @@ def workbook(*rows):
     for row in rows:
         book.active.append(row)
     return book, book.active
-
-
-def saved(book):
-    book.save(file := BytesIO())
-    return file.getvalue()
 
 
 def open_sheet(rows):

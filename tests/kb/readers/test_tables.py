@@ -25,6 +25,11 @@ TABLES = {
         ["Name: Leo | Room: 14 | Phone: 555-1001"],
     ),
     "a form": ("Venue,Town hall/Doors,19:00/Tickets,$12", ["Doors: 19:00", "Tickets: $12"]),
+    "a form with one colon": ("Instructor:,Dr. Lee/Credits,3/Seats,40", ["Credits: 3", "Seats: 40"]),
+    "a form with a titled name": ("Tutor,Prof. Wu/Credits,3/Seats,40", ["Credits: 3", "Seats: 40"]),
+    "a header with a colon": ("Name:,Age/Ann,31/Raj,40", ["Name: Raj | Age: 40"]),
+    "a program's names": ("givenName,home_port/Ann,Oslo/Raj,Rome", ["givenName: Raj | home_port: Rome"]),
+    "German names": ("Fach,Lehrkraft/Kunst,Weber/Sport,Roth", ["Fach: Sport | Lehrkraft: Roth"]),
     "a list": ("Apples/Pears/Plums", ["Apples", "Pears", "Plums"]),
     "sections and a total": (
         "Line,Cost/STAFF,/Wages,90/Tea,5/HALL,/Rent,50/Total,145",
