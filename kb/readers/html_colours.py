@@ -1,5 +1,6 @@
 """Text that a web page's colours make invisible."""
 
+import re
 from collections.abc import Mapping
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -8,6 +9,8 @@ from tinycss2.color3 import RGBA, parse_color
 from kb.readers.colours import WHITE, blends
 
 _CLEAR = ("none", "transparent", "inherit", "initial", "unset")
+_OTHER_STYLES = "link[rel~=stylesheet], script[src], meta[name=color-scheme]"
+_UNREAD_CSS = re.compile(r"@import|@supports|@container|:root|color-scheme|\\")
 _EMPHASIS = ("b", "i", "u", "em", "strong", "br", "span")
 
 
@@ -16,10 +19,11 @@ class Colours:
         """`styles` are by each element's `mem_id`."""
         self._styles = styles
         self._has_scripts = page.css_first("script") is not None
-        has_imports = any("@import" in sheet.text() or ":root" in sheet.text() for sheet in page.css("style"))
+        sheets = [sheet.text() for sheet in page.css("style")]
+        self._has_sheet = bool(sheets)
         # Any element may then have a background that is not known here.
-        self._has_other_styles = (
-            has_imports or page.css_first("link[rel~=stylesheet], script[src]") is not None
+        self._has_other_styles = page.css_first(_OTHER_STYLES) is not None or any(
+            map(_UNREAD_CSS.search, sheets)
         )
 
     def hide(self, node: LexborNode, style: dict[str, str]) -> bool:
@@ -32,8 +36,7 @@ class Colours:
         paper = self._paper(node)
         return bool(paper) and (ink == "transparent" or blends(_hex(ink), paper))
 
-    def _paper(self, start: LexborNode) -> str:
-        node: LexborNode | None = start
+    def _paper(self, node: LexborNode | None) -> str:
         while node is not None and node.is_element_node:
             style = self._styles.get(node.mem_id, {})
             if style.get("background-image", "none") != "none" or "background" in node.attrs:
@@ -41,10 +44,9 @@ class Colours:
             stated = style.get("background") or node.attrs.get("bgcolor") or "none"
             if stated not in _CLEAR:
                 return _hex(stated)
-            # Something may lie under it, or give it a colour.
-            if "position" in style or (
-                self._has_other_styles and (node is not start or "class" in node.attrs)
-            ):
+            # Something may lie under it, or the site that shows it may give it a colour.
+            is_named = "class" in node.attrs or "id" in node.attrs
+            if "position" in style or self._has_other_styles or (is_named and not self._has_sheet):
                 return ""
             node = node.parent
         return WHITE

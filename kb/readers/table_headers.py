@@ -270,6 +270,9 @@ def _has_subheader(rows: Sequence[Row], index: int) -> bool:
     is_repeated = len({each[0] for each in names if each}) < sum(map(bool, names))
     if upper.across and (has_corner or stands_out(lower, below) or (support and not doubt)):
         return True
+    is_named = sum(map(names_a_field, lower.texts)) * 2 > len(lower.texts)
+    if is_named and not doubt and any(usual_kind(column(below, n)) in FIGURES for n in lower.starts):
+        return True
     # With nothing merged, a header that has an empty cell looks much the same as one with groups.
     singles = [group.start for group in groups if len(group) == 1]
     is_clear_under = all(lower.at(n) in ("", upper.cells[n]) for n in singles)

@@ -30,6 +30,10 @@ _SETTINGS = re.compile(
 )
 # Stands for a reference until the whole document has been numbered.
 _REFERENCE = re.compile("\1([^\1\2]*)\2")
+_PLAIN_CLASS = re.compile(r"\\documentclass(?:\[[^\[\]]*\])?\{(?:article|report|book|exam)\}")
+_BACKGROUND = re.compile(
+    r"colorbox|(?:page|row|cell|column)color|tikz|background|mdframed|shaded|\\input", re.I
+)
 _ITEM_START = "\3"
 _FORMULAS = {
     "equation",
@@ -51,7 +55,8 @@ _TAGS = {"textbf": "b", "textsuperscript": "sup", "textsubscript": "sub"} | dict
 
 
 def as_html(expanded: Expanded, omissions: Omissions) -> str:
-    writer = _Writer(expanded.literals, omissions)
+    is_paper_white = bool(_PLAIN_CLASS.search(expanded.source)) and not _BACKGROUND.search(expanded.source)
+    writer = _Writer(expanded.literals, omissions, is_paper_white)
     nodes = commands.parse(expanded.source)
     names = [getattr(node, "environmentname", "") for node in nodes]
     start = names.index("document") if "document" in names else 0
@@ -70,6 +75,7 @@ def _is_unknown(node: Node) -> bool:
 class _Writer:
     literals: list[str]
     omissions: Omissions
+    is_paper_white: bool
     counters: Counters = field(default_factory=Counters)
     title: dict[str, Node] = field(default_factory=dict)
     theorems: dict[str, tuple[str, str]] = field(default_factory=dict)  # each one's name and counter
@@ -174,6 +180,8 @@ class _Writer:
         name, given = node.macroname, arguments(node)
         if name in _TAGS:
             return f"<{_TAGS[name]}>{self._of(given[-1])}</{_TAGS[name]}>"
+        if name == "textcolor" and self.is_paper_white and source_of(given[1]) == "white":
+            return f"<span hidden>{self._of(given[-1])}</span>"
         if name == "replaced":
             return f"{self._of(given[1])}<s>{self._of(given[2])}</s>"
         if name in ("\\", "newline", "linebreak"):

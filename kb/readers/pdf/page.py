@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
 from kb.readers.omissions import Omissions
 from kb.readers.pdf.aligned_tables import with_words_joined
@@ -29,6 +30,7 @@ _MARGIN = 0.12
 _SCAN_SHARE, _LONE_PICTURE_SHARE = 0.5, 0.2
 # Letters that were turned into outlines take a path each.
 _OUTLINED_LETTERS = 200
+_COMMENTS = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_FREETEXT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,7 @@ def read_page(page: pdfium.PdfPage, number: int, omissions: Omissions) -> Page:
     is_scan = not has_ocr_layer and _is_scan(drawing, lines, view)
     if not is_scan and not has_ocr_layer:
         omissions.add("large picture", sum(_is_figure(image.box, drawing) for image in drawing.images))
+    omissions.add("comment", sum(mark.subtype in _COMMENTS for mark in drawing.annotations))
     fields = list(form_fields(page))
     fields += drawn_boxes(page, drawing, lines, view, fields)
     # The lines of a form, in the sense of a placed drawing, are most often a chart's.

@@ -1,10 +1,14 @@
 import pytest
 
+from core.answering.judge import signals
+from core.answering.retrieve import Finding
+from core.answering.understand.query import Query
 from core.language.question_shape import asks_for_a_fact, names, trimmed
-from core.models.profiles.rerankers import OTHER_RERANKER
+from core.models.profiles.rerankers import ENGLISH_RERANKER, OTHER_RERANKER
 from core.models.shelf import Shelf
+from core.passages import Hit
 from core.store import knowledge_bases
-from tests.helpers import add_file, ask
+from tests.helpers import add_file, ask, search
 
 
 def test_short_casual_questions_are_answered(course):
@@ -79,3 +83,14 @@ def test_advice_and_explanations_are_not_facts():
 def test_names_are_told_by_their_capitals_unless_every_word_has_one():
     assert names("Does it run on Kendra or m5?") == {"kendra", "m5"}
     assert names("WHEN IS THE EXAM?") == names("When Is The Exam?") == set()
+
+
+@pytest.mark.parametrize(
+    ("scores", "lead"), [((7.5, 6.5), signals.MOST_LEAD), ((7.5, 2.5), 5), ((7.5, 7, 7, 7, 6.5), 1)]
+)
+def test_the_few_passages_of_a_short_document_are_no_rivals_if_all_answer(course, scores, lead):
+    chunk = search(course, "exam")[0]
+    finding = Finding(
+        "متى تفتح المكتبة أبوابها؟", [Hit(chunk, score) for score in scores], ENGLISH_RERANKER.name
+    )
+    assert signals.of_search(course.shelf, Query(finding.query), finding)["lead"] == lead

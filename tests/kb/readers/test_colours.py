@@ -18,6 +18,7 @@ from tests.samples import saved
 WHITE = run("Pale", color="FFFFFF")
 NAVY = '<w:shd w:val="clear" w:fill="003366"/>'
 BEHIND = '<w:r><w:pict><v:rect style="position:absolute;z-index:-2"/></w:pict></w:r>'
+TEX = r"\documentclass{article}\begin{document}Seen\par %s\end{document}"
 RTF = r"{\rtf1{\colortbl;\red255\green255\blue255;\red0\green0\blue90;}Seen\par %s Pale\par}"
 
 
@@ -69,6 +70,7 @@ UNSEEN = {
     "Word, black on black": word(para(run("Pale", color="000000", highlight="black"))),
     "OpenDocument": open_text(),
     "RTF": ("a.rtf", RTF % r"\cf1"),
+    "LaTeX": ("a.tex", TEX % r"\textcolor{white}{Pale}"),
     "a slide": slide(band=(6, 5, 2, 1)),
     "a sheet": sheet(),
     "a sheet, by its theme": sheet(Color(theme=0), fill="FFFFFF"),
@@ -84,12 +86,14 @@ SEEN = {
     "a highlight": ("a.rtf", RTF % r"\cf1\highlight2"),
     "a highlight in OpenDocument": open_text('fo:background-color="#003366"'),
     "a band on a slide": slide(band=(0, 2, 9, 2)),
+    "a coloured box": ("a.tex", TEX % r"\colorbox{blue}{\textcolor{white}{Pale}}"),
     "a dark slide": slide(background="000040"),
     "a filled cell": sheet(fill="003366"),
     "a conditional fill": sheet(rule=CellIsRule("notEqual", ["0"], fill=PatternFill(bgColor="FF0000"))),
     "a dark box": page("<div style='background:#036'><p style='color:#fff'>Pale"),
     "striped rows": page("<style>p:last-child{background:#000}</style><p style='color:#fff'>Pale"),
     "a linked style sheet": page("<link rel=stylesheet href=a.css><p style='color:#fff'>Pale"),
+    "a site's own class": ("a.md", '<div class="hero"><p style="color:#fff">Pale</p></div>'),
     "text over a picture": page("<img src=a.png><p style='color:#fff;position:absolute'>Pale"),
     "text that fades in": page("<p style='opacity:0'>Pale<script>fade()</script>"),
 }

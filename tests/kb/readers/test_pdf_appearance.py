@@ -160,3 +160,11 @@ def test_right_to_left_text_is_read_in_its_own_order(from_the_left, text):
     codes = {shape: shape if shape.isascii() else next(spare) for shape in dict.fromkeys(from_the_left)}
     letters = {code: shape for shape, code in codes.items()}
     assert seen(handmade_pdf(shown("".join(map(codes.get, from_the_left))), letters=letters)) == (text,)
+
+
+def test_a_sticky_note_is_reported():
+    note = "<</Subtype/Text/Contents(Is it Friday?)/Rect[400 600 420 620]>>"
+    assert seen(handmade_pdf(shown("Due Monday."), annotations=note)) == (
+        "Due Monday.",
+        "Left out: 1 comment.",
+    )

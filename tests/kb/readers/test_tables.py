@@ -20,6 +20,10 @@ TABLES = {
         "Tour,May,,June,/,Adult,Child,Adult,Child/Cave,8,4,9,5",
         ["Tour: Cave | May Adult: 8 | May Child: 4 | June Adult: 9 | June Child: 5"],
     ),
+    "a group beside a single column": (
+        "Details,,Money/Item,Room,Price/Fern,Hall,4/Palm,Loft,9",
+        ["Details Item: Palm | Details Room: Loft | Money Price: 9"],
+    ),
     "transposed": (
         "Name,Mia,Leo/Room,12,14/Phone,555-1000,555-1001",
         ["Name: Leo | Room: 14 | Phone: 555-1001"],
