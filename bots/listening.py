@@ -66,13 +66,15 @@ def understand(desk: Desk, heard: Heard) -> Request | None:
     return _unprompted(desk, heard)
 
 
-def withdrawal(desk: Desk, place: Place, text: str, at: datetime, *, is_thread: bool = False) -> Job | None:
+def withdrawal(
+    desk: Desk, place: Place, text: str, at: datetime, *, is_thread: bool = False, forum_title: str = ""
+) -> Job | None:
     """For a message that now has this text, or none. None unless it was a question."""
     with desk.database.read() as connection:
         session_id = withdrawals.session_of(connection, place, is_thread=is_thread)
     if session_id is None:
         return None
-    request = typed_request(text)
+    request = _forum_question(forum_title, text, unprompted=False) if forum_title else typed_request(text)
     is_question = isinstance(request, Question) and len(request.text) <= desk.settings.limits.question_chars
     change = Withdrawal(
         message_id=place.message_id,
@@ -103,7 +105,7 @@ def _addressed(desk: Desk, heard: Heard) -> Request:
     if heard.text.strip(" .!").casefold() == "upload":
         return Say(text=NO_FILES)
     if heard.forum_title:
-        return _forum_question(heard, unprompted=False)
+        return _forum_question(heard.forum_title, heard.text, unprompted=False)
     if not heard.text.strip(" ?^") and not heard.replied_to and (above := _message_above(heard)):
         return phrases.question_from(above.text).model_copy(update={"source_id": above.id})
     request = typed_request(heard.text, heard.replied_to)
@@ -146,7 +148,7 @@ def _follow_up(desk: Desk, heard: Heard) -> Request | None:
 
 def _unprompted(desk: Desk, heard: Heard) -> Question | None:
     if heard.forum_title:
-        question = _forum_question(heard, unprompted=True)
+        question = _forum_question(heard.forum_title, heard.text, unprompted=True)
     elif phrases.looks_like_question(heard.text) and not phrases.is_small_talk(heard.text):
         question = phrases.question_from(heard.text, unprompted=True)
     else:
@@ -156,16 +158,13 @@ def _unprompted(desk: Desk, heard: Heard) -> Question | None:
         return question if channels.is_auto(connection, place.workspace, place.channel_id) else None
 
 
-def _forum_question(heard: Heard, *, unprompted: bool) -> Question:
+def _forum_question(title: str, text: str, *, unprompted: bool) -> Question:
     """A post's question may be in its title, its body or both."""
-    assert heard.forum_title
-    body = phrases.question_from(heard.text, unprompted=unprompted)
+    body = phrases.question_from(text, unprompted=unprompted)
     if (
         phrases.looks_like_question(body.text)
         and body.text != phrases.ABOUT_SELECTION
         and len(body.text) < 300
     ):
-        return body.model_copy(
-            update={"selected_text": f"{heard.forum_title}\n{body.selected_text or ''}".strip()}
-        )
-    return Question(text=heard.forum_title, selected_text=heard.text or None, unprompted=unprompted)
+        return body.model_copy(update={"selected_text": f"{title}\n{body.selected_text or ''}".strip()})
+    return Question(text=title, selected_text=text or None, unprompted=unprompted)

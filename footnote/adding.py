@@ -35,7 +35,6 @@ def add_paths(
             app.ingester.set_language(kb_id, language, progress)
     started = clock.now()
     places = _places(paths)
-    added: list[UUID] = []
     output = _Output(as_json=as_json)
     with progress_bar() as progress:
         for number, place in enumerate(places):
@@ -43,8 +42,7 @@ def add_paths(
             if isinstance(place, str) or place.is_dir():
                 _add_source(app, kb_id, str(place), step, output)
             else:
-                for result in _add_file(app, kb_id, place, added, step):
-                    added.append(result.document.id)
+                for result in _add_file(app, kb_id, place, list(output.added), step):
                     output.document(result)
                     output.warn(_remarks(result))
             step(1)
@@ -118,10 +116,12 @@ class _Output:
     def __init__(self, *, as_json: bool) -> None:
         self._as_json = as_json
         self._failures_shown: set[str] = set()
+        self.added: dict[UUID, str] = {}  # One command's files never replace each other.
         self.all_well = True
 
     def document(self, result: Ingested) -> None:
         document = result.document
+        self.added[document.id] = document.filename
         tqdm.write(document.model_dump_json() if self._as_json else document_line(document), file=sys.stdout)
         if document.status != "indexed":
             self._failures_shown.add(f"{document.filename}: {document.error}")
@@ -150,9 +150,12 @@ def _places(paths: Sequence[Path | str]) -> list[Path | str]:
 
 
 def _add_source(app: App, kb_id: UUID, location: str, progress: Progress, output: _Output) -> None:
+    beside = set(output.added.values())
     try:
         output.source(
-            app.sources.add(kb_id, location, trusted=True, progress=progress, on_document=output.document)
+            app.sources.add(
+                kb_id, location, trusted=True, progress=progress, on_document=output.document, beside=beside
+            )
         )
     except FootnoteError as error:
         output.warn([str(error)])

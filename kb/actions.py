@@ -18,7 +18,17 @@ from core.jobs import Place
 from core.language.text import one_line, shorten
 from core.lessons import Lesson
 from core.schemas import Document, Link, ReplacedVersion, TaughtAnswer
-from core.store import admins, documents, gaps, knowledge_bases, linking, publishing, replaced, taught
+from core.store import (
+    admins,
+    documents,
+    gaps,
+    knowledge_bases,
+    linking,
+    publishing,
+    replaced,
+    retraction,
+    taught,
+)
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from core.store.privacy import OPERATOR_VIEW, Viewer
@@ -76,19 +86,28 @@ def audit(
 
 
 def delete_knowledge_base(connection: Connection, actor: Actor, kb: StoredKb) -> None:
-    # Those that were searched together with it live on, and have quoted it.
+    names = publishing.live_names(connection, kb.id)
+    # Those that are or were searched together with it live on, and have quoted it.
     if knowledge_bases.with_narrower(connection, kb.id)[1:]:
-        for name in publishing.live_names(connection, kb.id):
+        for name in names:
             publishing.remove(connection, kb.id, name)
     knowledge_bases.remove(connection, kb.id)
+    for name in names:
+        retraction.erase_all(connection, name)
     audit(connection, actor, None, f"deleted {kb.name}")
 
 
 def remove_document(
-    connection: Connection, actor: Actor, kb: StoredKb, name: str, *, is_zip: bool = False
+    connection: Connection,
+    actor: Actor,
+    kb: StoredKb,
+    name: str,
+    *,
+    is_zip: bool = False,
+    keeps_uploads: bool = False,
 ) -> bool:
     """With its earlier versions and whatever quotes it. False if there is none of that name."""
-    if is_removed := publishing.remove(connection, kb.id, name, is_zip=is_zip):
+    if is_removed := publishing.remove(connection, kb.id, name, is_zip=is_zip, keeps_uploads=keeps_uploads):
         audit(connection, actor, kb, f"removed {name} from {kb.name}")
     return is_removed
 

@@ -212,6 +212,8 @@ class Ingester:
         origin: Sender,
         upload_id: UUID | None = None,
     ) -> list[Ingested]:
+        if isinstance(origin, Provenance):
+            origin = zip_members.with_a_path(origin, content)
         with self._database.read() as connection:
             earlier = zip_members.earlier_members(connection, kb_id, name, origin)
         results, secrets = [], []
@@ -225,7 +227,7 @@ class Ingester:
                     secrets.append(f"{member.name}: {reason}")
                     continue
                 step, sender = part_of(progress, number, archive.count), origin
-                if isinstance(origin, Provenance) and origin.path:
+                if isinstance(origin, Provenance):
                     sender = replace(origin, path=f"{origin.path}/{member.name}")
                 file = replace(member, name=document_name(f"{name}/{member.name}"))
                 excuse = reason_if_refused(member.name)
@@ -239,9 +241,15 @@ class Ingester:
             raise UnreadableFileError(" ".join(["The zip holds no document that can be read.", *said]))
         stored = [result.document for result in results]
         with self._database.write() as connection:
-            present = {document.filename for document in stored}
-            news = zip_members.settle_missing(connection, kb_id, name, origin, earlier, present)
+            news = zip_members.settle_missing(connection, kb_id, name, origin, earlier, stored)
             zip_members.keep_warnings(connection, name, stored, said)
+        # One that was rewritten has since taken its earlier version's name.
+        results = [
+            replace(self._outcome(r.document), warnings=r.warnings, unchanged=r.unchanged)
+            if r.document.resembles and not r.unchanged
+            else r
+            for r in results
+        ]
         last = results[-1]
         return [*results[:-1], replace(last, of_zip=(*news, *said))]
 

@@ -67,7 +67,9 @@ class Rereader:
                 return
             record(connection, document.id, contents)
             if is_changed:
-                publishing.replace_passages(connection, document, embedded, model)
+                publishing.replace_passages(
+                    connection, document, embedded, model, omits=bool(contents.warnings)
+                )
         if is_changed:
             self._choice.embed_minority(kb.id)
 

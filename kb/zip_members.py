@@ -1,6 +1,8 @@
 """What a zip that comes again does to the documents that came of the earlier one."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from uuid import UUID
 
 from sqlalchemy import Connection
@@ -22,29 +24,48 @@ def earlier_members(connection: Connection, kb_id: UUID, name: str, origin: obje
     return [version for version in stored if version.source_id == source_id and version.filename != name]
 
 
+def with_a_path(origin: Provenance, content: bytes) -> Provenance:
+    """Its files' paths tell which zip they came of, so one from chat is given a path by its content."""
+    return origin if origin.path else replace(origin, path=f"zip:{documents.hash_of(content)}")
+
+
 def settle_missing(
     connection: Connection,
     kb_id: UUID,
     name: str,
     origin: Origin | Provenance | None,
     earlier: Sequence[Version],
-    present: Collection[str],
+    members: Sequence[Document],
 ) -> list[str]:
     """Retire what a new version of the zip lacks, and say so. Another zip of its name takes nothing."""
-    missing = sorted({version.filename for version in earlier} - set(present))
-    live = {version.filename for version in earlier if version.status == "indexed"}
-    lost = [member.removeprefix(f"{name}/") for member in missing if member in live]
+    present = {member.filename for member in members}
+    missing = {version.filename for version in earlier} - present
     if isinstance(origin, Origin):
-        for member in missing:
+        for member in sorted(missing):
             publishing.remove_own(connection, kb_id, member, origin.source_id)
         return []
-    if origin and not _is_new_version(origin, earlier, live, present):
-        return [
-            f"{counted(len(lost), 'file')} from an earlier zip of this name stayed: {_listed(lost)}."
-        ] * bool(lost)
-    for member in missing:
+    knowledge_bases.lock(connection, kb_id)
+    own = _of_earlier_versions(origin, earlier, present) if origin else missing
+    for document in members if origin else ():
+        inner = documents.given_name(connection, document).removeprefix(f"{name}/")
+        documents.annotate(connection, document.id, path=f"{origin and origin.path}/{inner}")
+        # It was rewritten, and so was taken for an unrelated file.
+        rewritten = document.resembles or ""
+        if rewritten in own & missing and publishing.supersede(connection, document, rewritten, rewritten):
+            missing.remove(rewritten)
+    for member in sorted(own & missing):
         publishing.retire(connection, kb_id, member)
-    return [no_longer_in(lost)] if lost else []
+    live = {version.filename for version in earlier if version.status == "indexed"}
+    lost, stayed = (
+        [member.removeprefix(f"{name}/") for member in sorted(part & live)]
+        for part in (missing & own, missing - own)
+    )
+    news = [no_longer_in(lost)] if lost else []
+    if stayed:
+        news.append(
+            f"{counted(len(stayed), 'file')} from an earlier zip of this name stayed: {_listed(stayed)}."
+        )
+    return news
 
 
 def no_longer_in(members: Sequence[str]) -> str:
@@ -66,14 +87,23 @@ def keep_warnings(
             documents.annotate(connection, member.id, warnings=wanted)
 
 
-def _is_new_version(
-    origin: Provenance, earlier: Sequence[Version], live: set[str], present: Collection[str]
-) -> bool:
-    paths = [version.path or "" for version in earlier]
-    if origin.path and paths and all(path.startswith(f"{origin.path}/") for path in paths):
-        return True
-    # A member that is unlike its namesake has taken another name, so it doesn't count.
-    return len(live.intersection(present)) > len(live) / 2
+def _of_earlier_versions(origin: Provenance, earlier: Sequence[Version], present: set[str]) -> set[str]:
+    """Several zips may share the name. This is a new version of one at its path, or mostly of its files."""
+    zips: dict[str, list[Version]] = defaultdict(list)
+    for version in earlier:
+        zips[_path_of_zip(version)].append(version)
+    own, all_live = set(), {version.filename for version in earlier if version.status == "indexed"}
+    for path, its in zips.items():
+        live = {version.filename for version in its if version.status == "indexed"}
+        # A member that is unlike its namesake has taken another name, so it doesn't count.
+        if path == origin.path or len(live & present) > len(live) / 2:
+            own |= live | ({version.filename for version in its} - all_live)
+    return own
+
+
+def _path_of_zip(member: Version) -> str:
+    depth = member.filename.count("/")
+    return (member.path or "").rsplit("/", depth)[0]
 
 
 def _listed(names: Sequence[str]) -> str:

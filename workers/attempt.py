@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from core import clock
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
-from core.jobs import Indexing, Job, Notice, Outcome, Question, Reply, Teach, error_reply
+from core.jobs import Indexing, Job, Notice, Outcome, Question, Reply, Request, Teach, error_reply
 from core.protocols import Replier
 from core.store import documents, jobs, knowledge_bases, unfinished
 from core.store.database import Database
@@ -33,6 +33,12 @@ class Attempt:
         may_exist = self.lease.attempt > 1 or isinstance(self.job.request, Question)
         since = self.job.asked_at if may_exist else None
         self.lease = replace(self.lease, job=self.replier.begin(self.job, opening, since))
+        with self.database.write() as connection:
+            jobs.save_job(connection, self.lease)
+
+    def keep(self, request: Request) -> None:
+        """Store how far the work has come, for a later attempt to go on from."""
+        self.lease = replace(self.lease, job=self.job.model_copy(update={"request": request}))
         with self.database.write() as connection:
             jobs.save_job(connection, self.lease)
 

@@ -2,6 +2,8 @@
 
 from typing import cast
 
+from sqlalchemy import Connection
+
 from bots.commands.context import (
     CANCEL,
     Caller,
@@ -26,6 +28,7 @@ from kb import actions
 
 MOST_PER_WORKSPACE = 200
 UNBOUND = "none"
+_FOR_ALL_ITS_CHANNELS = "So do the other channels that use it."
 _REFUSALS = {
     "loose": "answers more often, and is wrong more often",
     "normal": "weighs a wrong answer and a needless refusal alike",
@@ -68,6 +71,8 @@ def use(desk: Desk, caller: Caller, name: str = "") -> Screen:
     kb = None if normal_name(own_name) == UNBOUND else _bindable(desk, caller, own_name)
     if kb and wider_name:
         kb = _with_wider(desk, caller, kb, wider_name)
+    elif kb:
+        _check_named_in_full(desk, caller, kb)
     # The operator can't tell from a terminal whether a channel is shared, and is taken to know.
     for_outsiders = place.shared or caller.is_operator
     with desk.database.write() as connection:
@@ -79,6 +84,7 @@ def use(desk: Desk, caller: Caller, name: str = "") -> Screen:
         else:
             channels.bind(connection, place.workspace, place.channel_id, kb.id, for_outsiders=for_outsiders)
             claim(connection, kb, place)
+        is_for_others = bool(kb and wider_name and _other_channels(connection, caller, kb))
         names = " + ".join(layer.name for layer in kb.layers) if kb else ""
         change = f"bound the channel {place.channel_id} to {names}"
         log_change(connection, caller, change if kb else f"unbound the channel {place.channel_id}")
@@ -90,29 +96,61 @@ def use(desk: Desk, caller: Caller, name: str = "") -> Screen:
     warning = note(
         f"People from other companies can now ask about it here; {caller.prefix} use none ends that."
     )
-    return Screen([done, warning] if place.shared else [done])
+    return Screen([done, *[warning] * place.shared, *[note(_FOR_ALL_ITS_CHANNELS)] * is_for_others])
 
 
 def _bindable(desk: Desk, caller: Caller, name: str) -> StoredKb:
     kb = _named(desk, caller, name)
     for layer in kb.layers:
         _check_member(desk, caller, layer)
-    if caller.place.shared and kb.wider and kb.private_channel != caller.place.channel_id:
-        raise FootnoteError(
-            f"“{kb.name}” is searched together with “{kb.wider.name}”, which other companies would see too."
-        )
     return kb
+
+
+def _check_named_in_full(desk: Desk, caller: Caller, kb: StoredKb) -> None:
+    """Other companies get only what the admin has named, or what they have here already."""
+    place = caller.place
+    if not (place.shared and kb.wider):
+        return
+    with desk.database.read() as connection:
+        present = channels.bound_kb(connection, place.workspace, place.channel_id, shared=True)
+    if not (present and kb.id in (layer.id for layer in present.layers)):
+        raise FootnoteError(
+            f"“{kb.name}” is searched together with “{kb.wider.name}”, which other companies would see too;"
+            f" {caller.prefix} use {kb.name} + none parts them."
+        )
+
+
+def _other_channels(connection: Connection, caller: Caller, kb: StoredKb) -> set[str]:
+    users = knowledge_bases.with_narrower(connection, kb.id)
+    found = {each for id_ in users for each in channels.bound_to(connection, caller.place.workspace, id_)}
+    return found - {caller.place.channel_id}
 
 
 def _with_wider(desk: Desk, caller: Caller, kb: StoredKb, name: str) -> StoredKb:
     wider = None if normal_name(name) == UNBOUND else _bindable(desk, caller, name)
     if kb.name == DEFAULT_NAME or (wider and kb.id in (layer.id for layer in wider.layers)):
         raise FootnoteError(f"Name the narrower one first, as in {caller.prefix} use staff + default.")
+    if wider:
+        _check_named_in_full(desk, caller, wider)
     with desk.database.write() as connection:
         if wider and not caller.is_operator and channels.serves_outsiders(connection, kb.id):
             raise FootnoteError(f"Other companies can ask “{kb.name}”, and would see “{wider.name}” too.")
+        if wider and wider != kb.wider:
+            claim(connection, wider, caller.place)
+            _check_stays_private(connection, caller, kb, knowledge_bases.lock(connection, wider.id))
         knowledge_bases.set_wider(connection, kb.id, wider.id if wider else None)
         return knowledge_bases.lock(connection, kb.id)
+
+
+def _check_stays_private(connection: Connection, caller: Caller, kb: StoredKb, wider: StoredKb) -> None:
+    """The pair holds for every channel that uses the first, which "handbook + staff" hardly means."""
+    others = _other_channels(connection, caller, kb)
+    for layer in wider.layers:
+        if layer.private_channel and others - _other_channels(connection, caller, layer):
+            raise FootnoteError(
+                f"Other channels use “{kb.name}”, and would see “{layer.name}” too."
+                f" Name the narrower one first: {caller.prefix} use {wider.name} + {kb.name}"
+            )
 
 
 def _check_member(desk: Desk, caller: Caller, kb: StoredKb) -> None:

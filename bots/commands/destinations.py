@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from bots.commands.context import Caller, Desk, current_kb, kb_to_change, require_admin
 from core import scope
-from core.errors import FootnoteError
+from core.errors import FootnoteError, UnavailableError
 from core.jobs import Place
 from core.store import channels, knowledge_bases
 from core.store.knowledge_bases import DEFAULT_NAME, StoredKb
@@ -15,7 +15,8 @@ from kb import actions
 EVERYONE = "everyone"
 _NOT_A_CHANNEL = (
     "I can't keep files for this conversation alone, so everyone could ask about them."
-    " If that is what you want, say “upload for everyone” with the files, or use /kb upload everyone."
+    " If that is what you want, say “upload for everyone” with the files, or end the command with “everyone”,"
+    " as in /kb upload everyone."
     " To keep them to a private channel, add them there once I am in it."
 )
 
@@ -49,6 +50,9 @@ def kb_for_additions(desk: Desk, caller: Caller, *, for_everyone: bool = False) 
 def made(desk: Desk, caller: Caller, kb: StoredKb | None) -> StoredKb:
     """That knowledge base or, for None, a new one that is searched beside the channel's present one."""
     if kb:
+        if caller.place.private_channel and not kb.private_channel:  # An earlier release may have bound it.
+            with desk.database.write() as connection:
+                claim(connection, kb, caller.place)
         return kb
     place, wider = caller.place, current_kb(desk, caller)
     with desk.database.write() as connection:
@@ -68,6 +72,19 @@ def made(desk: Desk, caller: Caller, kb: StoredKb | None) -> StoredKb:
         channels.move_history(connection, place, wider.id, own.id)
         actions.audit(connection, caller.actor, None, f"created {own.name} for a private channel")
         return knowledge_bases.lock(connection, own.id)
+
+
+def kbs_to_change(desk: Desk, caller: Caller) -> list[StoredKb]:
+    """For the buttons under an upload's status: the channel's, then the one that takes what it shares."""
+    found = [kb_to_change(desk, caller)]
+    if caller.place.private_channel:
+        try:
+            found += filter(None, [kb_for_additions(desk, caller, for_everyone=True)])
+        except UnavailableError:
+            raise
+        except FootnoteError:
+            pass
+    return found
 
 
 def claim(connection: Connection, kb: StoredKb, place: Place) -> None:

@@ -14,7 +14,7 @@ from bots.commands.context import (
     may_change,
     said,
 )
-from bots.commands.destinations import EVERYONE, kb_for_additions, kb_for_files, made
+from bots.commands.destinations import EVERYONE, kb_for_files, made
 from bots.replies.buttons import Button, Pager
 from bots.replies.paragraphs import Paragraph, bold, item, line, note
 from bots.replies.uploads import ROWS_OF_BUTTONS, question_buttons
@@ -48,7 +48,7 @@ def upload_request(
 
 
 def add_source(desk: Desk, caller: Caller, address: str, audience: str = "") -> Task:
-    kb = kb_for_additions(desk, caller, for_everyone=audience == EVERYONE)
+    kb = kb_for_files(desk, caller, for_everyone=audience == EVERYONE)
     address = address.strip("<> ")
     try:
         parts = urlsplit(address if "://" in address else f"https://{address}")
@@ -112,7 +112,7 @@ def remove(desk: Desk, caller: Caller, document_id: str) -> Screen:
         raise FootnoteError("That document has been removed or replaced, or this channel no longer uses it.")
     with desk.database.write() as connection:
         if document.status == "indexed":
-            actions.remove_document(connection, caller.actor, kb, document.filename)
+            actions.remove_document(connection, caller.actor, kb, document.filename, keeps_uploads=True)
             return said("Removed ", bold(document.filename), ".")
         actions.cancel_upload(connection, caller.actor, kb, document)
     stays = any(d.filename == document.filename and d.status == "indexed" for d in listed)

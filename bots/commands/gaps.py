@@ -14,6 +14,7 @@ from bots.commands.context import (
     number_from,
     said,
 )
+from bots.commands.destinations import kbs_to_change
 from bots.commands.forms import Form, Ticket, mark_of
 from bots.replies.buttons import Button, Pager
 from bots.replies.gaps import ID_CHARS, gap_buttons, gap_entry, gap_report
@@ -24,6 +25,7 @@ from core.jobs import ReportGaps
 from core.language.text import counted, shorten
 from core.schemas import Gap
 from core.store import gaps, taught
+from core.store.privacy import Viewer
 from kb import actions
 
 NOT_OPEN = "That gap has been closed or dismissed, or this channel no longer uses its knowledge base."
@@ -45,6 +47,8 @@ def teach(desk: Desk, caller: Caller, gap_id: str) -> Form:
     with desk.database.read() as connection:
         if not (gap := gaps.get(connection, kb.id, id_from(gap_id), caller.viewer)):
             raise FootnoteError(NOT_OPEN)
+        # Its answer may be for everyone, and then so is its wording.
+        gap = gaps.get(connection, kb.id, gap.id, Viewer(caller.viewer.workspace)) or gap
         wrong = gap.taught_answer_id and taught.get(connection, kb.id, gap.taught_answer_id)
     question = shorten(gap.question, desk.settings.limits.question_chars)
     return Form(Ticket(mark_of(kb.id), "gap", gap.id), question, corrects=wrong.number if wrong else None)
@@ -108,13 +112,13 @@ def post_answers(desk: Desk, caller: Caller, period: str) -> Screen | Errand:
 
 
 def _closed(desk: Desk, caller: Caller, period: str) -> tuple[UUID, list[Gap]]:
-    kb = kb_to_change(desk, caller)
+    changeable = kbs_to_change(desk, caller)
     since, _, until = period.partition("-")
     with desk.database.read() as connection:
-        closed = gaps.closed_by(connection, kb.id, None, _time(since), caller.viewer, until=_time(until))
-    if not closed:
-        raise FootnoteError("Those gaps are open again, or this channel no longer uses their knowledge base.")
-    return kb.id, closed
+        for kb in changeable:
+            if closed := gaps.closed_by(connection, kb.id, None, _time(since), caller.viewer, _time(until)):
+                return kb.id, closed
+    raise FootnoteError("Those gaps are open again, or this channel no longer uses their knowledge base.")
 
 
 def _time(milliseconds: str) -> datetime:

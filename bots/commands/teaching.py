@@ -14,6 +14,7 @@ from core.language.text import one_line, shorten
 from core.lessons import ANSWER_CHARS, Lesson, checked_lesson, credit_as_typed
 from core.store import exchanges, gaps, taught
 from core.store.exchanges import Exchange
+from core.store.privacy import Viewer
 from kb.feedback.objections import check_teachable
 
 
@@ -65,8 +66,8 @@ def open_for_message(desk: Desk, caller: Caller, picked: Picked) -> Form:
 def submit(desk: Desk, caller: Caller, form: Form, link_to: Callable[[str], str | None]) -> Teach:
     """Rights and the channel's knowledge base may have changed while the dialog was open."""
     ticket = form.ticket
-    # A gap and an answer to edit are in a knowledge base already.
-    is_addition = ticket.purpose in ("new", "ask")
+    # An answer to edit is in a knowledge base already, and so is a gap that others have asked too.
+    is_addition = ticket.purpose in ("new", "ask") or _is_private_gap(desk, caller, ticket)
     destination = kb_for_additions(desk, caller) if is_addition else kb_to_change(desk, caller)
     kb = current_kb(desk, caller)
     if mark_of(kb.id) != ticket.kb:
@@ -80,6 +81,15 @@ def submit(desk: Desk, caller: Caller, form: Form, link_to: Callable[[str], str 
     with desk.database.read() as connection:
         check_teachable(connection, kb.id, lesson)
     return Teach(kb_id=made(desk, caller, destination).id, lesson=lesson, is_edit=ticket.purpose == "edit")
+
+
+def _is_private_gap(desk: Desk, caller: Caller, ticket: Ticket) -> bool:
+    """Its question can be read only in this channel, or is gone, so its answer stays here too."""
+    if not (ticket.purpose == "gap" and ticket.subject and caller.place.private_channel):
+        return False
+    kb = kb_to_change(desk, caller)
+    with desk.database.read() as connection:
+        return not gaps.get(connection, kb.id, ticket.subject, Viewer(caller.place.workspace))
 
 
 def _replied_to(wanting: list[Exchange], at: datetime) -> Exchange | None:

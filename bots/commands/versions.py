@@ -11,6 +11,7 @@ from bots.commands.context import (
     number_from,
     said,
 )
+from bots.commands.destinations import kbs_to_change
 from bots.replies.buttons import Button, Pager
 from bots.replies.gaps import ID_CHARS
 from bots.replies.paragraphs import bold, line, note
@@ -18,7 +19,8 @@ from core import clock
 from core.jobs import Job, Task, Teach
 from core.language.text import counted, one_line, shorten
 from core.schemas import ReplacedVersion
-from core.store import replaced
+from core.store import documents, replaced
+from core.store.knowledge_bases import StoredKb
 from kb import actions
 
 SHOWN_CHARS = 110
@@ -44,7 +46,7 @@ def list_versions(desk: Desk, caller: Caller, page: str = "1") -> Screen:
 
 
 def restoring(desk: Desk, caller: Caller, version_id: str) -> Teach | Task:
-    kb = kb_to_change(desk, caller)
+    kb = _holder(desk, caller, version_id)
     with desk.database.read() as connection:
         version = actions.version_to_restore(connection, kb, id_from(version_id))
     if version.taught_answer:
@@ -75,7 +77,7 @@ def erase(desk: Desk, caller: Caller, version_id: str) -> Screen:
 
 
 def replace_resembled(desk: Desk, caller: Caller, document_id: str) -> Screen:
-    kb = kb_to_change(desk, caller)
+    kb = _holder(desk, caller, document_id)
     with desk.database.write() as connection:
         name, earlier = actions.replace_resembled(connection, caller.actor, kb, id_from(document_id))
     return said(
@@ -88,10 +90,23 @@ def replace_resembled(desk: Desk, caller: Caller, document_id: str) -> Screen:
 
 
 def keep_both(desk: Desk, caller: Caller, document_id: str) -> Screen:
-    kb = kb_to_change(desk, caller)
+    kb = _holder(desk, caller, document_id)
     with desk.database.write() as connection:
         document = actions.keep_both(connection, kb, id_from(document_id))
     return said("I'll keep both ", bold(document.resembles or ""), " and ", bold(document.filename), ".")
+
+
+def _holder(desk: Desk, caller: Caller, typed_id: str) -> StoredKb:
+    """The knowledge base of a document or an earlier version, which a private channel may have shared."""
+    changeable, wanted = kbs_to_change(desk, caller), id_from(typed_id)
+    with desk.database.read() as connection:
+        document = documents.get(connection, wanted)
+        holders = (
+            kb
+            for kb in changeable
+            if (document and document.kb_id == kb.id) or replaced.get(connection, kb.id, wanted)
+        )
+        return next(holders, changeable[0])
 
 
 def _name(version: ReplacedVersion) -> str:

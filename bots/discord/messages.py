@@ -61,7 +61,13 @@ class Messages:
         message = event.message
         # A link's preview arrives as an update too.
         if message.edited_at and not message.author.bot:
-            await self._follow(event.guild_id, event.channel_id, message.id, self._typed_text(message))
+            channel, text = message.channel, self._typed_text(message)
+            title = (
+                clean(channel.name)
+                if isinstance(channel, discord.Thread) and channel.id == message.id
+                else ""
+            )
+            await self._follow(event.guild_id, event.channel_id, message.id, text, forum_title=title)
 
     async def on_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         await self._follow(event.guild_id, event.channel_id, event.message_id)
@@ -85,6 +91,7 @@ class Messages:
         text: str = "",
         *,
         is_thread: bool = False,
+        forum_title: str = "",
     ) -> None:
         channel = self._client.get_channel(channel_id)
         parent_id = channel.parent_id if isinstance(channel, discord.Thread) else channel_id
@@ -92,7 +99,7 @@ class Messages:
         at = max(clock.now(), discord.utils.snowflake_time(message_id + (1 << 22)))
 
         def submit() -> None:
-            if job := withdrawal(self._desk, place, text, at, is_thread=is_thread):
+            if job := withdrawal(self._desk, place, text, at, is_thread=is_thread, forum_title=forum_title):
                 self._queue.submit(job)
 
         # After the message itself has been recorded.

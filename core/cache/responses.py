@@ -1,5 +1,6 @@
 """The response cache: by a question's hash, else by its vector, else worked out once for all who ask."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from sqlalchemy import Connection
 from core.answers import Answer, Outcome
 from core.cache.single_flight import Flights, turn_at
 from core.errors import UnavailableError
+from core.language.keywords import keyword
 from core.language.wording import ask_the_same, normalised
 from core.models.shelf import Shelf
 from core.schemas import UNKNOWN_ANSWER
@@ -89,7 +91,10 @@ class ResponseCache:
     def _key(self, kb: StoredKb, question: str) -> cache.Key:
         configuration = (kb.embedding_model, kb.reranker_model, kb.language, kb.refusal, *self._chat)
         scope = _hash(REPLY_FORM, kb.id, kb.revision, *configuration)
-        return cache.Key(kb.id, kb.revision, scope, question, _hash(scope, normalised(question)))
+        # "What is CAN?" has a subject, and the refusal of "what is can?" must not stand for it.
+        capitals = [] if question.isupper() else re.findall(r"\b[A-Z]{2,}\b", question)
+        acronyms = [word for word in capitals if keyword(word) is None]
+        return cache.Key(kb.id, kb.revision, scope, question, _hash(scope, normalised(question), *acronyms))
 
 
 def _outcome(entry: cache.Entry) -> Outcome:

@@ -12,7 +12,7 @@ from core import clock
 from core.jobs import indexing_thread
 from core.passages import Chunk
 from core.schemas import Citation, DocumentStatus
-from core.store import chunks, jobs, tables
+from core.store import chunks, jobs
 from core.store.tables import documents, originals
 
 # With no job behind it, a document this old that still waits was left by a `footnote add` that was killed.
@@ -89,16 +89,8 @@ def is_indexing(connection: Connection, kb_id: UUID) -> bool:
 
 
 def cited_chunk(connection: Connection, kb_id: UUID, citation: Citation) -> Chunk | None:
-    """A new version takes its citations along. One from before they did is looked for under its heading."""
-    found = [citation.chunk_id]
-    if citation.excerpt and not chunks.by_id(connection, found):
-        chunk = tables.chunks.c
-        # Not LIKE, which ignores case on SQLite.
-        holds_it = func.replace(chunk.content, citation.excerpt, "") != chunk.content
-        alike = select(chunk.id).filter_by(section_heading=citation.section_heading).join(documents)
-        named = (_document.kb_id == kb_id, _document.filename == citation.source_document)
-        found = list(connection.scalars(alike.where(*named, _document.status == "indexed", holds_it)))
-    return chunks.live(connection, kb_id, found).get(found[0]) if len(found) == 1 else None
+    """A new version takes its citations along, so one whose chunk is gone has nothing to show."""
+    return chunks.live(connection, kb_id, [citation.chunk_id]).get(citation.chunk_id)
 
 
 def _listed(kb_id: UUID, *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:

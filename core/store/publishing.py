@@ -51,7 +51,12 @@ def supersede(connection: Connection, document: Document, earlier_name: str, nam
 
 
 def replace_passages(
-    connection: Connection, document: Document, passages: Sequence[chunks.Embedded], model: str
+    connection: Connection,
+    document: Document,
+    passages: Sequence[chunks.Embedded],
+    model: str,
+    *,
+    omits: bool,
 ) -> None:
     """Those of a live document that has been read again. The caller holds the knowledge base's lock."""
     knowledge_bases.log_change(connection, document.kb_id, document.id, "changed")
@@ -60,7 +65,7 @@ def replace_passages(
     chunks.replace_from(connection, document.id, 0, passages, model)
     _set(connection, document.id, chunks_count=len(passages))
     new = chunks.of(connection, document.id)
-    retraction.follow(connection, document.kb_id, document.filename, old, new, same_file=True)
+    retraction.follow_rereading(connection, document.filename, old, new, omits=omits)
     _follow_links(connection, document.kb_id)
 
 
@@ -78,10 +83,16 @@ def cancel(connection: Connection, document: Document) -> bool:
     """Drop an upload that has failed or is unfinished, and nothing else. False if it is live or gone."""
     knowledge_bases.lock(connection, document.kb_id)
     attempt = delete(tables.documents).where(_document.id == document.id, _document.status != "indexed")
-    return connection.execute(attempt).rowcount > 0
+    if not connection.execute(attempt).rowcount:
+        return False
+    # The file of one that was withheld when it was read again.
+    connection.execute(delete(tables.replaced_versions).filter_by(id=document.id))
+    return True
 
 
-def remove(connection: Connection, kb_id: UUID, filename: str, *, is_zip: bool = False) -> bool:
+def remove(
+    connection: Connection, kb_id: UUID, filename: str, *, is_zip: bool = False, keeps_uploads: bool = False
+) -> bool:
     """Erase a document, or all of a zip's, with its earlier versions and whatever quotes it."""
     knowledge_bases.lock(connection, kb_id)
     members = is_zip or filename.lower().endswith(".zip")
@@ -90,6 +101,8 @@ def remove(connection: Connection, kb_id: UUID, filename: str, *, is_zip: bool =
     }
     # A file that has yet to be compared with its namesake may be someone else's.
     is_ours = ~_document.undecided | (_document.status == "error")
+    if keeps_uploads:
+        is_ours = _document.status.in_(["indexed", "error"])
     removed = [name for name in sorted(names) if _remove(connection, kb_id, name, is_ours)]
     return bool(replaced.erase_named(connection, kb_id, filename, members=members) or removed)
 
@@ -121,10 +134,10 @@ def _succeed(connection: Connection, document: Document, earlier: Row[*tuple[Any
     # First, because it locks out the answers that are being stored.
     knowledge_bases.log_change(connection, kb_id, earlier.id, "removed")
     replaced.keep(connection, earlier.id)
-    old = chunks.of(connection, earlier.id) if retraction.is_cited(connection, kb_id, name) else []
+    old = chunks.of(connection, earlier.id) if retraction.is_cited(connection, name) else []
     connection.execute(delete(tables.documents).filter_by(id=earlier.id))
     if old:
-        retraction.follow(connection, kb_id, name, old, chunks.of(connection, document.id))
+        retraction.follow(connection, name, old, chunks.of(connection, document.id))
     _follow_links(connection, kb_id)
     own = connection.execute(select(tables.documents).filter_by(id=document.id)).one()
     inherited = {"replaces": earlier.id, "given_name": own.given_name or earlier.given_name}
@@ -147,7 +160,7 @@ def _remove(connection: Connection, kb_id: UUID, filename: str, *conditions: Col
 
 def _forget(connection: Connection, kb_id: UUID, filename: str) -> None:
     """What quotes it and links to it goes, and the gaps that it closed are open again."""
-    retraction.erase_all(connection, kb_id, filename)
+    retraction.erase_all(connection, filename)
     _follow_links(connection, kb_id)
     connection.execute(delete(gap_entries).where(*closed_by(connection, kb_id, filename)))
     alike = update(tables.documents).filter_by(kb_id=kb_id, resembles=filename)

@@ -1,6 +1,11 @@
-"""Erasing the stored copies of what a document no longer says. Call these once its old chunks are gone."""
+"""Erasing the stored copies of what a document no longer says. Call these once its old chunks are gone.
+
+A citation that has its words points at a live chunk. So one whose chunk is gone is this change's, also in
+a knowledge base that is no longer searched together with the document's.
+"""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
@@ -11,7 +16,7 @@ from sqlalchemy import ColumnElement, Connection, Row, exists, select, update
 
 from core.jobs import Outcome, Reply, error_reply
 from core.passages import Chunk
-from core.store import knowledge_bases, tables
+from core.store import tables
 from core.store.tables import citations, interactions, jobs, messages
 
 ERASED = "This answer was erased, because its source has since been changed or removed."
@@ -20,16 +25,18 @@ _ASK_AGAIN = "The source of my answer has just been changed or removed; please a
 _QUOTED_SHARE = 0.7
 _BLANK = {"excerpt": "", "section_heading": None, "chapter_id": "", "page": None, "url": None}
 _BATCH = 500
+_MARKER = re.compile(r"\[\d+\]")
+_RAISED = re.compile(r"[¹²³⁰-₟]+")
 
 _cited = citations.c
 
 
-def is_cited(connection: Connection, kb_id: UUID, filename: str) -> bool:
-    return bool(connection.scalar(select(exists().where(*_of_document(connection, kb_id, filename)))))
+def is_cited(connection: Connection, filename: str) -> bool:
+    return bool(connection.scalar(select(exists().where(*_of_document(filename)))))
 
 
-def erase_all(connection: Connection, kb_id: UUID, filename: str) -> None:
-    _blank(connection, *_of_document(connection, kb_id, filename), _is_orphan())
+def erase_all(connection: Connection, filename: str) -> None:
+    _blank(connection, *_of_document(filename), _is_orphan())
 
 
 def erase_orphans_of(connection: Connection, interaction_id: UUID) -> None:
@@ -38,70 +45,103 @@ def erase_orphans_of(connection: Connection, interaction_id: UUID) -> None:
     _blank(connection, _cited.message_id.in_(its_messages), _is_orphan())
 
 
-def follow(
-    connection: Connection,
-    kb_id: UUID,
-    filename: str,
-    old: Sequence[Chunk],
-    new: Sequence[Chunk],
-    *,
-    same_file: bool = False,
-) -> None:
-    """Point the citations at the new version where it says the same, and erase the rest.
+def follow(connection: Connection, filename: str, old: Sequence[Chunk], new: Sequence[Chunk]) -> None:
+    """Point the citations at the new version where it says the same, and erase the rest."""
+    _follow(connection, filename, _NewVersion(old, new))
 
-    The `same_file`, read by a newer reader, is laid out anew, so there only a word that has gone counts.
-    """
-    ours = [*_of_document(connection, kb_id, filename), _is_orphan()]
-    change = _Change(old, new, same_file=same_file)
+
+def follow_rereading(
+    connection: Connection, filename: str, old: Sequence[Chunk], new: Sequence[Chunk], *, omits: bool
+) -> None:
+    """The same file as a newer reader has laid it out. It takes nothing back unless it `omits` something."""
+    _follow(connection, filename, _NewReading(old, new, omits=omits))
+
+
+def _follow(connection: Connection, filename: str, change: "_NewVersion | _NewReading") -> None:
+    ours = [*_of_document(filename), _is_orphan()]
     replies = select(messages.c.id, messages.c.content, _cited.chunk_id).join(citations).where(*ours)
     is_retracted = cache(change.retracts)
     with connection.execute(replies.execution_options(yield_per=_BATCH)) as rows:
-        retracted = {row.id for row in rows if is_retracted(row.content, row.chunk_id)}
+        retracted = {row.id for row in rows if is_retracted(_MARKER.sub("", row.content), row.chunk_id)}
     _erase_answers(connection, retracted)
     quoted = select(_cited.chunk_id, _cited.section_heading, _cited.excerpt).where(*ours).distinct()
     for row in connection.execute(quoted).all():
         if chunk := change.holder(row):
             moved = update(citations).where(*ours).filter_by(chunk_id=row.chunk_id, excerpt=row.excerpt)
-            connection.execute(moved.values(chunk_id=chunk.id, page=chunk.passage.page))
+            place = {"page": chunk.passage.page, "section_heading": chunk.passage.section_heading}
+            connection.execute(moved.values(chunk_id=chunk.id, **place))
     _blank(connection, *ours)
 
 
-class _Change:
-    def __init__(self, old: Sequence[Chunk], new: Sequence[Chunk], *, same_file: bool) -> None:
-        self._same_file = same_file
-        self._size = 1 if same_file else 3
-        self._old, self._new = {chunk.id: chunk for chunk in old}, new
-        self._said, self._kept = (_runs(_texts(chunks), self._size) for chunks in (old, new))
+class _NewVersion:
+    def __init__(self, old: Sequence[Chunk], new: Sequence[Chunk]) -> None:
+        self._old = {chunk.id: chunk for chunk in old}
+        self._said, self._kept = (_runs(_texts(chunks), 3) for chunks in (old, new))
         self._contents = {chunk.passage.content for chunk in new}
         self._under: dict[str | None, list[Chunk]] = defaultdict(list)
         for chunk in new:
             self._under[chunk.passage.section_heading].append(chunk)
+        known = {chunk.passage.section_heading for chunk in old}
+        self._under_new_headings = [chunk for chunk in new if chunk.passage.section_heading not in known]
 
     def retracts(self, answer: str, chunk_id: UUID) -> bool:
-        runs = _runs([answer], self._size)
+        runs = _runs([answer], 3)
         said = runs & self._said
         if said - self._kept:
             return True
-        if self._same_file or len(said) >= _QUOTED_SHARE * len(runs):
+        if len(said) >= _QUOTED_SHARE * len(runs):
             return False
         # A chat model's own words can't be compared, so they go with any change to what it read.
         return chunk_id not in self._old or self._old[chunk_id].passage.content not in self._contents
 
     def holder(self, citation: Row[*tuple[Any, ...]]) -> Chunk | None:
-        """The chunk that has the excerpt now. The same words under another heading say something else."""
+        """The chunk that has the excerpt now. The same words in another section say something else."""
         before = self._old.get(citation.chunk_id)
         section = self._under.get(citation.section_heading, [])
+        if before and not section:  # Its heading may only have been reworded, as a title is each year.
+            same = (c for c in self._under_new_headings if c.passage.content == before.passage.content)
+            return next(same, None)
         if before and len({chunk.passage.headings for chunk in section}) > 1:
             section = [chunk for chunk in section if chunk.passage.headings == before.passage.headings]
         if holders := [chunk for chunk in section if citation.excerpt in chunk.passage.content]:
             return min(holders, key=lambda chunk: abs(chunk.position - (before.position if before else 0)))
-        wanted = _runs([citation.excerpt], 1)
-        if self._same_file and before and wanted <= self._kept:
-            near = [chunk for chunk in self._new if chunk.passage.page == before.passage.page]
-            section = section or near
-        elif citation.excerpt not in "\n".join(chunk.passage.content for chunk in section):
+        # The section may have been cut into passages at other places.
+        excerpt = " ".join(citation.excerpt.split())
+        if excerpt not in " ".join(" ".join(chunk.passage.content for chunk in section).split()):
             return None
-        return max(section, key=lambda chunk: len(wanted & _runs([chunk.passage.content], 1)), default=None)
+        return _closest(section, excerpt)
+
+
+class _NewReading:
+    def __init__(self, old: Sequence[Chunk], new: Sequence[Chunk], *, omits: bool) -> None:
+        self._old, self._new = {chunk.id: chunk for chunk in old}, new
+        self._gone = _pieces(_texts(old)) - _pieces(_texts(new)) if omits else set()
+        self._on_page: dict[int | None, list[Chunk]] = defaultdict(list)
+        for chunk in new:
+            self._on_page[chunk.passage.page].append(chunk)
+
+    def retracts(self, answer: str, _chunk_id: UUID) -> bool:
+        return not self._gone.isdisjoint(_pieces([answer]))
+
+    def holder(self, citation: Row[*tuple[Any, ...]]) -> Chunk | None:
+        if self.retracts(citation.excerpt, citation.chunk_id):
+            return None
+        before = self._old.get(citation.chunk_id)
+        near = (before and self._on_page.get(before.passage.page)) or self._new
+        section = [chunk for chunk in near if chunk.passage.section_heading == citation.section_heading]
+        holders = [chunk for chunk in section or near if citation.excerpt in chunk.passage.content]
+        return holders[0] if holders else _closest(section or near, citation.excerpt)
+
+
+def _closest(chunks: Sequence[Chunk], excerpt: str) -> Chunk | None:
+    wanted = _pieces([excerpt])
+    return max(chunks, key=lambda chunk: len(wanted & _pieces([chunk.passage.content])), default=None)
+
+
+def _pieces(texts: Iterable[str]) -> set[str]:
+    """Runs of letters and of digits, so that "km2", "km^2" and "km²" are the same two."""
+    plain = (unicodedata.normalize("NFKC", _RAISED.sub(r" \g<0> ", text)).casefold() for text in texts)
+    return {piece for text in plain for piece in re.findall(r"\d+|[^\W\d_]+", text)}
 
 
 def _texts(chunks: Sequence[Chunk]) -> Iterable[str]:
@@ -118,14 +158,8 @@ def _runs(texts: Iterable[str], size: int) -> set[int]:
     return found
 
 
-def _of_document(connection: Connection, kb_id: UUID, filename: str) -> list[ColumnElement[bool]]:
-    reply, asked = messages.alias("reply"), interactions.alias("asked")
-    asked_here = exists().where(
-        reply.c.id == _cited.message_id,
-        asked.c.id == reply.c.interaction_id,
-        asked.c.kb_id.in_(knowledge_bases.with_narrower(connection, kb_id)),
-    )
-    return [_cited.source_document == filename, _cited.excerpt != "", asked_here]
+def _of_document(filename: str) -> list[ColumnElement[bool]]:
+    return [_cited.source_document == filename, _cited.excerpt != ""]
 
 
 def _is_orphan() -> ColumnElement[bool]:

@@ -67,7 +67,8 @@ def _questions(connection: Connection, place: Place, *, is_thread: bool) -> Sequ
         select(_origin.interaction_id).filter_by(message_id=place.message_id)
     )
     if is_thread:
-        theirs = (_asked.channel_id == place.channel_id) & (_asked.thread_id == place.message_id)
+        # By the session, since a private thread's questions don't say where they were asked.
+        theirs = conversations.c.session_id == f"{place.platform}:{place.channel_id}:{place.message_id}"
     elif place.platform == "slack":  # Its ids are times, which another channel may have too.
         theirs &= conversations.c.session_id.startswith(f"slack:{place.channel_id}:")
     own = _origin.interaction_id == _asked.id

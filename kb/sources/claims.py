@@ -1,6 +1,6 @@
 """Whose a name is, when a source's document meets an upload or another source's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,12 +32,14 @@ class Claims:
         read_text: Callable[[str, bytes], str],
         *,
         asked: bool,
+        beside: Collection[str],
     ) -> None:
         self._database = database
         self._source = source
         self._names = names
         self._read_text = read_text
         self._asked = asked
+        self._beside = beside
 
     def of(self, name: str, url: str | None, content: bytes) -> Claim:
         zipped, content_hash = is_archive(name, content), documents.hash_of(content)
@@ -60,7 +62,8 @@ class Claims:
                 return Claim(choice, None if choice in (name, kept) else renamed)
             if is_copy:  # Another source has this very document, and goes on looking after it.
                 return Claim(None, f"{name}: Another source already provides it.")
-            if is_upload and self._asked and not zipped and self._is_new_version(choice, name, content):
+            may_replace = is_upload and self._asked and not zipped and choice not in self._beside
+            if may_replace and self._is_new_version(choice, name, content):
                 return Claim(choice, f"{choice}: It replaces the upload of that name.", replaces_upload=True)
             choice = next(choices)
 

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from core.errors import FootnoteError, UnreadableFileError
@@ -72,8 +72,9 @@ class Mirror:
         listing: Listing,
         *,
         asked: bool,
+        beside: Collection[str] = (),
     ) -> None:
-        """`asked`: someone is adding it just now, so a new version replaces an upload."""
+        """`asked`: someone is adding it just now, so a new version replaces an upload not `beside` it."""
         self._database = database
         self._ingester = ingester
         self._source = source
@@ -89,7 +90,7 @@ class Mirror:
         self._names = Names(
             source.location, listed, [*(v.filename for v in stored.versions), *stored.stand_ins]
         )
-        self._claims = Claims(database, source, self._names, ingester.text_of, asked=asked)
+        self._claims = Claims(database, source, self._names, ingester.text_of, asked=asked, beside=beside)
         self._found = Findings()
         self._seen: set[str] = set()
         self._short: dict[str, _ShortPage] = {}

@@ -1,7 +1,7 @@
 """Following sources: adding one, reading it again, and letting it go."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from datetime import datetime
@@ -50,9 +50,11 @@ class Sources:
         trusted: bool,
         progress: Progress = unwatched,
         on_document: OnDocument = _unreported,
+        beside: Collection[str] = (),
     ) -> SyncReport:
         """Read a source and follow it from now on, unless nothing could be read.
 
+        It replaces none of the files that are `beside` it in one command.
         `trusted` is for the operator's terminal. A location that is malformed, or of a kind that only
         the operator may add, raises FootnoteError; whatever goes wrong later is in the report.
         """
@@ -66,7 +68,7 @@ class Sources:
         is_theirs = trusted or not stored.trusted
         if not is_theirs and kind != stored.kind:
             raise FootnoteError("The operator already follows this repository; a sync reads it again.")
-        report = self._read(source, progress, on_document, asked=True)
+        report = self._read(source, progress, on_document, asked=True, beside=beside)
         with self._database.write() as connection:
             if before is None and report.error and not _has_documents(connection, source):
                 sources.remove(connection, source)
@@ -124,14 +126,22 @@ class Sources:
         return report
 
     def _read(
-        self, source: StoredSource, progress: Progress, on_document: OnDocument, *, asked: bool
+        self,
+        source: StoredSource,
+        progress: Progress,
+        on_document: OnDocument,
+        *,
+        asked: bool,
+        beside: Collection[str] = (),
     ) -> SyncReport:
         with self._database.write() as connection:
             sources.mark_started(connection, source.id)
         stored = stored_from(self._database, source)
         try:
             with self._list(source, stored.urls) as listing:
-                mirror = Mirror(self._database, self._ingester, source, stored, listing, asked=asked)
+                mirror = Mirror(
+                    self._database, self._ingester, source, stored, listing, asked=asked, beside=beside
+                )
                 return mirror.apply(progress, on_document)
         except FootnoteError as error:
             return SyncReport(shown(source.location), error=str(error))

@@ -1,5 +1,7 @@
 """Restorable versions, readers' warnings, private channels, and the messages that questions came in."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -86,12 +88,15 @@ def _create_tables() -> None:
 
 
 def _note_messages() -> None:
-    """A question's job has an id that ends in that of its message."""
+    """A question's job has an id that ends in that of its message, or of its command.
+
+    It is surely a message's if the thread starts from it, and only then can it be looked up later.
+    """
     op.execute(
         """
-        INSERT INTO question_messages (interaction_id, message_id)
-        SELECT id, message_id FROM (
-            SELECT i.id, (
+        INSERT INTO question_messages (interaction_id, message_id, read_at)
+        SELECT id, message_id, CASE WHEN message_id = thread_id THEN created_at END FROM (
+            SELECT i.id, i.thread_id, i.created_at, (
                 SELECT substr(j.id, length(rtrim(j.id, '0123456789.')) + 1) FROM jobs j
                 WHERE j.thread = c.session_id AND j.asker = i.asker AND j.kind = 'question'
                     AND j.state != 'ignored' AND j.created_at <= i.created_at
@@ -106,17 +111,11 @@ def _note_messages() -> None:
 
 def _erase_retracted_text() -> None:
     """Removing or replacing a document used to leave its words in the answers that quoted it."""
+    _follow_new_versions()
     op.execute(
         """
-        UPDATE citations SET excerpt = ''
-        WHERE NOT EXISTS (SELECT 1 FROM chunks WHERE chunks.id = citations.chunk_id) AND NOT EXISTS (
-            SELECT 1 FROM messages m
-            JOIN interactions i ON i.id = m.interaction_id
-            JOIN documents d ON d.kb_id = i.kb_id AND d.filename = citations.source_document
-            JOIN chunks c ON c.document_id = d.id
-            WHERE m.id = citations.message_id AND d.status = 'indexed'
-                AND replace(c.content, citations.excerpt, '') != c.content
-        )
+        UPDATE citations SET excerpt = '', section_heading = NULL, chapter_id = '', page = NULL, url = NULL
+        WHERE NOT EXISTS (SELECT 1 FROM chunks WHERE chunks.id = citations.chunk_id)
         """
     )
     op.execute(
@@ -128,3 +127,42 @@ def _erase_retracted_text() -> None:
             """
         ).bindparams(erased=_ERASED)
     )
+
+
+def _follow_new_versions() -> None:
+    """Point a citation of a replaced version at the passage that has its words now."""
+    connection = op.get_bind()
+    outdated = """
+        FROM citations c
+        JOIN messages m ON m.id = c.message_id
+        JOIN interactions i ON i.id = m.interaction_id
+        JOIN documents d ON d.kb_id = i.kb_id AND d.filename = c.source_document AND d.status = 'indexed'
+        WHERE c.excerpt != '' AND NOT EXISTS (SELECT 1 FROM chunks WHERE chunks.id = c.chunk_id)
+    """
+    cited = f"SELECT c.message_id, c.number, c.section_heading, c.excerpt {outdated} AND d.id = :id"
+    stored = "SELECT id, page, section_heading, content FROM chunks WHERE document_id = :id ORDER BY position"
+    moved = """
+        UPDATE citations SET chunk_id = :id, page = :page, section_heading = :section_heading
+        WHERE message_id = :message_id AND number = :number
+    """
+    for document_id in connection.scalars(sa.text(f"SELECT DISTINCT d.id {outdated}")).all():
+        rows = connection.execute(sa.text(stored), {"id": document_id})
+        passages = [(row._asdict(), _words(row.content)) for row in rows]
+        for citation in connection.execute(sa.text(cited), {"id": document_id}).all():
+            # If its heading is gone, it was reworded. The same words in another section say something else.
+            section = [each for each in passages if each[0]["section_heading"] == citation.section_heading]
+            if holder := _holder(section or passages, _words(citation.excerpt)):
+                connection.execute(sa.text(moved), citation._asdict() | holder)
+
+
+def _holder(passages: Sequence[tuple[dict[str, Any], str]], words: str) -> dict[str, Any] | None:
+    """The words may now run over two passages."""
+    start = "".join(text for _, text in passages).find(words)
+    for passage, text in passages if start >= 0 else ():
+        if (start := start - len(text)) < 0:
+            return passage
+    return None
+
+
+def _words(text: str) -> str:
+    return "".join(f" {word} " for word in re.findall(r"\S+", text))

@@ -91,6 +91,8 @@ def test_a_guest_binds_nothing_and_a_direct_message_shares_nothing_unasked(chat,
     assert "A guest can't" in chat.kb_text("use", name=own_kb, user=guest, channel=theirs)
     refusal = chat.next_words(lambda: chat.say("upload", files=[BONUS], channel=chat.dm(chat.admin)))
     assert "upload for everyone" in refusal
+    direct = {"user": chat.admin, "channel": chat.dm(chat.admin)}
+    assert "everyone could ask" in chat.kb_text("add", address="http://127.0.0.1/pay", **direct)
     assert "80,000" not in chat.answer(HOW_MUCH, channel=chat.general)
 
 
@@ -176,3 +178,66 @@ def test_a_question_that_was_deleted_unnoticed_is_not_posted_again(bot, chat, ch
     chat.tap(review, "Post in 1 thread", chat.admin)
     settle(bot)
     assert "Jura" not in chat.all_said(question) + stored_text(bot)
+
+
+def test_helpers_are_not_called_with_words_that_were_edited_unnoticed(
+    bot, chat, channel, as_admin, monkeypatch
+):
+    chat.kb("helpers", action="add", who=chat.admin, **as_admin)
+    question, reply = chat.answered("Why was Ines told off?", channel=channel)
+    with monkeypatch.context() as away:
+        away.setattr("core.store.withdrawals.session_of", lambda *_, **__: None)
+        chat.edit(question, "never mind")
+        settle(bot, chat)
+    chat.tap(reply, "Ask a human", saying="I asked nobody")
+    assert "Ines" not in chat.all_said(question) + stored_text(bot)
+
+
+@pytest.mark.parametrize("chat", ["discord"], indirect=True)
+def test_a_forum_post_keeps_its_question_when_its_text_is_edited(bot, chat):
+    post = chat.forum_post("Can students borrow a canoe?", f"{chat.mention} Asking for Farida.")
+    settle(bot, chat)
+    chat.edit(post, f"{chat.mention} Asking for a friend.")
+    settle(bot, chat)
+    assert "Can students borrow a canoe?" in stored_text(bot)
+    assert "Farida" not in stored_text(bot)
+
+
+def test_teaching_a_private_channels_gap_keeps_it_there(chat, channel, own_kb, staff):
+    question = "Who is being made redundant?"
+    chat.kb("use", name=own_kb, user=chat.admin, channel=staff)
+    chat.answered(question, channel=staff)
+    report = chat.kb("gaps", user=chat.admin, channel=staff)
+    chat.save(chat.form_from_button(report, "Teach 1", chat.admin), chat.admin, answer="Morgan is.")
+    assert "Morgan" in chat.answer(question, channel=staff)
+    assert "Morgan" not in chat.answer(question, channel=channel)
+    assert "redundant" not in chat.kb_text("gaps", user=chat.admin, channel=staff)
+
+
+def test_a_pair_in_the_wrong_order_does_not_open_a_private_channels_files(chat, channel, own_kb, staff):
+    chat.upload([BONUS], chat.admin, staff)
+    told = chat.kb_text("use", name=f"{own_kb} + channel-{staff}", user=chat.admin, channel=staff)
+    assert "Name the narrower one first" in told
+    assert "80,000" not in chat.answer(HOW_MUCH, channel=channel)
+
+
+def test_the_buttons_under_what_a_private_channel_shares_work(bot, chat, channel, own_kb, staff):
+    chat.kb("use", name=own_kb, user=chat.admin, channel=staff)
+    chat.upload([BONUS], chat.admin, staff)
+    chat.upload([("ferry.md", b"Tickets cost two euros.")], chat.admin, channel)
+    chat.answered(FERRY, channel=channel)
+    chat.upload([TIMETABLE], chat.admin, staff, "everyone")
+    status = chat.bot_messages(staff)[-1]
+    assert FERRY in chat.tap_text(status, "Review and post", chat.admin)
+    assert "It has replaced" in chat.tap_text(status, "Replace ferry.md with ferry (2).md", chat.admin)
+
+
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)
+def test_a_channel_that_becomes_shared_opens_only_what_is_named(chat, staff):
+    here = {"user": chat.admin, "channel": staff}
+    chat.upload([BONUS], **here)
+    chat.update_channel(staff, is_ext_shared=True)
+    assert "other companies would see too" in chat.kb_text("use", name=f"channel-{staff}", **here)
+    assert "now answer from" in chat.kb_text("use", name=f"channel-{staff} + none", **here)
+    assert "24 October" not in chat.answer(HOMEWORK, channel=staff)
+    assert "80,000" in chat.answer(HOW_MUCH, channel=staff)

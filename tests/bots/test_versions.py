@@ -63,6 +63,15 @@ def test_dropping_an_unfinished_upload_leaves_the_earlier_version(bot, chat, cha
     assert "Mitochondria" in chat.answer("What makes most of a cell's energy?", channel=channel)
 
 
+def test_removing_the_earlier_version_leaves_its_unfinished_upload(bot, chat, own_kb, as_admin):
+    upload(chat, as_admin, ("notes.md", CELLS))
+    with bot.database.read() as connection:
+        [kb] = [kb for kb in knowledge_bases.list_all(connection) if kb.name == own_kb]
+    waiting = bot.ingester.receive(kb.id, "notes.md", ROME.encode())
+    chat.tap(chat.kb("remove", name="notes.md", **as_admin), "Remove the earlier version", chat.admin)
+    assert bot.ingester.ingest(waiting).document.status == "indexed"
+
+
 def test_what_was_left_out_of_a_file_is_in_the_status_and_in_the_list(chat, as_admin):
     _, text = upload(chat, as_admin, ("times.md", "The ferry leaves at ~~noon~~ one."))
     assert "Left out: 1 struck-out" in text

@@ -197,6 +197,31 @@ def test_what_the_second_release_stored_opens_whole(footnote, env, make_app, req
     assert ask(app, "What time does the bus go?").citations[0].source_document == "bus.md"
 
 
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+def test_the_migration_erases_only_the_answers_whose_words_are_gone(footnote, env, make_app, request, kind):
+    if kind == "postgres":
+        env["DATABASE_URL"] = request.getfixturevalue("postgres").create_database()
+    with closing(Database(read_settings(env))) as database:
+        schema.migrate(database, "0002")
+        with database.write() as connection:
+            for section in backup_format.read(SECOND_RELEASE):
+                backup._load(connection, section, SECOND_RELEASE)
+            cited = connection.execute(select(tables.citations)).first()._asdict()
+            message = connection.execute(select(tables.messages).filter_by(id=cited["message_id"])).one()
+            # Citations of an earlier version of the file, whose lines broke elsewhere.
+            for excerpt in (cited["excerpt"].replace(" ", "\n", 1), "The bus leaves at midnight."):
+                reply = message._asdict() | {"id": uuid4(), "content": excerpt}
+                connection.execute(insert(tables.messages).values(reply))
+                outdated = {"message_id": reply["id"], "chunk_id": uuid4(), "excerpt": excerpt}
+                connection.execute(insert(tables.citations).values(cited | outdated))
+    assert footnote("migrate").exit_code == 0
+    app = make_app()
+    stored = repr(rows(app, tables.messages) + rows(app, tables.citations))
+    assert "midnight" not in stored
+    [kept] = [row for row in rows(app, tables.citations) if row.excerpt.startswith("The\n")]
+    assert kept.chunk_id == cited["chunk_id"]
+
+
 def test_an_older_backup_is_loaded_as_it_was_and_then_migrated(
     on_each_database, footnote, app, tmp_path, monkeypatch
 ):

@@ -6,14 +6,15 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import func, update
 
 from core import clock
 from core.schemas import QueryRequest
-from core.store import chunks, documents, publishing, replaced, tables
+from core.store import chunks, documents, knowledge_bases, publishing, replaced, tables
 from core.store.arrivals import Provenance
 from core.store.conversations import Asker
 from core.store.retraction import ERASED
+from kb import actions
 from kb.readers.blocks import Block, Reading
 from tests.helpers import add_file, ask, execute, rows, search
 from tests.samples import make_pdf
@@ -112,6 +113,32 @@ def test_only_a_new_version_of_a_zip_retires_members_and_it_says_which(app):
     assert left == ["pack.zip/a (2).md", "pack.zip/a.md", "pack.zip/b.md"]
 
 
+def test_a_zip_that_comes_again_is_told_from_another_of_its_name(on_each_database, app):
+    kb_id = app.knowledge_base("default").id
+
+    def upload(**members):
+        result = app.ingester.ingest(app.ingester.receive(kb_id, "pack.zip", zipped(**members), Provenance()))
+        return result, {row.filename.removeprefix("pack.zip/") for row in rows(app, tables.documents)}
+
+    upload(cells=CELLS)
+    theirs = {"rome": ROME, "pay": PAY, "bus": "The bus leaves at eight."}
+    for _ in range(2):
+        assert upload(**theirs)[1] == {"cells.md", "rome.md", "pay.md", "bus.md"}
+    result, left = upload(**theirs | {"bus": "Walk, or take a bicycle."})
+    assert left == {"cells.md", "rome.md", "pay.md", "bus.md"}
+    assert "It replaces 1 file" in " ".join(result.news)
+    assert "no longer" not in " ".join(result.warnings)
+    assert upload(rome=ROME, pay=PAY)[1] == {"cells.md", "rome.md", "pay.md"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_and_a_folders_namesake_in_one_command_are_both_kept(footnote, tmp_path, order):
+    alice = write(tmp_path / "alice/notes.md", f"{CELLS} Alice counted nine.")
+    bob = write(tmp_path / "bob/notes.md", f"{CELLS} Bob saw none.")
+    footnote("add", *[alice, bob.parent][::order])
+    assert len(names(footnote)) == 2
+
+
 def test_a_version_is_kept_for_thirty_days(app):
     add_file(app, "pay.md", PAY)
     add_file(app, "pay.md", CELLS)
@@ -138,6 +165,33 @@ def test_a_redaction_erases_what_it_took_out_and_a_removal_the_rest(on_each_data
     if file := app.database.file:
         app.close()
         assert b"91,500" not in b"".join(each.read_bytes() for each in file.parent.glob("footnote.db*"))
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_removal_reaches_a_knowledge_base_that_is_no_longer_searched_with_it(app, is_deleted):
+    add_file(app, "pay.md", PAY)
+    wider, own = app.knowledge_base("default"), app.knowledge_base("staff", create=True)
+    add_file(app, "pay.md", CELLS, kb="staff")
+    with app.database.write() as connection:
+        knowledge_bases.set_wider(connection, own.id, wider.id)
+    assert "91,500" in ask(app, SALARY, kb="staff").answer
+    ask(app, "What makes most of a cell's energy?", kb="staff")
+    with app.database.write() as connection:
+        knowledge_bases.set_wider(connection, own.id, None)
+        if is_deleted:
+            actions.delete_knowledge_base(connection, actions.Actor("terminal:operator"), wider)
+        else:
+            publishing.remove(connection, wider.id, "pay.md")
+    assert "91,500" not in everything(app)
+    assert "Mitochondria" in replies(app)[1]
+
+
+def test_a_reworded_heading_takes_its_citations_along(app):
+    add_file(app, "pay.md", PAY)
+    answer = ask(app, PAYDAY).answer
+    add_file(app, "pay.md", PAY.replace("## Payday", "## When you are paid"))
+    assert replies(app) == [answer]
+    assert rows(app, tables.citations)[0].section_heading == "When you are paid"
 
 
 def test_an_answer_that_was_being_worked_out_keeps_no_removed_text(app):
@@ -195,6 +249,27 @@ def test_older_documents_are_read_again_and_keep_their_ids(on_each_database, app
     assert replies(app)[0] == ERASED
     assert "eight" in replies(app)[1]
     assert "tr0ub4dor" not in everything(app)
+
+
+@pytest.mark.parametrize("more", ["", "\n\nIt costs ~~much~~ nothing."])
+def test_reading_again_erases_no_answer_whose_words_are_only_written_anew(app, read_by_the_release, more):
+    read_by_the_release("hall.md", f"The area of the hall is 40 m<sup>2</sup>.{more}")
+    # With a page number, as the first readers left them in.
+    as_read = func.replace(tables.chunks.c.content, "m<sup>2</sup>.", "m2.\n1")
+    execute(app, update(tables.chunks).values(content=as_read))
+    assert "40" in ask(app, "What is the area of the hall?").answer
+    execute(app, update(tables.messages).filter_by(role="assistant").values(content="> It is 40 m2. [1]"))
+    execute(app, update(tables.citations).values(excerpt="The area of the hall is 40 m2."))
+    app.ingester.reread_older()
+    assert replies(app) == ["> It is 40 m2. [1]"]
+    assert rows(app, tables.citations)[0].chunk_id == search(app, "hall")[0].id
+
+
+def test_removing_a_file_that_was_withheld_erases_its_kept_copy(footnote, app, read_by_the_release):
+    read_by_the_release("credentials.json", '{"db_password": "tr0ub4dor-and-3"}')
+    app.ingester.reread_older()
+    assert footnote("remove", "credentials.json").exit_code == 0
+    assert rows(app, tables.replaced_versions) == []
 
 
 def test_an_upload_that_is_a_new_version_of_a_synced_file_takes_its_place(footnote, tmp_path):

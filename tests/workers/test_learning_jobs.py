@@ -20,15 +20,17 @@ from core.jobs import (
     web_place,
 )
 from core.lessons import Lesson
-from core.store import exchanges, gaps, tables
+from core.store import exchanges, gaps, tables, withdrawals
 from footnote.background import start_workers
 from tests.helpers import add_file, ask, rows
 from tests.kb.test_gaps import ask_as
+from tests.kb.test_versions import zipped
 from tests.running import settle
 from tests.standins.openai import OpenAIStandIn
 from tests.workers.test_jobs import Killed, let_time_pass
 from workers.handlers.hand_offs import call_helpers
 from workers.handlers.questions import MODEL_FAILED, Answering
+from workers.handlers.uploads import Uploading
 from workers.queue import DramatiqQueue
 from workers.runner import Runner
 from workers.silent import SilentReplier
@@ -163,3 +165,45 @@ def test_an_upload_by_http_closes_gaps_in_a_worker_that_takes_only_uploads(app):
     settle(app)
     with app.database.read() as connection:
         assert [gap.question for gap in gaps.closed_by(connection, kb_id, None, upload.asked_at)] == [FERRY]
+
+
+def test_an_upload_that_is_killed_halfway_still_says_what_it_did(app, monkeypatch):
+    kb_id = add_file(app, "bus.md", "The bus leaves at eight.").kb_id
+    sent = {"bus.md": b"The bus leaves at nine.", "pack.zip": zipped(a="Bring a coat."), "z.md": b"The end."}
+    files = [
+        FileState(name=name, status="pending", document_id=app.ingester.receive(kb_id, name, content).id)
+        for name, content in sent.items()
+    ]
+    platform, queue = Platform(), DramatiqQueue(app.database, app.broker)
+    uploading = Uploading(app.database, app.ingester, app.sources, app.gaps, app.disagreements)
+    runner = Runner(app.database, queue, {"indexing": uploading.index}, {"slack": platform}, app.tally)
+    queue.submit(upload := job(Indexing(kb_id=kb_id, files=tuple(files))))
+    ingest = app.ingester.ingest
+
+    def dying(document, *arguments, **options):
+        if document.filename == "z.md":
+            raise Killed
+        return ingest(document, *arguments, **options)
+
+    monkeypatch.setattr(app.ingester, "ingest", dying)
+    with pytest.raises(Killed):
+        runner.run(upload.id)
+    monkeypatch.setattr(app.ingester, "ingest", ingest)
+    let_time_pass(app)
+    runner.run(upload.id)
+    assert [file.status for file in platform.said[-1].files] == ["indexed"] * 3
+    assert "It replaces the version" in platform.said[-1].files[0].news[0]
+
+
+def test_a_private_threads_questions_go_with_it(app, platform):
+    asked = job(Question(text=FERRY))
+    app.queue.submit(
+        asked.model_copy(update={"place": asked.place.model_copy(update={"private_thread": True})})
+    )
+    settle(app)
+    assert len(rows(app, tables.interactions)) == 1
+    with app.database.write() as connection:
+        withdrawals.withdraw(
+            connection, Place.in_channel("slack:w", "c", message_id="t"), None, is_thread=True
+        )
+    assert rows(app, tables.interactions) == []

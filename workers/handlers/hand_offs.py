@@ -1,9 +1,13 @@
 """The work of "Ask a human"."""
 
+from contextlib import suppress
+
 from core.errors import FootnoteError, UndeliverableError
 from core.jobs import HandOff, HelpRequest, Notice, Outcome
 from core.store import exchanges
+from core.store.exchanges import Exchange
 from workers.attempt import Attempt
+from workers.handlers.late_answers import unchanged_messages
 
 
 def call_helpers(attempt: Attempt) -> Outcome | None:
@@ -26,6 +30,7 @@ def call_helpers(attempt: Attempt) -> Outcome | None:
     # Even a first attempt looks for a post: an earlier press's job may have given up without knowing.
     since = job.asked_at if attempt.lease.attempt > 1 else exchange.asked_at
     try:
+        _check_unchanged(attempt, exchange)
         called = attempt.replier.call_helpers(job, call, since)
     except Exception as error:  # Whatever the cause, the button must work again.
         with attempt.database.write() as connection:
@@ -43,3 +48,13 @@ def call_helpers(attempt: Attempt) -> Outcome | None:
         return attempt.conclude(
             Notice(lines=(f"I've asked the helpers. Look for their reply {where}",)), connection
         )
+
+
+def _check_unchanged(attempt: Attempt, exchange: Exchange) -> None:
+    """A private question needs no check, since its asker has just agreed to these words."""
+    if exchange.private:
+        return
+    asked_in = {"channel_id": exchange.channel_id, "thread_id": exchange.thread_id}
+    with suppress(UndeliverableError):  # Helpers can be called where the history can't be read.
+        if unchanged_messages(attempt, attempt.job.place.model_copy(update=asked_in), exchange) is None:
+            raise FootnoteError("That question has been edited or deleted, so I asked nobody.")

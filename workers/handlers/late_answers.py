@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from core.answering.pipeline import Pipeline
-from core.jobs import LateAnswer, Outcome
+from core.jobs import LateAnswer, Outcome, Place
 from core.schemas import QueryRequest
 from core.scope import is_home, knowledge_base_for
 from core.settings import Settings
@@ -36,7 +36,7 @@ class LateAnswering:
         if not (to_ask and own_wording):
             return None
         original = next((exchange for exchange in asked if exchange.question == own_wording), None)
-        if original is None or (message_ids := _unchanged_messages(attempt, original)) is None:
+        if original is None or (message_ids := unchanged_messages(attempt, place, original)) is None:
             return None
         # Stored as theirs, so that erasing the asker or the message erases this copy of the question too.
         where = (place.workspace, False, place.channel_id, place.thread_id)
@@ -68,9 +68,8 @@ class LateAnswering:
         )
 
 
-def _unchanged_messages(attempt: Attempt, exchange: Exchange) -> tuple[str, ...] | None:
+def unchanged_messages(attempt: Attempt, place: Place, exchange: Exchange) -> tuple[str, ...] | None:
     """None if the question was edited or deleted while the bot was away. It is then erased."""
-    place = attempt.job.place
     with attempt.database.read() as connection:
         read_at = withdrawals.messages_of(connection, exchange.id)
     known = {message_id: at for message_id, at in read_at.items() if at}

@@ -63,6 +63,8 @@ class Uploading:
                 attempt.show(Notice(files=tuple(files)))
                 beside = {*indexing.beside, *(other.document_id for other in files if other.document_id)}
                 files[position] = self._ingest(file, beside)
+                # A later attempt could no longer tell what it replaced, or what became of a zip.
+                attempt.keep(indexing.model_copy(update={"files": tuple(files)}))
         kb = attempt.knowledge_base(indexing.kb_id)
         added = [file.name for file in files if file.status == "indexed" and not file.unchanged]
         status = Notice(

@@ -150,3 +150,11 @@ def test_a_degraded_answer_is_not_cached(writing, chat_server):
     assert ask(writing, DUE).degraded_mode
     assert entries(writing) == []
     assert ask(writing, DUE).answer == "It is due on 24 October [1]."
+
+
+@pytest.mark.parametrize("word", ["it", "can"])
+def test_the_refusal_of_a_common_word_does_not_stand_for_the_acronym(app, word):
+    add_file(app, "terms.yaml", "acronyms:\n  IT: Information Technology\n  CAN: Controller Area Network")
+    ask(app, f"what is {word}?")
+    response = ask(app, f"What is {word.upper()}?")
+    assert (response.status, response.cached) == ("answered", False)
