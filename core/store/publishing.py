@@ -100,7 +100,7 @@ def remove(
         version.filename for version in versions.under_name(connection, kb_id, filename, members=members)
     }
     # A file that has yet to be compared with its namesake may be someone else's.
-    is_ours = ~_document.undecided | (_document.status == "error")
+    is_ours: ColumnElement[bool] = ~_document.undecided | (_document.status == "error")
     if keeps_uploads:
         is_ours = _document.status.in_(["indexed", "error"])
     removed = [name for name in sorted(names) if _remove(connection, kb_id, name, is_ours)]

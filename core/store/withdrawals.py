@@ -1,5 +1,6 @@
 """Following the edits and deletions of the chat messages that questions came in."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -9,8 +10,10 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, sel
 
 from core import clock
 from core.jobs import Place, Question, Repeat
-from core.language.keywords import keywords
+from core.language.keywords import keyword, keywords
 from core.store.tables import (
+    chunks,
+    citations,
     conversations,
     gap_entries,
     interactions,
@@ -19,6 +22,8 @@ from core.store.tables import (
     question_messages,
     response_cache,
 )
+
+_WORD = re.compile(r"(?<![\[\w])\w+")  # but not a citation's marker
 
 _asked, _origin = interactions.c, question_messages.c
 
@@ -118,10 +123,24 @@ def _reword(connection: Connection, row: Row[*tuple[Any, ...]], question: Questi
     text, selected = _words_of(question)
     own = update(messages).filter_by(interaction_id=row.id, role="user")
     connection.execute(own.values(content=text, selected_text=selected))
+    _take_out_of_answer(connection, row, f"{text} {selected or ''}")
     connection.execute(update(question_messages).filter_by(interaction_id=row.id).values(read_at=clock.now()))
     # Its asker agreed to other words, and it is grouped and checked afresh.
     connection.execute(update(interactions).filter_by(id=row.id).values(released=False, revision=0))
     connection.execute(delete(gap_entries).filter_by(interaction_id=row.id))
+
+
+def _take_out_of_answer(connection: Connection, row: Row[*tuple[Any, ...]], kept: str) -> None:
+    """A chat model's answer may repeat a name that only the question had."""
+    its = (messages.c.interaction_id == row.id, messages.c.role == "assistant")
+    answer = connection.scalar(select(messages.c.content).where(*its))
+    cited = select(chunks.c.content).join(citations, citations.c.chunk_id == chunks.c.id).join(messages)
+    sources = " ".join(connection.scalars(cited.where(*its)))
+    dropped = set(keywords(row.content)) - set(keywords(f"{kept} {sources}"))
+    # A quotation is all the documents' words.
+    if row.status == "answered" and answer and not answer.startswith(">") and dropped:
+        left = _WORD.sub(lambda word: "…" if keyword(word[0]) in dropped else word[0], answer)
+        connection.execute(update(messages).where(*its).values(content=left))
 
 
 def _erase(connection: Connection, row: Row[*tuple[Any, ...]]) -> None:

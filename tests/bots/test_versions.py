@@ -95,7 +95,9 @@ def test_teaching_a_question_again_says_what_it_replaced_and_can_be_undone(bot, 
     assert "Answer by an admin (2)" in chat.text_of(saved)
 
 
-def test_a_dismissal_is_undone_and_a_voted_down_answer_is_corrected_from_the_gaps(chat, channel, as_admin):
+def test_a_dismissal_is_undone_and_a_voted_down_answer_is_corrected_from_the_gaps(
+    bot, chat, channel, as_admin
+):
     teach(chat, as_admin, FERRY, "The ferry leaves at noon.")
     _, reply = chat.answered("What time does the ferry leave?", channel=channel)
     assert "noon" in chat.text_of(reply)
@@ -105,3 +107,6 @@ def test_a_dismissal_is_undone_and_a_voted_down_answer_is_corrected_from_the_gap
     chat.save(chat.form_from_button(report, "Teach 1", chat.admin), chat.admin, answer="It leaves at one.")
     assert "1 taught answer," in chat.kb_text("answers", **as_admin)
     assert "at one" in chat.answer(FERRY, channel=channel)
+    chat.tap(chat.kb("restore", **as_admin), "Restore 1", chat.admin)
+    settle(bot)
+    assert "2 taught answers," in chat.kb_text("answers", **as_admin)

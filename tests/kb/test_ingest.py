@@ -118,7 +118,7 @@ def test_a_zip_is_its_members_and_a_bad_one_fails_alone(app):
     add(app, "PACK.zip", make_zip({"other.md": "Another zip's."}))
     members = {"notes/a.md": "Apples.", "b.md": "Bananas.", "c.md": "Cherries.", "logo.png": "\x89PNG"}
     *_, last = add(app, "pack.zip", make_zip(members))
-    assert "pack.zip/logo.png" in last.warnings[0]
+    assert "pack.zip/logo.png" in last.of_zip[0]
 
     again = add(app, "pack.zip", make_zip({"b.md": "", "notes/a.md": "Apples.", "d.md": "Dates."}))
     assert [(result.document.status, result.unchanged) for result in again] == [

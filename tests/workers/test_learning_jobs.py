@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import pytest
+from sqlalchemy import update
 
 from core import clock, late_answers
 from core.errors import FootnoteError
@@ -22,7 +23,7 @@ from core.jobs import (
 from core.lessons import Lesson
 from core.store import exchanges, gaps, tables, withdrawals
 from footnote.background import start_workers
-from tests.helpers import add_file, ask, rows
+from tests.helpers import add_file, ask, execute, rows
 from tests.kb.test_gaps import ask_as
 from tests.kb.test_versions import zipped
 from tests.running import settle
@@ -207,3 +208,18 @@ def test_a_private_threads_questions_go_with_it(app, platform):
             connection, Place.in_channel("slack:w", "c", message_id="t"), None, is_thread=True
         )
     assert rows(app, tables.interactions) == []
+
+
+def test_a_name_that_is_edited_out_of_a_question_goes_from_its_written_answer(
+    on_each_database, app, platform
+):
+    add_file(app, "tents.md", "Students can borrow a tent from the porter.")
+    outcome_of(app, platform, Question(text="Can students like Priya borrow a tent?"))
+    execute(app, update(tables.interactions).values(status="answered"))
+    written = update(tables.messages).filter_by(role="assistant")
+    execute(app, written.values(content="Priya can borrow a tent from the porter [1]."))
+    place, now_asks = Place.in_channel("slack:w", "c", message_id="1"), Question(text="Can I get one?")
+    with app.database.write() as connection:
+        withdrawals.withdraw(connection, place, now_asks)
+    stored = {row.content for row in rows(app, tables.messages)}
+    assert stored == {now_asks.text, "… can borrow a tent from the porter [1]."}

@@ -153,7 +153,8 @@ def test_a_degraded_answer_is_not_cached(writing, chat_server):
 
 
 @pytest.mark.parametrize("word", ["it", "can"])
-def test_the_refusal_of_a_common_word_does_not_stand_for_the_acronym(app, word):
+def test_the_refusal_of_a_common_word_does_not_stand_for_the_acronym(make_app, word):
+    app = make_app(FOOTNOTE_CHAT_MODEL="none")
     add_file(app, "terms.yaml", "acronyms:\n  IT: Information Technology\n  CAN: Controller Area Network")
     ask(app, f"what is {word}?")
     response = ask(app, f"What is {word.upper()}?")

@@ -80,7 +80,7 @@ def test_a_link_follows_its_section_until_that_is_gone(on_each_database, handboo
     assert linked_text(app) is None
     assert [gap.question for gap in open_gaps(app)] == [PTO]
     assert listed(app) == []
-    with pytest.raises(FootnoteError, match="changed or removed"):
+    with pytest.raises(FootnoteError, match="No section was suggested"):
         link(app)
 
 

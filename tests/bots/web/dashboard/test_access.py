@@ -148,18 +148,21 @@ def test_a_key_for_one_knowledge_base_reaches_nothing_of_another(stranger):
         snapshot(app),
         {"csrf": limited.token(), "question": "Why?", "answer": "So.", "gap": gap.id},
     )
+    # These teach its own knowledge base, and pass over another's gap.
+    teaching = (f"{limited.home}/taught/new", f"{limited.home}/gaps/{gap.id}/teach")
     for method in ("GET", "POST"):
         sent = {"params": query, "data": form if method == "POST" else None}
         for address in addresses(method, kb_id=staff, **ids):
             assert limited.send(method, address, **sent).status_code == 404, address
         # The other's ids under its own knowledge base.
         for address in addresses(method, kb_id=limited.api.kb_id(), **ids):
-            if (method, address) != ("POST", f"{limited.home}/taught/new"):
+            if method != "POST" or address not in teaching:
                 text = limited.send(method, address, **sent).text.replace("name=secret.pdf", "")
                 assert not re.search("secret|staff", text), address
     assert limited.page("/taught/new", interaction=asked.interaction_id).status == 404
     assert snapshot(app) == before
     limited.teach("Why?", "So.", gap=gap.id)
+    limited.send("POST", teaching[1], data=form)
     with app.database.read() as connection:
         assert gaps.open_in(connection, staff) == [gap]
 
