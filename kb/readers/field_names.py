@@ -21,14 +21,12 @@ species sport staff stage start state status step student subject summary superv
 symptom system tag task teacher team term text tier time title tool topic total translation tutor type
 unit url use user username value vendor venue version volunteer website week weight what when where who
 why word year
-actor advice animal artist capital chore composer coordinator credit currency director drug effect genre
-habitat instrument occupation plant profession publisher recipe treatment variety
 abteilung adresse ansprechpartner antwort aufgabe bedeutung begriff bemerkung beschreibung bezeichnung
 datum fach frage funktion kategorie kurs land nachname ort raum rolle stadt thema titel typ vorname
-catégorie cours définition fonction lieu matière nom pays prénom réponse responsable rôle salle
+catégorie cours définition fonction lieu matière nom pays prénom réponse rôle salle
 tâche terme titre ville
-apellido asignatura cargo categoría ciudad curso definición departamento descripción dirección estado fecha
-lugar nombre país pregunta producto profesor respuesta tarea tema tipo título
+apellido asignatura categoría ciudad curso definición departamento descripción dirección estado fecha
+lugar nombre país pregunta producto respuesta tarea tema tipo título
 categoria cidade città cognome data descrição descrizione domanda função indirizzo luogo nome paese
 pergunta prodotto produto resposta risposta ruolo sobrenome titolo
 achternaam afdeling antwoord functie naam omschrijving onderwerp plaats taak voornaam vraag

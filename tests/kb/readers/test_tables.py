@@ -10,6 +10,7 @@ TABLES = {
         ["Rake | Yard | Wood | Tan | 9"],
     ),
     "no header, single words": ("Mia,Sales,Oslo/Leo,Legal,Rome", ["Leo | Legal | Rome"]),
+    "no header, a job": ("Ann,Director,Sales/Raj,Clerk,Legal", ["Raj | Clerk | Legal"]),
     "an empty corner": (",Peru,Cuba/Capital,Lima,Havana/Coin,Sol,Peso", ["Coin | Peru: Sol | Cuba: Peso"]),
     "times as values": ("Monday,9:00,17:00/Friday,9:00,13:00", ["Friday | 9:00 | 13:00"]),
     "times as headers": ("Court,9:00,10:00/North,Ann,Raj", ["Court: North | 9:00: Ann | 10:00: Raj"]),
@@ -32,7 +33,7 @@ TABLES = {
     "a form with one colon": ("Instructor:,Dr. Lee/Credits,3/Seats,40", ["Credits: 3", "Seats: 40"]),
     "a form with a titled name": ("Tutor,Prof. Wu/Credits,3/Seats,40", ["Credits: 3", "Seats: 40"]),
     "a header with a colon": ("Name:,Age/Ann,31/Raj,40", ["Name: Raj | Age: 40"]),
-    "a program's names": ("givenName,home_port/Ann,Oslo/Raj,Rome", ["givenName: Raj | home_port: Rome"]),
+    "a program's names": ("givenName,homePort/Ann,Oslo/Raj,Rome", ["givenName: Raj | homePort: Rome"]),
     "German names": ("Fach,Lehrkraft/Kunst,Weber/Sport,Roth", ["Fach: Sport | Lehrkraft: Roth"]),
     "a list": ("Apples/Pears/Plums", ["Apples", "Pears", "Plums"]),
     "sections and a total": (
