@@ -36,3 +36,7 @@ class TooManyError(FootnoteError):
 
 class UndeliverableError(FootnoteError):
     """A platform refused a reply for a reason that trying again won't change."""
+
+
+class GuidanceError(FootnoteError):
+    """A request that can't be met as it stands. Its sentence says what would work, and is for the asker."""

@@ -240,3 +240,10 @@ class DashboardStats(Schema):
     unknown_count: int
     knowledge_base_count: int
     document_count: int
+
+
+class QuizItem(Schema):
+    question: str
+    options: list[str]
+    answer: str  # the one of the options that the citation bears out
+    citation: Citation

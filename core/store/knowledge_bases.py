@@ -40,6 +40,7 @@ class StoredKb:
     refusal: Refusal
     created_at: datetime
     private_channel: str | None = None
+    time_zone: str | None = None
     wider: "StoredKb | None" = None  # is searched together with it
 
     @property
@@ -157,6 +158,10 @@ def set_models(connection: Connection, kb_id: UUID, embedding_model: str, rerank
 
 def set_language(connection: Connection, kb_id: UUID, language: Language) -> None:
     connection.execute(update(knowledge_bases).filter_by(id=kb_id).values(language=language))
+
+
+def set_time_zone(connection: Connection, kb_id: UUID, time_zone: str) -> None:
+    connection.execute(update(knowledge_bases).filter_by(id=kb_id).values(time_zone=time_zone))
 
 
 def set_refusal(connection: Connection, kb_id: UUID, refusal: Refusal) -> None:

@@ -56,6 +56,7 @@ knowledge_bases = Table(
     _required("created_at", UtcTime),
     Column("wider_id", Uuid),  # another knowledge base, which is searched together with this one
     Column("private_channel", Text),  # the channel that it was made for, whose members alone can hand it on
+    Column("time_zone", Text),  # such as "Europe/Berlin"; null until an admin has set it
     UniqueConstraint("owner", "name"),
 )
 
