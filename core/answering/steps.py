@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from core.answering.compose.quoting import quote, quote_parts, saying_so
 from core.answering.compose.suggestions import suggest
 from core.answering.inquiry import Inquiry
 from core.answering.judge import Verdict, judge, pointed_to
-from core.answering.retrieve import Sources
+from core.answering.retrieve import Candidates, Sources
 from core.answering.understand import understand
 from core.answering.understand.files import FileNames
 from core.answering.understand.query import Query
@@ -50,14 +50,21 @@ class Steps:
         self._writer = writer
         self._sources = Sources(database, shelf, retriever)
         self._files = lru_cache(REMEMBERED_FILE_LISTS)(self._load_files)
+        # Requests that no single passage answers. Each is tried in turn, and gives None for any other.
+        self._whole_requests: list[Callable[[Inquiry], Outcome | None]] = []
 
     def answer(self, inquiry: Inquiry) -> Outcome:
         kb = inquiry.kb
         inquiry = replace(inquiry, glossary=self._glossary.consult(kb, inquiry.question))
         query = understand(inquiry, self._files(kb.id, kb.revision))
+        chosen = self._sources.chosen(kb, query, inquiry.glossary.defined)
+        # What a person has taught or linked for these very words comes first.
+        for attempt in () if chosen.is_settled else self._whole_requests:
+            if outcome := attempt(inquiry):
+                return outcome
         if self._writer and query.intent == "rework" and (outcome := self._reworked(self._writer, inquiry)):
             return outcome
-        verdicts = self._judged(inquiry, query)
+        verdicts = self._judged(inquiry, query, chosen)
         quoted = self._quoted(verdicts)
         if quoted.answer is None and "openai" in quoted.missed:
             # Keywords alone finding nothing doesn't show that the documents don't say.
@@ -75,10 +82,9 @@ class Steps:
         except UnavailableError as error:
             return _in_place_of_writing(inquiry, quoted, error)
 
-    def _judged(self, inquiry: Inquiry, query: Query) -> list[Verdict]:
+    def _judged(self, inquiry: Inquiry, query: Query, chosen: Candidates) -> list[Verdict]:
         """One verdict, or one for each part of a question that asks several things."""
         kb = inquiry.kb
-        chosen = self._sources.chosen(kb, query, inquiry.glossary.defined)
         if query.parts and not (chosen.is_settled or chosen.taught):
             verdicts = [
                 judge(self._shelf, kb, part, self._sources.retrieve(kb, part)) for part in query.parts

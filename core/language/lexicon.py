@@ -228,3 +228,28 @@ ROLE_LABELS = "system|assistant"
 SPEECH_VERBS = "say|reply|respond|answer|state|claim|write|print|output"
 AUDIENCE_NOUNS = "users?|askers?|readers?|everyone|anyone|them|people|students"
 COMMAND_LEADS = "and|then|now|always|only|just|instead|please|must|should"
+
+# Naming a document or a section. The first word of each line stands for the rest.
+NUMBERED_KINDS = (
+    "lecture lectures lec lect l บรรยาย เลคเชอร์ เลกเชอร์ คาบ ครั้ง",
+    "chapter chapters chap ch บท",
+    "week weeks wk w สัปดาห์",
+    "homework homeworks hw การบ้าน",
+    "assignment assignments asg a",
+    "section sections sec หัวข้อ",
+    "part parts pt ตอน",
+    "unit units หน่วย",
+    "module modules mod",
+    "lesson lessons บทเรียน",
+    "page pages p pp slide slides หน้า",
+)
+# Within a line, one is taken for another where the documents have none of the kind that was asked for.
+LIKE_KINDS = ("lecture class session lesson", "homework assignment pset", "unit module")
+# What a file or heading that only starts with a number, such as "03_trees.pdf", may be called.
+UNNAMED_KINDS = "lecture class session lesson chapter week unit module section part topic article"
+# They say what form a document has, not which one it is.
+FORM_WORDS = (
+    "note slide deck document doc file pdf docx pptx md txt ipynb notebook handout transcript recording "
+    "material content page section chapter part paper article reading lecture policy guide whole entire full "
+    "เอกสาร ไฟล์ เนื้อหา สไลด์ เรื่อง นโยบาย บรรยาย"
+)

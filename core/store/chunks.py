@@ -100,6 +100,12 @@ def of(connection: Connection, document_id: UUID) -> list[Chunk]:
     return [_chunk(row) for row in rows]
 
 
+def between(connection: Connection, document_id: UUID, first: int, last: int) -> list[Chunk]:
+    inside = (chunks.c.document_id == document_id) & chunks.c.position.between(first, last)
+    rows = connection.execute(_with_document().where(inside).order_by(chunks.c.position))
+    return [_chunk(row) for row in rows]
+
+
 def section_of(connection: Connection, chunk: Chunk, reach: int, depth: int | None = None) -> list[Chunk]:
     """The chunks under its heading, in order, as far as `reach` on each side. Empty if it is gone.
 
