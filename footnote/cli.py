@@ -16,9 +16,10 @@ from footnote.commands import (
     keys,
     processes,
     questions,
+    quiz,
 )
 
-_MODULES = (documents, questions, glossary, evaluation, administration, keys, backups, processes)
+_MODULES = (documents, questions, quiz, glossary, evaluation, administration, keys, backups, processes)
 
 
 class _Commands(click.Group):

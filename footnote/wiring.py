@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from kb.index.interface import Index
     from kb.ingest import Ingester
     from kb.sources.syncing import Sources
+    from kb.study.quiz_maker import QuizMaker
     from workers.queue import DramatiqQueue
 
 log = logging.getLogger(__name__)
@@ -131,6 +132,12 @@ class App(ExitStack):
         from core.answering.pipeline import Pipeline
 
         return Pipeline(self.database, self.shelf, self.steps, self.circuits, self.settings)
+
+    @cached_property
+    def quiz_maker(self) -> QuizMaker:
+        from kb.study.quiz_maker import QuizMaker
+
+        return QuizMaker(self.database, self.shelf, self.retriever)
 
     @cached_property
     def gaps(self) -> Gaps:

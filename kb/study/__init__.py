@@ -1,0 +1,1 @@
+"""Quiz items, made from the documents."""

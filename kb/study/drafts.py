@@ -1,0 +1,58 @@
+"""A question before it has its wrong options."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+
+from core.passages import Chunk
+from kb.study.statements import stems
+
+BLANK = "_____"
+OPTION_CHARS = 75
+WRONG_OPTIONS = 3
+FEWEST_WRONG_OPTIONS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    question: str
+    answer: str
+    chunk: Chunk
+    excerpt: str
+    claim: str  # what the question says of its answer, without its frame
+    kind: str
+    worth: float  # from 0 to 1
+    # All of them in the order shown, or too few. They cost a model's time, so only a chosen draft gets them.
+    options: Callable[[Random], list[str]]
+
+    @cached_property
+    def keywords(self) -> frozenset[str]:
+        return stems(self.claim)
+
+
+def shown(text: str) -> str:
+    """As plain text with a capital, unless it starts with code."""
+    first = text.partition(" ")[0]
+    is_word = re.fullmatch(r"[^\W\d_]+(?:[-'/][^\W\d_]+)*[,:]?", first) and first.islower()
+    return (text[0].upper() + text[1:] if is_word else text).replace("`", "")
+
+
+def sentence(text: str) -> str:
+    text = shown(text).rstrip("!. ")
+    return text if text.endswith(('."', ".”", ".)")) else f"{text}."
+
+
+def setting(chunk: Chunk) -> str:
+    """What a fact is about: its document's title and its section."""
+    stem = re.sub(r"[-_\s]+", " ", chunk.filename.rpartition("/")[2].rpartition(".")[0] or chunk.filename)
+    headings = [re.sub(r" \(\d[^()]*\)$|`", "", heading) for heading in chunk.passage.headings]
+    names = [headings[0], headings[-1]] if headings else [shown(stem)]
+    if headings and not stems(stem) & stems(" ".join(names)) and len(headings) == 1:
+        names.insert(0, shown(stem))
+    return " › ".join(name for name in dict.fromkeys(names) if len(name) <= OPTION_CHARS)
+
+
+def shuffled(options: list[str], chance: Random) -> list[str]:
+    return chance.sample(options, len(options))

@@ -1,0 +1,104 @@
+"""The English words by which a sentence is told to be fit for a quiz. "|" parts a pattern's alternatives."""
+
+from core.language.lexicon import COMMON_WORDS, WEEKDAYS
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Sections that hold plans, tasks, or statements that may be false on purpose.
+UNTAUGHT_SECTIONS = (
+    r"true ?(?:/|or|-) ?false|t/f|announcements?|outline|agenda|(?:lecture|lesson|class) plan|objectives"
+    r"|outcomes|exercises?|activity|quiz|polls?|i?clicker|myths?|misconceptions?|references|bibliography"
+    r"|acknowledge?ments?|about me|table of contents|further reading|(?:practice|review|discussion) questions"
+    r"|revision history|change ?log"
+)
+UNTAUGHT_LISTS = r"true ?(?:/|or|-) ?false|which of the (?:following|these)|all that apply|\bmyths?\b"
+_MONTHS = (
+    "Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?"
+    "|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?"
+)
+OCCASIONS = (
+    rf"(?:{WEEKDAYS})s?|(?-i:{_MONTHS})[.,]? \d{{1,2}}(?:st|nd|rd|th)?|\d{{1,2}} (?-i:{_MONTHS})"
+    r"|\d{1,2}:\d\d\w*|\d{1,2} ?[ap]\.?m|\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d+|room \d+|office hours?"
+)
+COURSE_BUSINESS = (
+    r"homeworks?|hw\d*|assignments|(?:the|this|each|an|your) assignment|lectures?|lecturers?|(?<!of )courses?"
+    r"|exams?|midterms?|quiz(?:zes)?|tutorials?|syllabus|piazza|canvas|moodle|gradescope|instructors?"
+    r"|(?-i:TAs?|[A-Z]{2,4} ?\d{3})|(?:in|next|last|during) class|grad(?:es?|ed|ing)|marks|rubric|waitlist"
+    r"|semester|prerequisites?"
+)
+
+# What points outside the sentence, or at the one who speaks.
+POINTERS = (
+    r"this|these|those(?! who)|here|above|below|now|today|again|earlier|later(?! than)|previous(?:ly)?|former"
+    r"|latter|following|aforementioned|(?<!, )such(?! as| that)|also|too(?! \w)|as well(?! as)|still"
+    r"|instead(?! of)|(?:last|next|that) (?:time|week|case|way|point|one|last)|so far|figures?"
+    r"|(?:the|that) (?:plot|table|image)|(?-i:I)|me|my|let'?s|we'(?:ll|ve|re)|you'll see|see|yet|already"
+    r"|we (?:will|\w+[^e\W]ed|did|saw|got|had|were|just|have been)|the (?:others?|rest|same(?! \w))"
+    r"|that(?=[.,]|$)|he|she|his|her|him|(?<!without )(?<!one )(?<!to )another"
+)
+OPENING_POINTERS = (
+    r"it|its|they|their|them|that|both|either|neither|then|thus|otherwise|or|because|which|e\.g"
+)
+# What a sentence may open with and lose nothing by.
+ASIDES = (
+    r"(?:so|but|and|well|ok|okay|however|also|basically|in short|in general|in other words|in fact|therefore"
+    r"|btw|by the way|furthermore|moreover|importantly|remember|in addition|additionally|finally),"
+    r"|so|but|and|(?:please )?(?:note|remember|recall|keep in mind|notice) that"
+    r"|(?:important )?(?:note|tip|important|reminder|recall|remember|tl;?dr|definition|key idea):"
+)
+SUPPOSITIONS = r"for (?:example|instance)|e\.g|suppose|imagine|say|assum\w+|would|might|maybe|perhaps"
+DENIALS = r"not|no|never|cannot|\w+n't"
+
+# Before a colon, they say what kind of remark follows and name no term.
+REMARKS = _set(
+    """
+    advantage analogy answer approach aside attribution author bonus caution caveat challenge comment con
+    conclusion credit date definition description detail disadvantage downside edit example exception
+    exercise explanation fact goal hint idea important input instruction intro introduction intuition issue
+    key lesson link message method motivation name next note objective observation option optional outline
+    output overview plan point pro problem purpose q a question reason recall recap reference remember
+    reminder resource result rule scenario solution source status step strategy summary syntax takeaway task
+    term terminology thing time tip title tldr todo topic update updated upside usage use warning way yes no
+    difference trick
+    """
+)
+# They are in no term's name.
+FUNCTION_WORDS = COMMON_WORDS | _set(
+    """
+    above across actually again almost along already although always among another around basically below
+    best better cannot certain different either else even ever every everyone everything few first following
+    further generally good here however instead last later least less let like main maybe never new next
+    nothing now often one ones otherwise per perhaps previous really second several simply since something
+    sometimes still therefore thing things third three thus today two typically unless unlike upon using
+    usually various via vs versus way well whether within without yet
+    """
+)
+# They could be said of most terms, so they don't pick one out.
+VAGUE_WORDS = """
+    good bad better best great nice huge big useful important reasonable popular common simple simpler
+    easy hard difficult powerful problem issue thing way lot bit really quite pretty often usually sometimes
+    general generally typically choice idea tool option use used using help helps different similar like make
+    get need want work works one example kind type case well actually basically always able take give know
+    """
+ADVERBS = r"(?:(?:\w+ly|just|only|always|often|then|sometimes|first) )?"
+MODALS = "can|will|must|should|may"
+DEFINING_VERBS = (
+    r"(?:is|are) (?:\w+ly |just )?(?:an?|the|when|where|how|what|someone|any|one that|defined as"
+    r"|used (?:for|to|as|when))|refers? to|means|denotes?|stands for|occurs? when|happens? when|measures"
+)
+ROLES = (
+    "Manager|Lead|Leader|Team|Officer|Owner|Director|Chair|Treasurer|Secretary|Coordinator|Committee|Board"
+    "|Supervisor|Administrator|Department|Council|President|Master|Engineer"
+)
+
+# Amounts.
+TIME_UNITS = "second|minute|hour|day|week|month|year"
+KINDS_OF_TIME = "business|working|calendar|continuous|consecutive|full|paid|unpaid"
+MEASURES = "[KMGT]i?B|km|kg|cm|mm|mg|ml|°[CF]|miles|bytes|bits|characters|words|pages|metres|meters|degrees"
+RULE_WORDS = (
+    r"must|should|may|shall|needs?|requir\w+|within|at (?:least|most)|up to|(?:no )?more than|maximum|minimum"
+    r"|limit\w*|default|per|eligible|entitled|allow\w*|lasts?|expected|typically|receives?|each|every|covers?"
+)

@@ -1,0 +1,68 @@
+"""A quiz on a document, a section, a subject or a whole knowledge base."""
+
+from collections.abc import Collection
+from random import Random
+
+from core.errors import GuidanceError
+from core.language.text import clean, one_line
+from core.models.shelf import Shelf
+from core.protocols import Retriever
+from core.schemas import QuizItem
+from core.store.database import Database
+from core.store.knowledge_bases import StoredKb
+from kb.study.amounts import amount_drafts
+from kb.study.choosing import choose
+from kb.study.descriptions import describe
+from kb.study.drafts import Draft
+from kb.study.material import Material, material_for
+from kb.study.naming import Naming
+from kb.study.requests import MOST_ITEMS
+from kb.study.statements import statements_of, stems
+from kb.study.tables import row_drafts
+from kb.study.terms import Vocabulary
+
+
+class QuizMaker:
+    def __init__(self, database: Database, shelf: Shelf, retriever: Retriever) -> None:
+        self._database = database
+        self._shelf = shelf
+        self._retriever = retriever
+
+    def make(
+        self, kb: StoredKb, topic: str, count: int, *, seed: int | None = None, avoid: Collection[str] = ()
+    ) -> list[QuizItem]:
+        """Fewer than `count` if the material gives no more.
+
+        `avoid` holds questions that were asked before. They come again only once no others are left.
+        """
+        if not 1 <= count <= MOST_ITEMS:
+            raise GuidanceError(f"A quiz has from 1 to {MOST_ITEMS} questions; ask for a number in between.")
+        chance = Random(seed)
+        material = material_for(self._database, self._retriever, kb, one_line(clean(topic)), chance)
+        drafts = self._drafts(kb, material)
+        fresh = [draft for draft in drafts if draft.question not in avoid]
+        if items := choose(fresh, count, chance) or choose(drafts, count, chance):
+            return items
+        raise GuidanceError(
+            f"There is too little in {material.name} for a quiz; choose a wider topic, or a document that has"
+            " definitions, rules or tables."
+        )
+
+    def _drafts(self, kb: StoredKb, material: Material) -> list[Draft]:
+        chunks = [*material.chunks, *material.searched, *material.around]
+        statements = statements_of(chunks)
+        vocabulary = Vocabulary(chunks, statements)
+        naming = Naming(
+            vocabulary, describe(statements, vocabulary), self._shelf.meanings(kb.embedding_model)
+        )
+        asked, searched = ({chunk.id for chunk in each} for each in (material.chunks, material.searched))
+        drafts = [
+            draft
+            for draft in (*naming.drafts(), *amount_drafts(statements), *row_drafts(statements))
+            if draft.chunk.id in asked
+            or (
+                draft.chunk.id in searched
+                and material.subject & stems(f"{draft.chunk.passage.section_heading} {draft.excerpt}")
+            )
+        ]
+        return [draft for draft in drafts if draft.kind != "course"]
