@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from core.schemas import Citation, ServiceName
 
+# A reply gives each of so many sources its own lines. More would crowd out the answer, so are listed by file.
+SOURCES_IN_FULL = 4
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:

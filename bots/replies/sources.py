@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from bots.replies.excerpts import excerpt_line
 from bots.replies.paragraphs import Paragraph, Span, bold, line, note, web_address
+from core.answers import SOURCES_IN_FULL
 from core.language.text import one_line, shorten
 from core.lessons import TAUGHT_CHAPTER
 from core.schemas import Citation
@@ -22,6 +23,8 @@ def cited(citations: Sequence[Citation], answer: Sequence[Paragraph]) -> list[Pa
         return []
     quoted = _words(" ".join(paragraph.text for paragraph in answer if paragraph.quoted))
     laid_out = [line(bold("Sources" if citations[1:] else "Source"))]
+    if len(citations) > SOURCES_IN_FULL:
+        return laid_out + _by_file(citations)
     for number, citation in enumerate(citations, 1):
         laid_out.append(heading(f"[{number}] ", citation, attached=True))
         excerpt = excerpt_line(citation, CITED_CHARS)
@@ -55,6 +58,34 @@ def whereabouts(citation: Citation) -> str:
 
 def section_mark(section_heading: str | None) -> str:
     return f" › {shorten(one_line(section_heading), NAME_CHARS)}" if section_heading else ""
+
+
+def _by_file(citations: Sequence[Citation]) -> list[Paragraph]:
+    """A line for each: "[1–6] notes.md", or "notes.pdf: [1] page 2, [2] page 5"."""
+    files: dict[str, dict[int, Citation]] = {}
+    for number, citation in enumerate(citations, 1):
+        files.setdefault(citation.source_document, {})[number] = citation
+    laid_out = []
+    for filename, own in files.items():
+        first, *others = own.values()
+        url = first.url.partition("#")[0] if first.url and others else first.url
+        name = Span(shorten(filename, NAME_CHARS), url=web_address(url))
+        pages: dict[int | None, list[int]] = {}
+        for number, citation in own.items():
+            pages.setdefault(citation.page, []).append(number)
+        if len(pages) == 1:
+            page = f", page {first.page}" if first.page else ""
+            laid_out.append(line(f"{_marks([*own])} ", name, page, attached=True))
+        else:
+            places = (_marks(numbers) + (f" page {page}" if page else "") for page, numbers in pages.items())
+            laid_out.append(line(name, f": {', '.join(places)}", attached=True))
+    return laid_out
+
+
+def _marks(numbers: Sequence[int]) -> str:
+    if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
+        return f"[{numbers[0]}–{numbers[-1]}]"
+    return "".join(f"[{number}]" for number in numbers)
 
 
 def _repeats(excerpt: str, quoted: set[str]) -> bool:

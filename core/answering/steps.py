@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 from uuid import UUID
 
+from core.answering.compose.degrading import in_place_of_writing
 from core.answering.compose.quoting import quote, quote_parts, saying_so
 from core.answering.compose.suggestions import suggest
 from core.answering.inquiry import Inquiry
 from core.answering.judge import Verdict, judge, pointed_to
+from core.answering.overview.overviews import Overviews
 from core.answering.retrieve import Candidates, Sources
 from core.answering.understand import understand
 from core.answering.understand.files import FileNames
@@ -29,8 +30,6 @@ from core.store.database import Database
 
 if TYPE_CHECKING:
     from core.answering.compose.writing import Writer
-
-log = logging.getLogger(__name__)
 
 REMEMBERED_FILE_LISTS = 32
 
@@ -51,7 +50,9 @@ class Steps:
         self._sources = Sources(database, shelf, retriever)
         self._files = lru_cache(REMEMBERED_FILE_LISTS)(self._load_files)
         # Requests that no single passage answers. Each is tried in turn, and gives None for any other.
-        self._whole_requests: list[Callable[[Inquiry], Outcome | None]] = []
+        self._whole_requests: list[Callable[[Inquiry], Outcome | None]] = [
+            Overviews(database, shelf, writer, self._about).answer,
+        ]
 
     def answer(self, inquiry: Inquiry) -> Outcome:
         kb = inquiry.kb
@@ -64,6 +65,15 @@ class Steps:
                 return outcome
         if self._writer and query.intent == "rework" and (outcome := self._reworked(self._writer, inquiry)):
             return outcome
+        return self._searched(inquiry, query, chosen)
+
+    def _about(self, inquiry: Inquiry, subject: str) -> Outcome:
+        """What the sources say on a subject. A search for the whole request would match its verb."""
+        kb = inquiry.kb
+        query = replace(understand(Inquiry(kb, subject), self._files(kb.id, kb.revision)), intent="several")
+        return self._searched(inquiry, query, self._sources.chosen(kb, query, inquiry.glossary.defined))
+
+    def _searched(self, inquiry: Inquiry, query: Query, chosen: Candidates) -> Outcome:
         verdicts = self._judged(inquiry, query, chosen)
         quoted = self._quoted(verdicts)
         if quoted.answer is None and "openai" in quoted.missed:
@@ -80,7 +90,7 @@ class Steps:
         try:
             return self._written(self._writer, inquiry, verdicts, quoted)
         except UnavailableError as error:
-            return _in_place_of_writing(inquiry, quoted, error)
+            return in_place_of_writing(inquiry, quoted, error)
 
     def _judged(self, inquiry: Inquiry, query: Query, chosen: Candidates) -> list[Verdict]:
         """One verdict, or one for each part of a question that asks several things."""
@@ -147,7 +157,7 @@ class Steps:
         try:
             writing = writer.write(inquiry, turn.question, hits, reworks=True)
         except UnavailableError as error:
-            return _in_place_of_writing(inquiry, self.answer(again), error)
+            return in_place_of_writing(inquiry, self.answer(again), error)
         if writing.answer or writing.declined:
             return Outcome(writing.answer, turn.confidence if writing.answer else 0)
         return self.answer(again)
@@ -164,12 +174,3 @@ def _unknown(verdict: Verdict, outcome: Outcome) -> Outcome:
     suggestions = suggest(verdict)
     closeness = round(verdict.closeness, 4) if suggestions else 0
     return replace(outcome, answer=None, confidence=closeness, suggestions=suggestions)
-
-
-def _in_place_of_writing(inquiry: Inquiry, quoted: Outcome, error: UnavailableError) -> Outcome:
-    log.warning("%s Quoting the sources instead.", error)
-    inquiry.meter.status = "degraded" if inquiry.meter.status else "down"
-    if quoted.answer is None:
-        # A failure is never "unknown", and the asker should hear of it now rather than wait.
-        raise FootnoteError(str(error)) from error
-    return replace(quoted, answer=replace(quoted.answer, degraded=True), reusable=False)

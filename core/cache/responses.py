@@ -23,7 +23,7 @@ from core.store.knowledge_bases import StoredKb
 
 SEMANTIC_COSINE = 0.95
 # Raise it when replies change, so that an upgrade does not go on serving the old ones for a day.
-REPLY_FORM = 3
+REPLY_FORM = 4
 
 
 @dataclass(slots=True)

@@ -247,9 +247,97 @@ NUMBERED_KINDS = (
 LIKE_KINDS = ("lecture class session lesson", "homework assignment pset", "unit module")
 # What a file or heading that only starts with a number, such as "03_trees.pdf", may be called.
 UNNAMED_KINDS = "lecture class session lesson chapter week unit module section part topic article"
+TAUGHT_KINDS = ("lecture", "week", "chapter", "unit", "module", "lesson", "session", "class")
 # They say what form a document has, not which one it is.
 FORM_WORDS = (
     "note slide deck document doc file pdf docx pptx md txt ipynb notebook handout transcript recording "
     "material content page section chapter part paper article reading lecture policy guide whole entire full "
     "เอกสาร ไฟล์ เนื้อหา สไลด์ เรื่อง นโยบาย บรรยาย"
+)
+
+# Requests about whole documents.
+SUMMARY_VERBS = "summari[sz]e|summari[sz]ing|sum up|recap|tl ?[;:/]? ?dr"
+SUMMARY_NOUNS = (
+    "summary|summaries|recap|overview|run-? ?down|gist|synopsis|tl ?[;:/]? ?dr|highlights|take-?aways"
+    "|(?:key|main|important|big) (?:points?|ideas?|take-?aways?|concepts|topics|things)"
+)
+OFTEN_MISTYPED = ("summarise", "summarize", "summary", "overview")
+REQUEST_LEADS = (
+    "(?:can|could|would|will) (?:you|u|ya|someone|anyone)|(?:can|could|may) (?:i|we) (?:get|have)"
+    "|please|pls|plz"
+    "|(?:i|we)(?: need| want|'d like| would like)(?: you to)?|(?:give|get|show|send|write|make|do"
+    "|provide|list)"
+    "(?: me| us)?|gimme|help me|just|now|also|and|then|quickly|briefly|kindly|ok|okay|so|hi|hey|yo"
+)
+SUMMARY_SIZES = "a|an|the|some|quick|short|brief|little|small|simple|full|concise|good|high-level"
+REQUEST_TAILS = (
+    "for (?:me|us)|briefly|quickly|real quick|again|too|as well|instead|please|pls|plz|thanks|thx|so far"
+    "|in (?:short|brief|(?:a few|\\w+) (?:words|lines|sentences?|points|bullets|bullet points)|bullets"
+    "|bullet points|simple terms|plain english)|for (?:the|my|our) (?:exam|midterm|final|test)"
+)
+THREAD_NOUNS = "thread|conversation|convo|discussion|chat|เธรด|กระทู้|บทสนทนา|แชท"
+DOCUMENT_NOUNS = "documents?|docs?|files?|sources|materials?|notes|pdfs|lectures"
+COURSE_NOUNS = "course|class|module|knowledge base|kb"
+COURSE_HEADINGS = (
+    "(?:course|calendar|catalog(?:ue)?|class|module) (?:description|overview|summary)|about (?:this"
+    "|the) course"
+)
+
+# Choosing a summary's lines. First the headings of what is not the subject matter.
+ASIDE_HEADINGS = (
+    "(?:(?:lecture|class|lesson|today's|course) )?(?:outline|plan|agenda|roadmap)|(?:table of )?contents"
+    "|announcements?|reminders?|admin|housekeeping|thanks?(?: you)?|references|bibliography|imports"
+    "|acknowledge?ments?|attributions?|licen[sc]e|credits|see also|further reading|(?:important "
+    "|useful )?links"
+    "|(?:recap|review) (?:of|from) last \\w+"
+    "|(?:last|next) (?:time|class|week|lecture)|สารบัญ|อ้างอิง|ดูเพิ่ม|แหล่งข้อมูลอื่น"
+)
+AIM_HEADINGS = "(?:learning|lecture) (?:objectives?|outcomes|goals)"
+# After these, the section before goes on.
+PAUSE_HEADINGS = "(?:short |coffee )?break|q ?& ?a|(?:any )?questions|todo\\b.*"
+CLOSING_HEADINGS = "summary|conclusions?|(?:key )?take-?aways|key points|สรุป"
+# What stands under these may be false on purpose.
+TEST_HEADINGS = "true ?(?:/|or) ?false|t/f|i?clicker|poll|(?:quiz|practice) questions?|multiple choice|myths?"
+# A sentence that starts so needs the one before it.
+LEANING_STARTS = (
+    "this|that|these|those|it|its|they|their|them|he|she|his|her|such|here|there(?! (?:is|are))"
+    "|then|and|or|also"
+    "|however|otherwise|instead|thus|hence|therefore|because|since|which|again|another|both|either|likewise"
+    "|similarly|now|next|finally|e\\.g|i\\.e|for (?:example|instance)|if (?:so|not)"
+    "|in (?:other words|addition|fact)"
+    "|additionally|furthermore|moreover|on the other hand|the (?:other|latter|former|same)|yes|no,"
+    "|q:|despite|even|still|plus|in (?:this|that|which) case|the (?:first|second|last) (?:one|is)"
+)
+# Spoken, they start any sentence, and it says the same without them.
+FILLER_STARTS = (
+    "so|but|well|okay|ok|um|uh|alright|all right|right,|(?:important )?note:|note that|basically"
+    "|of course|remember,|a:"
+)
+POINTING_WORDS = (
+    "above|below|here|earlier|later|previous(?:ly)?|the following|as follows|for now|so far"
+    "|as (?:before|well)|again"
+    "|the (?:plot|figure|diagram|picture|image|output|code|cell)|(?:figure|fig\\.|table) \\d+"
+)
+ANNOUNCING_WORDS = (
+    "let's|let us|let me|today|we(?:'ll| will|'re going to| are going to| shall)|i(?:'ll| will|'m going to)"
+    "|(?:this|last|next|today's) (?:lecture|class|time|chapter|section|video|slide|course)|welcome|hello"
+    "|good (?:morning|afternoon)|^see|^check out|^read more|as you (?:may|can)|click|more on this"
+    "|all rights reserved|copyright|thank you"
+)
+DEFINING_WORDS = (
+    "(?:is|are) (?:an?|the|when|how|used|called|known as|defined)|refers? to|means|called|allows?"
+    "|lets|measures"
+    "|(?:goal|purpose|idea|point) (?:of|is)|key idea|in general|must|entitled|eligible|required|due"
+    "|คือ|หมายถึง"
+)
+DECIDING_WORDS = (
+    "decided?|agreed?|confirmed|settled|let's|we(?:'ll| will)|i(?:'ll| will| can)|must|needs? to|deadline|due"
+    "|moved|changed|cancell?ed|postponed|actually|correction|instead|fixed|solved|works?|worked"
+    "|turns out|because"
+    "|the (?:answer|fix|problem|cause)|booked|ตกลง|สรุปว่า|เลื่อน|ต้อง"
+)
+CHATTER_WORDS = (
+    "lol lmao haha ok okay yes yeah yep nope thanks thank thx ty cool nice great good sounds "
+    "awesome perfect sure "
+    "hi hey hello guys everyone wow oh omg right got see bump 1 think really sorry welcome np"
 )

@@ -96,6 +96,14 @@ class Writer:
             return Writing(_dated(self._in_the_glossarys_words(inquiry, answer), prompt.hits))
         return Writing(pointer=_pointer(checked, prompt.hits))
 
+    def claims(self, inquiry: Inquiry, hits: Sequence[Hit]) -> list[CheckedClaim]:
+        """What the model says when shown all of the hits, for a caller that sets the claims out itself."""
+        prompt, completion = self._call(inquiry, hits, len(hits), reworks=False)
+        _count(inquiry.meter, prompt, completion)
+        sources = "\n".join(hit.chunk.passage.content for hit in hits)
+        reading = read_reply(completion.text, sources, cut_off=completion.cut_off)
+        return verify(self._shelf, inquiry.kb, reading.claims, hits, inquiry.question)
+
     def _call(
         self, inquiry: Inquiry, hits: Sequence[Hit], parts: int, reworks: bool
     ) -> tuple[Prompt, Completion]:

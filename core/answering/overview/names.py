@@ -23,6 +23,7 @@ _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xi
 _SPELLED = {word: str(n) for row in (CARDINALS, _ROMAN) for n, word in enumerate(row, 1)}
 _ORDINAL = re.compile(rf"\b(?:({'|'.join(ORDINALS)})|(\d+)(?:st|nd|rd|th)) ([a-z]+)")
 _RANGE = re.compile(r"(?<=\d) ?(?:-|–|to|through) ?(?=\d)")
+_TIMING = re.compile(r" ?[(\[]~?[\d–-]+ ?min(?:ute)?s?\.?[)\]]")
 _TOKEN = re.compile(r"\d+(?:\.\d+)*|[^\d\s_./-]+")
 
 
@@ -30,15 +31,16 @@ _TOKEN = re.compile(r"\d+(?:\.\d+)*|[^\d\s_./-]+")
 class Name:
     labels: frozenset[Label] = frozenset()
     words: frozenset[str] = frozenset()  # stems, without those of the labels
+    spelled: frozenset[str] = frozenset()  # its words as they are written, but for plurals and forms
 
     def __or__(self, other: "Name") -> "Name":
-        return Name(self.labels | other.labels, self.words | other.words)
+        return Name(self.labels | other.labels, self.words | other.words, self.spelled | other.spelled)
 
 
 @lru_cache(maxsize=50_000)
 def name_of(text: str, *, typed: bool = False) -> Name:
     """In what a person has `typed`, "1-3" is a range. In a file's name it may be anything."""
-    text = _ORDINAL.sub(_number_last, fold(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text)))
+    text = _ORDINAL.sub(_number_last, fold(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", plain_heading(text))))
     text = _RANGE.sub(" through ", text) if typed else text
     text = re.sub(r"ที่ ?(?=\d)", " ", text)
     tokens = [
@@ -68,7 +70,13 @@ def name_of(text: str, *, typed: bool = False) -> Name:
             labels.append(("", number))
         else:
             stems.append(number)
-    return Name(frozenset(labels), frozenset(filter(None, stems)))
+    spelled = (token.removesuffix("s") for token in tokens if keyword(token) not in {*FORMS, None})
+    return Name(frozenset(labels), frozenset(filter(None, stems)), frozenset(spelled))
+
+
+def plain_heading(heading: str) -> str:
+    """Without the time that a lecturer has planned for it."""
+    return _TIMING.sub("", heading).strip(" :") or heading
 
 
 def in_order(text: str) -> list[tuple[int, str]]:

@@ -55,7 +55,7 @@ class Target:
 
 def find(connection: Connection, kb: StoredKb, words: str) -> list[Target]:
     """All that fit equally well, in order: none, one, or several to choose from. It uses no model."""
-    files, sections = _parts(connection, kb)
+    files, sections = parts_in(connection, kb)
     typed = "/" + fold(words).strip(" \"'`“”?!.").removeprefix("the ")
     if named := [part for part in files if f"/{fold(part.filename)}".endswith(typed) and "." in typed]:
         return [Target((part,)) for part in named]
@@ -79,10 +79,10 @@ def chunks_of(connection: Connection, target: Target) -> list[Chunk]:
 
 def documents_in(connection: Connection, kb: StoredKb) -> list[Part]:
     """By name, with numbers in their order. Taught answers are none."""
-    return _parts(connection, kb)[0]
+    return parts_in(connection, kb)[0]
 
 
-def _parts(connection: Connection, kb: StoredKb) -> tuple[list[Part], list[Part]]:
+def parts_in(connection: Connection, kb: StoredKb) -> tuple[list[Part], list[Part]]:
     """The documents, and their sections."""
     layers = [layer.id for layer in kb.layers]
     runs = defaultdict(list)
@@ -126,7 +126,9 @@ def _best(asked: Name, entries: Sequence[_Entry]) -> list[Target]:
         pool = [entry for entry in entries if of_headings or not (is_bare and entry.part.headings)]
         ranked = [
             ((rank, len(wanted.words)), wanted, entry)
-            for wanted in dict.fromkeys((Name(labels, asked.words), Name(labels, asked.words - FORMS)))
+            for wanted in (
+                replace(asked, labels=labels, words=words) for words in {asked.words, asked.words - FORMS}
+            )
             for entry in pool
             if (rank := _rank(wanted, entry))
         ]
@@ -158,7 +160,10 @@ def _rank(asked: Name, entry: _Entry) -> int:
         return 0
     if entry.part.headings:
         return 2 if _is_exact(asked, entry) else 1
-    return 3 if _is_exact(asked, entry) else 2
+    if _is_exact(asked, entry):
+        return 3
+    # By its stem alone, "leave" is in "Leaving the company" too.
+    return 2 if asked.spelled & entry.whole.spelled else 1
 
 
 def _is_exact(asked: Name, entry: _Entry) -> bool:

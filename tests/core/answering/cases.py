@@ -687,10 +687,12 @@ CASES = [
         ("when is homework 5 due", "who painted it"),
     ),
     Case(
-        "no summary",
+        "a summary",
         {
             "lecture-4.md": "# Lecture 4\n\n## Break\n\n(Five minutes)\n\n## Trees\n\nA tree has a root and leaves."
         },
         "summarise lecture 4",
+        ("A tree has a root and leaves",),
+        ("Five minutes",),
     ),
 ]

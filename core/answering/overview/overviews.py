@@ -1,0 +1,200 @@
+"""Answering a request for a summary, or for what there is to read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection
+
+from core.answering.inquiry import Inquiry
+from core.answering.overview import choices, contents, requests
+from core.answering.overview.lines import SUMMARY_LEAD
+from core.answering.overview.names import FORMS, name_of
+from core.answering.overview.requests import SummaryRequest, summary_request
+from core.answering.overview.summary import Summariser
+from core.answering.overview.targets import Part, Target, documents_in, find, parts_in
+from core.answers import Outcome
+from core.errors import GuidanceError
+from core.language.lexicon import AUXILIARIES, QUESTION_WORDS, TAUGHT_KINDS
+from core.language.text import shorten
+from core.models.shelf import Shelf
+from core.store import chunks
+from core.store.conversations import Turn
+from core.store.database import Database
+from core.store.knowledge_bases import StoredKb
+
+if TYPE_CHECKING:
+    from core.answering.compose.writing import Writer
+
+_LIKEWISE = re.compile(r"^(?:(?:what|how) about|same for|the same for) ")
+_FILE = re.compile(r"\S\.(?:pdf|docx?|pptx?|md|txt|ipynb|xlsx|csv|html?|epub|vtt|srt)$")
+
+
+class Overviews:
+    def __init__(
+        self,
+        database: Database,
+        shelf: Shelf,
+        writer: Writer | None,
+        search: Callable[[Inquiry, str], Outcome],
+    ) -> None:
+        """`search` answers an inquiry from what a search for the given words finds."""
+        self._database = database
+        self._search = search
+        self._has_writer = writer is not None
+        self._summariser = Summariser(database, shelf, writer)
+
+    def answer(self, inquiry: Inquiry) -> Outcome | None:
+        """None for any other question."""
+        question = inquiry.question
+        if requests.asks_for_documents(question):
+            return self._documents(inquiry.kb)
+        if requests.asks_about_the_course(question):
+            return self._course(inquiry)
+        if target := self._followed_up(inquiry):
+            return self._summariser.summarise(inquiry, target)
+        if (request := summary_request(question)) is None:
+            return None
+        if not request.subject:
+            return self._of_it(inquiry, request)
+        with self._database.read() as connection:
+            targets = _meant(connection, inquiry.kb, request)
+            if targets[1:]:
+                return Outcome(choices.ask_which(connection, targets), 1)
+        if targets:
+            return self._summariser.summarise(inquiry, targets[0])
+        return self._of_a_topic(inquiry, request.subject) if request.is_explicit else None
+
+    def _documents(self, kb: StoredKb) -> Outcome | None:
+        with self._database.read() as connection:
+            answer = contents.list_documents(connection, kb)
+        return Outcome(answer, 1) if answer else None
+
+    def _course(self, inquiry: Inquiry) -> Outcome | None:
+        with self._database.read() as connection:
+            if answer := contents.list_lectures(connection, inquiry.kb):
+                return Outcome(answer, 1)
+            described = contents.description(connection, inquiry.kb)
+        if described:
+            return self._summariser.summarise(inquiry, described)
+        found = self._search(inquiry, "What topics does the course cover?")
+        return found if found.answer else self._documents(inquiry.kb)
+
+    def _followed_up(self, inquiry: Inquiry) -> Target | None:
+        """The reply to "which one?", or "and lecture 4?" after a summary."""
+        earlier = _last_request(inquiry.history)
+        if earlier is None or not (words := _LIKEWISE.sub("", requests.bare(inquiry.question))):
+            return None
+        request, was_a_choice = earlier
+        name = name_of(words, typed=True)
+        with self._database.read() as connection:
+            offered = _meant(connection, inquiry.kb, request) if was_a_choice else []
+            if offered[1:] and (target := choices.chosen(inquiry.question, offered)):
+                return target
+            is_a_label = name.labels and name.words <= FORMS and len(words.split()) <= 3
+            targets = find(connection, inquiry.kb, words) if is_a_label and not _asks(words) else []
+        return targets[0] if len(targets) == 1 else None
+
+    def _of_it(self, inquiry: Inquiry, request: SummaryRequest) -> Outcome | None:
+        """Of what the last answer came from, or of the only document."""
+        last = next((turn for turn in reversed(inquiry.history) if turn.sources), None)
+        if not request.is_explicit or inquiry.selected_text:
+            return None
+        with self._database.read() as connection:
+            files, sections = parts_in(connection, inquiry.kb)
+            cited = chunks.live(connection, inquiry.kb.id, [last.sources[0][0]]) if last else {}
+        if not (last and cited):
+            if len(files) == 1:
+                return self._summariser.summarise(inquiry, Target((files[0],)))
+            raise GuidanceError(f"Say what to summarise, {_such_as(files)}.")
+        [chunk] = cited.values()
+        around = [
+            part
+            for part in files + sections
+            if part.document_id == chunk.document_id and part.first <= chunk.position <= part.last
+        ]
+        part = _named_in(last.question, around) or (around[0] if around and request.names_a_file else None)
+        # A chat model can put the last answer more briefly.
+        if part is None and (self._has_writer or not around):
+            return None
+        # A section of one passage has just been quoted.
+        part = part or next((part for part in reversed(around) if part.last > part.first), around[0])
+        return self._summariser.summarise(inquiry, Target((part,)))
+
+    def _of_a_topic(self, inquiry: Inquiry, subject: str) -> Outcome:
+        """Nothing has that name, but a passage or a row of a schedule may be about it."""
+        with self._database.read() as connection:
+            files = documents_in(connection, inquiry.kb)
+        name = name_of(subject, typed=True)
+        kinds = {kind for kind, _ in name.labels} if name.words <= FORMS else set()
+        alike = [part for part in files if kinds & _kinds(part)]
+        if not (alike or _FILE.search(subject)):
+            found = self._search(inquiry, subject)
+            if found.answer and kinds & set(TAUGHT_KINDS):
+                said = " ".join(
+                    [found.answer.text, *(c.section_heading or "" for c in found.answer.citations)]
+                )
+                found = found if name.labels & name_of(said).labels else Outcome(None)
+            if found.answer or (found.suggestions and not kinds):
+                return found
+        raise GuidanceError(
+            f"I have no document or section called “{shorten(subject, 80)}”; name one, "
+            f"{_such_as(alike or files)}, or ask “what documents do you have?”"
+        )
+
+
+def _meant(connection: Connection, kb: StoredKb, request: SummaryRequest) -> list[Target]:
+    """ "What is the midterm about?" and "what does the stipend cover?" stay questions."""
+    targets = find(connection, kb, request.subject)
+    name = name_of(request.subject, typed=True)
+    if request.is_explicit or (any(kind in TAUGHT_KINDS for kind, _ in name.labels) and name.words <= FORMS):
+        return targets
+    if request.asks_what_is_covered and not (name.labels or _FILE.search(request.subject)):
+        return []
+    return [target for target in targets if target.is_exact and not target.parts[0].headings]
+
+
+def _last_request(history: Sequence[Turn]) -> tuple[SummaryRequest, bool] | None:
+    """If the conversation is about summaries: what was asked, and whether that led to "which one?"."""
+    latest = None
+    for turn in reversed(history):
+        request = summary_request(turn.question)
+        if request and (turn.answer or "").startswith(choices.WHICH):
+            return request, True
+        if not (turn.answer or "").startswith(SUMMARY_LEAD):
+            break
+        latest = latest or request
+    return (latest, False) if latest else None
+
+
+def _asks(words: str) -> bool:
+    return bool(re.match(rf"(?:{QUESTION_WORDS}|{AUXILIARIES})\b", words))
+
+
+def _named_in(question: str, parts: Sequence[Part]) -> Part | None:
+    """The document or lecture that a question calls by its number."""
+    labels = name_of(question, typed=True).labels
+    for part in parts:
+        own = part.headings[-1] if part.headings else f"{part.filename} - {part.title}"
+        if labels & name_of(own).labels and part.last > part.first:
+            return part
+    return None
+
+
+def _kinds(part: Part) -> set[str]:
+    return {kind for text in (part.filename, part.title) for kind, _ in name_of(text).labels}
+
+
+def _such_as(files: Sequence[Part]) -> str:
+    """A lecture by its number, or else the longest document."""
+    labels = (
+        label
+        for part in files
+        for text in (part.filename, part.title)
+        for label in sorted(name_of(text).labels)
+    )
+    lecture = next((" ".join(label) for label in labels if label[0] in TAUGHT_KINDS), None)
+    longest = max(files, key=lambda part: part.last, default=None)
+    return f"such as “summarise {lecture or (longest.filename if longest else 'notes.pdf')}”"

@@ -1,0 +1,28 @@
+"""A table as one line of a summary."""
+
+from collections.abc import Sequence
+
+from core.language.text import CELL_SEPARATOR
+
+# Rows no longer than this on average are given whole.
+SHORT_ROW_CHARS = 50
+
+
+def table_in_a_line(rows: Sequence[str]) -> str:
+    """Short rows in full, under their columns' names. Of longer ones, the column that says most."""
+    named = [[cell.partition(": ") for cell in row.split(CELL_SEPARATOR)] for row in rows]
+    cells = [
+        {name if colon else str(n): value or name for n, (name, colon, value) in enumerate(row)}
+        for row in named
+    ]
+    columns = list(dict.fromkeys(name for row in cells for name in row))
+
+    def said(column: str) -> int:
+        values = {row.get(column, "") for row in cells}
+        return sum(min(sum(map(str.isalpha, value)), 40) for value in values)
+
+    if sum(len(value) for row in cells for value in row.values()) > SHORT_ROW_CHARS * len(rows):
+        columns = [max(columns, key=said)]
+    lead = " · ".join(column for column in columns if not column.isdecimal())
+    values = (" · ".join(row[column] for column in columns if column in row) for row in cells)
+    return f"{lead}{': ' * bool(lead)}{'; '.join(dict.fromkeys(filter(None, values)))}"
