@@ -26,4 +26,5 @@ class Inquiry:
     history: Sequence[Turn] = ()
     glossary: Consultation = field(default_factory=Consultation)
     quote_only: bool = False  # the chat model may not be called
+    by_search: bool = False  # it has been tried against the timetable already
     meter: Meter = field(default_factory=Meter)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from uuid import UUID
 
+from core.answering.agenda import Agenda
 from core.answering.compose.degrading import in_place_of_writing
 from core.answering.compose.quoting import quote, quote_parts, saying_so
 from core.answering.compose.suggestions import suggest
@@ -51,6 +52,7 @@ class Steps:
         self._files = lru_cache(REMEMBERED_FILE_LISTS)(self._load_files)
         # Requests that no single passage answers. Each is tried in turn, and gives None for any other.
         self._whole_requests: list[Callable[[Inquiry], Outcome | None]] = [
+            Agenda(database, self.answer).answer,
             Overviews(database, shelf, writer, self._about).answer,
         ]
 

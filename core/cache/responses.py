@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from core.answers import Answer, Outcome
 from core.cache.single_flight import Flights, turn_at
+from core.calendar.zones import today_in
 from core.errors import UnavailableError
 from core.language.keywords import keyword
 from core.language.wording import ask_the_same, normalised
@@ -90,7 +91,9 @@ class ResponseCache:
 
     def _key(self, kb: StoredKb, question: str) -> cache.Key:
         configuration = (kb.embedding_model, kb.reranker_model, kb.language, kb.refusal, *self._chat)
-        scope = _hash(REPLY_FORM, kb.id, kb.revision, *configuration)
+        today, zone = today_in(kb)
+        # A chat model is told the date, so whatever it writes may depend on that.
+        scope = _hash(REPLY_FORM, kb.id, kb.revision, *configuration, zone, today if self._chat else "")
         # "What is CAN?" has a subject, and the refusal of "what is can?" must not stand for it.
         capitals = [] if question.isupper() else re.findall(r"\b[A-Z]{2,}\b", question)
         acronyms = [word for word in capitals if keyword(word) is None]

@@ -42,7 +42,7 @@ def leading_date(text: str) -> tuple[str, str] | None:
 def _date(written: dict[str, str]) -> str | None:
     parts = {part: int(value) for part, value in written.items() if part != "name"}
     if name := written.get("name"):
-        parts["month"] = _months().get(name.casefold().rstrip("."), 0)
+        parts["month"] = month_named(name)
         if "ก" <= name[0] <= "๛" and parts["year"] > 2400:
             parts["year"] -= _BUDDHIST_ERA
     if "first" in parts:
@@ -56,6 +56,11 @@ def _date(written: dict[str, str]) -> str | None:
         return None
     length = 10 if "day" in parts else 7 if "month" in parts else 4
     return day.isoformat()[:length] if 1900 <= day.year < 2100 else None
+
+
+def month_named(name: str) -> int:
+    """0 if it is no month's name."""
+    return _months().get(name.casefold().rstrip("."), 0)
 
 
 @cache

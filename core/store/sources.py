@@ -12,7 +12,7 @@ from core import clock
 from core.store import knowledge_bases, publishing, tables, versions
 from core.store.tables import sources
 
-SourceKind = Literal["folder", "git", "web"]
+SourceKind = Literal["folder", "git", "web", "calendar"]
 
 _UNFINISHED = "This sync has not ended yet."
 # A scheduled sync that has not ended by then is taken to have been cut short. A second one does no harm.

@@ -104,7 +104,7 @@ sources = Table(
     metadata,
     Column("id", Uuid, primary_key=True),
     _owned_by("kb_id", "knowledge_bases"),
-    _required("kind", Text),  # "folder", "git" or "web"
+    _required("kind", Text),  # "folder", "git", "web" or "calendar"
     _required("location", Text),
     _required("trusted", Boolean),  # the operator gave it, so it may be a private address
     Column("error", Text),  # of the last sync

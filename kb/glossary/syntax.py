@@ -4,8 +4,8 @@ import re
 
 import yaml
 
+from core.language.decoding import decode
 from kb.glossary.fields import malformed
-from kb.readers.decoding import decode
 from kb.readers.yaml_data import MalformedYamlError, compose_yaml, tidied
 
 

@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from core.errors import UnreadableFileError
+from core.language.decoding import decode
 from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
 from kb.readers.css import Rule, parse_rules
-from kb.readers.decoding import decode
 from kb.readers.html_appearance import apply_styles, remove
 from kb.readers.html_blocks import node_blocks
 from kb.readers.omissions import Omissions

@@ -7,10 +7,11 @@ from io import BytesIO
 from pathlib import PurePosixPath
 from pkgutil import resolve_name
 
+from core.calendar import starts_as_calendar
 from core.errors import UnreadableFileError
+from core.language.decoding import decode
 from kb.readers.archives import ZIP_SIGNATURES, package_extension
 from kb.readers.blocks import Reading
-from kb.readers.decoding import decode
 from kb.readers.delimited import evident_delimiter
 from kb.readers.errors import corrupt, password_protected, unsupported
 from kb.readers.limits import check_text_length
@@ -51,6 +52,7 @@ LATEX = Format("LaTeX", "latex:read_latex")
 CSV = Format("CSV", "delimited:read_delimited")
 NOTEBOOK = Format("notebook JSON", "notebook:read_notebook")
 TRANSCRIPT = Format("VTT or SRT", "transcript:read_transcript")
+ICS = Format("ICS", "calendar:read_ics")
 JSON = Format("JSON", "structured:read_json")
 YAML = Format("YAML", "structured:read_yaml")
 CODE = Format("source code", "source_code:read_source_code")
@@ -80,6 +82,7 @@ _EXTENSIONS = {
     CSV: "csv tsv tab",
     NOTEBOOK: "ipynb",
     TRANSCRIPT: "vtt srt",
+    ICS: "ics ical icalendar",
     JSON: "json jsonl ndjson",
     YAML: "yaml yml",
     CODE: "asm bash bat c cc cfg cjs clj cmake conf cpp cs css cu dart erl ex exs f90 go gradle graphql h "
@@ -190,10 +193,13 @@ def _is_mime(data: bytes, named: Format | None) -> bool:
 
 def _by_text(text: str, named: Format | None) -> Format:
     head = text[:4096]
-    if named in (CODE, MDX):
+    # Under a calendar's name, a web page is the sign-in that was saved in its place.
+    if named in (CODE, MDX, ICS):
         return named
     if _HTML_START.match(head):
         return HTML
+    if starts_as_calendar(head):
+        return ICS
     if _TRANSCRIPT_START.match(head):
         return TRANSCRIPT
     if head.lstrip().startswith("{") and '"nbformat"' in text and '"cell_type"' in text:

@@ -11,10 +11,10 @@ from email.policy import Compat32
 from email.utils import parsedate_to_datetime
 
 from core.errors import UnreadableFileError
+from core.language.decoding import decode
 from core.language.text import CELL_SEPARATOR, clean, one_line, shorten
 from kb.readers import read_document
 from kb.readers.blocks import Block, Reading
-from kb.readers.decoding import decode
 from kb.readers.errors import corrupt, unsupported
 from kb.readers.formats import BINARY, named_format
 from kb.readers.mail_body import read_html_body, read_text_body

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from core.language.decoding import COLOUR_CODE
 from kb.readers.anchors import with_slugs
 from kb.readers.blocks import Block, Reading
-from kb.readers.decoding import COLOUR_CODE
 from kb.readers.html_blocks import fragment_blocks
 from kb.readers.markdown import markdown_blocks
 from kb.readers.omissions import Omissions

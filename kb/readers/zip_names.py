@@ -2,7 +2,7 @@
 
 from zipfile import ZipFile
 
-from kb.readers.decoding import ZIP_NAMES, encoding_of
+from core.language.decoding import ZIP_NAMES, encoding_of
 
 _UTF8_NAME = 0x800
 

@@ -58,6 +58,10 @@ class Crawler:
             raise FootnoteError(f"The site answered HTTP {response.status}; try again later.")
         return Page(final, response.content_type, response.charset, response.body)
 
+    def subscription(self, url: str) -> Response:
+        """A feed is made for programs to fetch, though its host's robots.txt keeps search engines off it."""
+        return self._follow(url, MAX_FILE_BYTES, obeying=False)[1]
+
     def _follow(self, url: str, max_bytes: int, *, obeying: bool) -> tuple[str, Response]:
         for _ in range(MAX_REDIRECTS + 1):
             response = self._request(url, max_bytes, self._delay_if_allowed(url) if obeying else 0)

@@ -11,7 +11,7 @@ from typing import Self
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-from kb.readers.decoding import decode
+from core.language.decoding import decode
 
 _CONFIG_SECONDS = 10
 # No rule names this file, so one that matches it matches everything beside it.

@@ -1,6 +1,7 @@
 """What kind of source an address is, and how it is shown without its credentials."""
 
 import re
+from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -18,6 +19,14 @@ FORGE_PAGE = re.compile(
     r"(?P<repository>https://(?:[^/]*@)?(?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/[^/]+/[^/?]+)"
     r"(?:(?:/-)?/tree/(?P<branch>[^/?]+)(?:/(?P<folder>[^?]+?))?)?/?"
 )
+# As Google, Canvas, Outlook and Blackboard (all ".ics"), Moodle and Nextcloud give them out.
+_CALENDAR = re.compile(
+    r"webcals?://|https?://[^?#]*(?:\.(?:ics|ical)/?(?:[?#]|$)|/calendar/export_execute\.php|/public-calendars/)"
+    r"|https?://.*(?:[?&](?:format|type)=(?:ics|ical)\b|[?&]ical=|#calendar$)",
+    re.IGNORECASE,
+)
+# No stored address has a fragment otherwise, so this marks one whose shape does not give it away.
+_CALENDAR_MARK = "#calendar"
 _USER = re.compile(r"(?<=://)[^/?#]*@")
 _SECRET_PARAMETER = re.compile(
     r"(?:.*(?:token|secret|password|passwd|signature|credential)s?|(?:.*[-_]|api|access)?key"
@@ -38,15 +47,19 @@ def locate(text: str, *, trusted: bool) -> tuple[SourceKind, str]:
     address = text.strip()
     match = _SCHEME.match(address)
     scheme = match[1].lower() if match else "ssh"
+    if scheme in ("webcal", "webcals"):
+        return "calendar", as_calendar(web_address(f"https{address[len(scheme) :]}"))
     if scheme in ("http", "https"):
         address = web_address(address)
+        if is_calendar(address):
+            return "calendar", as_calendar(address)
         is_git = urlsplit(address).path.rstrip("/").endswith(".git")
         if not is_git and not (trusted and FORGE_PAGE.fullmatch(address)):
             return "web", address
     if not trusted:
         raise FootnoteError(
-            "Give the http:// or https:// address of a page or a sitemap; folders and git repositories"
-            " are added with `footnote add` in a terminal."
+            "Give the http:// or https:// address of a page, a sitemap or a calendar; folders and git"
+            " repositories are added with `footnote add` in a terminal."
         )
     if scheme not in ("http", "https", *_GIT_SCHEMES):
         raise FootnoteError(f"Footnote can't read {scheme}:// addresses; give an http(s) or a git address.")
@@ -70,8 +83,26 @@ def web_address(text: str) -> str:
     return parts._replace(netloc=netloc, path=parts.path or "/", fragment="").geturl()
 
 
+def is_calendar(location: str) -> bool:
+    return bool(_CALENDAR.match(location))
+
+
+def as_calendar(address: str) -> str:
+    return address.removesuffix(_CALENDAR_MARK) + _CALENDAR_MARK
+
+
 def shown(location: str) -> str:
     """The location without a user name, a password or a token. This also is what identifies a source."""
+    if not is_calendar(location):
+        return without_credentials(location)
+    # Any part of a calendar's path may be its secret, so a digest stands for all of it.
+    scheme, _, rest = _USER.sub("", location.partition("#")[0]).partition("://")
+    host = re.split("[/?]", rest)[0]
+    digest = sha256(rest[len(host) :].encode()).hexdigest()[:8]
+    return f"{'http' if scheme.lower() == 'http' else 'https'}://{host.lower()}/calendar-{digest}"
+
+
+def without_credentials(location: str) -> str:
     if not _SCHEME.match(location):
         return location
     base, _, query = _USER.sub("", location).partition("?")

@@ -9,14 +9,15 @@ from string import punctuation
 from typing import NoReturn
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
+from core.calendar import starts_as_calendar
 from core.errors import FootnoteError
+from core.language.decoding import decode
 from core.language.text import counted
 from kb.files import document_name
-from kb.readers.decoding import decode
 from kb.readers.formats import IMAGE, named_format
 from kb.sources.crawling import Crawler, Page
 from kb.sources.listing import DeclinedError, Entry, GoneError, Listing, MissingError
-from kb.sources.locations import shown, web_address
+from kb.sources.locations import shown, web_address, without_credentials
 from kb.sources.sitemaps import MAX_ADDRESSES, Sitemap, read_sitemap
 
 MAX_SITEMAPS = 100
@@ -40,6 +41,10 @@ _EXTENSIONS = {
 }
 
 
+class IsCalendarError(Exception):
+    """The address gives a calendar, and so must not be shown or cited."""
+
+
 def list_site(crawler: Crawler, location: str, known_urls: Collection[str], page_limit: int) -> Listing:
     own_url = _cited(location)
     was_sitemap = any(known != own_url for known in known_urls)
@@ -54,6 +59,8 @@ def list_site(crawler: Crawler, location: str, known_urls: Collection[str], page
             return Listing([Entry(_name(own_url), own_url, partial(_raise, error))])
         listing.failures.append(f"{shown(location)}: {error}")
     else:
+        if not was_sitemap and starts_as_calendar(first.body[:200].decode("utf-8-sig", "replace")):
+            raise IsCalendarError
         if (sitemap := read_sitemap(first.body)) is None:
             # A site that is down for maintenance answers every address with the same notice.
             if was_sitemap:
@@ -133,7 +140,7 @@ def _inner_sitemap(crawler: Crawler, address: str) -> Sitemap:
 
 
 def _cited(address: str) -> str:
-    return quote(shown(address), safe=punctuation)
+    return quote(without_credentials(address), safe=punctuation)
 
 
 def _name(url: str) -> str:

@@ -18,15 +18,16 @@ from core.store.database import Database
 from core.store.sources import StoredSource
 from kb.ingest import Ingested, Ingester
 from kb.progress import Progress, part_of, unwatched
+from kb.sources.calendars import list_calendar
 from kb.sources.crawling import Crawler
 from kb.sources.fetching import Fetcher
 from kb.sources.folders import list_folder
 from kb.sources.listing import Listing
-from kb.sources.locations import locate, shown
+from kb.sources.locations import as_calendar, locate, shown
 from kb.sources.mirroring import Mirror, OnDocument, stored_from
 from kb.sources.reports import SyncReport
 from kb.sources.repositories import list_repository
-from kb.sources.sites import list_site
+from kb.sources.sites import IsCalendarError, list_site
 
 log = logging.getLogger(__name__)
 
@@ -63,12 +64,14 @@ class Sources:
             knowledge_bases.lock(connection, kb_id)
             before = _find(connection, kb_id, location)
             stored = before or sources.create(connection, kb_id, kind, location, trusted=trusted)
+        if kind == "web" and stored.kind == "calendar":
+            kind, location = "calendar", as_calendar(location)
         # From chat, an address that the operator also follows lends neither its trust nor its password.
         source = replace(stored, kind=kind, location=location, trusted=trusted)
         is_theirs = trusted or not stored.trusted
         if not is_theirs and kind != stored.kind:
             raise FootnoteError("The operator already follows this repository; a sync reads it again.")
-        report = self._read(source, progress, on_document, asked=True, beside=beside)
+        source, report = self._read(source, progress, on_document, asked=True, beside=beside)
         with self._database.write() as connection:
             if before is None and report.error and not _has_documents(connection, source):
                 sources.remove(connection, source)
@@ -120,8 +123,10 @@ class Sources:
         return source is not None
 
     def _sync(self, source: StoredSource, progress: Progress) -> SyncReport:
-        report = self._read(source, progress, _unreported, asked=False)
+        read, report = self._read(source, progress, _unreported, asked=False)
         with self._database.write() as connection:
+            if read != source:
+                sources.set_access(connection, read)
             sources.mark_ended(connection, source.id, _trouble(report))
         return report
 
@@ -133,7 +138,8 @@ class Sources:
         *,
         asked: bool,
         beside: Collection[str] = (),
-    ) -> SyncReport:
+    ) -> tuple[StoredSource, SyncReport]:
+        """With the source as it has turned out to be."""
         with self._database.write() as connection:
             sources.mark_started(connection, source.id)
         stored = stored_from(self._database, source)
@@ -142,9 +148,12 @@ class Sources:
                 mirror = Mirror(
                     self._database, self._ingester, source, stored, listing, asked=asked, beside=beside
                 )
-                return mirror.apply(progress, on_document)
+                return source, mirror.apply(progress, on_document)
+        except IsCalendarError:
+            calendar = replace(source, kind="calendar", location=as_calendar(source.location))
+            return self._read(calendar, progress, on_document, asked=asked)
         except FootnoteError as error:
-            return SyncReport(shown(source.location), error=str(error))
+            return source, SyncReport(shown(source.location), error=str(error))
 
     def _list(self, source: StoredSource, known_urls: set[str]) -> AbstractContextManager[Listing]:
         if source.kind == "folder":
@@ -152,6 +161,8 @@ class Sources:
         if source.kind == "git":
             return list_repository(source.location)
         fetcher = Fetcher(source.location, None if source.trusted else self._settings.allowed_hosts)
+        if source.kind == "calendar":
+            return nullcontext(list_calendar(Crawler(fetcher), source.location))
         return nullcontext(
             list_site(Crawler(fetcher), source.location, known_urls, self._settings.page_limit)
         )
@@ -162,7 +173,9 @@ def _find(connection: Connection, kb_id: UUID, location: str) -> StoredSource | 
         return shown(text).rstrip("/").removesuffix(".git") if "/" not in text[:1] else text
 
     followed = sources.list_in(connection, kb_id)
-    return next((source for source in followed if identity(source.location) == identity(location)), None)
+    # An address may have turned out to be a calendar's.
+    wanted = {identity(location), identity(as_calendar(location))}
+    return next((source for source in followed if identity(source.location) in wanted), None)
 
 
 def _has_documents(connection: Connection, source: StoredSource) -> bool:

@@ -10,6 +10,8 @@ from openai.types.chat import ChatCompletionMessageParam
 from core.answering.compose.markers import unmarked
 from core.answering.inquiry import Inquiry
 from core.answering.verify.claims import MOST_CLAIMS
+from core.calendar.wording import long_day
+from core.calendar.zones import today_in, zone_label
 from core.language.text import one_line, shorten
 from core.models.chat import ContextError
 from core.passages import Hit, title
@@ -85,7 +87,8 @@ def for_rewording(inquiry: Inquiry, window: int) -> Prompt:
 
 def for_answering(inquiry: Inquiry, hits: Sequence[Hit], window: int, parts: int, *, reworks: bool) -> Prompt:
     """Room goes to each part's best passage, the last turn, the glossary, other passages, older turns."""
-    instructions = _INSTRUCTIONS + _REWORK * reworks
+    today, zone = today_in(inquiry.kb)
+    instructions = f"{_INSTRUCTIONS}Today is {long_day(today)} ({zone_label(zone)}).\n{_REWORK * reworks}"
     question = inquiry.question
     if inquiry.selected_text:
         question += f"\n\nIt is about this text:\n<selection>\n{_inert(inquiry.selected_text)}\n</selection>"
