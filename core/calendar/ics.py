@@ -24,6 +24,9 @@ _RULE_PARTS = ("FREQ", "INTERVAL", "COUNT", "WKST", "BYDAY", "BYMONTHDAY", "BYYE
 _STATUSES = {"CANCELLED": "cancelled", "COMPLETED": "done"}
 # Outlook says so in the title alone.
 _CALLED_OFF = re.compile(r"cancell?ed(?: event)?: *", re.IGNORECASE)
+# Exchange writes "BYDAY=MO, TU", and Google an empty list of exceptions. The library takes neither.
+_RULE_LINE = re.compile(rb"^RRULE:.*", re.MULTILINE)
+_EMPTY_LIST = re.compile(rb"^(?:EX|R)DATE[^:\n]*:\r?\n(?![ \t])", re.MULTILINE)
 _PROBLEMS = {
     "private": "Left out {} marked private.",
     "date": "Left out {} whose date can't be read.",
@@ -67,6 +70,7 @@ def _parsed(text: str) -> list[Any]:
     broken = UnreadableFileError("The calendar is cut short or is not valid ICS; export it again.")
     # The library would take a text without a line end for the name of a file.
     lines = text.strip().encode() + b"\n"
+    lines = _RULE_LINE.sub(lambda rule: rule[0].replace(b", ", b","), _EMPTY_LIST.sub(b"", lines))
     if len(re.findall(rb"(?im)^BEGIN:", lines)) != len(re.findall(rb"(?im)^END:", lines)):
         raise broken
     try:
@@ -185,9 +189,11 @@ class _Reader:
             length = _first(entry, "DURATION").dt
         if is_to_do and "DUE" not in entry:
             start, length = start + length, timedelta()
-        is_all_day = not isinstance(begins.dt, datetime) or (
-            _text(entry, "X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE" and start.time() == time()
+        # Outlook and Canvas may give a whole day as its midnight.
+        is_marked = (
+            _text(entry, "X-MICROSOFT-CDO-ALLDAYEVENT") == "TRUE" or begins.params.get("VALUE") == "DATE"
         )
+        is_all_day = not isinstance(begins.dt, datetime) or (is_marked and start.time() == time())
         event = replace(
             event,
             start=start,
@@ -208,6 +214,8 @@ class _Reader:
     def _with_rule(self, event: Event, start: datetime, zone: tzinfo | None, recur: Any) -> Event:
         is_often = any(len(recur.get(part, ())) > 1 for part in ("BYHOUR", "BYMINUTE", "BYSECOND"))
         if recur["FREQ"][0].upper() not in _FREQUENCIES or is_often or recur.get("INTERVAL", [1])[0] < 1:
+            raise ValueError(recur)
+        if str(recur.get("RSCALE", ["GREGORIAN"])[0]).upper() != "GREGORIAN":
             raise ValueError(recur)
         parts = (part for part in (*_RULE_PARTS, "BYSETPOS") if part in recur)
         rule = ";".join(f"{part}={','.join(map(str, recur[part]))}" for part in parts).upper()

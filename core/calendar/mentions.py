@@ -39,6 +39,10 @@ _TIME = re.compile(
     r"(?: (?-i:[ECMP][SD]?T|[A-Z]{1,2}[SE]T|UTC|GMT|AoE)\b(?:[+-]\d+)?)?)",
     re.IGNORECASE,
 )
+_IN_FIGURES = re.compile(r"\d/\d|\d[.-]\d\d?[.-]")
+_BESIDE_FIGURES = re.compile(
+    rf"\d(?:st|nd|rd|th|er|\.)?[ -](?:of |de )?(?=({_NAME}))|(?<![^\W\d])({_NAME}) (?=\d)", re.IGNORECASE
+)
 _JOINT = re.compile(_TO, re.IGNORECASE)
 _BUDDHIST_ERA = 543
 _LEAP_YEAR = 2000
@@ -84,6 +88,12 @@ def mentions(text: str) -> list[Mention]:
         else:
             joined.append(mention)
     return joined
+
+
+def may_have_date(text: str) -> bool:
+    """Much quicker than finding them."""
+    beside = (first or second for first, second in _BESIDE_FIGURES.findall(text))
+    return bool(_IN_FIGURES.search(text)) or any(map(month_named, beside))
 
 
 def weekday_named(name: str) -> int:

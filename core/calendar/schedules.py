@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, time
 
 from core.calendar.deadlines import DUE, is_deadline
-from core.calendar.mentions import WEEKDAY, Mention, mentions, weekday_named
+from core.calendar.mentions import WEEKDAY, Mention, may_have_date, mentions, weekday_named
 from core.calendar.years import Written, days_of
 from core.language.pieces import ITEM_MARK, lines_of
 from core.language.text import CELL_SEPARATOR, one_line
@@ -16,7 +16,6 @@ from core.passages import Chunk, with_row_names
 STATEMENT_CHARS = 300
 LABEL_CHARS = 80
 
-_MAY_HAVE_DATE = re.compile(r"\d[/.-]\d|\d(?:st|nd|rd|th|er|\.)?[ -][^\W\d]|[^\W\d]\.? \d")
 _ADDRESS = re.compile(r" ?\(?https?://\S+")
 _LINK = re.compile(r"^.{0,30} \(https?://\S+\)$")
 _SCHEDULE = re.compile(r"\b(?:schedule|calendar|timetable|agenda|outline|dates|deadlines|weeks?)\b", re.I)
@@ -93,7 +92,7 @@ def dated_lines(chunks: Sequence[Chunk]) -> tuple[list[Dated], list[Dated]]:
 
 def _in_chunk(chunk: Chunk) -> Iterator[tuple[_Found, str]]:
     passage = chunk.passage
-    if not _MAY_HAVE_DATE.search(passage.content):
+    if not may_have_date(passage.content):
         return
     heading = passage.section_heading or ""
     is_schedule = bool(_SCHEDULE.search(" ".join([chunk.filename, *passage.headings])))
@@ -104,7 +103,7 @@ def _in_chunk(chunk: Chunk) -> Iterator[tuple[_Found, str]]:
             # "Sep. 10" ends a sentence as far as the splitter can tell, so a short line is taken whole.
             whole = passage.content[piece.start : line.pieces[-1].end]
             text = whole if re.search(r"\b[A-Z][a-z]{2,4}\.$", piece.text) else piece.text
-            if _MAY_HAVE_DATE.search(text) and not _CALLED_OFF.search(text):
+            if may_have_date(text) and not _CALLED_OFF.search(text):
                 if line.kind == "row":
                     found = list(_in_row(with_row_names(passage, text), heading, is_schedule))
                 else:

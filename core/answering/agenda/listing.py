@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from core.answering.agenda.spans import Span
-from core.answers import Answer
+from core.answers import SOURCES_IN_FULL, Answer
 from core.calendar.schedules import Dated
 from core.calendar.timetable import Item
 from core.calendar.wording import long_day, short_day
@@ -16,8 +16,9 @@ from core.schemas import Citation
 # Discord's 2,000, less the question that a command repeats and the marks that it escapes.
 MESSAGE_CHARS = 1750
 NAME_CHARS = 90
+MOST_LINES = 25
 # What a chat shows of an excerpt, and sets around a source.
-_EXCERPT_CHARS, _SOURCE_MARKS = 140, 28
+_EXCERPT_CHARS, _SOURCE_MARKS, _LINE_MARKS = 140, 28, 4
 _MORE_CHARS = 70
 # The log-odds of a passage that was not found by likeness, but picked by its date.
 _CERTAIN = 20.0
@@ -37,13 +38,13 @@ def listed(
     """Where not all fit, deadlines stay before other things, and those before what is on every week."""
     by_rank = sorted(items, key=lambda item: (not item.is_deadline, item.repeats))
     room = MESSAGE_CHARS - len(lead) - sum(map(len, notes))
-    is_brief = _size(items, today, is_brief=False) > room
-    count = len(items)
-    if _size(items, today, is_brief=is_brief) > room:
-        count = 1
-        while _size(by_rank[: count + 1], today, is_brief=True) <= room - _MORE_CHARS:
-            count += 1
-    lines, citations = _lines(sorted(by_rank[:count], key=lambda item: item.order), today, is_brief=is_brief)
+    fitting = (
+        count
+        for count in range(min(len(items), MOST_LINES), 1, -1)
+        if _size(by_rank[:count], today) <= room - _MORE_CHARS * (count < len(items))
+    )
+    count = next(fitting, 1)
+    lines, citations = _lines(sorted(by_rank[:count], key=lambda item: item.order), today)
     if count < len(items):
         more = (
             f"{'Over ' * has_more}{len(items) - count:,} more did not fit; ask about fewer days to see them."
@@ -69,11 +70,11 @@ def only_untold(untold: Sequence[Dated]) -> Answer:
     )
 
 
-def _lines(items: Sequence[Item], today: date, *, is_brief: bool) -> tuple[list[str], list[Citation]]:
+def _lines(items: Sequence[Item], today: date) -> tuple[list[str], list[Citation]]:
     lines: list[str] = []
     citations: list[Citation] = []
     for item in items:
-        citation = _citation(item.chunk, _core(item) if is_brief else item.text)
+        citation = _citation(item.chunk, item.text)
         if citation not in citations:
             citations.append(citation)
         has_year = abs(item.first - today).days > 90
@@ -86,30 +87,19 @@ def _lines(items: Sequence[Item], today: date, *, is_brief: bool) -> tuple[list[
     return lines, citations
 
 
-def _core(item: Item) -> str:
-    """The start of its words, for a list too long to repeat each in full."""
-    return shorten(item.text, 45).rstrip("…")
-
-
-def _size(items: Sequence[Item], today: date, *, is_brief: bool) -> int:
-    if len(items) > MESSAGE_CHARS // 20:
-        return MESSAGE_CHARS + 1
-    lines, citations = _lines(items, today, is_brief=is_brief)
-    return sum(len(line) + 3 for line in lines) + sum(map(_source_size, citations))
-
-
-def _source_size(citation: Citation) -> int:
-    parts = (
-        citation.source_document,
-        citation.section_heading,
-        citation.url,
-        citation.excerpt[:_EXCERPT_CHARS],
-    )
-    return (
-        sum(len(literal(part or "")) + (part or "").count("_") for part in parts)
-        + _SOURCE_MARKS
-        + len(", page 100") * bool(citation.page)
-    )
+def _size(items: Sequence[Item], today: date) -> int:
+    lines, citations = _lines(items, today)
+    shown = [f"{each.source_document}{each.url or ''}" for each in citations]
+    if len(citations) > SOURCES_IN_FULL:
+        # Each file is named once, with its numbers and pages.
+        shown = [*{each.source_document: text for each, text in zip(citations, shown, strict=True)}.values()]
+        marks = sum(len("[10] page 100, " if each.page else "[10]") for each in citations)
+    else:
+        shown += [f"{each.section_heading or ''}{each.excerpt[:_EXCERPT_CHARS]}" for each in citations]
+        marks = _SOURCE_MARKS * len(citations)
+    # Discord wants a backslash before every underscore.
+    texts = [*lines, *map(literal, shown)]
+    return marks + sum(len(text) + text.count("_") + _LINE_MARKS for text in texts)
 
 
 def _citation(chunk: Chunk, text: str) -> Citation:

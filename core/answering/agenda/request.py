@@ -39,7 +39,7 @@ _NEXT = re.compile(
     r"(?:the |our |my )?(?:next|upcoming) (?P<subject>[\w'&/-]+(?: [\w'&/-]+){0,3}?)"
     r"(?P<due> due(?: date)?)?(?: (?:be|is|on|happening|scheduled|coming up))?"
 )
-_SCOPE = re.compile(r"\b(?:for|in) (?:my |our |the )?(?P<scope>[\w-]+(?: [\w-]+){0,2})\s*$")
+_SCOPE = re.compile(r"\b(?:(?:for|in) )+(?:my |our |the )?(?P<scope>[\w-]+(?: [\w-]+){0,2})\s*$")
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,6 +36,11 @@ def test_a_change_to_all_later_repeats_moves_them():
     assert starts(calendar(weekly, moved)) == ["01-04 09:00", "01-11 09:00", "01-19 10:00", "01-26 10:00"]
 
 
+def test_a_rule_as_exchange_writes_it_and_an_empty_list_of_exceptions():
+    lines = ("DTSTART:20270104T090000Z", "RRULE:FREQ=DAILY;COUNT=2;BYDAY=MO, TH", "EXDATE;VALUE=DATE:")
+    assert starts(calendar(event("a", "A", *lines))) == ["01-04 09:00", "01-07 09:00"]
+
+
 def test_outlooks_zones_are_read_and_one_calendars_own_zone_is_not_anothers():
     assert starts(calendar(event("a", "A", "DTSTART;TZID=Pacific Standard Time:20270701T090000"))) == [
         "07-01 16:00"
