@@ -16,7 +16,8 @@ _ASSESSED = re.compile(
 )
 _ABOUT_IT = re.compile(
     r"\b(?:review|revision|prep\w*|practice|help|solutions?|results?|returned|feedback|discussion|q&a|no"
-    r"|opens?|out|released?|assigned|posted|available|starts?|kick-?off|office hours?|workshop|study)\b",
+    r"|opens?|out|released?|assigned|posted|available|starts?|kick-?off|office hours?|workshop"
+    r"|study|night)\b",
     re.IGNORECASE,
 )
 

@@ -62,6 +62,7 @@ class Mention:
     order: str = ""  # "month" or "day", where its figures show which comes first
     is_bare: bool = False  # figures alone, which might be a fraction or a score
     last: tuple[MonthDay, ...] = ()  # the readings of the day on which a range ends
+    is_week: bool = False  # it stands for the week that it starts
     at: time | None = None
     hours: str = ""  # as they are written
 

@@ -24,9 +24,14 @@ _PLAIN_COLUMN = re.compile(
 )
 _TIME_COLUMN = re.compile(r"(?:start |due )?times?|hours", re.IGNORECASE)
 _NAME_COLUMN = re.compile(
-    r"topic|title|event|name|what|subject|activity|task|item|assess|descr|holiday", re.I
+    r"topic|title|event|name|what|subject|activity|task|item|assess|assign|homework|descr|holiday",
+    re.IGNORECASE,
 )
-_SIDE_COLUMN = re.compile(r"#|no\.?|nr\.?|week|wk|day|unit|module|session|class", re.IGNORECASE)
+_KIND_COLUMN = re.compile(r"type|kind|category", re.IGNORECASE)
+# A number under one of these is not the row's own.
+_SIDE_COLUMN = re.compile(
+    r"#|no\.?|nr\.?|week|wk|day|unit|module|session|class|points|pts|marks|weight|room", re.IGNORECASE
+)
 # These date a record or a text, and nothing that is going to happen.
 _RECORD = re.compile(
     r"\b(?:updated?|modified|created|revised|revision|edited|published|posted|written|added|accessed|retrieved"
@@ -114,62 +119,72 @@ def _in_chunk(chunk: Chunk) -> Iterator[tuple[_Found, str]]:
 
 
 def _in_row(row: str, heading: str, is_schedule: bool) -> Iterator[_Found]:
-    cells = [_cell(cell) for cell in row.split(CELL_SEPARATOR) if not _LINK.match(cell) or _is_named(cell)]
-    dates: list[tuple[str, Mention, str]] = []
-    others: list[tuple[str, str]] = []
-    for column, value in cells:
-        first = next(iter(mentions(value)), None)
-        is_dated = _PLAIN_COLUMN.fullmatch(column) or DUE.search(column) or re.search(r"(?i)\bdate\b", column)
-        if first and not value[: first.start].strip("*( ") and (is_dated or is_schedule or not first.is_bare):
-            if re.fullmatch(WEEKDAY, column, re.IGNORECASE) and first.weekday is None:
-                first = replace(first, weekday=weekday_named(column))
-            dates.append((column, first, value[first.end :].strip(_EDGES)))
-        elif value:
-            others.append((column, value))
+    dates, others = _parted(row, is_schedule)
     hours = next((value for column, value in others if _TIME_COLUMN.fullmatch(column)), "")
-    # Each cell is something that happens on the row's day: "Topic: Recursion | Due: HW 2".
-    owed = [
-        value if DUE.search(value) else f"{value} due"
-        for column, value in others
-        if (DUE.search(column) and not re.fullmatch(r"(?i)\W*(?:none|nothing|n/?a|tb[ad])?\W*", value))
-        or (DUE.search(value) and not mentions(value) and not _DOUBT.search(value))
-    ]
+    owed = [name for column, value in others for name in _owed(column, value)]
     naming = [
         (column, value)
         for column, value in others
-        if not (_TIME_COLUMN.fullmatch(column) or DUE.search(column) or value in owed)
-        and not any(not each.is_bare for each in mentions(value))  # That is on a day of its own.
+        if not (_TIME_COLUMN.fullmatch(column) or DUE.search(column) or _owed(column, value))
+        and all(each.is_bare for each in mentions(value))  # Anything else is on a day of its own.
     ]
     name, is_owed = _row_name(naming)
+    is_titled = not owed or any(_NAME_COLUMN.search(column) for column, _ in naming)
     for column, mention, rest in dates:
-        if _RECORD.search(column):
-            continue
         if hours and not mention.hours and (timed := mentions(f"1 Jan {hours}")):
             mention = replace(mention, at=timed[0].at, hours=timed[0].hours)
-        is_plain = not column or bool(_PLAIN_COLUMN.fullmatch(column))
         if DUE.search(column):
             yield _Found(mention, _joined(name or heading, rest), True)
-        elif not is_plain:
-            label = re.sub(r"(?i) ?\bdates?\b", "", column)
-            is_start = not is_deadline(label) and len(dates) > 1
-            yield _Found(
-                mention,
-                f"{_joined(name or heading, rest)} ({label})",
-                not is_start and (is_owed or is_deadline(label)),
-            )
-        elif len(dates) > 1 and rest:
+        elif column and not _PLAIN_COLUMN.fullmatch(column):
+            # Of "Released" and "Exam date", only the second is to be met.
+            label = re.sub(r"(?i) ?\bdates?\b", "", column).strip()
+            is_due = is_deadline(label) or (is_owed and len(dates) == 1)
+            yield _Found(mention, f"{_joined(name or heading, rest)} ({label})", is_due)
+        elif len(dates) > 1 and rest:  # a week's days side by side
             yield _Found(mention, rest, is_deadline(rest))
         else:
-            if rest or (name and (not owed or any(_NAME_COLUMN.search(each) for each, _ in naming))):
+            if rest or (name and is_titled):
                 is_due = is_owed or is_deadline(rest) or bool(DUE.search(heading))
                 yield _Found(mention, _joined(name, rest), is_due)
-            # A row that has a column of deadlines dates them there.
-            yield from (
-                _Found(mention, each, True) for each in owed if not any(DUE.search(c) for c, *_ in dates)
-            )
+            if not any(DUE.search(other) for other, _, _ in dates):
+                yield from (_Found(mention, each, True) for each in owed)
     for _, value in others:
         for clause in value.split("; "):
             yield from _in_sentence(clause, name, is_schedule, starts_line=is_schedule and bool(dates))
+
+
+def _parted(row: str, is_schedule: bool) -> tuple[list[tuple[str, Mention, str]], list[tuple[str, str]]]:
+    """The cells that start with a date, each with its column and the words after that, and the others."""
+    dates, others = [], []
+    for column, value in (_cell(c) for c in row.split(CELL_SEPARATOR) if not _LINK.match(c) or _is_named(c)):
+        found = mentions(value)
+        first = found[0] if found else None
+        lead = value[: first.start].strip("*( ").casefold() if first else ""
+        is_dated = (
+            is_schedule or _PLAIN_COLUMN.fullmatch(column) or DUE.search(column) or "date" in column.lower()
+        )
+        if first is None or lead not in ("", "by", "week of") or (first.is_bare and not is_dated):
+            others += [(column, value)] if value else []
+        elif not _RECORD.search(column):
+            if re.fullmatch(WEEKDAY, column, re.IGNORECASE) and first.weekday is None:
+                first = replace(first, weekday=weekday_named(column))
+            rest = value[first.end :].strip(_EDGES)
+            # A sheet's date is followed by the same in words.
+            if value[found[-1].start : found[-1].end] == rest:
+                rest = ""
+            dates.append((column, replace(first, is_week="week of" in (lead, column.lower())), rest))
+    return dates, others
+
+
+def _owed(column: str, value: str) -> list[str]:
+    """What a cell says is due on its row's day: "Due: HW 2", or "Notes: HW 2 due; HW 3 out"."""
+    if DUE.search(column):
+        is_blank = re.fullmatch(r"(?i)\W*(?:none|nothing|n/?a|tb[ad])?\W*", value)
+        return [] if is_blank else [value if DUE.search(value) else f"{value} due"]
+    if _KIND_COLUMN.fullmatch(column):
+        return []
+    clauses = value.split("; ")
+    return [each for each in clauses if DUE.search(each) and not (mentions(each) or _DOUBT.search(each))]
 
 
 def _cell(cell: str) -> tuple[str, str]:
@@ -211,14 +226,15 @@ def _row_name(cells: Sequence[tuple[str, str]]) -> tuple[str, bool]:
     # Beside a number, any other column is a detail, such as "Associated lectures".
     title = (titles or ([] if numbered else [value for _, value in worded]))[:1]
     assessed = [value for column, value in worded if is_deadline(value) and _NAME_COLUMN.search(column)]
-    parts = list(dict.fromkeys([*numbered, *title, *assessed]))
+    kinds = [value for column, value in worded if _KIND_COLUMN.fullmatch(column) and is_deadline(value)]
+    parts = list(dict.fromkeys([*numbered, *kinds, *title, *assessed]))
     return ": ".join(parts), any(map(is_deadline, parts))
 
 
 def _in_sentence(sentence: str, heading: str, is_schedule: bool, *, starts_line: bool) -> list[_Found]:
     mark = ITEM_MARK.match(sentence)
     text = _ADDRESS.sub("", sentence)
-    if mark and not any(found.start == 0 for found in mentions(text)):  # "14. Oktober" is no item's number
+    if mark and mentions(text[mark.end() :]):  # "14. Oktober" is no item's number
         text = text[mark.end() :]
     text = text.removeprefix("☐ ")
     if len(text) > STATEMENT_CHARS or len(found := mentions(text)) != 1:
@@ -238,7 +254,9 @@ def _in_sentence(sentence: str, heading: str, is_schedule: bool, *, starts_line:
     if is_week and (re.match(r"[*)]* ?[:–—-] ?\D", after) or (is_schedule and re.match(r"\)? [A-Z]", after))):
         name = after.strip(_EDGES)  # "4 Nov: Exam 2"
     elif (
-        re.search(r"(?::|[ ][–—-]) $|\($", before) and not after.strip(_EDGES) and len(before) <= LABEL_CHARS
+        re.search(r"(?::|[ ][–—-]) $|\($" + "|, $" * bool(mark), before)
+        and not after.strip(_EDGES)
+        and len(before) <= LABEL_CHARS
     ):
         name = before.strip(_EDGES)  # "Exam 2: 4 Nov"
         if _NO_NAME.fullmatch(name):

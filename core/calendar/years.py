@@ -207,4 +207,5 @@ def _only(days: Iterable[date | None]) -> date | None:
 def _with_last(first: date, mention: Mention) -> tuple[date, date]:
     any_day = Mention(0, 0, mention.last)
     ends = (any_day.on(year, each) for each in mention.last for year in (first.year, first.year + 1))
-    return first, min((day for day in ends if day and day >= first), default=first)
+    last = first + timedelta(days=6 if mention.is_week else 0)
+    return first, min((day for day in ends if day and day >= first), default=last)

@@ -71,5 +71,10 @@ def test_rows_items_and_statements_are_named_and_deadlines_told_from_the_rest():
     ]
 
 
+def test_a_sheets_row_is_named_by_its_title_and_not_by_its_points_or_its_date_in_words():
+    rows = table("Assignment | Due | Points", "Essay | 2027-01-05 (5 January) | 10")
+    assert read(f"# Work\n{rows}") == ["2027-01-05 Essay!"]
+
+
 def test_an_old_announcements_weekday_does_not_make_it_this_years():
     assert read("# Announcements\n\n- The midterm will be on Thu Oct 22 in class") == ["? Midterm"]
