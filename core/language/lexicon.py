@@ -306,7 +306,8 @@ LEANING_STARTS = (
     "|similarly|now|next|finally|e\\.g|i\\.e|for (?:example|instance)|if (?:so|not)"
     "|in (?:other words|addition|fact)"
     "|additionally|furthermore|moreover|on the other hand|the (?:other|latter|former|same)|yes|no,"
-    "|q:|despite|even|still|plus|in (?:this|that|which) case|the (?:first|second|last) (?:one|is)"
+    "|q:|despite|accordingly|consequently|in particular|specifically|even|still|plus|in (?:this"
+    "|that|which) case|the (?:first|second|last) (?:one|is)"
 )
 # Spoken, they start any sentence, and it says the same without them.
 FILLER_STARTS = (

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from math import log, sqrt
 from uuid import UUID
 
@@ -13,27 +13,23 @@ import numpy as np
 from core.answering.overview.sections import Section
 from core.answering.overview.statements import Statement, statements_of
 from core.language.keywords import keywords
-from core.language.lexicon import CLOSING_HEADINGS
 from core.models.embedding import Embedder
 
-# Of a longer section, passages at even steps are read. This bounds the work, however long the document.
-MOST_PASSAGES = 12
-# For each line, this many sentences are embedded.
-SHORTLIST = 8
-# Sections are given further lines until a summary has this many, or one for so many sentences.
-FULL_LINES = 12
-SENTENCES_A_LINE = 4
-MOST_FOR_A_HEADING = 3
-MOST_WITHOUT_HEADINGS = 8
+# Of a longer document, passages at even steps are read, and only so many sentences are embedded. That bounds
+# the work.
+MOST_PASSAGES = 120
+MOST_EMBEDDED = 90
+# Text without headings is cut into stretches of at least so many sentences, and so many stretches at most.
+STRETCH_SENTENCES, MOST_STRETCHES = 3, 8
 # Below this merit a sentence does not read well alone.
-USABLE = -0.2
-# What a sentence gains by having its heading's words, its section's commonest ones, and by coming first.
-HEADING, COMMON, EARLY = 0.15, 0.2, 0.2
-# And by having words of the document's stated aims, and by saying what a heading is.
-AIMS, DEFINES = 0.2, 0.2
+USABLE = -0.15
+# What a sentence gains by being close to its section in meaning, by having its heading's words, its section's
+# commonest ones or those of the document's aims, by saying what a heading is, and by coming first.
+CLOSE, HEADING, COMMON, AIMS, DEFINES, EARLY = 0.7, 0.15, 0.15, 0.2, 0.15, 0.15
+# One that would have to be cut must be so much the better.
+CUT = 0.3
 
 _SUBJECT = re.compile(r"(.{3,50}?)(?:: | (?:is|are|means|refers|provides|\w+s the) )")
-_CLOSING = re.compile(rf"[\W\d]*(?:{CLOSING_HEADINGS})\W*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,110 +39,92 @@ class Slot:
     section: Section
     scored: Sequence[tuple[float, Statement]]
 
-    def best(self, room: int) -> Statement:
-        """One that would have to be cut must be much the better."""
-        return max(
-            self.scored, key=lambda each: each[0] - 0.4 * (len(each[1].text) > room and not each[1].is_list)
-        )[1]
+    def ranked(self, room: int) -> list[tuple[float, Statement]]:
+        """Best first, for a line of that many characters."""
+        fitted = ((score - CUT * (len(s.text) > room and not s.is_list), s) for score, s in self.scored)
+        return sorted(fitted, key=lambda each: -each[0])
 
 
 def slots_for(sections: Sequence[Section], aims: frozenset[str]) -> list[Slot]:
-    """At least one for each section that says anything."""
-    found = [(section, statements) for section in sections if (statements := _read(section, len(sections)))]
-    counts = _counts(found)
+    """One for each section, or each stretch without a heading. Where some read well, the others get none."""
+    share = MOST_PASSAGES // max(1, len(sections))
+    found = [(section, _read(section, share)) for section in sections]
+    usable = [(section, statements) for section, statements in found if _starts(statements)]
+    found = usable if usable[2:] else [(section, statements) for section, statements in found if statements]
+    total = sum(section.weight for section, _ in found)
+    # Under the only heading, or under none, nothing else would spread the lines over the whole.
     stretches = [
         (section, stretch)
-        for (section, statements), count in zip(found, counts, strict=True)
-        for stretch in _evenly(statements, count)
+        for section, statements in found
+        for stretch in _evenly(
+            statements, 1 if section.heading and found[2:] else MOST_STRETCHES * section.weight // total
+        )
     ]
     uses = [
         Counter(stem for each in stretch for stem in set(keywords(each.text))) for _, stretch in stretches
     ]
     spread = Counter(stem for used in uses for stem in used)
-    return [
-        _shortlisted(
-            section, stretch, aims, {s: log(n) * log(1 + len(uses) / spread[s]) for s, n in used.items()}
-        )
-        for (section, stretch), used in zip(stretches, uses, strict=True)
-    ]
+    slots = []
+    for (section, stretch), used in zip(stretches, uses, strict=True):
+        weights = {stem: log(count) * log(1 + len(uses) / spread[stem]) for stem, count in used.items()}
+        scored = sorted(_scored(section, stretch, aims, weights), key=lambda each: -each[0])
+        slots.append(Slot(section, scored[: min(12, MOST_EMBEDDED // len(stretches))]))
+    return slots
 
 
 def by_meaning(slots: Sequence[Slot], stored: Mapping[UUID, list[float]], embedder: Embedder) -> list[Slot]:
-    """`stored` has the vectors of the passages, so only the shortlists have to be embedded."""
-    vectors = (
-        made.vector for made in embedder.embed_passages([s.text for slot in slots for _, s in slot.scored])
-    )
+    """`stored` has the vectors of the passages, so only the sentences have to be embedded."""
+    vectors = iter(embedder.embed_passages([each.text for slot in slots for _, each in slot.scored]))
     weighed = []
     for slot in slots:
-        own = np.array([next(vectors) for _ in slot.scored])
+        own = [next(vectors).vector for _ in slot.scored]
         passages = [stored[each.chunk.id] for _, each in slot.scored if each.chunk.id in stored]
         middle = np.mean(passages or own, axis=0)
-        closeness = own @ middle / np.linalg.norm(middle)
-        scored = [
-            (score + float(close), each) for (score, each), close in zip(slot.scored, closeness, strict=True)
-        ]
-        weighed.append(Slot(slot.section, scored))
+        closeness = CLOSE * np.array(own) @ middle / np.linalg.norm(middle)
+        scored = [(score + float(c), each) for (score, each), c in zip(slot.scored, closeness, strict=True)]
+        weighed.append(replace(slot, scored=scored))
     return weighed
 
 
-def _counts(found: Sequence[tuple[Section, Sequence[Statement]]]) -> list[int]:
-    """How many lines each gets. One with nothing that reads well gets none, where others have."""
-    usable = [len({(s.chunk.id, s.start) for s in statements if s.merit > USABLE}) for _, statements in found]
-    counts = [int(count > 0 or sum(map(bool, usable)) < 3) for count in usable]
-
-    def claim(n: int) -> float:
-        heading = found[n][0].heading
-        most = MOST_FOR_A_HEADING if heading and found[2:] else MOST_WITHOUT_HEADINGS
-        # The author's own summary is worth more of the room.
-        worth = 3 if _CLOSING.fullmatch(heading) else 1
-        return worth * usable[n] / (counts[n] + 1) if counts[n] < min(most, usable[n]) else 0
-
-    while found and sum(counts) < FULL_LINES:
-        at = max(range(len(found)), key=claim)
-        if claim(at) < (SENTENCES_A_LINE if sum(counts) > 3 else 1):
-            break
-        counts[at] += 1
-    return counts
-
-
-def _read(section: Section, sharers: int) -> list[Statement]:
+def _read(section: Section, most: int) -> list[Statement]:
     chunks = section.chunks
-    step = -(-len(chunks) // (MOST_PASSAGES * max(1, FULL_LINES // sharers)))
-    return [statement for chunk in chunks[::step] for statement in statements_of(chunk)]
+    return [statement for chunk in chunks[:: -(-len(chunks) // most)] for statement in statements_of(chunk)]
 
 
-def _evenly(statements: Sequence[Statement], count: int) -> list[Sequence[Statement]]:
-    """Each stretch has as many usable sentences."""
-    if not count:
-        return []
+def _starts(statements: Sequence[Statement]) -> list[int]:
+    """The places of those that read well, one for each sentence that they start with."""
     places = {(s.chunk.id, s.start): n for n, s in reversed([*enumerate(statements)]) if s.merit > USABLE}
-    usable = sorted(places.values())
-    starts = [0, *(usable[len(usable) * n // count] for n in range(1, count))]
-    return [statements[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    return sorted(places.values())
 
 
-def _shortlisted(
+def _evenly(statements: Sequence[Statement], most: int) -> list[Sequence[Statement]]:
+    usable = _starts(statements)
+    count = min(most, len(usable) // STRETCH_SENTENCES)
+    cuts = [0, *(usable[len(usable) * n // count] for n in range(1, count)), len(statements)]
+    return [statements[start:end] for start, end in pairwise(cuts)]
+
+
+def _scored(
     section: Section, statements: Sequence[Statement], aims: frozenset[str], weights: Mapping[str, float]
-) -> Slot:
+) -> list[tuple[float, Statement]]:
     heading = set(keywords(section.heading))
     stems = [set(keywords(statement.text)) for statement in statements]
     common = [sum(weights[stem] for stem in own) / sqrt(len(own) + 4) for own in stems]
     most = max(common) or 1
     # Counted among those that read well, so that the first after some small talk is first.
-    places = [0, *accumulate(statement.merit > USABLE for statement in statements)]
-    scored = [
+    places = accumulate((statement.merit > USABLE for statement in statements), initial=0)
+    return [
         (
             statement.merit
             + HEADING * len(heading & own) / max(1, len(heading))
+            + COMMON * share / most
             + AIMS * min(1, len(aims & own) / sqrt(len(own) + 4) / 1.5)
             + DEFINES * _defines(statement, heading)
-            + COMMON * share / most
-            + EARLY / (1 + places[place] / 2),
+            + EARLY / (1 + place / 2),
             statement,
         )
-        for place, (statement, own, share) in enumerate(zip(statements, stems, common, strict=True))
+        for statement, own, share, place in zip(statements, stems, common, places, strict=False)
     ]
-    return Slot(section, sorted(scored, key=lambda each: -each[0])[:SHORTLIST])
 
 
 def _defines(statement: Statement, heading: set[str]) -> bool:

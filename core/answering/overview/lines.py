@@ -29,6 +29,10 @@ class Line:
     excerpt: str
     is_quoted: bool = True
 
+    def bullet(self) -> int:
+        """The same for lines that stand together. Without a heading, each stands for a stretch of its own."""
+        return id(self.section if self.section.heading else self)
+
 
 def quoted_line(section: Section, statement: Statement, room: int) -> Line:
     text = statement.text
@@ -51,8 +55,7 @@ def set_out(target: Target, lines: Sequence[Line], sections: Sequence[Section]) 
     filenames = {part.filename for part in target.parts}
     for filename, of_file in groupby(lines, lambda line: line.chunk.filename if len(filenames) == 2 else ""):
         bullets = []
-        # Without a heading, each line stands for a stretch of its own.
-        for _, run in groupby(of_file, lambda line: id(line.section if line.section.heading else line)):
+        for _, run in groupby(of_file, Line.bullet):
             together = list(run)
             texts = [marked(_closed(line.text), [_number(line, citations)]) for line in together]
             bullets.append(f"{bar}- {_label(together[0])}{' '.join(texts)}")

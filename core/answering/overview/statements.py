@@ -9,7 +9,7 @@ from core.answering.overview.tables import table_in_a_line
 from core.language import lexicon
 from core.language.display import FORMULA
 from core.language.pieces import ITEM_MARK, PIECE_CHARS, Line, Piece, is_unpunctuated, lines_of
-from core.language.text import one_line, words
+from core.language.text import CELL_SEPARATOR, one_line, words
 from core.passages import Chunk
 
 # A bullet with fewer words is a phrase, which says something only together with its neighbours.
@@ -37,7 +37,8 @@ _MERITS = tuple(
         (r"\(\d+ ?mins?\)|\be\.g\.?$", -0.6),
         (rf"\b(?:{lexicon.ANNOUNCING_WORDS})\b", -0.45),
         (r"\b(?:i|my|me)\b(?!\.e)", -0.15),
-        (r"^(?![\w -]{3,30}: ).*\?\W*$|^Q: ", -0.4),
+        (r"^(?!\w{3,20}: ).*\?\W*$|^Q: ", -0.4),
+        (r"\bquestion (?:is|to)\b|\bboth questions?\b|^(?:\w+ ){0,2}(?:a similar|the same)\b", -0.25),
         (r"(?::|\.\.\.|…|,)$", -0.45),
         (r"^[(^]|https?://|!$", -0.2),
         (r"\b(?:e\.g\.|for example|for instance|suppose|imagine|maybe|also)", -0.08),
@@ -74,9 +75,12 @@ def _tables(chunk: Chunk, lines: Sequence[Line]) -> Iterator[Statement]:
         if is_table:
             rows = [line.pieces[0] for line in run]
             text = table_in_a_line([_ADDRESS.sub("", row.text) for row in rows])
+            # Where cells are missing, the others would seem to be of the wrong columns.
+            is_ragged = len({row.text.count(CELL_SEPARATOR) for row in rows}) > 1 and " · " in text
+            merit = 0.25 if rows[2:] and not is_ragged else -0.45
             # It may go on in another passage.
             text += "; …" * (FULL_PASSAGE_CHARS < rows[-1].end == len(chunk.passage.content))
-            yield Statement(chunk, rows[0].start, rows[-1].end, text, 0.2 if rows[2:] else -0.3, is_list=True)
+            yield Statement(chunk, rows[0].start, rows[-1].end, text, merit, is_list=True)
 
 
 def _prose(chunk: Chunk, lines: Sequence[Line]) -> Iterator[Statement]:

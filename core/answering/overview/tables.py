@@ -6,6 +6,7 @@ from core.language.text import CELL_SEPARATOR
 
 # Rows no longer than this on average are given whole.
 SHORT_ROW_CHARS = 50
+MOST_COLUMNS = 4
 
 
 def table_in_a_line(rows: Sequence[str]) -> str:
@@ -21,7 +22,10 @@ def table_in_a_line(rows: Sequence[str]) -> str:
         values = {row.get(column, "") for row in cells}
         return sum(min(sum(map(str.isalpha, value)), 40) for value in values)
 
-    if sum(len(value) for row in cells for value in row.values()) > SHORT_ROW_CHARS * len(rows):
+    if (
+        sum(len(value) for row in cells for value in row.values()) > SHORT_ROW_CHARS * len(rows)
+        or columns[MOST_COLUMNS:]
+    ):
         columns = [max(columns, key=said)]
     lead = " · ".join(column for column in columns if not column.isdecimal())
     values = (" · ".join(row[column] for column in columns if column in row) for row in cells)

@@ -1,0 +1,75 @@
+"""Filling one message: a sentence for each section, and then more for the larger ones while there is room."""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import log
+
+from core.answering.overview.choosing import Slot
+from core.answering.overview.lines import Line, quoted_line
+from core.answering.overview.statements import Statement
+from core.language.keywords import keywords
+
+# A sentence's length, from what is comfortable to the least that still says something.
+LINE_CHARS = (340, 280, 230, 190, 160)
+MOST_SENTENCES = 3  # in a line
+# A further sentence must read well, score nearly as the first does, and bring mostly new words.
+LEAST_MERIT, BEHIND, SHARED = -0.08, 0.3, 0.6
+# A summary stays shorter than this share of its source, once it has these many characters.
+SHARE, SHORT_CHARS = 0.35, 400
+
+
+def fitted(slots: Sequence[Slot], fits: Callable[[Sequence[Line]], bool]) -> list[Line]:
+    """Shorter sentences are tried first, and then fewer sections."""
+    for room in LINE_CHARS:
+        picks: list[list[Statement]] = []
+        for slot in slots:
+            # Slides repeat themselves.
+            said = {each.text for own in picks for each in own}
+            picks.append([each for _, each in slot.ranked(room) if each.text not in said][:1])
+        if fits(_lines(slots, picks, room)):
+            return _filled(slots, picks, room, fits)
+    if not slots[1:]:
+        return _lines(slots, picks, room)
+    shares = [slot.section.weight / sum(other.section is slot.section for other in slots) for slot in slots]
+    least = min(range(len(slots)), key=lambda n: (shares[n], abs(n - len(slots) / 2)))
+    return fitted([*slots[:least], *slots[least + 1 :]], fits)
+
+
+def _filled(
+    slots: Sequence[Slot], picks: list[list[Statement]], room: int, fits: Callable[[Sequence[Line]], bool]
+) -> list[Line]:
+    source = sum({id(slot.section): slot.section.weight for slot in slots}.values())
+    for _, number, statement in sorted(_further(slots, room), key=lambda each: -each[0]):
+        own = picks[number]
+        if len(own) >= MOST_SENTENCES or any(_repeats(statement, each) for pick in picks for each in pick):
+            continue
+        tried = [*picks[:number], [*own, statement], *picks[number + 1 :]]
+        size = sum(len(each.text) for pick in tried for each in pick)
+        if size <= max(SHORT_CHARS, SHARE * source) and fits(_lines(slots, tried, room)):
+            picks = tried
+    return _lines(slots, picks, room)
+
+
+def _further(slots: Sequence[Slot], room: int) -> Iterator[tuple[float, int, Statement]]:
+    for number, slot in enumerate(slots):
+        # Where each line stands for a stretch, the lines are many enough.
+        if not slot.section.heading and slots[2:]:
+            continue
+        (best, _), *others = slot.ranked(room)
+        for place, (score, statement) in enumerate(others):
+            if statement.merit >= LEAST_MERIT and score >= best - BEHIND and len(statement.text) <= room:
+                yield score + 0.15 * log(slot.section.weight) - 0.05 * place, number, statement
+
+
+def _repeats(statement: Statement, other: Statement) -> bool:
+    if statement.chunk.id == other.chunk.id and statement.start < other.end and other.start < statement.end:
+        return True
+    own = set(keywords(statement.text))
+    return len(own.intersection(keywords(other.text))) > SHARED * len(own) + 1 or statement.text == other.text
+
+
+def _lines(slots: Sequence[Slot], picks: Sequence[Sequence[Statement]], room: int) -> list[Line]:
+    return [
+        quoted_line(slot.section, statement, room)
+        for slot, own in zip(slots, picks, strict=True)
+        for statement in sorted(own, key=lambda each: (each.chunk.position, each.start))
+    ]
