@@ -251,7 +251,8 @@ TAUGHT_KINDS = ("lecture", "week", "chapter", "unit", "module", "lesson", "sessi
 # They say what form a document has, not which one it is.
 FORM_WORDS = (
     "note slide deck document doc file pdf docx pptx md txt ipynb notebook handout transcript recording "
-    "material content page section chapter part paper article reading lecture policy guide whole entire full "
+    "material content page section chapter part paper article reading lecture policy rule guide "
+    "cont continued whole entire full "
     "เอกสาร ไฟล์ เนื้อหา สไลด์ เรื่อง นโยบาย บรรยาย"
 )
 
@@ -267,7 +268,8 @@ REQUEST_LEADS = (
     "|please|pls|plz"
     "|(?:i|we)(?: need| want|'d like| would like)(?: you to)?|(?:give|get|show|send|write|make|do"
     "|provide|list)"
-    "(?: me| us)?|gimme|help me|just|now|also|and|then|quickly|briefly|kindly|ok|okay|so|hi|hey|yo"
+    "(?: me| us)?|(?:i )?missed|gimme|help me|just|now|also|and|then|quickly|briefly|kindly|ok|okay"
+    "|so|hi|hey|yo"
 )
 SUMMARY_SIZES = "a|an|the|some|quick|short|brief|little|small|simple|full|concise|good|high-level"
 REQUEST_TAILS = (
@@ -314,6 +316,7 @@ FILLER_STARTS = (
     "so|but|well|okay|ok|um|uh|alright|all right|right,|(?:important )?note:|note that|basically"
     "|of course|remember,|a:"
 )
+SPOKEN_STARTS = "so|okay|ok|now|alright|um|uh"
 POINTING_WORDS = (
     "above|below|here|earlier|later|previous(?:ly)?|the following|as follows|for now|so far"
     "|as (?:before|well)|again"

@@ -20,7 +20,7 @@ from core.models.embedding import Embedder
 MOST_PASSAGES = 120
 MOST_EMBEDDED = 90
 # Text without headings is cut into stretches of at least so many sentences, and so many stretches at most.
-STRETCH_SENTENCES, MOST_STRETCHES = 3, 8
+STRETCH_SENTENCES, MOST_STRETCHES = 2, 8
 # Below this merit a sentence does not read well alone.
 USABLE = -0.15
 # What a sentence gains by being close to its section in meaning, by having its heading's words, its section's

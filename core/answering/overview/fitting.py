@@ -57,7 +57,7 @@ def _further(slots: Sequence[Slot], room: int) -> Iterator[tuple[float, int, Sta
         (best, _), *others = slot.ranked(room)
         for place, (score, statement) in enumerate(others):
             if statement.merit >= LEAST_MERIT and score >= best - BEHIND and len(statement.text) <= room:
-                yield score + 0.15 * log(slot.section.weight) - 0.05 * place, number, statement
+                yield score + 0.15 * log(slot.section.weight) - 0.12 * place, number, statement
 
 
 def _repeats(statement: Statement, other: Statement) -> bool:

@@ -65,6 +65,8 @@ class Overviews:
                 return Outcome(choices.ask_which(connection, targets), 1)
         if targets:
             return self._summariser.summarise(inquiry, targets[0])
+        if requests.asks_for_thread_summary(question):
+            raise GuidanceError("I can summarise a thread when you ask me in it, in Slack or Discord.")
         return self._of_a_topic(inquiry, request.subject) if request.is_explicit else None
 
     def _documents(self, kb: StoredKb) -> Outcome | None:
@@ -99,29 +101,32 @@ class Overviews:
 
     def _of_it(self, inquiry: Inquiry, request: SummaryRequest) -> Outcome | None:
         """Of what the last answer came from, or of the only document."""
-        last = next((turn for turn in reversed(inquiry.history) if turn.sources), None)
         if not request.is_explicit or inquiry.selected_text:
             return None
+        last = next((turn for turn in reversed(inquiry.history) if turn.sources), None)
         with self._database.read() as connection:
             files, sections = parts_in(connection, inquiry.kb)
             cited = chunks.live(connection, inquiry.kb.id, [last.sources[0][0]]) if last else {}
+            numbered = _numbered_in(connection, inquiry.kb, last.question) if last else None
         if not (last and cited):
             if len(files) == 1:
                 return self._summariser.summarise(inquiry, Target((files[0],)))
             raise GuidanceError(f"Say what to summarise, {_such_as(files)}.")
+        is_summary = (last.answer or "").startswith(SUMMARY_LEAD)
+        # A chat model can put the last answer more briefly.
+        if self._has_writer and not request.names_a_file and (is_summary or not numbered):
+            return None
         [chunk] = cited.values()
         around = [
             part
             for part in files + sections
             if part.document_id == chunk.document_id and part.first <= chunk.position <= part.last
         ]
-        part = _named_in(last.question, around) or (around[0] if around and request.names_a_file else None)
-        # A chat model can put the last answer more briefly.
-        if part is None and (self._has_writer or not around):
-            return None
         # A section of one passage has just been quoted.
-        part = part or next((part for part in reversed(around) if part.last > part.first), around[0])
-        return self._summariser.summarise(inquiry, Target((part,)))
+        inner = (
+            [] if request.names_a_file or is_summary else [part for part in around if part.last > part.first]
+        )
+        return self._summariser.summarise(inquiry, numbered or Target(tuple(inner[-1:] or around[:1])))
 
     def _of_a_topic(self, inquiry: Inquiry, subject: str) -> Outcome:
         """Nothing has that name, but a passage or a row of a schedule may be about it."""
@@ -147,12 +152,12 @@ class Overviews:
 
 def _meant(connection: Connection, kb: StoredKb, request: SummaryRequest) -> list[Target]:
     """ "What is the midterm about?" and "what does the stipend cover?" stay questions."""
-    targets = find(connection, kb, request.subject)
     name = name_of(request.subject, typed=True)
     if request.is_explicit or (any(kind in TAUGHT_KINDS for kind, _ in name.labels) and name.words <= FORMS):
-        return targets
-    if request.asks_what_is_covered and not (name.labels or _FILE.search(request.subject)):
+        return find(connection, kb, request.subject)
+    if request.asks_what_is_covered and not _FILE.search(request.subject):
         return []
+    targets = find(connection, kb, request.subject)
     return [target for target in targets if target.is_exact and not target.parts[0].headings]
 
 
@@ -173,14 +178,11 @@ def _asks(words: str) -> bool:
     return bool(re.match(rf"(?:{QUESTION_WORDS}|{AUXILIARIES})\b", words))
 
 
-def _named_in(question: str, parts: Sequence[Part]) -> Part | None:
-    """The document or lecture that a question calls by its number."""
+def _numbered_in(connection: Connection, kb: StoredKb, question: str) -> Target | None:
+    """The document or lecture that a question calls by its number. A single passage is neither."""
     labels = name_of(question, typed=True).labels
-    for part in parts:
-        own = part.headings[-1] if part.headings else f"{part.filename} - {part.title}"
-        if labels & name_of(own).labels and part.last > part.first:
-            return part
-    return None
+    targets = find(connection, kb, " ".join(min(labels))) if len(labels) == 1 else []
+    return targets[0] if len(targets) == 1 and targets[0].parts[0].last > targets[0].parts[0].first else None
 
 
 def _kinds(part: Part) -> set[str]:

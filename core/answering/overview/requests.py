@@ -55,7 +55,10 @@ _POINTS_BACK = re.compile(
     r"|(?:th(?:e|is|at)) (?:whole )?(?:one|thing|section|(?P<file>document|doc|file|pdf|page|source"
     r"|lecture)))?"
 )
+_HOW_IT_WORKS = re.compile(r"^how (.+) works?$")
+# "The discussion" may be a paper's section.
 _THREAD = re.compile(
+    r"(?!(?:the )?discussion$)"
     rf"(?:(?:this|the|our|that) )?(?:whole |entire )?(?:{THREAD_NOUNS})(?: here| above|นี้)?"
     r"|(?:the |these )?(?:messages|replies|posts)(?: above| here)?"
     rf"|what (?:was|has been|we(?:'ve| have)?) (?:said|discussed|decided)(?: here| above"
@@ -99,7 +102,9 @@ def summary_request(text: str) -> SummaryRequest | None:
         for pattern in patterns:
             if (match := pattern.fullmatch(asked)) and not _ASKS.search(subject := match["subject"] or ""):
                 request = SummaryRequest(
-                    subject.strip("\"'“”` "), patterns is _EXPLICIT, patterns is _COVERING
+                    _HOW_IT_WORKS.sub(r"\1", subject).strip("\"'“”` "),
+                    patterns is _EXPLICIT,
+                    patterns is _COVERING,
                 )
                 if back := _POINTS_BACK.fullmatch(subject):
                     return replace(request, subject="", names_a_file=bool(back["file"]))

@@ -23,7 +23,7 @@ _TASK = (
 def rewritten(
     writer: Writer, inquiry: Inquiry, lines: Sequence[Line], fits: Callable[[Sequence[Line]], bool]
 ) -> list[Line]:
-    """The model reads the passages that the lines are from. A section stays quoted if no claim on it passes."""
+    """The model reads the passages that the lines are from. A section stays quoted if no claim passes."""
     groups = [list(run) for _, run in groupby(lines, Line.bullet)]
     # Each section's first passage, before any section's second.
     hits = in_turns(*([Hit(line.chunk, 0) for line in group] for group in groups))[:MOST_CLAIMS]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from core.answering.overview.tables import table_in_a_line
 from core.language import lexicon
@@ -24,6 +24,7 @@ _GOES_ON = re.compile(r"\W*(?:So|But|A:)(?!\w)")
 _LEANS_ON_IT = re.compile(r"(?:This|That|These|It|They)\b")
 _NAMES_IT = re.compile(r"\b(?:called|known as|referred to as)\b")
 _AHEAD = re.compile(r"the following|as follows|these")
+_SPOKEN_START = re.compile(rf"\b(?:(?:{lexicon.SPOKEN_STARTS}) )+(?!that|much|many|on\b)")
 _ADDRESS = re.compile(r" \(https?://(?:[^\s()]|\([^\s()]*\))+\)|\[citation needed\]")
 _NOT_WORDS = re.compile(rf"`[^`]*`|{FORMULA}|https?://\S+")
 _MERITS = tuple(
@@ -36,10 +37,11 @@ _MERITS = tuple(
         (r"^(?:if|when|once|say|please)\b", -0.1),
         (r"\(\d+ ?mins?\)|\be\.g\.?$", -0.6),
         (rf"\b(?:{lexicon.ANNOUNCING_WORDS})\b", -0.45),
-        (r"\b(?:i|my|me)\b(?!\.e)", -0.15),
+        (r"\b(?:i(?=[ '][a-z])|my|me)\b", -0.15),
         (r"^(?!\w{3,20}: ).*\?\W*$|^Q: ", -0.4),
         (r"\bquestion (?:is|to)\b|\bboth questions?\b|^(?:\w+ ){0,2}(?:a similar|the same)\b", -0.25),
         (r"(?::|\.\.\.|…|,)$", -0.45),
+        (r"[$€£฿]\d|\d ?%|\b\d+ (?:business |working )?(?:day|week|month|hour)s?\b", 0.06),
         (r"^[(^]|https?://|!$", -0.2),
         (r"\b(?:e\.g\.|for example|for instance|suppose|imagine|maybe|also)", -0.08),
         (rf"(?<![a-z])(?:{lexicon.DEFINING_WORDS})(?![a-z])", 0.1),
@@ -65,9 +67,33 @@ def statements_of(chunk: Chunk) -> list[Statement]:
     content = chunk.passage.content
     if content == chunk.passage.section_heading:
         return []
-    lines = lines_of(content)
-    found = [*_prose(chunk, lines), *_tables(chunk, lines)]
+    lines = [_as_spoken(content, line) for line in lines_of(content)]
+    found = [*_prose(chunk, lines), *_tables(chunk, lines), *_slide(chunk, lines)]
     return sorted((each for each in found if each.merit > USELESS), key=lambda each: each.start)
+
+
+def _as_spoken(content: str, line: Line) -> Line:
+    """Automatic captions have no stops, but a speaker starts most sentences with "so" or "okay"."""
+    start, end = line.pieces[0].start, line.pieces[-1].end
+    text = content[start:end]
+    if (
+        line.kind != "text"
+        or len(text) < LIST_CHARS
+        or is_unpunctuated(text)
+        or re.search(r"[.?!;:。]( |$)", text[30:])
+    ):
+        return line
+    cuts = [start, *(start + match.start() for match in _SPOKEN_START.finditer(text, 1)), end]
+    return Line("text", tuple(Piece(a, b, content[a:b].strip()) for a, b in pairwise(cuts)))
+
+
+def _slide(chunk: Chunk, lines: Sequence[Line]) -> Iterator[Statement]:
+    """All of a passage that is only a few bullets without stops."""
+    content = chunk.passage.content
+    is_bulleted = all(line.kind == "item" and not line.pieces[-1].text.endswith((".", "?")) for line in lines)
+    if is_bulleted and lines[1:] and len(content) <= LIST_CHARS:
+        text = _joined([_plain(line) for line in content.split("\n") if line.strip()])
+        yield Statement(chunk, 0, len(content), text, max(_merit(text), -0.3) + 0.25, is_list=True)
 
 
 def _tables(chunk: Chunk, lines: Sequence[Line]) -> Iterator[Statement]:
@@ -115,6 +141,9 @@ def _sentences(chunk: Chunk, line: Line, following: Sequence[Line], setting: flo
         merit = _merit(text) + setting + 0.06 * (place == 0) - 0.15 * bool(_GOES_ON.match(piece.text))
         if piece is not line.pieces[-1] and not text.rstrip("\"”')").endswith((".", "?", "!", "。")):
             text += " …"
+        if is_unpunctuated(text) and place:
+            # Only a paragraph is sure to start with a sentence.
+            text, merit = f"… {text}", merit - 0.15
         # The rest of a sentence that was too long for one piece.
         is_rest = place > 0 and len(line.pieces[place - 1].text) > PIECE_CHARS - 40 and text[:1].islower()
         yield Statement(chunk, piece.start, piece.end, text, merit - is_rest)

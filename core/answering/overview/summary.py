@@ -79,5 +79,6 @@ def _sections(target: Target, found: Sequence[Sequence[Chunk]]) -> list[Section]
         main = main_sections(own, len(part.headings) - has_siblings, part.title)
         is_one = target.parts[2:] and not part.headings
         sections += [as_one(part.title or part.filename, main)] if is_one else main
-    # One of any size does, and reading them all would take long.
-    return [s for s in sections if s.weight > SURELY_PROSE or any(map(statements_of, s.chunks))]
+    # A large one surely does, and reading them all would take long.
+    kept = [s for s in sections if s.weight > SURELY_PROSE or any(map(statements_of, s.chunks))]
+    return kept if kept[1:] else [as_one("", [section]) for section in kept]

@@ -7,6 +7,8 @@ from core.language.text import CELL_SEPARATOR
 # Rows no longer than this on average are given whole.
 SHORT_ROW_CHARS = 50
 MOST_COLUMNS = 4
+# An earlier column is the likelier to name its rows, so it need only say this share of the most.
+NEARLY = 0.6
 
 
 def table_in_a_line(rows: Sequence[str]) -> str:
@@ -26,7 +28,8 @@ def table_in_a_line(rows: Sequence[str]) -> str:
         sum(len(value) for row in cells for value in row.values()) > SHORT_ROW_CHARS * len(rows)
         or columns[MOST_COLUMNS:]
     ):
-        columns = [max(columns, key=said)]
+        most = max(map(said, columns))
+        columns = [next(column for column in columns if said(column) >= NEARLY * most)]
     lead = " · ".join(column for column in columns if not column.isdecimal())
     values = (" · ".join(row[column] for column in columns if column in row) for row in cells)
     return f"{lead}{': ' * bool(lead)}{'; '.join(dict.fromkeys(filter(None, values)))}"

@@ -18,6 +18,7 @@ from core.store import chunks, outlines
 from core.store.knowledge_bases import StoredKb
 
 TITLE_CHARS = 90
+REMEMBERED = 32  # knowledge bases
 CLOCK = re.compile(r"\d\d:\d\d:\d\d")  # a transcript's headings
 _PART = re.compile(r"(?i)(?<![a-z])(?:part|pt)[ _-]?(?:\d|[a-d]\b|i+\b)|\d[a-d](?![a-z])")
 
@@ -53,6 +54,9 @@ class Target:
         return ", ".join(part.name for part in self.parts)
 
 
+_remembered: dict[UUID, tuple[int, tuple[list[Part], list[Part]]]] = {}
+
+
 def find(connection: Connection, kb: StoredKb, words: str) -> list[Target]:
     """All that fit equally well, in order: none, one, or several to choose from. It uses no model."""
     files, sections = parts_in(connection, kb)
@@ -79,11 +83,21 @@ def chunks_of(connection: Connection, target: Target) -> list[Chunk]:
 
 def documents_in(connection: Connection, kb: StoredKb) -> list[Part]:
     """By name, with numbers in their order. Taught answers are none."""
-    return parts_in(connection, kb)[0]
+    return [*parts_in(connection, kb)[0]]
 
 
 def parts_in(connection: Connection, kb: StoredKb) -> tuple[list[Part], list[Part]]:
-    """The documents, and their sections."""
+    """The documents, and their sections. Reading them takes every passage's headings, so they are kept."""
+    revision, parts = _remembered.get(kb.id, (None, ([], [])))
+    if revision != kb.revision:
+        parts = _read_parts(connection, kb)
+        if len(_remembered) >= REMEMBERED:
+            _remembered.clear()
+        _remembered[kb.id] = kb.revision, parts
+    return parts
+
+
+def _read_parts(connection: Connection, kb: StoredKb) -> tuple[list[Part], list[Part]]:
     layers = [layer.id for layer in kb.layers]
     runs = defaultdict(list)
     for run in outlines.runs(connection, layers):
@@ -184,12 +198,13 @@ def _targets(asked: Name, found: Sequence[_Entry]) -> list[Target]:
 
 
 def _belong_together(asked: Name, found: Sequence[_Entry]) -> bool:
-    """The files of a folder that was named, a lecture's parts or forms, or slides that follow each other."""
+    """The files of a folder that was named, a lecture's parts or forms, or a run of slides of that name."""
     parts = [entry.part for entry in found]
     if not parts[1:]:
         return False
     if any(part.headings for part in parts):
-        return all(a.document_id == b.document_id and a.last + 1 == b.first for a, b in pairwise(parts))
+        follow = all(a.document_id == b.document_id and a.last + 1 == b.first for a, b in pairwise(parts))
+        return follow and all(_is_exact(asked, entry) for entry in found)
     paths = [PurePosixPath(part.filename) for part in parts]
     for folder in paths[0].parents:
         name = name_of(folder.name)

@@ -76,3 +76,11 @@ def test_a_passage_in_full_keeps_its_lists_and_code():
 def test_emphasis_too_deep_to_follow_stays_text():
     starry = f"{'*' * 3000}deep{'*' * 3000}"
     assert plain_text(paragraphs(starry)) == starry
+
+
+def test_many_sources_take_a_line_for_each_file():
+    on_pages = [
+        citation("Text.").model_copy(update={"source_document": "a.pdf", "page": n}) for n in (2, 2, 5)
+    ]
+    laid_out = cited([*[citation("Text.")] * 3, *on_pages], [])
+    assert plain_text(laid_out) == "Sources\n[1–3] notes.md\na.pdf: [4][5] page 2, [6] page 5"
