@@ -317,6 +317,8 @@ FILLER_STARTS = (
     "|of course|remember,|a:"
 )
 SPOKEN_STARTS = "so|okay|ok|now|alright|um|uh"
+# "This policy applies to all staff" needs no sentence before it.
+WHOLE_NOUNS = "course|policy|document|handbook|assignment|exercise|lab|paper|report|guide"
 POINTING_WORDS = (
     "above|below|here|earlier|later|previous(?:ly)?|the following|as follows|for now|so far"
     "|as (?:before|well)|again"
@@ -324,7 +326,7 @@ POINTING_WORDS = (
 )
 ANNOUNCING_WORDS = (
     "let's|let us|let me|today|we(?:'ll| will|'re going to| are going to| shall)|i(?:'ll| will|'m going to)"
-    "|(?:this|last|next|today's) (?:lecture|class|time|chapter|section|video|slide|course)|welcome|hello"
+    "|(?:this|last|next|today's) (?:lecture|class|time|chapter|section|video|slide)|welcome|hello"
     "|good (?:morning|afternoon)|^see|^check out|^read more|as you (?:may|can)|click|more on this"
     "|all rights reserved|copyright|thank you"
 )

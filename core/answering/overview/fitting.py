@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from math import log
 
-from core.answering.overview.choosing import Slot
+from core.answering.overview.choosing import USABLE, Slot
 from core.answering.overview.lines import Line, quoted_line
 from core.answering.overview.statements import Statement
 from core.language.keywords import keywords
@@ -56,15 +56,17 @@ def _further(slots: Sequence[Slot], room: int) -> Iterator[tuple[float, int, Sta
             continue
         (best, _), *others = slot.ranked(room)
         for place, (score, statement) in enumerate(others):
-            if statement.merit >= LEAST_MERIT and score >= best - BEHIND and len(statement.text) <= room:
+            is_good = statement.merit >= LEAST_MERIT and score >= best - BEHIND
+            # Of a few sentences in all, one alone would be too thin.
+            if (is_good or (not slots[1:] and statement.merit > USABLE)) and len(statement.text) <= room:
                 yield score + 0.15 * log(slot.section.weight) - 0.12 * place, number, statement
 
 
 def _repeats(statement: Statement, other: Statement) -> bool:
     if statement.chunk.id == other.chunk.id and statement.start < other.end and other.start < statement.end:
         return True
-    own = set(keywords(statement.text))
-    return len(own.intersection(keywords(other.text))) > SHARED * len(own) + 1 or statement.text == other.text
+    own = set(filter(str.isalpha, keywords(statement.text)))
+    return len(own.intersection(keywords(other.text))) > SHARED * len(own) or statement.text == other.text
 
 
 def _lines(slots: Sequence[Slot], picks: Sequence[Sequence[Statement]], room: int) -> list[Line]:

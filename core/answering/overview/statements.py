@@ -25,13 +25,16 @@ _LEANS_ON_IT = re.compile(r"(?:This|That|These|It|They)\b")
 _NAMES_IT = re.compile(r"\b(?:called|known as|referred to as)\b")
 _AHEAD = re.compile(r"the following|as follows|these")
 _SPOKEN_START = re.compile(rf"\b(?:(?:{lexicon.SPOKEN_STARTS}) )+(?!that|much|many|on\b)")
+_ITSELF = re.compile(rf"\bthis (?:{lexicon.WHOLE_NOUNS})\b", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d]{2,}")
+_NUMBER = re.compile(r"(?<= )\d[\d:]*%?(?=[ ,.]|$)")
 _ADDRESS = re.compile(r" \(https?://(?:[^\s()]|\([^\s()]*\))+\)|\[citation needed\]")
 _NOT_WORDS = re.compile(rf"`[^`]*`|{FORMULA}|https?://\S+")
 _MERITS = tuple(
     (re.compile(pattern, re.IGNORECASE), merit)
     for pattern, merit in (
         (rf"^\W*(?:{lexicon.LEANING_STARTS})(?![\w-])", -0.35),
-        (r"\b(?:this|these|those|(?:in|like|do|for|of) that)\b(?! (?:assignment|exercise|policy))", -0.2),
+        (r"\b(?:this|these|those|(?:in|like|do|for|of) that)\b", -0.2),
         (rf"\b(?:{lexicon.POINTING_WORDS})\b", -0.2),
         (r"^(?:\S+ ){1,4}(?:it|they|them|both)\b", -0.2),
         (r"^(?:if|when|once|say|please)\b", -0.1),
@@ -188,10 +191,14 @@ def _plain(text: str) -> str:
 def _merit(text: str) -> float:
     # A name in code, or a short formula, counts as a word.
     prose = _NOT_WORDS.sub(lambda match: "Name" if len(match[0]) < 40 else "#" * 20, text)
+    # So does a date or an amount, among enough others.
+    if len(_WORD.findall(prose)) > 4:
+        prose = _NUMBER.sub("some", prose, count=3)
     count = sum(word[0].isalpha() for word in words(prose))
     if count < 3:
         return USELESS - 1
-    merit = sum(merit for pattern, merit in _MERITS if pattern.search(text))
+    worded = _ITSELF.sub("the whole", text)
+    merit = sum(merit for pattern, merit in _MERITS if pattern.search(worded))
     symbols = 1 - sum(char.isalpha() or char == " " for char in prose) / len(prose)
     if is_unpunctuated(text):
         return merit
