@@ -11,9 +11,12 @@ from core.errors import FootnoteError, UnavailableError
 from core.jobs import Attachment, Job, Place, Question, Request, Say, Withdrawal
 from core.scope import check_welcome
 from core.store import activity, channels, exchanges, withdrawals
+from core.study import Wish
+from kb.study.requests import quiz_request
 
 HELP = (
     "Mention me with a question, or use /ask, and I'll answer from this channel's documents, with sources.\n"
+    "To study: /summary, /quiz, /cards, /due and /search.\n"
     "Follow up in the thread; “reset” starts afresh. /kb help shows how to manage the documents."
 )
 RESET = "Starting afresh."
@@ -94,7 +97,25 @@ def typed_request(text: str, about: str | None = None) -> Question | Say:
         return phrases.question_from("", about) if about else Say(text=HELP)
     if phrases.is_small_talk(text):
         return Say(text=WELCOME if phrases.is_thanks(text) else NOTED)
-    return phrases.question_from(phrases.as_question(text), about)
+    return _with_wish(phrases.question_from(phrases.as_question(text), about))
+
+
+def with_files(text: str, about: str | None, files: tuple[Attachment, ...]) -> Question | Say:
+    """With files, even a bare mention asks something."""
+    request = typed_request(text, about)
+    if not files or (isinstance(request, Say) and not phrases.is_greeting(text)):
+        return request
+    question = request if isinstance(request, Question) else Question(text=phrases.ABOUT_SELECTION)
+    return question.model_copy(update={"attachments": files})
+
+
+def _with_wish(question: Question) -> Question:
+    asked = quiz_request(question.text)
+    return (
+        question.model_copy(update={"wish": Wish(kind="quiz", topic=asked[0], count=asked[1])})
+        if asked
+        else question
+    )
 
 
 def _addressed(desk: Desk, heard: Heard) -> Request:
@@ -105,10 +126,13 @@ def _addressed(desk: Desk, heard: Heard) -> Request:
     if heard.text.strip(" .!").casefold() == "upload":
         return Say(text=NO_FILES)
     if heard.forum_title:
-        return _forum_question(heard.forum_title, heard.text, unprompted=False)
-    if not heard.text.strip(" ?^") and not heard.replied_to and (above := _message_above(heard)):
+        question = _forum_question(heard.forum_title, heard.text, unprompted=False)
+        return question.model_copy(update={"attachments": heard.attachments})
+    if not (heard.text.strip(" ?^") or heard.replied_to or heard.attachments) and (
+        above := _message_above(heard)
+    ):
         return phrases.question_from(above.text).model_copy(update={"source_id": above.id})
-    request = typed_request(heard.text, heard.replied_to)
+    request = with_files(heard.text, heard.replied_to, heard.attachments)
     return (
         request.model_copy(update={"source_id": heard.replied_to_id})
         if isinstance(request, Question)
@@ -137,7 +161,10 @@ def _follow_up(desk: Desk, heard: Heard) -> Request | None:
         return None
     if phrases.is_reset(heard.text):
         return typed_request(heard.text)
-    question = phrases.question_from(phrases.as_question(heard.text))
+    question = _with_wish(phrases.question_from(phrases.as_question(heard.text)))
+    question = question.model_copy(update={"attachments": heard.attachments})
+    if question.wish:
+        return question
     if phrases.looks_like_question(question.text):
         return question.model_copy(update={"unprompted": phrases.is_personal(question.text)})
     # "late policy" may be a question or a remark, so it is answered only with confidence.
@@ -154,6 +181,7 @@ def _unprompted(desk: Desk, heard: Heard) -> Question | None:
     else:
         return None
     place = heard.caller.place
+    question = question.model_copy(update={"attachments": heard.attachments})
     with desk.database.read() as connection:
         return question if channels.is_auto(connection, place.workspace, place.channel_id) else None
 

@@ -14,15 +14,17 @@ from pydantic import Field
 from core import clock
 from core.lessons import Lesson
 from core.schemas import DocumentStatus, Gap, Origin, QueryResponse, Schema
+from core.study import Study, Wish
 
 Platform = Origin
-Hint = Literal["empty", "afresh", "language", "budget"]
+Hint = Literal["empty", "afresh", "language", "budget", "partial"]
 
 Route = Literal[
     "thread",  # in `thread_id`, which in Discord may have yet to be opened
     "direct",  # in a direct message
     "command",  # for all to see, as the response to a command
     "private",  # for the asker's eyes only
+    "aside",  # in a direct message to `user_id`, though it concerns the channel
 ]
 
 
@@ -54,6 +56,7 @@ class Place(Schema):
     outsider: bool = False  # a guest or external user, away from the channels they were let into
     private_channel: bool = False  # not everyone in the workspace can read it
     private_thread: bool = False  # not everyone in its channel can
+    as_in_channel: str | None = None  # of a direct message: the channel whose knowledge base it asks
 
     @classmethod
     def in_channel(cls, workspace: str, channel_id: str, **fields: object) -> "Place":
@@ -103,12 +106,21 @@ def indexing_thread(kb_id: UUID) -> str:
     return f"index:{kb_id}"
 
 
+class Attachment(Schema):
+    id: str
+    name: str
+    url: str | None = Field(repr=False)
+    size: int | None
+
+
 class Question(Schema):
     kind: Literal["question"] = "question"
     text: str
     selected_text: str | None = None
     unprompted: bool = False  # nobody asked the bot, so it speaks only if it is confident
     source_id: str | None = None  # of another's message, which the text or the selected text came from
+    attachments: tuple[Attachment, ...] = ()  # files that it is about
+    wish: Wish | None = None
 
 
 class Say(Schema):
@@ -117,13 +129,7 @@ class Say(Schema):
     kind: Literal["say"] = "say"
     text: str
     reset: bool = False  # also end the conversation
-
-
-class Attachment(Schema):
-    id: str
-    name: str
-    url: str | None = Field(repr=False)
-    size: int | None
+    choices: tuple[tuple[str, str], ...] = ()  # the label and the action of each button under it
 
 
 class Upload(Schema):
@@ -213,7 +219,45 @@ class Withdrawal(Schema):
     repeats: tuple[Repeat, ...] = ()
 
 
-Request = Question | Say | Upload | Indexing | Task | Teach | ReportGaps | HandOff | LateAnswer | Withdrawal
+class QuizStep(Schema):
+    """Post one of a quiz's questions or, with no number, its scores."""
+
+    kind: Literal["quiz"] = "quiz"
+    quiz_id: UUID
+    session_id: str
+    number: int | None
+
+
+class SendFile(Schema):
+    """For the job's user alone."""
+
+    kind: Literal["file"] = "file"
+    what: Literal["original", "page", "deck"]
+    chunk_id: UUID | None = None
+    span: tuple[int, int] = (0, 0)  # the start and the length of what to mark in the chunk
+
+
+class WeeklyPost(Schema):
+    """What is coming up or, if the job has a user, that admin's digest."""
+
+    kind: Literal["weekly"] = "weekly"
+
+
+Request = (
+    Question
+    | Say
+    | Upload
+    | Indexing
+    | Task
+    | Teach
+    | ReportGaps
+    | HandOff
+    | LateAnswer
+    | Withdrawal
+    | QuizStep
+    | SendFile
+    | WeeklyPost
+)
 
 
 class Job(Schema):
@@ -233,9 +277,9 @@ class Job(Schema):
         """Jobs that share this run one at a time, in the order they were asked."""
         if isinstance(self.request, Question | Say | LateAnswer):
             return self.place.session_id
-        if isinstance(self.request, Withdrawal):
+        if isinstance(self.request, Withdrawal | QuizStep):
             return self.request.session_id
-        if isinstance(self.request, HandOff):
+        if isinstance(self.request, HandOff | SendFile | WeeklyPost):
             return self.id
         if isinstance(self.request, Teach | ReportGaps):
             return f"learn:{self.request.kb_id}"
@@ -246,7 +290,7 @@ class Job(Schema):
     def is_unprompted(self) -> bool:
         """Nobody waits for it, so it is dropped in silence rather than failed or taken elsewhere."""
         request = self.request
-        return isinstance(request, LateAnswer | Withdrawal) or (
+        return isinstance(request, LateAnswer | Withdrawal | WeeklyPost) or (
             isinstance(request, Question) and request.unprompted
         )
 
@@ -316,6 +360,7 @@ class Notice(Schema):
     disagreements: tuple[str, ...] = ()  # of the new documents with taught answers
     report: GapReport | None = None
     replaces: UUID | None = None  # a taught answer's earlier version
+    study: Study | None = None
 
     @property
     def is_interim(self) -> bool:

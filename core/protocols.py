@@ -5,9 +5,10 @@ from datetime import datetime
 from typing import Protocol
 from uuid import UUID
 
-from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply
+from core.jobs import Appointee, Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply
 from core.passages import Chunk, Consultation, Results
 from core.store.knowledge_bases import StoredKb
+from core.study import ThreadPost
 
 
 class JobQueue(Protocol):
@@ -69,6 +70,15 @@ class Replier(Protocol):
 
     def unsay(self, place: Place, repeat: Repeat) -> None:
         """Take a question's words out of the bot's own messages and thread names."""
+
+    def read_thread(self, place: Place) -> list[ThreadPost]:
+        """What people have written in it, oldest first. Raises GuidanceError if the bot may not read it."""
+
+    def is_admin(self, place: Place, appointed: list[Appointee]) -> bool:
+        """Whether the place's user is an admin who can read its channel."""
+
+    def send_file(self, job: Job, name: str, content: bytes, caption: str) -> str:
+        """To the job's user alone. Returns where they will find it, unless that is where they asked."""
 
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         """The file's name and content. Raises UnreadableFileError if this file can't be had."""

@@ -247,3 +247,12 @@ class QuizItem(Schema):
     options: list[str]
     answer: str  # the one of the options that the citation bears out
     citation: Citation
+
+
+class Flashcard(Schema):
+    id: UUID
+    question: str
+    answer: str
+    citation: Citation
+    due_at: datetime
+    reviews: int

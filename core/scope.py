@@ -15,7 +15,9 @@ def is_home(platform: str, workspace_id: str, settings: Settings) -> bool:
 
 def check_welcome(place: Place, settings: Settings) -> None:
     if not place.workspace_id:
-        raise FootnoteError("I answer from a server's documents, so please ask me in one of its channels.")
+        raise FootnoteError(
+            "I answer from a server's documents, and you are in none of mine; ask in one of its channels."
+        )
     if not (place.home or settings.discord.public):
         raise FootnoteError(
             f"This bot is private; its operator can let this server in by adding {place.workspace_id}"
@@ -28,7 +30,9 @@ def check_welcome(place: Place, settings: Settings) -> None:
 def knowledge_base_for(database: Database, place: Place, settings: Settings) -> StoredKb:
     check_welcome(place, settings)
     with database.read() as connection:
-        if kb := channels.bound_kb(connection, place.workspace, place.channel_id, shared=place.shared):
+        if kb := channels.bound_kb(
+            connection, place.workspace, place.as_in_channel or place.channel_id, shared=place.shared
+        ):
             return kb if place.home else _without_operators_default(database, kb, place, settings)
     if place.shared:
         raise FootnoteError(

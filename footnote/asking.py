@@ -1,8 +1,10 @@
 """Asking from the terminal."""
 
+import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
@@ -20,6 +22,7 @@ from core.store import documents
 from footnote.commands.common import tell
 from footnote.output import answer_text
 from footnote.wiring import App
+from kb.study.requests import quiz_request
 
 TERMINAL_HINTS: dict[Hint, str] = {
     "empty": "The knowledge base has no documents yet; add some with `footnote add PATH`.",
@@ -39,14 +42,29 @@ class Terminal:
         self._app = app
         self._kb_name = kb_name
 
-    def ask(self, question: str, session_id: str | None) -> Reply:
+    def ask(self, question: str, session_id: str | None, files: Sequence[Path] = ()) -> Reply:
         try:
             kb = self._app.knowledge_base(self._kb_name)
+            if quiz := quiz_request(question):
+                raise FootnoteError(f"A quiz has a command of its own: footnote quiz {shlex.quote(quiz[0])}")
+            about = self._attached(files, question) if files else None
         except FootnoteError as error:
             return error_reply(str(error))
         session = f"terminal:{clean(session_id)}" if session_id else None
-        request = QueryRequest(knowledge_base_id=kb.id, question=clean(question), session_id=session)
+        request = QueryRequest(
+            knowledge_base_id=kb.id, question=clean(question), session_id=session, selected_text=about
+        )
         return self._app.pipeline.ask(request)
+
+    def _attached(self, files: Sequence[Path], question: str) -> str:
+        from kb.attachments import read_attached
+        from kb.files import read_file
+
+        contents = [(file.name, read_file(file)) for file in files]
+        attached = read_attached(contents, question, self._app.settings.limits.selected_text_chars)
+        if attached.is_partial:
+            tell(HINTS["partial"])
+        return attached.text
 
     def ask_lines(self, lines: BinaryIO, session_id: str | None) -> Iterator[Reply]:
         """One response for each line that isn't blank, so that the two files stay in step."""

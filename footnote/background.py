@@ -11,6 +11,7 @@ from workers.channel_kinds import classify_channels
 from workers.outage import Outage
 from workers.pool import UPLOAD_THREADS, working
 from workers.runner import Runner, Work
+from workers.timers import quiz_ender, start_weekly_posts
 from workers.upkeep import HOURLY, SOON, repeating, tidy, when_busy
 
 
@@ -47,6 +48,9 @@ def start_upkeep(app: App, *, questions: bool = True, uploads: bool = True) -> N
     if questions:
         app.enter_context(repeating(app.index.tend, SOON))
         app.enter_context(repeating(partial(classify_channels, app.database, app.repliers), HOURLY))
+        idle = app.settings.limits.conversation_idle
+        app.enter_context(repeating(quiz_ender(app.database, queue, idle, lambda: queue.jobs_met), SOON))
+        app.enter_context(repeating(partial(start_weekly_posts, app.database, queue, app.settings), HOURLY))
     if uploads:
         app.enter_context(repeating(app.ingester.reread_older, HOURLY))
         app.enter_context(repeating(app.ingester.review_models, HOURLY))
@@ -72,13 +76,18 @@ def start_web_upkeep(app: App) -> None:
 
 
 def _question_work(app: App) -> dict[str, Work]:
+    from workers.handlers.files import send_file
     from workers.handlers.hand_offs import call_helpers
     from workers.handlers.late_answers import LateAnswering
     from workers.handlers.questions import Answering
+    from workers.handlers.studying import Studying, post_quiz_step
     from workers.handlers.teaching import Teaching
+    from workers.handlers.weekly import Weekly
     from workers.handlers.withdrawals import follow_message
 
-    answering = Answering(app.database, app.pipeline, app.settings)
+    answering = Answering(
+        app.database, app.pipeline, Studying(app.quiz_maker, app.retriever, app.settings), app.settings
+    )
     teaching = Teaching(app.teacher, app.gaps)
     return {
         "question": answering.answer,
@@ -86,6 +95,9 @@ def _question_work(app: App) -> dict[str, Work]:
         "hand_off": call_helpers,
         "teach": teaching.teach,
         "gaps": teaching.report_gaps,
+        "quiz": post_quiz_step,
+        "file": partial(send_file, settings=app.settings),
+        "weekly": Weekly(app.pipeline, app.gaps, app.settings).post,
         "withdrawal": follow_message,
         "late_answer": LateAnswering(app.pipeline, app.settings).answer,
     }

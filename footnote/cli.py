@@ -10,6 +10,7 @@ from core.errors import FootnoteError
 from footnote.commands import (
     administration,
     backups,
+    cards,
     documents,
     evaluation,
     glossary,
@@ -19,7 +20,7 @@ from footnote.commands import (
     quiz,
 )
 
-_MODULES = (documents, questions, quiz, glossary, evaluation, administration, keys, backups, processes)
+_MODULES = (documents, questions, cards, quiz, glossary, evaluation, administration, keys, backups, processes)
 
 
 class _Commands(click.Group):

@@ -22,6 +22,7 @@ from footnote.adding import add_paths
 from footnote.asking import converse
 from footnote.background import start_workers
 from footnote.commands.common import load_settings
+from footnote.commands.quiz import answer_text, question_text
 from footnote.output import terminal_text
 from footnote.wiring import App
 from workers.silent import SilentReplier
@@ -30,6 +31,7 @@ SCRIPT = (
     ("An answer cites its page", "Who invented merge sort?"),
     ("A follow-up is read in context", "What is its running time?"),
     ("What the documents don't say is refused", "Who won the 2018 World Cup?"),
+    ("A summary cites each section", "Summarise the lecture notes"),
 )
 # The demo leaves the user's own database, queue and paid model alone.
 _IGNORED_VARIABLES = ("DATABASE_URL", "REDIS_URL", "QDRANT_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL")
@@ -68,6 +70,9 @@ def run(app: App, folder: Path) -> None:
         click.secho(f"\n{caption}", bold=True)
         click.echo(f"You: {question}")
         ask(question, "script")
+    click.secho("\nA quiz item comes with its source", bold=True)
+    [item] = app.quiz_maker.make(app.knowledge_base(DEFAULT_NAME), "lecture notes", 1, seed=0)
+    click.echo(f"{question_text(1, item)}\nAnswer: {answer_text(item)}")
     if sys.stdin.isatty():
         click.secho("\nYour turn", bold=True)
         converse(ask)

@@ -24,6 +24,7 @@ from core.store import (
     gaps,
     knowledge_bases,
     linking,
+    offers,
     publishing,
     replaced,
     retraction,
@@ -173,6 +174,7 @@ def teach(
         check_lesson(connection, kb, lesson, is_edit=is_edit)
     answer = teacher.teach(kb.id, lesson)
     with database.write() as connection:
+        offers.remove(connection, lesson.id)  # if it was a helper's
         verb = "taught" if answer.created_at == answer.updated_at else "edited"
         once = uuid5(answer.id, answer.updated_at.isoformat())
         audit(connection, actor, kb, f"{verb} {answer.source_document} in {kb.name}", once)

@@ -3,6 +3,7 @@
 import re
 from contextlib import ExitStack
 
+from bots.commands.slash import SLASHES
 from bots.slack.manifest import EVENTS, SCOPES
 from tests.controls import DiscordControls, SlackControls
 from tests.standins import discord, slack
@@ -170,6 +171,14 @@ class SlackChat(SlackControls, Chat):
         """Everything that the bot has written in the message's thread."""
         return "\n".join(map(self.text_of, self.service.replies(message)))
 
+    def study(self, name, text="", count=None, *, user=None, channel=None):
+        self.service.command(f"/{name}", f"{text} {count or ''}", user=user, channel=channel)
+
+    def files_sent(self, user):
+        """The name and the content of each file that only this user was given."""
+        sent = [file for m in self.service.bot_messages(self.service.dm(user)) for file in m.get("files", [])]
+        return [(file["name"], self.service._workspace.files[file["id"]][1]) for file in sent]
+
     def demote(self, user):
         self.service.update_user(user, is_admin=False)
 
@@ -258,6 +267,17 @@ class DiscordChat(DiscordControls, Chat):
         return "\n".join(
             [self.service.thread_of(message)["name"], *map(self.text_of, self.service.replies(message))]
         )
+
+    def study(self, name, text="", count=None, *, user=None, channel=None):
+        options = {SLASHES[name].option: text, "count": count}
+        self.service.command(
+            name, {key: value for key, value in options.items() if value}, user=user, channel=channel
+        )
+
+    def files_sent(self, user):
+        """The name and the content of each file that only this user was given."""
+        uploads = self.service._world.attachments._uploads
+        return [uploads[each][:2] for m in self.service.ephemerals(user) for each in m["attachments"]]
 
     def demote(self, user):
         self.service.set_roles(user, [])

@@ -23,6 +23,7 @@ ACTOR = "run_job"
 # Each kind of job → its queue. Queues don't share threads, so an upload can't hold up a question.
 QUEUES = {
     **dict.fromkeys(["question", "say", "teach", "gaps", "hand_off", "late_answer", "withdrawal"], "answer"),
+    **dict.fromkeys(["quiz", "file", "weekly"], "answer"),
     "upload": "fetch",
     "indexing": "ingest",
     "task": "ingest",

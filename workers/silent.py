@@ -3,7 +3,8 @@
 from datetime import datetime
 
 from core.errors import UndeliverableError, UnreadableFileError
-from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply
+from core.jobs import Appointee, Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply
+from core.study import ThreadPost
 
 
 class SilentReplier:
@@ -33,6 +34,15 @@ class SilentReplier:
 
     def unsay(self, place: Place, repeat: Repeat) -> None:
         pass
+
+    def read_thread(self, place: Place) -> list[ThreadPost]:
+        return []
+
+    def is_admin(self, place: Place, appointed: list[Appointee]) -> bool:
+        return False
+
+    def send_file(self, job: Job, name: str, content: bytes, caption: str) -> str:
+        raise UndeliverableError("A file can be sent only in a chat.")
 
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         raise UnreadableFileError("A file that comes by HTTP has to be in the request itself.")

@@ -1,5 +1,6 @@
 """/kb answers: the taught answers."""
 
+from bots.commands import offers
 from bots.commands.context import (
     CANCEL,
     Caller,
@@ -36,19 +37,21 @@ def list_answers(desk: Desk, caller: Caller, page: str) -> Screen:
     kb = current_kb(desk, caller)
     with desk.database.read() as connection:
         answers = taught.list_in(connection, kb.id)
+    is_admin = may_change(desk, caller)
+    offered = len(offers.waiting(desk, caller)) if is_admin else 0
+    review = [Button(f"Review {counted(offered, 'offer')} from helpers", "offers", row=3)] if offered else []
     if not answers:
-        return said(
-            bold(kb.name), f" has no taught answers yet; an admin can add one with {caller.prefix} teach."
-        )
+        none = f" has no taught answers yet; an admin can add one with {caller.prefix} teach."
+        return Screen([line(bold(kb.name), none)], review)
     pager = Pager.at(number_from(page), len(answers))
     shown = [line(bold(kb.name), f": {counted(len(answers), 'taught answer')}, the newest first")]
     for answer in pager.of(answers):
         by = f"{_brief(answer.answer)} · {answer.author}, {answer.updated_at:%Y-%m-%d}"
         shown += [line(f"[{answer.number}] ", bold(_brief(answer.question))), note(by, attached=True)]
-    changeable = pager.of(answers) if may_change(desk, caller) else []
+    changeable = pager.of(answers) if is_admin else []
     buttons = [Button(f"Edit {answer.number}", f"edit:{answer.id}") for answer in changeable]
     buttons += [Button(f"Remove {answer.number}", f"drop:{answer.id}", row=1) for answer in changeable]
-    return Screen(shown + pager.footer(), buttons + pager.buttons("answers", row=2))
+    return Screen(shown + pager.footer(), buttons + pager.buttons("answers", row=2) + review)
 
 
 def edit(desk: Desk, caller: Caller, which: str) -> Form:

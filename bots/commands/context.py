@@ -14,7 +14,7 @@ from bots.replies.splitting import Fits
 from core import scope
 from core.errors import FootnoteError, UnavailableError
 from core.health.circuits import Circuits
-from core.jobs import Job, Place, Question, ReportGaps, Task
+from core.jobs import Appointee, Job, Place, Question, ReportGaps, Task
 from core.language.text import shorten
 from core.protocols import JobQueue
 from core.questions import checked_question
@@ -61,6 +61,12 @@ class Caller:
     @property
     def viewer(self) -> Viewer:
         return self.actor.viewer
+
+    def is_among(self, appointed: Sequence[Appointee]) -> bool:
+        return any(
+            who.platform_id == self.place.user_id if who.kind == "user" else self.is_in_group(who.platform_id)
+            for who in appointed
+        )
 
     @property
     def prefix(self) -> str:
@@ -136,10 +142,7 @@ def is_admin(desk: Desk, caller: Caller) -> bool:
         return True
     with desk.database.read() as connection:
         appointed = admins.appointed(connection, caller.place.workspace)
-    return any(
-        who.platform_id == caller.place.user_id if who.kind == "user" else caller.is_in_group(who.platform_id)
-        for who in appointed
-    )
+    return caller.is_among(appointed)
 
 
 def require_admin(desk: Desk, caller: Caller) -> None:

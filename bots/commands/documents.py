@@ -54,9 +54,9 @@ def add_source(desk: Desk, caller: Caller, address: str, audience: str = "") -> 
         parts = urlsplit(address if "://" in address else f"https://{address}")
     except ValueError:
         parts = urlsplit("")
-    if parts.scheme not in ("http", "https") or not parts.hostname or " " in address:
+    if parts.scheme not in ("http", "https", "webcal", "webcals") or not parts.hostname or " " in address:
         raise FootnoteError(
-            "Give the address of a web page or a sitemap, such as https://example.org/handbook."
+            "Give the address of a web page, a sitemap or a calendar, such as https://example.org/handbook."
         )
     return Task(kb_id=made(desk, caller, kb).id, action="add", argument=parts.geturl())
 

@@ -9,8 +9,9 @@ from uuid import UUID
 from core.errors import FootnoteError
 from core.lessons import AUTHOR_CHARS, URL_CHARS
 
-# What the answer is written for: nothing in particular, a gap, a stored question, or an answer to edit.
-Purpose = Literal["new", "gap", "ask", "edit"]
+# What the answer is written for: nothing in particular, a gap, a stored question, an answer to edit,
+# or a helper's offer.
+Purpose = Literal["new", "gap", "ask", "edit", "offer"]
 CREDIT_FIELDS = {"author": ("Author", AUTHOR_CHARS), "url": ("Link", URL_CHARS)}
 
 
@@ -47,12 +48,15 @@ class Form:
     answer: str = ""
     was_cut: bool = False
     credit: Mapping[str, str] = field(default_factory=dict)  # of an edit: its author and its link
+    is_offer: bool = False  # a helper's, which an admin has yet to accept
     corrects: int | None = None  # the number of the voted-down answer that it replaces
 
     @property
     def title(self) -> str:
         if self.ticket.purpose == "edit":
             return "Edit the answer"
+        if self.is_offer or self.ticket.purpose == "offer":
+            return "Offer as answer" if self.is_offer else "Accept the answer"
         return "Save as answer" if self.ticket.message_id else "Teach an answer"
 
     @property

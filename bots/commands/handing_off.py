@@ -32,6 +32,10 @@ def ask_a_human(desk: Desk, caller: Caller, argument: str) -> Screen | Errand:
         )
     if not appointed:
         return said(NO_HELPERS)
+    if there.place.as_in_channel:
+        raise FootnoteError(
+            "Helpers can't see into a direct message; use /ask with its private option in the server."
+        )
     hand_off = HandOff(
         interaction_id=exchange.id,
         helpers=tuple(appointed),

@@ -8,11 +8,16 @@ from bots.commands import (
     answers,
     appointing,
     bases,
+    calendar,
+    cards,
     documents,
     feedback,
     gaps,
     handing_off,
     links,
+    offers,
+    originals,
+    quizzes,
     reports,
     sections,
     teaching,
@@ -59,7 +64,7 @@ def _help(_desk: Desk, caller: Caller) -> Screen:
     entries = [
         item(Span(f"{caller.prefix} {c.usage}", code=True), f": {c.summary}") for c in COMMANDS.values()
     ]
-    asking = "To ask, mention me or use /ask; /define looks a term up. Changes need an admin."
+    asking = "To ask, mention me or use /ask. See also /summary, /quiz, /cards, /due, /search and /define."
     return Screen([line("Commands:"), *entries, *([] if caller.is_operator else [note(asking)])])
 
 
@@ -76,7 +81,7 @@ _ALL = (
     Command("upload", "Add files to this channel's knowledge base", documents.ask_for_files, (_AUDIENCE,)),
     Command(
         "add",
-        "Add a web page or a sitemap",
+        "Add a web page, a sitemap or a calendar",
         documents.add_source,
         (Parameter("address", "Its address"), _AUDIENCE),
     ),
@@ -154,6 +159,18 @@ _ALL = (
         bases.language,
         _choice("setting", "Auto follows the documents", "auto", "english", "multi"),
     ),
+    Command(
+        "timezone",
+        "Show or set the time zone of the dates",
+        calendar.time_zone,
+        (Parameter("zone", "Such as Berlin or America/New_York", False),),
+    ),
+    Command(
+        "weekly",
+        "Post what is coming up, or send you a digest",
+        calendar.switch_weekly,
+        (*_choice("what", "Which of them", "post", "digest"), *_choice("setting", "On or off", "on", "off")),
+    ),
     Command("admins", "Show, appoint or dismiss admins", appointing.manage_admins, _APPOINTING),
     Command("log", "Show who changed what", appointing.show_log),
     Command("stats", "Count documents and questions", reports.show_stats),
@@ -170,12 +187,17 @@ _UNDER_REPLIES: dict[str, Press] = {
     "sources": sections.show_sources,
     "human": handing_off.ask_a_human,
     "release": partial(feedback.release, released=True),
+    "pick": quizzes.pick,
+    "finish": quizzes.finish,
+    "open": sections.open_section,
+    "page": originals.send_page,
+    "file": originals.send_original,
     "closed": gaps.review_closed,
     "replace": versions.replace_resembled,
     "both": versions.keep_both,
     "undo": versions.restore,
 }
-_OPENING_FORMS: dict[str, Press] = {"teach": gaps.teach, "edit": answers.edit}
+_OPENING_FORMS: dict[str, Press] = {"teach": gaps.teach, "edit": answers.edit, "accept": offers.review}
 _PRESSES: dict[str, Press] = {
     **_UNDER_REPLIES,
     **_OPENING_FORMS,
@@ -187,6 +209,13 @@ _PRESSES: dict[str, Press] = {
     "links": links.list_links,
     "unlink": links.undo,
     "dismiss": gaps.dismiss,
+    "leaf": sections.open_section,
+    "card": cards.next_card,
+    "flip": cards.flip,
+    "grade": cards.grade,
+    "discard": cards.discard,
+    "offers": offers.list_offers,
+    "decline": offers.decline,
     "reopen": gaps.reopen,
     "withhold": partial(feedback.release, released=False),
     "versions": versions.list_versions,

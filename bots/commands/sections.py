@@ -7,12 +7,14 @@ from uuid import UUID
 
 from bots.commands.context import STALE_BUTTON, Caller, Desk, Screen, said
 from bots.commands.feedback import exchange_for
+from bots.commands.originals import file_buttons, live_chunk
 from bots.replies.buttons import NEXT, ROW_LENGTH, Button
 from bots.replies.paragraphs import Paragraph, note
 from bots.replies.sections import GONE, paged, section_text
 from bots.replies.sources import heading
 from bots.replies.splitting import Fits
 from core.errors import FootnoteError
+from core.passages import Chunk, Hit
 from core.schemas import Citation
 from core.store import browsing, exchanges
 from core.store.sections import Stretch, stretch_of
@@ -28,6 +30,7 @@ class Source:
     number: int
     citation: Citation
     stretch: Stretch | None  # None: its chunk is gone
+    chunk: Chunk | None = None
 
     @property
     def title(self) -> Paragraph:
@@ -40,7 +43,7 @@ def show_sources(desk: Desk, caller: Caller, typed_id: str) -> Screen:
     if not sources:
         return said("That reply has no sources.")
     if together := _together(sources, caller.fits):
-        return Screen(together)
+        return Screen(together, _file_buttons(sources, ROW_LENGTH))
     return _page(action, sources[0], len(sources), None, caller.fits)
 
 
@@ -53,6 +56,22 @@ def turn_page(desk: Desk, caller: Caller, argument: str) -> Screen:
         raise FootnoteError(STALE_BUTTON)
     page = int(address[4]) if address[4] else None
     return _page(action, sources[number - 1], len(sources), page, caller.fits)
+
+
+def open_section(desk: Desk, caller: Caller, argument: str) -> Screen:
+    """For a passage that no stored answer cites. Whoever can ask about it may read it."""
+    if not (address := _ADDRESS.fullmatch(argument)):
+        raise FootnoteError(STALE_BUTTON)
+    chunk = live_chunk(desk, caller, address[1])
+    with desk.database.read() as connection:
+        if not (stretch := stretch_of(connection, chunk, int(address[3] or 0))):
+            raise FootnoteError(STALE_BUTTON)
+    source = Source(1, Hit(chunk, 0).citation(), stretch, chunk)
+    return _page(f"leaf:{chunk.id}", source, 1, int(address[4]) if address[4] else None, caller.fits)
+
+
+def _file_buttons(sources: Sequence[Source], rows: int) -> list[Button]:
+    return file_buttons([(source.chunk, source.citation.excerpt) for source in sources if source.chunk], rows)
 
 
 def _sources(
@@ -70,7 +89,7 @@ def _sources(
                 stretch = stretch_of(connection, chunk, turned_to[1] if number == turned_to[0] else 0)
                 if stretch is None and turned_to[1]:
                     raise FootnoteError(STALE_BUTTON)
-            sources.append(Source(number, citation, stretch))
+            sources.append(Source(number, citation, stretch, chunk))
     return f"section:{exchange.id}", sources
 
 
@@ -114,7 +133,7 @@ def _page(action: str, source: Source, count: int, wanted: int | None, fits: Fit
     is_long = stretch.has_earlier or stretch.has_later
     footer = [note(_LONG if is_long else f"Part {index + 1} of {len(pages)}")] if turns else []
     turning = [Button(label, f"{action}:{source.number}:{to[0]}:{to[1]}") for label, to in turns.items()]
-    return Screen(_under(source.title, pages[index]) + footer, turning + buttons)
+    return Screen(_under(source.title, pages[index]) + footer, turning + _file_buttons([source], 1) + buttons)
 
 
 def _under(title: Paragraph, text: Sequence[Paragraph]) -> list[Paragraph]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from bots.commands.context import Caller, Desk, current_kb, kb_to_change
+from bots.commands import offers
+from bots.commands.context import Caller, Desk, Screen, current_kb, is_admin, kb_to_change
 from bots.commands.destinations import kb_for_additions, made
 from bots.commands.forms import Form, Ticket, mark_of
 from core.errors import FootnoteError
@@ -14,6 +15,7 @@ from core.language.text import one_line, shorten
 from core.lessons import ANSWER_CHARS, Lesson, checked_lesson, credit_as_typed
 from core.store import exchanges, gaps, taught
 from core.store.exchanges import Exchange
+from core.store.offers import is_private
 from core.store.privacy import Viewer
 from kb.feedback.objections import check_teachable
 
@@ -25,6 +27,7 @@ class Picked:
     id: str
     at: datetime
     is_ours: bool
+    is_callers: bool
     thread_id: str | None
     text: Callable[[], str]  # as Markdown
     author: Callable[[], str]
@@ -38,7 +41,9 @@ def open_new(desk: Desk, caller: Caller, question: str = "") -> Form:
 
 
 def open_for_message(desk: Desk, caller: Caller, picked: Picked) -> Form:
-    kb_for_additions(desk, caller)
+    is_offer = picked.is_callers and _only_helps(desk, caller)
+    if not is_offer:
+        kb_for_additions(desk, caller)
     kb, place = current_kb(desk, caller), caller.place
     if picked.is_ours:
         raise FootnoteError("That message is my own; pick a person's reply.")
@@ -60,26 +65,39 @@ def open_for_message(desk: Desk, caller: Caller, picked: Picked) -> Form:
         shorten(one_line(question), desk.settings.limits.question_chars),
         shorten(text, ANSWER_CHARS),
         was_cut=len(text) > ANSWER_CHARS,
+        is_offer=is_offer,
     )
 
 
-def submit(desk: Desk, caller: Caller, form: Form, link_to: Callable[[str], str | None]) -> Teach:
+def submit(desk: Desk, caller: Caller, form: Form, link_to: Callable[[str], str | None]) -> Teach | Screen:
     """Rights and the channel's knowledge base may have changed while the dialog was open."""
     ticket = form.ticket
+    is_offer = ticket.purpose == "ask" and _only_helps(desk, caller)
+    accepted = offers.offered(desk, caller, ticket.subject) if ticket.purpose == "offer" else None
+    with desk.database.read() as connection:
+        is_private_offer = accepted and is_private(connection, accepted.id)
     # An answer to edit is in a knowledge base already, and so is a gap that others have asked too.
-    is_addition = ticket.purpose in ("new", "ask") or _is_private_gap(desk, caller, ticket)
-    destination = kb_for_additions(desk, caller) if is_addition else kb_to_change(desk, caller)
+    is_addition = (
+        ticket.purpose in ("new", "ask") or is_private_offer or _is_private_gap(desk, caller, ticket)
+    )
+    destination = (
+        None if is_offer else kb_for_additions(desk, caller) if is_addition else kb_to_change(desk, caller)
+    )
     kb = current_kb(desk, caller)
     if mark_of(kb.id) != ticket.kb:
         raise FootnoteError("This channel now uses another knowledge base, so nothing was saved.")
     details: dict[str, object] = {**_subject(desk, caller, kb.id, ticket), **credit_as_typed(**form.credit)}
-    if ticket.purpose != "edit":
-        details["author"] = ticket.author or caller.display_name()
+    if accepted:
+        details |= accepted.model_dump(include={"id", "author", "url", "interaction_id"})
+    elif ticket.purpose != "edit":
+        details["author"] = (not is_offer and ticket.author) or caller.display_name()
         details["url"] = link_to(ticket.message_id) if ticket.message_id else None
     typed = Lesson.model_validate({"question": form.question, "answer": form.answer} | details)
     lesson = checked_lesson(typed, desk.settings.limits)
     with desk.database.read() as connection:
         check_teachable(connection, kb.id, lesson)
+    if is_offer:
+        return offers.offer(desk, caller, lesson)
     return Teach(kb_id=made(desk, caller, destination).id, lesson=lesson, is_edit=ticket.purpose == "edit")
 
 
@@ -90,6 +108,10 @@ def _is_private_gap(desk: Desk, caller: Caller, ticket: Ticket) -> bool:
     kb = kb_to_change(desk, caller)
     with desk.database.read() as connection:
         return not gaps.get(connection, kb.id, ticket.subject, Viewer(caller.place.workspace))
+
+
+def _only_helps(desk: Desk, caller: Caller) -> bool:
+    return not is_admin(desk, caller) and offers.is_helper(desk, caller)
 
 
 def _replied_to(wanting: list[Exchange], at: datetime) -> Exchange | None:
@@ -110,7 +132,7 @@ def _subject(desk: Desk, caller: Caller, kb_id: UUID, ticket: Ticket) -> dict[st
             if not (subject and taught.get(connection, kb_id, subject)):
                 raise FootnoteError("That answer has been removed meanwhile; /kb teach makes a new one.")
             return {"id": subject}
-        if subject is None:
+        if subject is None or ticket.purpose == "offer":
             return {}
         if ticket.purpose == "gap":
             return {"gap_id": subject} if gaps.get(connection, kb_id, subject, caller.viewer) else {}

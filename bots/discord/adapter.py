@@ -74,7 +74,7 @@ class _Client(discord.AutoShardedClient):
         self.on_raw_bulk_message_delete = self._messages.on_bulk_delete
         self.on_thread_update = self._messages.on_thread_update
         self.on_raw_thread_delete = self._messages.on_thread_delete
-        self.on_interaction = Interactions(desk, queue).on_interaction
+        self.on_interaction = Interactions(desk, queue, self._messages).on_interaction
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
         """Called for each server after a fresh connection, and after an outage of that server."""

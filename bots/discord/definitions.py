@@ -6,6 +6,7 @@ from typing import Any
 import discord
 
 from bots.commands.registry import COMMANDS, Parameter
+from bots.commands.slash import SLASHES, Slash
 
 log = logging.getLogger(__name__)
 
@@ -16,7 +17,7 @@ ADD_FILES = "Add to knowledge base"
 SAVE_ANSWER = "Save as answer"
 UPLOAD_FILES = 5
 
-SUBCOMMAND, TEXT, SWITCH, PERSON_OR_ROLE, FILE = 1, 3, 5, 9, 11
+SUBCOMMAND, TEXT, NUMBER, SWITCH, PERSON_OR_ROLE, FILE = 1, 3, 4, 5, 9, 11
 _SLASH, _ON_MESSAGE = 1, 3
 _IN_SERVERS = [0]
 _COMPARED = (
@@ -36,6 +37,7 @@ def definitions() -> list[Json]:
     ask = [
         _option(TEXT, "question", "What you want to know", required=True),
         _option(SWITCH, "private", "Show the answer to you alone"),
+        _option(FILE, "file", "A screenshot or a file that the question is about"),
     ]
     define = [_option(TEXT, "term", "A term or an acronym", required=True, autocomplete=True)]
     kb = [
@@ -52,6 +54,7 @@ def definitions() -> list[Json]:
         _option(_SLASH, "ask", "Ask the documents a question", options=ask),
         _option(_SLASH, "define", "Look a term up in the glossary", options=define),
         _option(_SLASH, "kb", "Manage the knowledge base", options=kb),
+        *(_option(_SLASH, s.name, s.summary, options=_of_slash(s)) for s in SLASHES.values()),
         {"type": _ON_MESSAGE, "name": ASK_ABOUT},
         {"type": _ON_MESSAGE, "name": ADD_FILES},
         {"type": _ON_MESSAGE, "name": SAVE_ANSWER},
@@ -93,6 +96,15 @@ def _of(parameter: Parameter) -> Json:
         autocomplete=bool(parameter.suggest),
         choices=[{"name": choice, "value": choice} for choice in parameter.choices],
     )
+
+
+def _of_slash(slash: Slash) -> list[Json]:
+    options = [_option(TEXT, slash.option, slash.description, required=slash.required)]
+    if slash.takes_count:
+        options.append(_option(NUMBER, "count", "How many"))
+    elif slash.is_public:
+        options.append(_option(SWITCH, "private", "Show it to you alone"))
+    return options
 
 
 def _files() -> list[Json]:

@@ -102,6 +102,7 @@ def picked(interaction: discord.Interaction, data: Json) -> Picked:
         id=message["id"],
         at=discord.utils.snowflake_time(int(message["id"])),
         is_ours=message["author"]["id"] == str(client.user.id),
+        is_callers=message["author"]["id"] == str(interaction.user.id),
         thread_id=thread_id,
         text=lambda: _with_names(interaction, message),
         author=lambda: blocking(client, _display_name(interaction, message["author"])),

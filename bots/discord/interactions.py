@@ -9,20 +9,23 @@ import discord
 
 from bots import phrases
 from bots.commands import defining, registry, teaching
-from bots.commands.context import Caller, Desk, Errand, Screen, check_askable
+from bots.commands.context import Caller, Desk, Errand, Pressed, Screen, check_askable
 from bots.commands.destinations import EVERYONE
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
 from bots.commands.forms import Form
-from bots.discord import definitions, dialogs
+from bots.commands.slash import SLASHES
+from bots.discord import definitions, dialogs, direct
 from bots.discord.api import ORIGINAL, blocking, message_link
+from bots.discord.messages import Messages
 from bots.discord.places import attachments_of, caller_for
 from bots.discord.responding import Response
-from bots.listening import typed_request
+from bots.listening import typed_request, with_files
 from core.errors import FootnoteError
 from core.jobs import Job, Question, ReportGaps, Request, Say, Task
-from core.language.text import clean
+from core.language.text import clean, one_line
 from core.protocols import JobQueue
+from kb.study.requests import MOST_ITEMS
 
 Json = dict[str, Any]
 
@@ -32,7 +35,8 @@ CHOICE_CHARS = 100
 
 
 class Interactions:
-    def __init__(self, desk: Desk, queue: JobQueue) -> None:
+    def __init__(self, desk: Desk, queue: JobQueue, messages: Messages) -> None:
+        self._messages = messages
         self._desk = desk
         self._queue = queue
 
@@ -73,7 +77,16 @@ class Interactions:
         subcommand, options = _options(data)
         match data["name"]:
             case "ask":
-                return self._submit(response, typed_request(clean(options["question"])))
+                files = attachments_of(data.get("resolved", {}).get("attachments", {}).values())
+                return self._submit(response, with_files(clean(options["question"]), None, files))
+            case name if slash := SLASHES.get(name):
+                typed = one_line(clean(options.get(slash.option, "")))
+                asked = slash.run(self._desk, caller, typed, options.get("count"))
+                return (
+                    self._submit(response, asked)
+                    if isinstance(asked, Question)
+                    else self._carried_out(response, asked)
+                )
             case "define":
                 return defining.define(self._desk, caller, options["term"])
             case definitions.SAVE_ANSWER:
@@ -94,7 +107,12 @@ class Interactions:
     def _press(self, response: Response, caller: Caller, data: Json) -> Screen | Form | None:
         if data["custom_id"].startswith(dialogs.AGAIN):
             return dialogs.reopened(response.interaction, data)
-        result = registry.press(self._desk, caller, data["custom_id"])
+        if data["custom_id"].startswith(direct.ACTION):
+            interaction, argument = response.interaction, data["custom_id"].removeprefix(direct.ACTION)
+            return blocking(interaction.client, self._messages.choose_server(interaction, argument))
+        return self._carried_out(response, registry.press(self._desk, caller, data["custom_id"]))
+
+    def _carried_out(self, response: Response, result: Pressed) -> Screen | Form | None:
         if not isinstance(result, Errand):
             return result
         result.start(self._queue, lambda screen: blocking(response.interaction.client, response.show(screen)))
@@ -110,7 +128,8 @@ class Interactions:
         form = dialogs.submitted(data)
         link_to = partial(message_link, interaction.guild_id, interaction.channel_id)
         try:
-            return self._submit(response, teaching.submit(self._desk, caller, form, link_to))
+            result = teaching.submit(self._desk, caller, form, link_to)
+            return result if isinstance(result, Screen) else self._submit(response, result)
         except Exception as error:
             blocking(interaction.client, response.show(*dialogs.turned_down(form, error)))
             return None
@@ -126,11 +145,18 @@ class Interactions:
 
     def _caller(self, interaction: discord.Interaction, route: str = "private") -> Caller:
         assert interaction.channel
+        servers = self._messages.servers
+        chosen = (
+            None
+            if interaction.guild_id
+            else blocking(interaction.client, servers.chosen(interaction.user.id))
+        )
         return caller_for(
             self._desk.settings.discord,
             interaction.guild_id,
             interaction.channel,
             interaction.user,
+            as_in=chosen,
             may_manage=interaction.permissions.manage_guild or interaction.permissions.administrator,
             message_id=str(interaction.id),
             token=interaction.token,
@@ -157,6 +183,9 @@ class Interactions:
 def _is_public(interaction: discord.Interaction, data: Json) -> bool:
     """A deferral fixes who sees the reply, so this has to be known from the request alone."""
     subcommand, options = _options(data)
+    if slash := SLASHES.get(data.get("name", "")):
+        is_countable = 1 <= options.get("count", 1) <= MOST_ITEMS
+        return slash.is_public and is_countable and not options.get("private")
     if data.get("name") != "ask":
         return data.get("name") == definitions.ADD_FILES or subcommand == "upload"
     request = typed_request(clean(options["question"]))

@@ -9,13 +9,15 @@ from weakref import WeakValueDictionary
 
 import discord
 
-from bots.commands.context import Desk
+from bots.commands.context import Desk, Screen, number_from, said
+from bots.discord import direct
 from bots.discord.api import blocking, explained
 from bots.discord.places import attachments_of, caller_for
 from bots.listening import Earlier, Heard, understand, withdrawal
 from bots.phrases import without_address_mark
+from bots.replies.paragraphs import bold
 from core import clock
-from core.errors import UnavailableError
+from core.errors import FootnoteError, UnavailableError
 from core.jobs import Job, Place, Question, Request, Say
 from core.language.text import clean
 from core.protocols import JobQueue
@@ -37,6 +39,7 @@ class Messages:
         self._client = client
         self._desk = desk
         self._queue = queue
+        self.servers = direct.Servers(client, desk)
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def on_message(self, message: discord.Message) -> None:
@@ -48,14 +51,41 @@ class Messages:
             while True:
                 try:
                     with explained():
-                        heard = await self._heard(message)
-                    return await asyncio.to_thread(self._submit, message, heard)
+                        chosen, choice = (None, None) if message.guild else await self._server_for(message)
+                        heard = await self._heard(message, chosen)
+                    return await asyncio.to_thread(self._submit, message, heard, choice)
                 except UnavailableError as error:
                     if clock.now() - message.created_at > GIVE_UP_AFTER:
                         log.error("Message %d is given up: %s", message.id, error)
                         return None
                     log.warning("Message %d is not recorded yet: %s", message.id, error)
                     await asyncio.sleep(RETRY_SECONDS)
+
+    async def choose_server(self, interaction: discord.Interaction, argument: str) -> Screen:
+        """The argument is a channel's id, and that of the message which is waiting for this, if any."""
+        channel_id, _, message_id = argument.partition(":")
+        channel = await self.servers.allowed(interaction.user.id, number_from(channel_id, 20))
+        if channel is None or interaction.guild_id:
+            raise FootnoteError("You can no longer ask there; say “server” to see where you can.")
+        await asyncio.to_thread(self.servers.choose, interaction.user.id, channel)
+        if message_id and isinstance(interaction.channel, discord.abc.Messageable):
+            with suppress(discord.NotFound):
+                await self.on_message(await interaction.channel.fetch_message(number_from(message_id, 20)))
+        return said("Here I now answer as in ", bold(direct.name_of(channel)), ".")
+
+    async def _server_for(self, message: discord.Message) -> tuple[direct.Channel | None, Say | None]:
+        """The channel that a direct message is taken to be in, or else the question which one."""
+        user_id, is_switching = (
+            message.author.id,
+            message.content.strip(" .!?").casefold() in direct.SWITCH_WORDS,
+        )
+        if not is_switching and (chosen := await self.servers.chosen(user_id)):
+            return chosen, None
+        options = await self.servers.options(user_id)
+        if len(options) == 1 and not is_switching:
+            await asyncio.to_thread(self.servers.choose, user_id, options[0])
+            return options[0], None
+        return None, direct.question_about(options, None if is_switching else message.id) if options else None
 
     async def on_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message = event.message
@@ -112,9 +142,11 @@ class Messages:
                     return
                 await asyncio.sleep(RETRY_SECONDS)
 
-    def _submit(self, message: discord.Message, heard: Heard) -> None:
+    def _submit(self, message: discord.Message, heard: Heard, choice: Say | None) -> None:
         request: Request | None
-        if heard.addressed and not message.content and self._mentions_role(message):
+        if choice:
+            request = choice
+        elif heard.addressed and not message.content and self._mentions_role(message):
             request = Say(text=CANT_READ_ROLE_MENTIONS)
         else:
             request = understand(self._desk, heard)
@@ -130,7 +162,7 @@ class Messages:
             job, (lambda: blocking(self._client, show_typing())) if is_asked else None, wait=False
         )
 
-    async def _heard(self, message: discord.Message) -> Heard:
+    async def _heard(self, message: discord.Message, chosen: direct.Channel | None) -> Heard:
         channel, author = message.channel, message.author
         if message.guild and isinstance(channel, discord.PartialMessageable):
             channel = await self._client.fetch_channel(channel.id)  # type: ignore[assignment]
@@ -144,6 +176,7 @@ class Messages:
             channel,
             author,
             may_manage=isinstance(author, discord.Member) and author.guild_permissions.manage_guild,
+            as_in=chosen,
             message_id=str(message.id),
             route="thread" if message.guild else "direct",
         )

@@ -22,9 +22,13 @@ def caller_for(
     user: discord.User | discord.Member,
     *,
     may_manage: bool,
+    as_in: discord.abc.GuildChannel | None = None,
     **fields: str | None,
 ) -> Caller:
-    """`fields` are those of a Place that depend on how the request came."""
+    """`fields` are those of a Place that depend on how the request came.
+
+    A direct message is taken `as_in` the channel that its sender has chosen.
+    """
     in_thread = isinstance(channel, discord.Thread)
     guild = user.guild if isinstance(user, discord.Member) else getattr(channel, "guild", None)
     channel_id = channel.parent_id if isinstance(channel, discord.Thread) else channel.id
@@ -41,13 +45,16 @@ def caller_for(
             "private_channel": bool(guild_id) and _is_private(governing or channel),
             "private_thread": isinstance(channel, discord.Thread) and channel.is_private(),
             **fields,
+            **(_standing_in(settings, as_in) if as_in else {}),
         }
     )
     roles = {str(role.id) for role in user.roles} if isinstance(user, discord.Member) else set()
 
     def as_if_in(server_id: str, channel_id: str) -> Caller:
         there = {"workspace_id": server_id, "channel_id": channel_id, "home": server_id in settings.guild_ids}
-        return Caller(place.model_copy(update=there | {"direct": False}), lambda: False)
+        return Caller(
+            place.model_copy(update=there | {"direct": False, "as_in_channel": None}), lambda: False
+        )
 
     def may_read(other_id: str) -> bool:
         other = guild and guild.get_channel(int(other_id))
@@ -62,6 +69,15 @@ def caller_for(
         fits=content.fits,
         may_read=may_read,
     )
+
+
+def _standing_in(settings: DiscordSettings, channel: discord.abc.GuildChannel) -> dict[str, object]:
+    server_id = str(channel.guild.id)
+    return {
+        "workspace_id": server_id,
+        "home": server_id in settings.guild_ids,
+        "as_in_channel": str(channel.id),
+    }
 
 
 def keeps_some_out(overwrites: Iterable[Mapping[str, Any]], *, is_open_to_all: bool = True) -> bool:

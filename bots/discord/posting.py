@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
+from io import BytesIO
 from typing import Any, cast
 
 import discord
@@ -13,11 +14,11 @@ from bots.discord.responding import messages_of
 from bots.replies.buttons import Button
 from bots.replies.hand_offs import call_for_help
 from bots.replies.layout import buttons_under, echo, lay_out
-from bots.replies.paragraphs import Paragraph, note
+from bots.replies.paragraphs import Paragraph, line, note
 from bots.replies.repeats import UNNAMED_THREAD
 from core import clock
 from core.errors import UnavailableError
-from core.jobs import HandOff, HelpRequest, HelpThread, Job, Notice, Question, Reply
+from core.jobs import HandOff, HelpRequest, HelpThread, Job, Notice, Question, QuizStep, Reply
 from core.language.text import one_line, shorten
 
 THREAD_NAME_CHARS = 90
@@ -96,12 +97,20 @@ class Posting:
         url = message_link(self._place.workspace_id, thread_id or channel_id, message_id)
         return HelpThread(channel_id=channel_id, thread_id=thread_id or str(message_id), url=url)
 
+    async def send_file(self, name: str, content: bytes, caption: str) -> None:
+        """In the place of the private response, so that a repeat leaves one."""
+        await self._respond([line(caption)], attachments=[discord.File(BytesIO(content), name)])
+
     async def deliver(self, reply: Reply | Notice) -> None:
         place, paragraphs = self._place, lay_out(reply)
         self._buttons = buttons_under(reply)
         is_error = isinstance(reply, Reply) and bool(reply.response.error)
         try:
-            if place.status_id == ORIGINAL:
+            if place.route == "aside":
+                await self._send(
+                    (await self._client.create_dm(discord.Object(int(place.user_id)))).id, paragraphs
+                )
+            elif place.status_id == ORIGINAL:
                 lacks_thread = place.route == "command" and not place.thread_id and not is_error
                 why = [note(_NO_THREAD)] * (lacks_thread and isinstance(self._job.request, Question))
                 await self._respond(echo(self._job) + paragraphs + why)
@@ -146,6 +155,10 @@ class Posting:
                 await self._send(self._here, echo(self._job) + paragraphs)
                 return
             # Only for a thread of our own: what is said in someone else's may not be meant for the channel.
+            is_quiz = isinstance(self._job.request, QuizStep) and refusal.code == UNKNOWN_CHANNEL
+            if is_quiz:  # Its opening has said why there is no thread.
+                await self._send(int(place.channel_id), paragraphs)
+                return
             if self._wants_thread or (place.token and place.route == "thread"):
                 await self._send(int(place.channel_id), [*paragraphs, note(_NO_THREAD)])
                 return
@@ -207,7 +220,7 @@ class Posting:
             _unless_passing(error)
             return {}
 
-    async def _respond(self, paragraphs: Sequence[Paragraph]) -> discord.WebhookMessage:
+    async def _respond(self, paragraphs: Sequence[Paragraph], **more: Any) -> discord.WebhookMessage:
         """Replace the deferral of a command, which fixed whether the reply is private."""
         assert self._client.application_id
         assert self._place.token
@@ -216,7 +229,9 @@ class Posting:
         webhook.type = discord.WebhookType.application
         first, *rest = self._messages(paragraphs)
         try:
-            message = await webhook.edit_message(cast(int, ORIGINAL), **first, allowed_mentions=SILENT)
+            message = await webhook.edit_message(
+                cast(int, ORIGINAL), **first, **more, allowed_mentions=SILENT
+            )
         except discord.NotFound as error:
             if error.code == UNKNOWN_WEBHOOK and clock.now() - self._job.asked_at < DEFERRAL_DEADLINE:
                 raise UnavailableError("The command has not been deferred yet.") from error

@@ -9,19 +9,32 @@ from typing import Any, TypeVar, cast
 
 import discord
 
-from bots.discord import repeats
+from bots.discord import look_ups, repeats
 from bots.discord.api import BAD_TOKEN, configure, explained, rest_client
 from bots.discord.places import keeps_some_out
 from bots.discord.posting import Posting
 from bots.downloads import fetch, origin
 from bots.replies.layout import lay_out
-from core.errors import UnavailableError, UndeliverableError, UnreadableFileError
-from core.jobs import Attachment, HelpRequest, HelpThread, Job, Notice, Place, Question, Repeat, Reply
+from core.errors import GuidanceError, UnavailableError, UndeliverableError, UnreadableFileError
+from core.jobs import (
+    Appointee,
+    Attachment,
+    HelpRequest,
+    HelpThread,
+    Job,
+    Notice,
+    Place,
+    Question,
+    Repeat,
+    Reply,
+)
 from core.settings import DiscordSettings
+from core.study import ThreadPost
 
 T = TypeVar("T")
 
 DELIVERY_SECONDS = 60
+MOST_FILE_BYTES = 10 * 2**20
 FILE_HOSTS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
 
 
@@ -72,6 +85,21 @@ class DiscordReplier:
 
     def unsay(self, place: Place, repeat: Repeat) -> None:
         self._call(lambda client: repeats.unsay(client, repeat))
+
+    def read_thread(self, place: Place) -> list[ThreadPost]:
+        try:
+            return self._call(lambda client: look_ups.thread_posts(client, place))
+        except UndeliverableError as error:
+            raise GuidanceError("I can't read this thread; that needs Read Message History.") from error
+
+    def is_admin(self, place: Place, appointed: list[Appointee]) -> bool:
+        return self._call(lambda client: look_ups.is_admin_of(client, place, appointed))
+
+    def send_file(self, job: Job, name: str, content: bytes, caption: str) -> str:
+        if len(content) > MOST_FILE_BYTES:
+            raise UndeliverableError("Discord takes no file over 10 MB from a bot; ask an admin for it.")
+        self._run(job, None, lambda posting: posting.send_file(name, content, caption))
+        return ""
 
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         got = fetch(attachment, self._file_hosts, {})

@@ -6,6 +6,7 @@ from bots.replies.markdown import paragraphs
 from bots.replies.paragraphs import Paragraph, Span, bold, line, note, with_links
 from bots.replies.repeats import LATE_ANSWER
 from bots.replies.sources import cited, places_to_look
+from bots.replies.study import study_buttons, study_paragraphs
 from bots.replies.uploads import upload_buttons, upload_status
 from core.jobs import Hint, Job, Notice, Question, Reply
 from core.language.text import one_line, shorten
@@ -18,6 +19,7 @@ HINTS: dict[Hint, str] = {
     "afresh": "The earlier conversation had ended, so I took this as a new question.",
     "language": "This knowledge base is searched in English; an admin can run /kb language multi.",
     "budget": "Today's budget for written answers is used up, so this is quoted from the sources.",
+    "partial": "The attached text is long, so I read only the part closest to your question.",
 }
 DEGRADED = "A service that I use is down, so this answer may be rougher than usual."
 
@@ -28,6 +30,7 @@ def lay_out(reply: Reply | Notice) -> list[Paragraph]:
             return gap_report(reply.report)
         lines = [line(*with_links(Span(text)), attached=True) for text in reply.lines]
         news = [closed_news(reply.closed)] if reply.closed else []
+        lines += study_paragraphs(reply.study) if reply.study else []
         return lines + upload_status(reply.files, reply.audience, reply.disagreements) + news
     response = reply.response
     if response.error:
@@ -45,6 +48,8 @@ def buttons_under(reply: Reply | Notice) -> list[Button]:
     """For the last message of a reply that takes several."""
     if isinstance(reply, Reply):
         return under_answer(reply.response, is_private=reply.is_private)
+    if reply.study:
+        return study_buttons(reply.study)
     if reply.report:
         return gap_buttons(reply.report)
     buttons = [closed_button(reply.closed)] if reply.closed else []

@@ -8,7 +8,7 @@ from slack_bolt import Ack, App
 
 from bots import phrases
 from bots.commands import teaching
-from bots.commands.context import Caller, current_kb
+from bots.commands.context import Caller, Screen, current_kb
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
 from bots.commands.forms import CREDIT_FIELDS, Form, Ticket
@@ -61,6 +61,7 @@ class Dialogs:
             id=message["ts"],
             at=time_of(message["ts"]),
             is_ours=user_id == self._directory.bot_user_id,
+            is_callers=user_id == body["user"]["id"],
             thread_id=thread_id,
             text=lambda: as_markdown(
                 message.get("text", ""), self._directory.name_of, self._directory.public_name
@@ -121,7 +122,11 @@ class Dialogs:
                 credit = {name: modals.entered(view, name) or "" for name in shown}
                 form = Form(Ticket.unpacked(opened.ticket), question, answer, credit=credit)
                 link_to = partial(permalink, self._office.client, opened.channel_id)
-                self._office.submit(caller, teaching.submit(self._desk, caller, form, link_to))
+                if isinstance(result := teaching.submit(self._desk, caller, form, link_to), Screen):
+                    told = modals.saying("Offer as answer", plain_text(result.paragraphs))
+                    ack(response_action="update", view=told)
+                    return
+                self._office.submit(caller, result)
                 ack()
 
     def _private_caller(self, body: Body, view: Body) -> Caller:

@@ -1,11 +1,12 @@
-"""Downloading a file that someone shared in Slack."""
+"""Downloading a file that someone shared in Slack, and sending one."""
 
 from slack_sdk import WebClient
+from slack_sdk.errors import SlackRequestError
 
 from bots.downloads import fetch, origin
 from bots.slack.api import SlackRefusalError, explained
-from bots.slack.text import attachments_of
-from core.errors import UnreadableFileError
+from bots.slack.text import attachments_of, escape
+from core.errors import UnavailableError, UnreadableFileError
 from core.jobs import Attachment
 
 FILE_HOSTS = ("https://files.slack.com", "https://files.slack-gov.com")
@@ -26,6 +27,15 @@ def download(client: WebClient, attachment: Attachment) -> tuple[str, bytes]:
     if got.status != 200 or (got.content_type == "text/html" and len(got.content) != attachment.size):
         raise UnreadableFileError(NO_SCOPE)
     return attachment.name, got.content
+
+
+def upload(client: WebClient, channel_id: str, name: str, content: bytes, caption: str) -> None:
+    try:
+        client.files_upload_v2(
+            channel=channel_id, filename=name, file=content, initial_comment=escape(caption)
+        )
+    except SlackRequestError as error:
+        raise UnavailableError("Slack did not take the file.") from error
 
 
 def _looked_up(client: WebClient, stub: Attachment) -> Attachment:

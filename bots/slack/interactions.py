@@ -9,6 +9,7 @@ from bots import phrases
 from bots.commands import defining, registry
 from bots.commands.context import AskForFiles, Caller, Errand, Screen, check_askable
 from bots.commands.forms import Form
+from bots.commands.slash import SLASHES, Slash, topic_and_count
 from bots.listening import typed_request
 from bots.slack import blocks, modals
 from bots.slack.callers import Body, Office, listener, show, thread_of
@@ -16,7 +17,7 @@ from bots.slack.directory import Channel
 from bots.slack.replier import NOT_A_MEMBER, SlackReplier
 from bots.slack.text import typed_text
 from core import clock
-from core.jobs import Job, Notice, Question, ReportGaps, Task
+from core.jobs import Job, Notice, Question, ReportGaps, Say, Task
 
 # Slack's commands have no options. A phone may turn the two hyphens into a dash.
 _PRIVATELY = re.compile(r"^(?P<dashes>--|—|–)?private(?P<mark>ly\b[:,]?|[:,]|\b)\s*", re.IGNORECASE)
@@ -38,12 +39,32 @@ class Interactions:
         app.command(re.compile("ask$"))(listener(self._ask))
         app.command(re.compile("kb$"))(listener(self._kb))
         app.command(re.compile("define$"))(listener(self._define))
+        for slash in SLASHES.values():
+            app.command(re.compile(f"{slash.name}$"))(listener(partial(self._study, slash)))
         app.action(re.compile(f"^{blocks.ACTION_PREFIX}"))(listener(self._press))
 
     def _ask(self, body: Body) -> str | None:
         text, private = _without_private(typed_text(body["text"], self._directory.bot_user_id))
-        request = typed_request(text)
+        return self._submit(
+            body, self._directory.channel(body["channel_id"]), typed_request(text), private=private
+        )
+
+    def _study(self, slash: Slash, body: Body) -> str | None:
+        text, private = typed_text(body["text"], self._directory.bot_user_id), not slash.is_public
+        if slash.is_public and (bare := _PRIVATELY.match(text)) and (bare["dashes"] or bare["mark"]):
+            text, private = text[bare.end() :], True
+        text, count = topic_and_count(text) if slash.takes_count else (text, None)
         channel = self._directory.channel(body["channel_id"])
+        match slash.run(self._desk, self._commander(body, channel, "private"), text, count):
+            case Question() as question:
+                return self._submit(body, channel, question, private=private)
+            case Errand() as errand:
+                errand.start(self._office.queue, partial(show, body))
+            case Screen() as screen:
+                show(body, screen)
+        return None
+
+    def _submit(self, body: Body, channel: Channel, request: Question | Say, *, private: bool) -> str | None:
         if body["channel_id"].startswith("D") and channel.known and not private:
             self._office.submit(self._commander(body, channel, "direct"), request)
             return None

@@ -4,6 +4,7 @@ import json
 from typing import Any
 from urllib.parse import quote
 
+from bots.commands.slash import SLASHES
 from bots.slack.dialogs import ADD_SHORTCUT, ASK_SHORTCUT, SAVE_SHORTCUT
 
 # Each scope, and what stops working without it.
@@ -23,6 +24,8 @@ SCOPES = {
     "mpim:read": "commands in group messages",
     "mpim:history": "not posting twice in a group message",
     "mpim:write": "passing a direct message's question on to the helpers",
+    "im:write": "sending someone a file or a digest",
+    "files:write": "sending someone a cited file, its page or their flashcards",
     "reactions:write": "showing in a direct message that a reply is coming",
 }
 EVENTS = ("app_mention", "message.channels", "message.groups", "message.im")
@@ -35,6 +38,7 @@ def manifest(request_url: str | None = None) -> dict[str, Any]:
         ("/ask", "Ask the documents a question", "[private] question"),
         ("/kb", "Manage the knowledge base", "upload | list | gaps | teach | use | help"),
         ("/define", "Look a term up in the glossary", "term"),
+        *((f"/{s.name}", s.summary, f"[{s.option}]" + " [count]" * s.takes_count) for s in SLASHES.values()),
     )
     shortcuts = (
         (ASK_SHORTCUT, "Ask about this", "Ask the documents about this message"),

@@ -13,12 +13,13 @@ from bots.replies.hand_offs import call_for_help
 from bots.replies.layout import buttons_under, echo, lay_out
 from bots.replies.paragraphs import Paragraph, note
 from bots.replies.splitting import split, with_buttons
-from bots.slack import blocks, repeats
+from bots.slack import blocks, look_ups, repeats
 from bots.slack.api import BAD_TOKEN, SlackRefusalError, explained, group_members, permalink, respond
-from bots.slack.files import download
+from bots.slack.files import download, upload
 from bots.slack.working import clear_working, show_working
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
 from core.jobs import (
+    Appointee,
     Attachment,
     HandOff,
     HelpRequest,
@@ -30,6 +31,7 @@ from core.jobs import (
     Repeat,
     Reply,
 )
+from core.study import ThreadPost
 
 log = logging.getLogger(__name__)
 
@@ -65,6 +67,9 @@ class SlackReplier:
     def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
         place, paragraphs, buttons = job.place, lay_out(content), buttons_under(content)
         try:
+            if place.route == "aside":
+                with _token_checked():
+                    job = job.moved(channel_id=self._direct_message(place), route="direct")
             if place.route == "private" or (place.route == "command" and isinstance(job.request, Question)):
                 # A public question gets here if it was turned down, or its thread couldn't be started.
                 is_moved = (
@@ -146,6 +151,25 @@ class SlackReplier:
     def unsay(self, place: Place, repeat: Repeat) -> None:
         with suppress(SlackRefusalError), _token_checked():
             repeats.unsay(self._client, repeat, METADATA_TYPE)
+
+    def read_thread(self, place: Place) -> list[ThreadPost]:
+        return look_ups.thread_posts(self._client, place)
+
+    def is_admin(self, place: Place, appointed: list[Appointee]) -> bool:
+        return look_ups.is_admin_of(self._client, place, appointed)
+
+    def send_file(self, job: Job, name: str, content: bytes, caption: str) -> str:
+        """In a direct message, since Slack has no file that only one member of a channel sees."""
+        try:
+            with _token_checked():
+                direct = self._direct_message(job.place)
+                upload(self._client, direct, name, content, caption)
+        except SlackRefusalError as error:
+            raise UndeliverableError(str(error)) from error
+        return "" if direct == job.place.channel_id else f"I've sent you {name} in a direct message."
+
+    def _direct_message(self, place: Place) -> str:
+        return str(self._client.conversations_open(users=place.user_id)["channel"]["id"])
 
     def download(self, attachment: Attachment) -> tuple[str, bytes]:
         return download(self._client, attachment)

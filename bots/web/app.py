@@ -6,7 +6,7 @@ from fastapi import FastAPI, Request
 from starlette.routing import Route
 
 from bots.web import dashboard, monitoring
-from bots.web.api import documents, history, knowledge_bases, questions, teaching, versions
+from bots.web.api import documents, history, knowledge_bases, questions, studying, teaching, versions
 from bots.web.errors import handle_errors
 from bots.web.openapi_limits import with_limits
 from bots.web.routing import keyed_router
@@ -18,6 +18,7 @@ _API = (
     documents.router,
     questions.router,
     history.router,
+    studying.router,
     teaching.router,
     versions.router,
 )

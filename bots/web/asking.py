@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from bots.web.access import Access
 from bots.web.errors import RefusedError, already_checked, not_found
 from bots.web.services import Services
-from core.errors import FootnoteError
+from core.errors import FootnoteError, GuidanceError
 from core.health.tally import outcome_counts, timing
 from core.jobs import Reply
 from core.language.text import clean
@@ -18,6 +18,7 @@ from core.questions import checked_question
 from core.schemas import QueryRequest
 from core.store import conversations, failures, history, votes
 from core.store.conversations import Asker
+from kb.study.requests import quiz_request
 
 # Of a caller's own ids. With the key's prefix, a session's still fits the pipeline's limit.
 ID_CHARS = 128
@@ -27,6 +28,10 @@ _ANY_KEY = "web:"
 async def ask(services: Services, access: Access, request: QueryRequest, client: Request) -> Reply:
     """Answer, store and count. A failure is raised, for `errors.explained` to word."""
     checked_question(request.question, services.settings.limits)
+    if quiz_request(request.question):
+        raise GuidanceError(
+            "A quiz is no answer; POST the topic to the knowledge base's /quiz, or ask in chat."
+        )
     if len(request.session_id or "") > ID_CHARS:
         raise FootnoteError(f"The session id is too long; keep it to {ID_CHARS} characters.")
     return await services.with_models(lambda: _answer(services, access, request, client), client)
@@ -50,7 +55,7 @@ def _answer(services: Services, access: Access, request: QueryRequest, client: R
         )
     try:
         reply = _stored_reply(services, access, request, client)
-    except ClientDisconnect:
+    except (ClientDisconnect, GuidanceError):
         raise
     except Exception:
         services.tally.add({"outcome:error": 1})

@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.routing import compile_path
 
-from core.errors import FootnoteError, NoRoomError, TooManyError, UnavailableError
+from core.errors import FootnoteError, GuidanceError, NoRoomError, TooManyError, UnavailableError
 from core.language.text import clean, shorten
 from core.schemas import QueryResponse
 
@@ -44,7 +44,7 @@ def already_checked() -> Iterator[None]:
     """For work on a request known to be valid: what fails is on this side, such as a missing model."""
     try:
         yield
-    except (RefusedError, UnavailableError):
+    except (RefusedError, UnavailableError, GuidanceError):
         raise
     except FootnoteError as error:
         raise UnavailableError(str(error)) from error

@@ -18,13 +18,14 @@ if TYPE_CHECKING:
     from core.answering.pipeline import Pipeline
     from core.health.circuits import Circuits
     from core.health.tally import Tally
-    from core.protocols import JobQueue
+    from core.protocols import JobQueue, Retriever
     from core.settings import Settings
     from core.store.database import Database
     from kb.feedback.gaps import Gaps
     from kb.feedback.teaching import Teacher
     from kb.index.interface import Index
     from kb.ingest import Ingester
+    from kb.study.quiz_maker import QuizMaker
 
 T = TypeVar("T")
 
@@ -45,6 +46,10 @@ class ModelParts(Protocol):
     def gaps(self) -> Gaps: ...
     @property
     def teacher(self) -> Teacher: ...
+    @property
+    def retriever(self) -> Retriever: ...
+    @property
+    def quiz_maker(self) -> QuizMaker: ...
     @property
     def index_if_open(self) -> Index | None: ...
 
@@ -132,3 +137,13 @@ async def _unless_gone(called: asyncio.Event, request: Request) -> None:
         gone.cancel()
     if gone in done:
         raise ClientDisconnect
+
+    @property
+    def retriever(self) -> Retriever:
+        with self._building:
+            return self._parts.retriever
+
+    @property
+    def quiz_maker(self) -> QuizMaker:
+        with self._building:
+            return self._parts.quiz_maker

@@ -30,6 +30,14 @@ from kb.zip_members import no_longer_in
 
 # For the boundaries, the parts' headers and a few small fields.
 FORM_BYTES = 64 * 1024
+_HOW = "Send one file as multipart/form-data in the field `file`, as with curl -F file=@notes.pdf."
+# A route reads the form itself, after its caller has been checked, so FastAPI can't describe it.
+_FORM = {
+    "type": "object",
+    "required": ["file"],
+    "properties": {"file": {"type": "string", "format": "binary"}},
+}
+FILE_BODY = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}}
 
 
 @asynccontextmanager
@@ -38,6 +46,16 @@ async def upload_form(request: Request, *, max_files: int = 1) -> AsyncIterator[
     bounded = limited(request, MAX_FILE_BYTES // MEGABYTE, extra_bytes=FORM_BYTES)
     async with bounded.form(max_files=max_files, max_fields=10, max_part_size=FORM_BYTES) as form:
         yield form
+
+
+@asynccontextmanager
+async def one_file(request: Request) -> AsyncIterator[tuple[UploadFile, FormData]]:
+    if not request.headers.get("Content-Type", "").lower().startswith("multipart/form-data"):
+        raise RefusedError(415, _HOW)
+    async with upload_form(request) as form:
+        if not isinstance(file := form.get("file"), UploadFile):
+            raise RefusedError(422, _HOW)
+        yield file, form
 
 
 async def accept_upload(

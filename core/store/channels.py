@@ -11,6 +11,7 @@ from core.store.tables import (
     auto_channels,
     channel_bindings,
     conversations,
+    direct_choices,
     gap_entries,
     interactions,
     knowledge_bases,
@@ -76,3 +77,19 @@ def set_auto(connection: Connection, workspace: str, channel_id: str, *, on: boo
         connection.execute(upsert(connection, auto_channels).values(**key).on_conflict_do_nothing())
     else:
         connection.execute(delete(auto_channels).filter_by(**key))
+
+
+def bindings_in(connection: Connection, workspace: str) -> dict[str, UUID]:
+    """Each bound channel's knowledge base."""
+    rows = connection.execute(select(channel_bindings).filter_by(workspace=workspace))
+    return {row.channel_id: row.kb_id for row in rows}
+
+
+def chosen_for_direct(connection: Connection, person: str) -> str | None:
+    channel_id: str | None = connection.scalar(select(direct_choices.c.channel_id).filter_by(person=person))
+    return channel_id
+
+
+def choose_for_direct(connection: Connection, person: str, channel_id: str) -> None:
+    row = upsert(connection, direct_choices).values(person=person, channel_id=channel_id)
+    connection.execute(row.on_conflict_do_update(index_elements=["person"], set_={"channel_id": channel_id}))

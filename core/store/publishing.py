@@ -173,6 +173,8 @@ def _rename(connection: Connection, row: Row[*tuple[Any, ...]], name: str) -> No
     connection.execute(
         update(citations).where(citations.c.chunk_id.in_(its_chunks)).values(source_document=name)
     )
+    studied = update(tables.study_items).where(tables.study_items.c.chunk_id.in_(its_chunks))
+    connection.execute(studied.values(source_document=name))
     linked = update(tables.links).where(tables.links.c.last_chunk_id.in_(its_chunks))
     connection.execute(linked.values(filename=name))
     closed = update(gap_entries).where(*closed_by(connection, row.kb_id, row.filename))

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, case, delete, exists, update
 
-from core.store import links
+from core.store import links, quizzes, study_items, tables
 from core.store.tables import conversations, interactions, jobs, response_cache, votes
 
 
@@ -19,6 +19,7 @@ def expire_conversations(connection: Connection, idle_since: datetime) -> None:
 def delete_before(connection: Connection, time: datetime) -> None:
     """Conversations go with their messages and citations. A job that is still open stays."""
     connection.execute(delete(conversations).where(conversations.c.updated_at < time))
+    quizzes.delete_before(connection, time)
     connection.execute(delete(response_cache).where(response_cache.c.created_at < time))
     connection.execute(delete(jobs).where(jobs.c.created_at < time, jobs.c.request.is_(None)))
 
@@ -35,7 +36,8 @@ def forget(connection: Connection, user: str) -> int | None:
         )
     )
     had_votes = connection.execute(delete(votes).filter_by(voter=user)).rowcount > 0
-    if not (erased or had_jobs or had_votes):
+    has_studied = _forget_study(connection, user)
+    if not (erased or had_jobs or had_votes or has_studied):
         return None
     is_empty = ~exists().where(interactions.c.conversation_id == conversations.c.id)
     for conversation_id, exchanges in erased.items():
@@ -47,6 +49,22 @@ def forget(connection: Connection, user: str) -> int | None:
     # Entries don't name their askers, and a question that the bot kept silent on is in no conversation.
     connection.execute(delete(response_cache))
     return erased.total() + cancelled
+
+
+def _forget_study(connection: Connection, user: str) -> bool:
+    platform, _, user_id = user.partition(":")
+    digests = tables.weekly_posts.c
+    theirs = [
+        delete(tables.cards).filter_by(person=user),
+        delete(tables.offers).filter_by(helper=user),
+        delete(tables.direct_choices).filter_by(person=user),
+        delete(tables.weekly_posts).where(
+            digests.person == user_id, digests.workspace.startswith(f"{platform}:")
+        ),
+    ]
+    found = [quizzes.forget(connection, user), *(connection.execute(rows).rowcount > 0 for rows in theirs)]
+    study_items.delete_unused(connection)
+    return any(found)
 
 
 def _cancel_questions(connection: Connection, user: str) -> int:

@@ -9,14 +9,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
-from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, Row, exists, select, update
+from sqlalchemy import ColumnElement, Connection, exists, select, update
 
 from core.jobs import Outcome, Reply, error_reply
 from core.passages import Chunk
-from core.store import tables
+from core.store import study_items, tables
 from core.store.tables import citations, interactions, jobs, messages
 
 ERASED = "This answer was erased, because its source has since been changed or removed."
@@ -32,11 +31,13 @@ _cited = citations.c
 
 
 def is_cited(connection: Connection, filename: str) -> bool:
-    return bool(connection.scalar(select(exists().where(*_of_document(filename)))))
+    is_quoted = connection.scalar(select(exists().where(*_of_document(filename))))
+    return bool(is_quoted) or study_items.any_from(connection, filename)
 
 
 def erase_all(connection: Connection, filename: str) -> None:
     _blank(connection, *_of_document(filename), _is_orphan())
+    study_items.follow(connection, filename, lambda _chunk_id, _excerpt: None)
 
 
 def erase_orphans_of(connection: Connection, interaction_id: UUID) -> None:
@@ -66,11 +67,12 @@ def _follow(connection: Connection, filename: str, change: "_NewVersion | _NewRe
     _erase_answers(connection, retracted)
     quoted = select(_cited.chunk_id, _cited.section_heading, _cited.excerpt).where(*ours).distinct()
     for row in connection.execute(quoted).all():
-        if chunk := change.holder(row):
+        if chunk := change.holder(row.chunk_id, row.excerpt, row.section_heading):
             moved = update(citations).where(*ours).filter_by(chunk_id=row.chunk_id, excerpt=row.excerpt)
             place = {"page": chunk.passage.page, "section_heading": chunk.passage.section_heading}
             connection.execute(moved.values(chunk_id=chunk.id, **place))
     _blank(connection, *ours)
+    study_items.follow(connection, filename, change.holder)
 
 
 class _NewVersion:
@@ -94,19 +96,19 @@ class _NewVersion:
         # A chat model's own words can't be compared, so they go with any change to what it read.
         return chunk_id not in self._old or self._old[chunk_id].passage.content not in self._contents
 
-    def holder(self, citation: Row[*tuple[Any, ...]]) -> Chunk | None:
+    def holder(self, chunk_id: UUID, excerpt: str, heading: str | None = None) -> Chunk | None:
         """The chunk that has the excerpt now. The same words in another section say something else."""
-        before = self._old.get(citation.chunk_id)
-        section = self._under.get(citation.section_heading, [])
+        before = self._old.get(chunk_id)
+        section = self._under.get(before.passage.section_heading if before else heading, [])
         if before and not section:  # Its heading may only have been reworded, as a title is each year.
             same = (c for c in self._under_new_headings if c.passage.content == before.passage.content)
             return next(same, None)
         if before and len({chunk.passage.headings for chunk in section}) > 1:
             section = [chunk for chunk in section if chunk.passage.headings == before.passage.headings]
-        if holders := [chunk for chunk in section if citation.excerpt in chunk.passage.content]:
+        if holders := [chunk for chunk in section if excerpt in chunk.passage.content]:
             return min(holders, key=lambda chunk: abs(chunk.position - (before.position if before else 0)))
         # The section may have been cut into passages at other places.
-        excerpt = " ".join(citation.excerpt.split())
+        excerpt = " ".join(excerpt.split())
         if excerpt not in " ".join(" ".join(chunk.passage.content for chunk in section).split()):
             return None
         return _closest(section, excerpt)
@@ -123,14 +125,15 @@ class _NewReading:
     def retracts(self, answer: str, _chunk_id: UUID) -> bool:
         return not self._gone.isdisjoint(_pieces([answer]))
 
-    def holder(self, citation: Row[*tuple[Any, ...]]) -> Chunk | None:
-        if self.retracts(citation.excerpt, citation.chunk_id):
+    def holder(self, chunk_id: UUID, excerpt: str, heading: str | None = None) -> Chunk | None:
+        if self.retracts(excerpt, chunk_id):
             return None
-        before = self._old.get(citation.chunk_id)
+        before = self._old.get(chunk_id)
         near = (before and self._on_page.get(before.passage.page)) or self._new
-        section = [chunk for chunk in near if chunk.passage.section_heading == citation.section_heading]
-        holders = [chunk for chunk in section or near if citation.excerpt in chunk.passage.content]
-        return holders[0] if holders else _closest(section or near, citation.excerpt)
+        heading = before.passage.section_heading if before else heading
+        section = [chunk for chunk in near if chunk.passage.section_heading == heading]
+        holders = [chunk for chunk in section or near if excerpt in chunk.passage.content]
+        return holders[0] if holders else _closest(section or near, excerpt)
 
 
 def _closest(chunks: Sequence[Chunk], excerpt: str) -> Chunk | None:

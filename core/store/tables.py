@@ -445,3 +445,89 @@ installation = Table(
     Column("last_reading", UtcTime),
     Column("doubted_seconds", Integer),
 )
+
+# A question made from a passage, for a quiz or a card. It follows its words, and goes with them.
+study_items = Table(
+    "study_items",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _owned_by("kb_id", "knowledge_bases", index=True),
+    _required("question", Text),
+    _required("options", JSON),
+    _required("answer", Text),
+    _required("chunk_id", Uuid),
+    _required("source_document", Text, index=True),
+    _required("excerpt", Text),
+    _required("created_at", UtcTime),
+)
+
+quizzes = Table(
+    "quizzes",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _owned_by("kb_id", "knowledge_bases"),
+    _required("place", Text),  # JSON: where its messages go
+    _required("session_id", Text),
+    _required("starter", Text),
+    _required("count", Integer),
+    _required("is_open", Boolean),
+    _required("active_at", UtcTime, index=True),  # of its start or its latest answer
+)
+
+quiz_items = Table(
+    "quiz_items",
+    metadata,
+    _owned_by("quiz_id", "quizzes", primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    _owned_by("item_id", "study_items", index=True),
+)
+
+quiz_answers = Table(
+    "quiz_answers",
+    metadata,
+    _owned_by("quiz_id", "quizzes", primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("person", Text, primary_key=True, index=True),
+    _required("name", Text),
+    _required("choice", Integer),
+    _required("is_right", Boolean),
+)
+
+cards = Table(
+    "cards",
+    metadata,
+    Column("person", Text, primary_key=True),
+    _owned_by("item_id", "study_items", primary_key=True, index=True),
+    _required("schedule", Text),  # JSON, as the fsrs library writes it; empty until the first review
+    _required("reviews", Integer),
+    _required("due_at", UtcTime),
+)
+
+weekly_posts = Table(
+    "weekly_posts",
+    metadata,
+    Column("workspace", Text, primary_key=True),
+    Column("channel_id", Text, primary_key=True),
+    Column("person", Text, primary_key=True),  # the id of the admin who gets the digest; empty for the post
+)
+
+# A helper's own reply, waiting for an admin to make it a taught answer.
+offers = Table(
+    "offers",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    _owned_by("kb_id", "knowledge_bases", index=True),
+    _required("workspace", Text),
+    _required("private_channel", Text),  # empty unless it was made in one, where alone it then shows
+    _required("helper", Text),
+    _required("lesson", Text),  # JSON
+    _required("created_at", UtcTime),
+)
+
+# The Discord channel whose knowledge base a person's direct messages ask.
+direct_choices = Table(
+    "direct_choices",
+    metadata,
+    Column("person", Text, primary_key=True),
+    _required("channel_id", Text),
+)

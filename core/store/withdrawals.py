@@ -87,7 +87,8 @@ def _questions(connection: Connection, place: Place, *, is_thread: bool) -> Sequ
         )
         .join_from(interactions, conversations)
         .join(messages, (messages.c.interaction_id == _asked.id) & (messages.c.role == "user"))
-        .where(_asked.workspace == place.workspace, theirs)
+        # A direct message in Discord comes from no server, and its id is enough.
+        .where(_asked.workspace == place.workspace if place.workspace_id else _asked.private, theirs)
         .order_by(_asked.created_at)
     ).all()
 

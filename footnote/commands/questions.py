@@ -1,5 +1,6 @@
 """footnote ask, chat and search."""
 
+from pathlib import Path
 from typing import BinaryIO
 
 import click
@@ -17,9 +18,21 @@ from footnote.commands.common import json_option, kb_option, open_app
     type=click.File("rb"),
     help='Answer the questions in a JSON Lines file: {"question": …, "session_id": …}.',
 )
+@click.option(
+    "--about",
+    "files",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A screenshot or a file that the question is about. It is not indexed.",
+)
 @json_option("QueryResponse")
 def ask(
-    words: tuple[str, ...], kb_name: str, session_id: str | None, batch: BinaryIO | None, as_json: bool
+    words: tuple[str, ...],
+    kb_name: str,
+    session_id: str | None,
+    batch: BinaryIO | None,
+    files: tuple[Path, ...],
+    as_json: bool,
 ) -> None:
     """Answer a question from the documents, with its sources."""
     from footnote.asking import Terminal, show
@@ -27,7 +40,9 @@ def ask(
     if batch and words:
         raise FootnoteError("Give either a question or --batch, not both.")
     terminal = Terminal(open_app(), kb_name)
-    replies = terminal.ask_lines(batch, session_id) if batch else [terminal.ask(" ".join(words), session_id)]
+    replies = (
+        terminal.ask_lines(batch, session_id) if batch else [terminal.ask(" ".join(words), session_id, files)]
+    )
     failed = False
     for reply in replies:
         show(reply, as_json=as_json)

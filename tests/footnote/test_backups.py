@@ -17,7 +17,8 @@ from core.breaker import Circuit
 from core.jobs import Job, Outcome, Place, Question
 from core.lessons import Lesson
 from core.models.embedding import LocalEmbedder
-from core.schemas import QueryRequest
+from core.passages import Hit
+from core.schemas import QueryRequest, QuizItem
 from core.settings import read_settings
 from core.store import (
     admins,
@@ -30,15 +31,19 @@ from core.store import (
     jobs,
     knowledge_bases,
     links,
+    offers,
+    quizzes,
     schema,
     sources,
     tables,
     votes,
+    weekly,
 )
 from core.store.backup import TABLES
 from core.store.conversations import Asker
 from core.store.database import Database
 from footnote.background import start_workers
+from kb.flashcards import Deck
 from tests.helpers import add_file, ask, execute, rows
 from tests.standins.waiting import wait_until
 
@@ -81,6 +86,15 @@ def fill(app):
             (tables.dashboard_sessions, ("token", "hash", now)),
         ):
             connection.execute(insert(table).values(row))
+        item = QuizItem(question="When?", options=["8", "9"], answer="8", citation=Hit(chunk, 0).citation())
+        quiz = quizzes.create(
+            connection, kb.id, Job(place=place, asked_at=now, request=Question(text="Quiz")), [item]
+        )
+        quizzes.answer(connection, quiz, 1, "slack:U1", ODD_TEXT, 1, is_right=False)
+        Deck(kb, "slack:U1").add_new(connection, [item])
+        weekly.switch(connection, weekly.Subscription("slack:T1", "C1", "U1"), on=True)
+        offers.add(connection, kb.id, place, Lesson(question="Why?", answer=ODD_TEXT))
+        channels.choose_for_direct(connection, "discord:1", "2")
     app.teacher.teach(kb.id, Lesson(question="Who brings lunch?", answer=ODD_TEXT))
     # Teaching has emptied the cache. This leaves no second question in the counts.
     app.pipeline.draft(QueryRequest(knowledge_base_id=kb.id, question=BUS), Asker())

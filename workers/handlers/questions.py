@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from core import clock
+from core.answering.overview.requests import asks_for_thread_summary, summary_request
 from core.answering.pipeline import Pipeline
-from core.errors import FootnoteError, UnavailableError
+from core.errors import FootnoteError, GuidanceError, UnavailableError, UnreadableFileError
 from core.jobs import Job, Notice, Outcome, Place, Question, Say
 from core.questions import checked_question
 from core.schemas import QueryRequest
@@ -16,7 +17,11 @@ from core.settings import Settings
 from core.store import activity, conversations, failures
 from core.store.conversations import Asker
 from core.store.database import Database
+from core.store.knowledge_bases import StoredKb
+from core.study import Choices
+from kb.attachments import Attached, cannot_read, check_sizes, read_attached
 from workers.attempt import Attempt
+from workers.handlers.studying import Studying, sum_up_thread
 
 log = logging.getLogger(__name__)
 
@@ -28,12 +33,21 @@ MODEL_FAILED = "A service that I need for answering is failing; please try again
 
 
 class Answering:
-    def __init__(self, database: Database, pipeline: Pipeline, settings: Settings) -> None:
+    def __init__(
+        self, database: Database, pipeline: Pipeline, studying: Studying, settings: Settings
+    ) -> None:
+        self._studying = studying
         self._database = database
         self._pipeline = pipeline
         self._settings = settings
 
     def answer(self, attempt: Attempt) -> Outcome | None:
+        try:
+            return self._answer(attempt)
+        except GuidanceError as error:
+            return None if attempt.job.is_unprompted else attempt.conclude(Notice(lines=(str(error),)))
+
+    def _answer(self, attempt: Attempt) -> Outcome | None:
         question = attempt.job.request
         assert isinstance(question, Question)
         if clock.now() - attempt.job.asked_at > TOO_OLD:
@@ -46,12 +60,21 @@ class Answering:
         if attempt.job.place.route == "command" and not attempt.job.place.thread_id:
             attempt.begin(Notice())
 
+        if question.wish:
+            with in_plain_words(attempt.job):
+                return self._studying.grant(attempt, kb, question.wish)
+        if asks_for_thread_summary(text) or self._means_the_thread(attempt.job.place, kb, question):
+            return sum_up_thread(attempt)
+        attached = (
+            self._attached(attempt, question) if question.attachments else Attached("", is_partial=False)
+        )
+
         place = attempt.job.place
         asker = _asker(place, question)
         request = QueryRequest(
             knowledge_base_id=kb.id,
             question=text,
-            selected_text=question.selected_text,
+            selected_text="\n".join(filter(None, (question.selected_text, attached.text))) or None,
             session_id=place.session_id,
         )
         try:
@@ -59,7 +82,7 @@ class Answering:
                 draft = self._pipeline.draft(request, asker)
         except Exception as error:
             # A job that waits for a service is tried again, and has not failed yet.
-            if not (isinstance(error, UnavailableError) or question.unprompted):
+            if not (isinstance(error, UnavailableError | GuidanceError) or question.unprompted):
                 failures.record(self._database, request, asker, self._settings.limits)
             raise
         confident = (
@@ -70,7 +93,10 @@ class Answering:
         # One transaction, so that a repeated job never adds a second exchange to the conversation.
         with self._database.write() as connection:
             is_private = asker.private or asker.in_private_channel
-            reply = self._pipeline.store(connection, draft).model_copy(update={"is_private": is_private})
+            hints = (*draft.hints, "partial") if attached.is_partial else draft.hints
+            reply = self._pipeline.store(connection, draft).model_copy(
+                update={"is_private": is_private, "hints": hints}
+            )
             return attempt.conclude(reply, connection)
 
     def say(self, attempt: Attempt) -> Outcome:
@@ -80,7 +106,31 @@ class Answering:
             kb = knowledge_base_for(self._database, place, self._settings)
             with self._database.write() as connection:
                 conversations.end(connection, kb.id, place.session_id)
-        return attempt.conclude(Notice(lines=tuple(say.text.split("\n"))))
+        choices = Choices(choices=say.choices) if say.choices else None
+        return attempt.conclude(Notice(lines=tuple(say.text.split("\n")), study=choices))
+
+    def _means_the_thread(self, place: Place, kb: StoredKb, question: Question) -> bool:
+        """A bare "tl;dr" is about the bot's last answer, or else about what people have said."""
+        asked = summary_request(question.text)
+        is_bare = (
+            asked
+            and asked.is_explicit
+            and not (asked.subject or question.selected_text or question.attachments)
+        )
+        if not (is_bare and place.thread_id and place.route == "thread" and not place.token):
+            return False
+        with self._database.read() as connection:
+            return conversations.latest(connection, kb.id, place.session_id) is None
+
+    def _attached(self, attempt: Attempt, question: Question) -> Attached:
+        check_sizes([attachment.size or 0 for attachment in question.attachments])
+        files = []
+        for attachment in question.attachments:
+            try:
+                files.append(attempt.replier.download(attachment))
+            except UnreadableFileError as error:
+                raise cannot_read(attachment.name, error) from error
+        return read_attached(files, question.text, self._settings.limits.selected_text_chars)
 
     def _check_rate(self, job: Job) -> None:
         with self._database.read() as connection:
@@ -96,7 +146,7 @@ def in_plain_words(job: Job) -> Iterator[None]:
     """Why a model failed is for the operator, who can mend it and whose variables and hosts it names."""
     try:
         yield
-    except UnavailableError:
+    except (UnavailableError, GuidanceError):
         raise
     except FootnoteError as error:
         log.error("Job %s failed: %s", job.id, error)

@@ -3,39 +3,26 @@
 from uuid import UUID
 
 from fastapi import Request, Response
-from starlette.datastructures import UploadFile
 
 from bots.web import changes
 from bots.web.access import Access
 from bots.web.errors import RefusedError
 from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, keyed_router
-from bots.web.uploads import accept_upload, find_document, upload_form
+from bots.web.uploads import FILE_BODY, accept_upload, find_document, one_file
 from core.schemas import Document
 from core.store import documents
 
 router = keyed_router("documents", Access.check_manager)
 
 _PATH = "/knowledge-bases/{kb_id}/documents"
-_HOW = "Send one file as multipart/form-data in the field `file`, as with curl -F file=@notes.pdf."
-# The route reads the form itself, after the knowledge base has been checked, so FastAPI can't describe it.
-_FORM = {
-    "type": "object",
-    "required": ["file"],
-    "properties": {"file": {"type": "string", "format": "binary"}},
-}
-_BODY = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}}
 
 
-@router.post(_PATH, status_code=202, responses=BODY_FAILURES, openapi_extra=_BODY)
+@router.post(_PATH, status_code=202, responses=BODY_FAILURES, openapi_extra=FILE_BODY)
 async def upload_document(
     kb: Kb, services: Wired, access: Caller, request: Request, response: Response
 ) -> Document:
     """Poll `Location` until the status is `indexed` or `error`. A file of the same name is replaced."""
-    if not request.headers.get("Content-Type", "").lower().startswith("multipart/form-data"):
-        raise RefusedError(415, _HOW)
-    async with upload_form(request) as form:
-        if not isinstance(file := form.get("file"), UploadFile):
-            raise RefusedError(422, _HOW)
+    async with one_file(request) as (file, _):
         document = await accept_upload(services, access, kb, file)
     response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}/documents/{document.id}"
     return document

@@ -1,4 +1,4 @@
-"""Slack's three kinds of HTTP address: Web API methods, response URLs and private files."""
+"""Slack's kinds of HTTP address: Web API methods, response URLs, private files and uploads."""
 
 import json
 import time
@@ -19,12 +19,17 @@ LOGIN_PAGE = (
 def route_of(path):
     if path.startswith("/response/"):
         return "response_url"
+    if path.startswith("/upload/"):
+        return "upload"
     return "download" if path.startswith("/files-pri/") else path.removeprefix("/api/")
 
 
 def respond(workspace, call):
     if call.route == "download":
         return _download(workspace, call)
+    if call.route == "upload":
+        workspace.uploads[call.path.removeprefix("/upload/")].append(call.raw)
+        return web.Response(text=f"OK - {len(call.raw)}")
     call.body = _arguments(call)
     if call.route == "response_url":
         return _use_response_url(workspace, call)

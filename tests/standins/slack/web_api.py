@@ -1,5 +1,6 @@
 """The Web API methods. Each takes the workspace and the request's arguments."""
 
+import json
 import time
 
 from tests.standins.slack.blocks import view_problems
@@ -181,14 +182,15 @@ def channel_info(workspace, arguments):
     return {"channel": workspace.channels[channel]}
 
 
-@method("conversations.open", "mpim:write", ["users"])
-def open_group_message(workspace, arguments):
+@method("conversations.open", required=["users"])
+def open_conversation(workspace, arguments):
     users = arguments["users"].split(",")
-    if not 2 <= len(users) <= 8:
-        raise malformed("too_many_users" if users[1:] else "not_enough_users", "a group takes 2 to 8 users")
+    _require_scope(workspace, "mpim:write" if users[1:] else "im:write")
+    if len(users) > 8:
+        raise malformed("too_many_users", "a group takes up to 8 users")
     if not workspace.users.keys() >= set(users):
         raise refused("user_not_found")
-    return {"channel": {"id": workspace.group_message(users)}}
+    return {"channel": {"id": workspace.group_message(users) if users[1:] else workspace.dm(users[0])}}
 
 
 @method("users.info", "users:read", ["user"])
@@ -210,6 +212,25 @@ def file_info(workspace, arguments):
     if arguments["file"] not in workspace.files:
         raise refused("file_not_found")
     return {"file": workspace.files[arguments["file"]][0]}
+
+
+@method("files.getUploadURLExternal", "files:write", ["filename", "length"])
+def start_upload(workspace, arguments):
+    workspace.uploads[file_id := workspace.new_id("F")] = [arguments["filename"], int(arguments["length"])]
+    return {"file_id": file_id, "upload_url": f"{workspace.server.url}/upload/{file_id}"}
+
+
+@method("files.completeUploadExternal", "files:write", ["files"])
+def complete_upload(workspace, arguments):
+    files = []
+    for file in json.loads(arguments["files"]):
+        name, length, *content = workspace.uploads.pop(file["id"])
+        if list(map(len, content)) != [length]:
+            raise malformed("file_upload_not_found", "the file's bytes were not sent, or had another length")
+        files.append(workspace.add_file((name, *content), workspace.server.bot_user))
+    channel = _writable_channel(workspace, arguments["channel_id"])
+    workspace.post_as_bot(channel, {"text": arguments.get("initial_comment", ""), "files": files})
+    return {"files": files}
 
 
 def checked_view(workspace, view):

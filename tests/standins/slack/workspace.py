@@ -45,6 +45,7 @@ class Workspace:
     def __init__(self, server):
         self.server = server
         self.channel_members = {}
+        self.uploads = {}
         self.users = {}
         self.usergroups = {}
         self.channels = {}

@@ -1,0 +1,59 @@
+"""/kb timezone and /kb weekly."""
+
+from bots.commands.context import (
+    Caller,
+    Desk,
+    Screen,
+    current_kb,
+    kb_to_change,
+    log_change,
+    require_channel,
+    said,
+)
+from bots.replies.paragraphs import bold
+from core.calendar.zones import zone_label, zone_named, zone_set_for
+from core.errors import FootnoteError
+from core.store import cache, knowledge_bases, weekly
+from core.store.weekly import Subscription
+
+_WHEN = "Monday morning"
+_FIRST = "This week's comes within the hour."
+
+
+def time_zone(desk: Desk, caller: Caller, zone: str = "") -> Screen:
+    if not zone:
+        kb = current_kb(desk, caller)
+        now = zone_set_for(kb)
+        state = f" keeps the time of {zone_label(now.key)}." if now else " has no time zone."
+        return said(bold(kb.name), state, f" An admin sets it like this: {caller.prefix} timezone Berlin")
+    kb, name = kb_to_change(desk, caller), zone_named(zone)
+    with desk.database.write() as connection:
+        knowledge_bases.set_time_zone(connection, kb.id, name)
+        cache.retire(connection, kb.id)
+        log_change(connection, caller, f"set the time zone of {kb.name} to {name}")
+    return said(bold(kb.name), f" now keeps the time of {zone_label(name)}.")
+
+
+def switch_weekly(desk: Desk, caller: Caller, what: str, setting: str) -> Screen:
+    kb_to_change(desk, caller)
+    require_channel(caller)
+    place, is_digest = caller.place, what == "digest"
+    if place.direct or (is_digest and caller.is_operator):
+        raise FootnoteError("Type this in the channel whose knowledge base it is to be about.")
+    subscription = Subscription(place.workspace, place.channel_id, place.user_id if is_digest else "")
+    with desk.database.write() as connection:
+        weekly.switch(connection, subscription, on=setting == "on")
+        log_change(
+            connection, caller, f"turned the weekly {what} {setting} in the channel {place.channel_id}"
+        )
+    if setting == "off":
+        return said(
+            "You will get no more digests of this channel."
+            if is_digest
+            else "I'll no longer post here unasked."
+        )
+    if is_digest:
+        return said(
+            f"Each {_WHEN} I'll send you the gaps, the top questions and the unused documents. {_FIRST}"
+        )
+    return said(f"Each {_WHEN} I'll post here what is coming up, if anything is. {_FIRST}")

@@ -1,0 +1,108 @@
+"""The work of quizzes, flashcards, searches and summaries of threads."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from core.answering.overview.threads import Post, summarise_thread
+from core.errors import GuidanceError
+from core.jobs import Notice, Outcome, QuizStep
+from core.language.text import counted
+from core.protocols import Retriever
+from core.settings import Settings
+from core.store import jobs, quizzes
+from core.store.knowledge_bases import StoredKb
+from core.study import (
+    USUAL_CARDS,
+    Choices,
+    Findings,
+    QuizOpening,
+    QuizQuestion,
+    ThreadPost,
+    ThreadSummary,
+    Wish,
+)
+from kb.finding import best_sections
+from kb.flashcards import Deck
+from kb.study.requests import DEFAULT_COUNT
+from workers.attempt import Attempt
+
+if TYPE_CHECKING:
+    from kb.study.quiz_maker import QuizMaker
+
+
+class Studying:
+    def __init__(self, maker: QuizMaker, retriever: Retriever, settings: Settings) -> None:
+        self._maker = maker
+        self._retriever = retriever
+        self._settings = settings
+
+    def grant(self, attempt: Attempt, kb: StoredKb, wish: Wish) -> Outcome:
+        return {"quiz": self._quiz, "cards": self._cards, "search": self._search}[wish.kind](
+            attempt, kb, wish
+        )
+
+    def _quiz(self, attempt: Attempt, kb: StoredKb, wish: Wish) -> Outcome:
+        place, wanted = attempt.job.place, DEFAULT_COUNT if wish.count is None else wish.count
+        if place.route == "private" or (place.platform, place.route) == ("slack", "command"):
+            raise GuidanceError(
+                "A quiz is posted for everyone, in a channel that I am in; to study alone, use /cards TOPIC."
+            )
+        with attempt.database.read() as connection:
+            asked_before = quizzes.recent_questions(connection, kb.id)
+        items = self._maker.make(kb, wish.topic, wanted, avoid=asked_before)
+        minutes = round(self._settings.limits.conversation_idle.total_seconds() / 60)
+        # One transaction, so that a repeated job never starts a second quiz. Its questions wait their turn.
+        with attempt.database.write() as connection:
+            quiz = quizzes.create(connection, kb.id, attempt.job, items)
+            for number in range(1, quiz.count + 1):
+                jobs.record(connection, quiz.step(number, attempt.job.asked_at))
+            opening = QuizOpening(
+                quiz_id=quiz.id, topic=wish.topic, count=quiz.count, wanted=wanted, minutes=minutes
+            )
+            return attempt.conclude(Notice(study=opening), connection)
+
+    def _cards(self, attempt: Attempt, kb: StoredKb, wish: Wish) -> Outcome:
+        deck = Deck(kb, attempt.job.place.user)
+        new = deck.new_items(attempt.database, self._maker, wish.topic, wish.count or USUAL_CARDS)
+        with attempt.database.write() as connection:
+            deck.add_new(connection, new)
+            told = (f"I've added {counted(len(new), 'card')} to your deck.",)
+            return attempt.conclude(
+                Notice(lines=told, study=Choices(choices=(("Review them", "card"),))), connection
+            )
+
+    def _search(self, attempt: Attempt, kb: StoredKb, wish: Wish) -> Outcome:
+        if not (sections := best_sections(self._retriever, kb, wish.topic)):
+            raise GuidanceError("No section has anything on that; try other words, or see /kb list.")
+        return attempt.conclude(Notice(study=Findings(sections=tuple(sections))))
+
+
+def sum_up_thread(attempt: Attempt) -> Outcome:
+    place = attempt.job.place
+    if not place.thread_id:
+        raise GuidanceError("Mention me inside the thread that I should sum up.")
+    posts = [Post(post.author, post.text, post.url) for post in attempt.replier.read_thread(place)]
+    points = tuple(ThreadPost.model_validate(point) for point in summarise_thread(posts))
+    return attempt.conclude(Notice(study=ThreadSummary(points=points)))
+
+
+def post_quiz_step(attempt: Attempt) -> Outcome | None:
+    """Silent for a question whose source has gone meanwhile."""
+    step = attempt.job.request
+    assert isinstance(step, QuizStep)
+    with attempt.database.write() as connection:
+        if (quiz := quizzes.get(connection, step.quiz_id)) is None:
+            return None
+        if step.number is None:
+            return attempt.conclude(Notice(study=quizzes.end(connection, quiz)), connection)
+        if (stored := quizzes.items_of(connection, quiz).get(step.number)) is None:
+            return None
+        question = QuizQuestion(
+            quiz_id=quiz.id,
+            number=step.number,
+            count=quiz.count,
+            question=stored.item.question,
+            options=tuple(stored.item.options),
+        )
+        return attempt.conclude(Notice(study=question), connection)
