@@ -60,7 +60,7 @@ def _closest(parts: Sequence[str], question: str, most_chars: int) -> str:
     """Those with most of the question's words, and else the first."""
     asked = set(keywords(question))
     ranked = sorted(range(len(parts)), key=lambda n: -len(asked.intersection(keywords(parts[n]))))
-    chosen, room = [], most_chars
+    chosen, room = list[int](), most_chars
     for position in ranked:
         if chosen and len(parts[position]) > room:
             break

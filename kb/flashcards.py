@@ -106,7 +106,7 @@ class Deck:
         text.write(f"#separator:tab\n#html:false\n#notetype:Basic\n#deck:{self.kb.name}\n#guid column:1\n")
         for card in self.cards(connection):
             cited = card.citation
-            place = ", ".join(filter(None, (cited.source_document, cited.page and f"page {cited.page}")))
+            place = cited.source_document + (f", page {cited.page}" if cited.page else "")
             guid = sha256(f"{cited.source_document}\n{card.question}".encode()).hexdigest()[:16]
             back = f"{card.answer}\n\n“{one_line(cited.excerpt)}” ({place})"
             csv.writer(text, "excel-tab", quoting=csv.QUOTE_ALL).writerow([guid, card.question, back])

@@ -22,7 +22,8 @@ LECTURE = make_pdf(
 def calendar():
     """An essay that is due tomorrow, and an exam in a hundred days."""
     events = (
-        f"BEGIN:VEVENT\nUID:{days}\nSUMMARY:{title}\nDTSTART:{clock.now() + timedelta(days):%Y%m%dT%H%M00Z}\nEND:VEVENT\n"
+        f"BEGIN:VEVENT\nUID:{days}\nSUMMARY:{title}\n"
+        f"DTSTART:{clock.now() + timedelta(days):%Y%m%dT%H%M00Z}\nEND:VEVENT\n"
         for title, days in (("Cell essay due", 1), ("Final exam", 100))
     )
     return f"BEGIN:VCALENDAR\nVERSION:2.0\n{''.join(events)}END:VCALENDAR\n".encode()

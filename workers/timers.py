@@ -46,9 +46,8 @@ def start_weekly_posts(database: Database, queue: JobQueue, settings: Settings) 
         place = place.model_copy(update={"home": is_home(place.platform, place.workspace_id, settings)})
         with suppress(FootnoteError):  # A server that is no longer let in gets nothing.
             kb = knowledge_base_for(database, place, settings)
-            week = {
-                "message_id": f"weekly:{each.person}:{_week_of(clock.now().astimezone(zone_set_for(kb) or UTC))}"
-            }
+            now = clock.now().astimezone(zone_set_for(kb) or UTC)
+            week = {"message_id": f"weekly:{each.person}:{_week_of(now)}"}
             there = place.model_copy(update=week | {"route": "aside" if each.person else "command"})
             queue.submit(Job(place=there, asked_at=clock.now(), request=WeeklyPost()))
 

@@ -40,7 +40,7 @@ class Servers:
 
     async def options(self, user_id: int) -> list[Channel]:
         """One channel for each knowledge base that they can ask."""
-        found = []
+        found: list[Channel] = []
         for guild in list(filter(self._is_welcome, self.client.guilds))[:MOST_SERVERS]:
             if member := await _member(guild, user_id):
                 bound = await asyncio.to_thread(self._bindings, guild)

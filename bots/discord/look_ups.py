@@ -1,7 +1,6 @@
 """What a worker asks Discord about a thread or a member."""
 
 from contextlib import suppress
-from typing import Any, cast
 
 import discord
 
@@ -44,6 +43,6 @@ async def is_admin_of(client: discord.Client, place: Place, appointed: list[Appo
         channel = await guild.fetch_channel(int(place.channel_id))
     except (discord.NotFound, discord.Forbidden):
         return False
-    ids = {str(each.id) for each in cast(list[Any], [member, *member.roles])}
+    ids = {str(member.id), *(str(role.id) for role in member.roles)}
     is_admin = member.guild_permissions.manage_guild or any(who.platform_id in ids for who in appointed)
     return is_admin and channel.permissions_for(member).view_channel

@@ -123,6 +123,16 @@ class Services:
         with self._building:
             return self._parts.teacher
 
+    @property
+    def retriever(self) -> Retriever:
+        with self._building:
+            return self._parts.retriever
+
+    @property
+    def quiz_maker(self) -> QuizMaker:
+        with self._building:
+            return self._parts.quiz_maker
+
 
 async def _unless_gone(called: asyncio.Event, request: Request) -> None:
     async def departure() -> None:
@@ -137,13 +147,3 @@ async def _unless_gone(called: asyncio.Event, request: Request) -> None:
         gone.cancel()
     if gone in done:
         raise ClientDisconnect
-
-    @property
-    def retriever(self) -> Retriever:
-        with self._building:
-            return self._parts.retriever
-
-    @property
-    def quiz_maker(self) -> QuizMaker:
-        with self._building:
-            return self._parts.quiz_maker

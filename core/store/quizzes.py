@@ -146,5 +146,5 @@ def forget(connection: Connection, person: str) -> bool:
 
 
 def _quiz(row: Row[*tuple[Any, ...]]) -> Quiz:
-    fields = {name: row._mapping[name] for name in Quiz.__slots__}
-    return Quiz(**fields | {"place": Place.model_validate_json(row.place)})
+    place = Place.model_validate_json(row.place)
+    return Quiz(row.id, row.kb_id, place, row.session_id, row.starter, row._mapping["count"], row.is_open)

@@ -1,5 +1,6 @@
 """A study group's evening, and what stands around it."""
 
+import shutil
 from datetime import timedelta
 from io import BytesIO
 
@@ -12,7 +13,7 @@ from core import clock
 from core.store import retention, tables
 from tests.helpers import execute, rows
 from tests.running import settle
-from tests.servers import needs
+from tests.servers import unavailable
 from tests.study_pack import LECTURE, calendar
 from workers.timers import quiz_ender, start_weekly_posts
 
@@ -155,7 +156,7 @@ def test_bad_requests_get_one_sentence_that_says_what_would_work(chat, channel, 
 
 
 def test_a_screenshot_is_what_the_question_is_about_and_is_not_indexed(chat, channel, as_admin):
-    needs("tesseract")
+    shutil.which("tesseract") or unavailable("tesseract is not on PATH")
     picture = Image.new("RGB", (900, 120), "white")
     ImageDraw.Draw(picture).text(
         (20, 35), "Q4. Describe what a lysosome does.", "black", ImageFont.load_default(40)
