@@ -17,7 +17,7 @@ from core.schemas import DocumentStatus, Gap, Origin, QueryResponse, Schema
 from core.study import Study, Wish
 
 Platform = Origin
-Hint = Literal["empty", "afresh", "language", "budget", "partial"]
+Hint = Literal["empty", "afresh", "language", "budget", "partial", "undated"]
 
 Route = Literal[
     "thread",  # in `thread_id`, which in Discord may have yet to be opened

@@ -26,6 +26,7 @@ from kb.study.requests import quiz_request
 
 TERMINAL_HINTS: dict[Hint, str] = {
     "empty": "The knowledge base has no documents yet; add some with `footnote add PATH`.",
+    "undated": "A calendar would tell; add an .ics file or a calendar's address with `footnote add`.",
     "language": "This knowledge base is searched in English; `footnote kb language multi` changes that.",
 }
 

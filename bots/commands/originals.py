@@ -1,5 +1,6 @@
 """Getting at a cited file from chat: a picture of its page, or the file itself."""
 
+import re
 from collections.abc import Sequence
 
 from bots.commands.context import Caller, Desk, Errand, current_kb, id_from, is_admin, number_from, said
@@ -13,6 +14,10 @@ from kb.readers import READER_VERSION
 
 NOT_HERE = "That source has been changed or removed, or this channel doesn't use it."
 _LABEL_CHARS = 40
+# Whatever else a reader leaves out, its author may not have meant anyone to see.
+_IN_PLAIN_SIGHT = re.compile(r"\d (?:\w+ )?(?:picture|chart|drawing|frame|included file|output line)s?\.?$")
+# Its headers say who else got it, which no warning tells.
+_MAIL = ".eml"
 
 
 def file_buttons(sources: Sequence[tuple[Chunk, str]], rows: int) -> list[Button]:
@@ -50,7 +55,7 @@ def send_page(desk: Desk, caller: Caller, argument: str) -> Errand:
 
 def send_original(desk: Desk, caller: Caller, chunk_id: str) -> Errand:
     chunk = live_chunk(desk, caller, chunk_id)
-    if _left_out(desk, chunk) and not is_admin(desk, caller):
+    if (_left_out(desk, chunk) or chunk.filename.lower().endswith(_MAIL)) and not is_admin(desk, caller):
         raise FootnoteError(
             "That file holds more than I answer from, such as hidden text, so only an admin can get it."
         )
@@ -58,6 +63,7 @@ def send_original(desk: Desk, caller: Caller, chunk_id: str) -> Errand:
 
 
 def _left_out(desk: Desk, chunk: Chunk) -> list[str]:
+    """What the file holds that its readers are not meant to see."""
     assert chunk.document_id
     with desk.database.read() as connection:
         document = documents.get(connection, chunk.document_id)
@@ -66,7 +72,10 @@ def _left_out(desk: Desk, chunk: Chunk) -> list[str]:
         raise FootnoteError(NOT_HERE)
     if version != READER_VERSION:
         raise FootnoteError("I have yet to check that file for hidden text; please try again later.")
-    return [warning for warning in document.warnings if warning.startswith("Left out")]
+    parts = (
+        part for warning in document.warnings if "left out" in warning.lower() for part in warning.split(", ")
+    )
+    return [part for part in parts if not _IN_PLAIN_SIGHT.search(part)]
 
 
 def _errand(caller: Caller, request: SendFile, doing: str) -> Errand:

@@ -13,6 +13,7 @@ from bots.replies.paragraphs import Paragraph, note
 from bots.replies.sections import GONE, paged, section_text
 from bots.replies.sources import heading
 from bots.replies.splitting import Fits
+from bots.replies.study import marked
 from core.errors import FootnoteError
 from core.passages import Chunk, Hit
 from core.schemas import Citation
@@ -62,12 +63,13 @@ def open_section(desk: Desk, caller: Caller, argument: str) -> Screen:
     """For a passage that no stored answer cites. Whoever can ask about it may read it."""
     if not (address := _ADDRESS.fullmatch(argument)):
         raise FootnoteError(STALE_BUTTON)
-    chunk = live_chunk(desk, caller, address[1])
+    chunk_id, _, mark = address[1].partition("_")
+    chunk = live_chunk(desk, caller, chunk_id)
     with desk.database.read() as connection:
         if not (stretch := stretch_of(connection, chunk, int(address[3] or 0))):
             raise FootnoteError(STALE_BUTTON)
-    source = Source(1, Hit(chunk, 0).citation(), stretch, chunk)
-    return _page(f"leaf:{chunk.id}", source, 1, int(address[4]) if address[4] else None, caller.fits)
+    source = Source(1, Hit(chunk, 0).citation(marked(chunk.passage.content, mark)), stretch, chunk)
+    return _page(f"leaf:{address[1]}", source, 1, int(address[4]) if address[4] else None, caller.fits)
 
 
 def _file_buttons(sources: Sequence[Source], rows: int) -> list[Button]:

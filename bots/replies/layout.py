@@ -19,6 +19,7 @@ HINTS: dict[Hint, str] = {
     "afresh": "The earlier conversation had ended, so I took this as a new question.",
     "language": "This knowledge base is searched in English; an admin can run /kb language multi.",
     "budget": "Today's budget for written answers is used up, so this is quoted from the sources.",
+    "undated": "An admin can add a calendar: an .ics file with /kb upload, or its address with /kb add.",
     "partial": "The attached text is long, so I read only the part closest to your question.",
 }
 DEGRADED = "A service that I use is down, so this answer may be rougher than usual."

@@ -1,6 +1,7 @@
 """The messages of a quiz, of a search, of a thread's summary and of the weekly digest."""
 
 from string import ascii_uppercase
+from zlib import crc32
 
 from bots.replies.buttons import Button
 from bots.replies.excerpts import excerpt_line
@@ -75,7 +76,20 @@ def quoted_source(mark: str, citation: Citation, most_chars: int = EXCERPT_CHARS
 
 def opening_button(label: str, citation: Citation, row: int = 0, number: int = 1) -> Button:
     """The number keeps two buttons for one passage apart, as Discord demands."""
-    return Button(label, f"open:{citation.chunk_id}:{number}", row=row)
+    return Button(label, f"open:{citation.chunk_id}_{mark_of(citation.excerpt)}:{number}", row=row)
+
+
+def mark_of(excerpt: str) -> str:
+    """Short enough for a button, and enough to find the excerpt again in its passage."""
+    return f"{len(excerpt)}_{crc32(excerpt.encode())}"
+
+
+def marked(content: str, mark: str) -> str | None:
+    length = mark.partition("_")[0]
+    if not (length.isdecimal() and len(length) < 4):
+        return None
+    parts = (content[start : start + int(length)] for start in range(len(content)))
+    return next((part for part in parts if mark_of(part) == mark), None)
 
 
 def _opening(quiz: QuizOpening) -> list[Paragraph]:

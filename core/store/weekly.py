@@ -43,7 +43,9 @@ def switch(connection: Connection, subscription: Subscription, *, on: bool) -> N
 
 def digest(connection: Connection, kb: StoredKb, workspace: str, channel_id: str) -> Digest:
     viewer, since = Viewer(workspace, channel_id), clock.now() - WEEK
-    this_week = (asked_in(kb.id, viewer), _asked.created_at >= since)
+    # The bot asks the question of its own weekly post.
+    by_people = _asked.asker.is_not(None) | _asked.workspace.is_(None)
+    this_week = (asked_in(kb.id, viewer), _asked.created_at >= since, by_people)
     outcomes = dict(
         connection.execute(
             select(_asked.status, func.count()).where(*this_week).group_by(_asked.status)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from io import BytesIO
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFont
 from sqlalchemy import update
 
 from bots.commands.slash import topic_and_count
@@ -89,7 +89,9 @@ def test_three_members_spend_an_evening_studying(bot, chat, channel, as_admin):
     [see] = [label for label in chat.labels(section) if label.startswith("See page")]
     name, picture = next_file(chat, ben, lambda: chat.click(section, see, user=ben))
     assert name.endswith(".png")
-    assert (255, 235, 110) in {colour for _, colour in Image.open(BytesIO(picture)).getcolors(2**16)}
+    # Marked in yellow, which takes the blue out of one line of the page.
+    _, top, _, bottom = ImageChops.subtract(*Image.open(BytesIO(picture)).split()[::2]).getbbox()
+    assert 0 < bottom - top < 50
     assert next_file(chat, ben, lambda: chat.click(section, "Get lecture-3.pdf", user=ben))[1] == LECTURE
     front = chat.next_private(ben, lambda: study("cards"), "1 due")
     back = chat.tap(front, "Show the answer", ben, "How well")
@@ -111,11 +113,11 @@ def test_three_members_spend_an_evening_studying(bot, chat, channel, as_admin):
 
 def test_a_quiz_keeps_to_its_knowledge_base_and_ends_by_itself(bot, chat, channel, as_admin):
     _, [(question, right, _)] = start_quiz(
-        bot, chat, lambda: chat.ask("give me 1 question on osmosis", channel=channel), 1
+        bot, chat, lambda: chat.ask("give me 1 question on lecture 3", channel=channel), 1
     )
     _, elsewhere = chat.answered("Who invented merge sort?", channel=chat.general)
     source = chat.action_of(chat.tap(question, right), "Open the source")
-    for action in (chat.action_of(question, right), source, "file:" + source.split(":")[1]):
+    for action in (chat.action_of(question, right), source, "file:" + source[5:41]):
         assert chat.tap_text(chat.forged(elsewhere, "Helpful", action), "Helpful").startswith("⚠️")
 
     execute(bot, update(tables.quizzes).values(active_at=clock.now() - timedelta(minutes=31)))
@@ -127,10 +129,14 @@ def test_a_quiz_keeps_to_its_knowledge_base_and_ends_by_itself(bot, chat, channe
 
 
 def test_cards_follow_their_document(bot, chat, channel, as_admin):
-    notes = (
-        "# Rocks\n\nGranite is a coarse rock that cooled slowly underground.\n\nBasalt is a fine rock that"
-        " cooled quickly from lava.\n\nMarble is a rock that formed from limestone under great heat.\n\n"
-        "Shale is a soft rock that formed from layers of mud."
+    notes = "\n\n".join(
+        [
+            "# Rocks",
+            "A fossil is a trace of a living thing that has been preserved in rock.",
+            "A fault is a crack along which two blocks of rock have moved.",
+            "A geyser is a spring that throws up hot water at intervals.",
+            "A moraine is a ridge of rubble that a glacier has left behind.",
+        ]
     )
     chat.upload([("rocks.md", notes.encode())], **as_admin)
     chat.next_private(None, lambda: chat.study("cards", "rocks", channel=channel), "I've added")
@@ -142,7 +148,7 @@ def test_cards_follow_their_document(bot, chat, channel, as_admin):
         chat.next_private(None, lambda: chat.study("cards", channel=channel), "due")
     )
     chat.tap(chat.kb("remove", name="rocks.md", **as_admin), "Remove", chat.admin)
-    assert "rock" not in repr(rows(bot, tables.study_items))
+    assert "rocks.md" not in repr(rows(bot, tables.study_items))
     chat.next_private(None, lambda: chat.study("cards", channel=channel), "no flashcards")
 
 
@@ -201,6 +207,7 @@ def test_the_weekly_post_and_digest_come_once_and_only_when_asked_for(bot, chat,
     assert len(chat.bot_messages()) == before + 2
     assert "Cell essay" in chat.text_of(chat.bot_messages(channel)[-1])
     digest = chat.text_of(chat.bot_messages(chat.dm(chat.admin))[-1])
+    assert "coming up" not in digest
     assert ("dress code" in digest, "What is osmosis?" in digest, "Steve" in digest) == (True, True, False)
     for what in ("post", "digest"):
         chat.kb("weekly", what=what, setting="off", **as_admin)
