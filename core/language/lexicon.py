@@ -308,7 +308,8 @@ LEANING_STARTS = (
     "|similarly|now|next|finally|e\\.g|i\\.e|for (?:example|instance)|if (?:so|not)"
     "|in (?:other words|addition|fact)"
     "|additionally|furthermore|moreover|on the other hand|the (?:other|latter|former|same)|yes|no,"
-    "|q:|despite|accordingly|consequently|in particular|specifically|even|still|plus|in (?:this"
+    "|q:|is|are|despite|wait|oh|afaik|as a bonus|in (?:other|the \\w+) cases?|accordingly|consequently"
+    "|in particular|specifically|even|still|plus|in (?:this"
     "|that|which) case|the (?:first|second|last) (?:one|is)"
 )
 # Spoken, they start any sentence, and it says the same without them.
@@ -320,7 +321,7 @@ SPOKEN_STARTS = "so|okay|ok|now|alright|um|uh"
 # "This policy applies to all staff" needs no sentence before it.
 WHOLE_NOUNS = "course|policy|document|handbook|assignment|exercise|lab|paper|report|guide"
 POINTING_WORDS = (
-    "above|below|here|earlier|later|previous(?:ly)?|the following|as follows|for now|so far"
+    "above|below|here|earlier|later|previous(?:ly)?|as follows|following|hopefully|for now|so far"
     "|as (?:before|well)|again"
     "|the (?:plot|figure|diagram|picture|image|output|code|cell)|(?:figure|fig\\.|table) \\d+"
 )
@@ -333,7 +334,8 @@ ANNOUNCING_WORDS = (
 DEFINING_WORDS = (
     "(?:is|are) (?:an?|the|when|how|used|called|known as|defined)|refers? to|means|called|allows?"
     "|lets|measures"
-    "|(?:goal|purpose|idea|point) (?:of|is)|key idea|in general|must|entitled|eligible|required|due"
+    "|(?:goal|purpose|idea|point) (?:of|is)|key idea|in general|must|will (?:receive|lose|not)"
+    "|entitled|eligible|required|due"
     "|คือ|หมายถึง"
 )
 DECIDING_WORDS = (

@@ -23,9 +23,12 @@ MOST_EMBEDDED = 90
 STRETCH_SENTENCES, MOST_STRETCHES = 2, 8
 # Below this merit a sentence does not read well alone.
 USABLE = -0.15
+LARGE_SHARE = 0.1
 # What a sentence gains by being close to its section in meaning, by having its heading's words, its section's
 # commonest ones or those of the document's aims, by saying what a heading is, and by coming first.
 CLOSE, HEADING, COMMON, AIMS, DEFINES, EARLY = 0.7, 0.15, 0.15, 0.2, 0.15, 0.15
+# And by being from the author's summary, if it has so much of the heading.
+AUTHORS, NAMED = 0.2, 0.5
 # One that would have to be cut must be so much the better.
 CUT = 0.3
 
@@ -46,11 +49,13 @@ class Slot:
 
 
 def slots_for(sections: Sequence[Section], aims: frozenset[str]) -> list[Slot]:
-    """One for each section, or each stretch without a heading. Where some read well, the others get none."""
+    """One for each section, or each stretch without a heading. A small one with nothing good gets none."""
     share = MOST_PASSAGES // max(1, len(sections))
     found = [(section, _read(section, share)) for section in sections]
-    usable = [(section, statements) for section, statements in found if _starts(statements)]
+    large = LARGE_SHARE * sum(section.weight for section in sections)
+    usable = [(section, own) for section, own in found if _starts(own) or (own and section.weight >= large)]
     found = usable if usable[2:] else [(section, statements) for section, statements in found if statements]
+    found = _with_the_authors_own(found)
     total = sum(section.weight for section, _ in found)
     # Under the only heading, or under none, nothing else would spread the lines over the whole.
     stretches = [
@@ -78,7 +83,8 @@ def by_meaning(slots: Sequence[Slot], stored: Mapping[UUID, list[float]], embedd
     weighed = []
     for slot in slots:
         own = [next(vectors).vector for _ in slot.scored]
-        passages = [stored[each.chunk.id] for _, each in slot.scored if each.chunk.id in stored]
+        ids = {chunk.id for chunk in slot.section.chunks} & stored.keys()
+        passages = [stored[each.chunk.id] for _, each in slot.scored if each.chunk.id in ids]
         middle = np.mean(passages or own, axis=0)
         closeness = CLOSE * np.array(own) @ middle / np.linalg.norm(middle)
         scored = [(score + float(c), each) for (score, each), c in zip(slot.scored, closeness, strict=True)]
@@ -89,6 +95,23 @@ def by_meaning(slots: Sequence[Slot], stored: Mapping[UUID, list[float]], embedd
 def _read(section: Section, most: int) -> list[Statement]:
     chunks = section.chunks
     return [statement for chunk in chunks[:: -(-len(chunks) // most)] for statement in statements_of(chunk)]
+
+
+def _with_the_authors_own(
+    found: Sequence[tuple[Section, list[Statement]]],
+) -> list[tuple[Section, list[Statement]]]:
+    """A sentence of the document's own summary may stand for the section whose heading it names best."""
+    headings = [set() if section.is_closing else set(keywords(section.heading)) for section, _ in found]
+    uses = Counter(stem for heading in headings for stem in heading)
+    lent: list[list[Statement]] = [[] for _ in found]
+    for statement in (each for section, own in found if section.is_closing for each in own):
+        stems = set(keywords(statement.text))
+        shares = [
+            sum(1 / uses[stem] for stem in heading & stems) / sqrt(len(heading) or 1) for heading in headings
+        ]
+        if max(shares) >= NAMED and statement.merit > USABLE:
+            lent[shares.index(max(shares))].append(replace(statement, merit=statement.merit + AUTHORS))
+    return [(section, own + more) for (section, own), more in zip(found, lent, strict=True)]
 
 
 def _starts(statements: Sequence[Statement]) -> list[int]:

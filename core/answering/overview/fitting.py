@@ -1,6 +1,7 @@
 """Filling one message: a sentence for each section, and then more for the larger ones while there is room."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from math import log
 
 from core.answering.overview.choosing import USABLE, Slot
@@ -10,9 +11,10 @@ from core.language.keywords import keywords
 
 # A sentence's length, from what is comfortable to the least that still says something.
 LINE_CHARS = (340, 280, 230, 190, 160)
-MOST_SENTENCES = 3  # in a line
+FEW_LINES = 4
+MOST_SENTENCES = 4  # in a line
 # A further sentence must read well, score nearly as the first does, and bring mostly new words.
-LEAST_MERIT, BEHIND, SHARED = -0.08, 0.3, 0.6
+LEAST_MERIT, BEHIND, SHARED = -0.03, 0.3, 0.6
 # A summary stays shorter than this share of its source, once it has these many characters.
 SHARE, SHORT_CHARS = 0.35, 400
 
@@ -23,8 +25,9 @@ def fitted(slots: Sequence[Slot], fits: Callable[[Sequence[Line]], bool]) -> lis
         picks: list[list[Statement]] = []
         for slot in slots:
             # Slides repeat themselves.
-            said = {each.text for own in picks for each in own}
-            picks.append([each for _, each in slot.ranked(room) if each.text not in said][:1])
+            said = [each for own in picks for each in own]
+            new = (each for _, each in slot.ranked(room) if not any(_overlap(each, other) for other in said))
+            picks.append([*islice(new, 1)])
         if fits(_lines(slots, picks, room)):
             return _filled(slots, picks, room, fits)
     if not slots[1:]:
@@ -54,19 +57,26 @@ def _further(slots: Sequence[Slot], room: int) -> Iterator[tuple[float, int, Sta
         # Where each line stands for a stretch, the lines are many enough.
         if not slot.section.heading and slots[2:]:
             continue
+        # With few lines, one sentence for each would say too little.
+        is_thin = len(slots) <= FEW_LINES
         (best, _), *others = slot.ranked(room)
         for place, (score, statement) in enumerate(others):
             is_good = statement.merit >= LEAST_MERIT and score >= best - BEHIND
-            # Of a few sentences in all, one alone would be too thin.
-            if (is_good or (not slots[1:] and statement.merit > USABLE)) and len(statement.text) <= room:
-                yield score + 0.15 * log(slot.section.weight) - 0.12 * place, number, statement
+            if (is_good or (is_thin and statement.merit > USABLE and score >= best - BEHIND * 1.5)) and len(
+                statement.text
+            ) <= room:
+                size = log(slot.section.weight) + 2 * slot.section.is_closing
+                yield score + 0.15 * size - 0.12 * place, number, statement
+
+
+def _overlap(statement: Statement, other: Statement) -> bool:
+    is_near = statement.start < other.end and other.start < statement.end
+    return statement.text == other.text or (is_near and statement.chunk.id == other.chunk.id)
 
 
 def _repeats(statement: Statement, other: Statement) -> bool:
-    if statement.chunk.id == other.chunk.id and statement.start < other.end and other.start < statement.end:
-        return True
     own = set(filter(str.isalpha, keywords(statement.text)))
-    return len(own.intersection(keywords(other.text))) > SHARED * len(own) or statement.text == other.text
+    return _overlap(statement, other) or len(own.intersection(keywords(other.text))) > SHARED * len(own)
 
 
 def _lines(slots: Sequence[Slot], picks: Sequence[Sequence[Statement]], room: int) -> list[Line]:

@@ -25,6 +25,7 @@ AIMED_AT = 3
 
 _ASIDE = re.compile(rf"[\W\d]*(?:{ASIDE_HEADINGS}|{AIM_HEADINGS})\W*", re.IGNORECASE)
 _AIMS = re.compile(rf"[\W\d]*(?:{AIM_HEADINGS}|{CLOSING_HEADINGS})\W*", re.IGNORECASE)
+_CLOSING = re.compile(rf"[\W\d]*(?:{CLOSING_HEADINGS})\W*", re.IGNORECASE)
 _TEST = re.compile(rf"\b(?:{TEST_HEADINGS})\b", re.IGNORECASE)
 _UNTITLED = re.compile(rf"{CLOCK.pattern}|slide \d+|\W*(?:{PAUSE_HEADINGS})\W*|\W*\w+!+", re.IGNORECASE)
 _CONTINUED = re.compile(r"(?i)\W+(?:cont(?:inued|'?d|\.)?|\d+ ?(?:/|of) ?\d+)\W*$| \(\d\)$")
@@ -45,6 +46,11 @@ class Section:
     @property
     def chunks(self) -> list[Chunk]:
         return [member.chunk for member in self.members]
+
+    @property
+    def is_closing(self) -> bool:
+        """Whether it is the author's own summary."""
+        return bool(_CLOSING.fullmatch(self.heading))
 
     @property
     def weight(self) -> int:
@@ -82,7 +88,7 @@ def spread(sections: Sequence[Section], most: int, aims: frozenset[str]) -> list
 
     def worth(section: Section) -> float:
         stems = set(keywords(section.heading))
-        is_named = 2 * len(stems & aims) > len(stems) or _AIMS.fullmatch(section.heading)
+        is_named = 2 * len(stems & aims) > len(stems) or section.is_closing
         return section.weight * (AIMED_AT if is_named else 1)
 
     step = -(-len(sections) // (3 * most)) or 1
@@ -106,21 +112,17 @@ def _is_aside(heading: str) -> bool:
 
 
 def _placed(chunk: Chunk, depth: int, title: str) -> _Placed:
-    named = (
-        h
-        for h in chunk.passage.headings[depth:]
-        if not (h == title or _UNTITLED.fullmatch(plain_heading(h)) or _is_aside(h))
-    )
-    return _Placed(
-        chunk, tuple(_CONTINUED.sub("", plain_heading(heading)) for heading in named), len(_prose(chunk))
-    )
+    """A heading that names nothing is left empty, so that what is under it goes with the section before."""
+    headings = (plain_heading(h) for h in chunk.passage.headings[depth:] if h != title and not _is_aside(h))
+    path = tuple("" if _UNTITLED.fullmatch(heading) else _CONTINUED.sub("", heading) for heading in headings)
+    return _Placed(chunk, path, len(_prose(chunk)))
 
 
 def _parted(section: Section) -> list[Section]:
     """What stands before its first subsection keeps its heading. Later text with none goes with the last."""
     parts: list[tuple[str, list[_Placed]]] = []
     for member in section.members:
-        heading = member.path[0] if member.path else parts[-1][0] if parts else section.heading
+        heading = "".join(member.path[:1]) or (parts[-1][0] if parts else section.heading)
         if not parts or heading != parts[-1][0]:
             parts.append((heading, []))
         parts[-1][1].append(_Placed(member.chunk, member.path[1:], member.weight))

@@ -35,17 +35,21 @@ _MERITS = tuple(
     for pattern, merit in (
         (rf"^\W*(?:{lexicon.LEANING_STARTS})(?![\w-])", -0.35),
         (r"\b(?:this|these|those|(?:in|like|do|for|of) that)\b", -0.2),
-        (rf"\b(?:{lexicon.POINTING_WORDS})\b", -0.2),
+        (rf"\b(?:{lexicon.POINTING_WORDS})\b", -0.3),
+        # A lecturer tells what is being done to an example.
+        (r"^(?:\w+ )?we (?!recommend|require|expect|offer|provide)", -0.08),
+        (r"^(?:in|for) the whole\b", 0.1),
+        (r"=.*=.*=", -0.3),
         (r"^(?:\S+ ){1,4}(?:it|they|them|both)\b", -0.2),
         (r"^(?:if|when|once|say|please)\b", -0.1),
         (r"\(\d+ ?mins?\)|\be\.g\.?$", -0.6),
         (rf"\b(?:{lexicon.ANNOUNCING_WORDS})\b", -0.45),
         (r"\b(?:i(?=[ '][a-z])|my|me)\b", -0.15),
-        (r"^(?!\w{3,20}: ).*\?\W*$|^Q: ", -0.4),
+        (r"^(?!\w{3,20}: ).*\?\W*$|^(?:Q|question|source|problem): ", -0.4),
         (r"\bquestion (?:is|to)\b|\bboth questions?\b|^(?:\w+ ){0,2}(?:a similar|the same)\b", -0.25),
         (r"(?::|\.\.\.|…|,)$", -0.45),
         (r"[$€£฿]\d|\d ?%|\b\d+ (?:business |working )?(?:day|week|month|hour)s?\b", 0.06),
-        (r"^[(^]|https?://|!$", -0.2),
+        (r"^[(^]|https?://|!$", -0.25),
         (r"\b(?:e\.g\.|for example|for instance|suppose|imagine|maybe|also)", -0.08),
         (rf"(?<![a-z])(?:{lexicon.DEFINING_WORDS})(?![a-z])", 0.1),
     )
@@ -106,7 +110,7 @@ def _tables(chunk: Chunk, lines: Sequence[Line]) -> Iterator[Statement]:
             text = table_in_a_line([_ADDRESS.sub("", row.text) for row in rows])
             # Where cells are missing, the others would seem to be of the wrong columns.
             is_ragged = len({row.text.count(CELL_SEPARATOR) for row in rows}) > 1 and " · " in text
-            merit = 0.25 if rows[2:] and not is_ragged else -0.45
+            merit = 0.25 if rows[2:] and not is_ragged and _WORD.findall(text)[3:] else -0.45
             # It may go on in another passage.
             text += "; …" * (FULL_PASSAGE_CHARS < rows[-1].end == len(chunk.passage.content))
             yield Statement(chunk, rows[0].start, rows[-1].end, text, merit, is_list=True)
@@ -122,7 +126,11 @@ def _prose(chunk: Chunk, lines: Sequence[Line]) -> Iterator[Statement]:
         if line.kind in ("code", "row"):
             continue
         following = [*takewhile(lambda each: each.kind in ("text", "item"), lines[number + 1 : number + 12])]
-        yield from _sentences(chunk, line, following, setting)
+        # Without a stop, it runs on into the code after it.
+        runs_on = any(each.kind == "code" for each in lines[number + 1 : number + 2]) and not (
+            line.pieces[-1].text.endswith((".", ":", "?", "!")) or is_unpunctuated(line.pieces[-1].text)
+        )
+        yield from _sentences(chunk, line, following, setting - 0.25 * (runs_on and not line.pieces[1:]))
         if _introduces(line) and following:
             yield _introduced(chunk, line.pieces[-1], following)
         elif (
@@ -172,7 +180,7 @@ def _introduces(line: Line) -> bool:
 
 
 def _joined(items: Sequence[str]) -> str:
-    return "; ".join(item.rstrip(".,;") for item in items)
+    return "; ".join(item.rstrip(".,;") for item in items).replace(":; ", ": ")
 
 
 def _is_phrase(line: Line) -> bool:
