@@ -9,7 +9,7 @@ from random import Random
 
 from core.language.lexicon import CARDINALS
 from kb.study import lexicon
-from kb.study.drafts import BLANK, WRONG_OPTIONS, Draft, sentence, setting
+from kb.study.drafts import BLANK, WRONG_OPTIONS, Draft, cloze, setting
 from kb.study.statements import (
     Statement,
     any_of,
@@ -48,6 +48,7 @@ _RANGE_AFTER = re.compile(
 )
 _RULE = any_of(lexicon.RULE_WORDS)
 _SUPPOSES = any_of(lexicon.SUPPOSITIONS)
+_EXAMPLE = any_of(lexicon.EXAMPLES)
 _HAS_VERB = any_of(f"is|are|was|were|has|have|{lexicon.MODALS}|[a-z]+ed|{lexicon.RULE_WORDS}")
 
 
@@ -72,10 +73,11 @@ def amount_drafts(statements: Sequence[Statement]) -> Iterator[Draft]:
         about, answer = setting(statement.chunk), _written(amount)
         if len(stems(claim)) < FEWEST_KEYWORDS or re.search(rf"\b{re.escape(answer)}\b", about + claim):
             continue
-        kind = "course" if is_course_business(f"{about} {text}") else "amount"
+        if is_course_business(f"{about} {text}"):
+            continue
         options = partial(_options, statement, amount, found)
-        question = f"Fill in the blank ({about}): {sentence(claim)}"
-        yield Draft(question, answer, statement.chunk, statement.excerpt, claim, kind, 0.6, options)
+        question = cloze(claim, about)
+        yield Draft(question, answer, statement.chunk, statement.excerpt, claim, "amount", 0.6, options)
 
 
 def _amounts(text: str) -> Iterator[_Amount]:
@@ -95,8 +97,10 @@ def _amounts(text: str) -> Iterator[_Amount]:
 
 
 def _states_a_fact(statement: Statement, text: str) -> bool:
-    """Beside code, a number is mostly the result of one run."""
+    """Beside code, a number is mostly the result of one run. In an example, it is made up."""
     if "```" in statement.chunk.passage.content and "default" not in text:
+        return False
+    if _EXAMPLE.search(statement.chunk.passage.content[: statement.start]):
         return False
     is_sentence = text[0].isupper() or statement.text != statement.excerpt
     return bool(
@@ -113,7 +117,8 @@ def _can_be_asked(amount: _Amount, amounts: Sequence[_Amount], text: str) -> boo
         return False
     if sum(each.value == amount.value for each in amounts) > 1:
         return False
-    return amount.unit in ("money", "date") or bool(_RULE.search(text))
+    near = " ".join([*before.split()[-4:], *after.split()[:3]]) if text.startswith("If ") else text
+    return amount.unit in ("money", "date") or bool(_RULE.search(near))
 
 
 def _options(
@@ -150,6 +155,9 @@ def _is_plausible(asked: _Amount, other: _Amount) -> bool:
         return False
     if asked.unit == "date":
         return abs(asked.value - other.value) <= FARTHEST_YEARS
+    # Among 749, 782 and 1,149, a round 1,200 stands out.
+    if min(asked.value, other.value) > 100 and bool(asked.value % 50) != bool(other.value % 50):
+        return False
     is_near = abs(math.log(other.value / asked.value)) <= math.log(FARTHEST)
     return (
         is_near

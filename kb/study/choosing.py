@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
+from core.language.keywords import keywords
 from core.passages import Hit
 from core.schemas import QuizItem
 from kb.study.drafts import FEWEST_WRONG_OPTIONS, Draft
@@ -48,6 +49,12 @@ def _sameness(first: Draft, second: Draft) -> float:
     )
 
 
+def _are_one(first: str, second: str) -> bool:
+    """As "test", "test set" and "testing data" are."""
+    ours, theirs = keywords(first), keywords(second)
+    return (ours[:-1] or ours) == (theirs[:-1] or theirs)
+
+
 def _give_each_other_away(first: Draft, second: Draft) -> bool:
     if (
         first.question == second.question
@@ -56,6 +63,8 @@ def _give_each_other_away(first: Draft, second: Draft) -> bool:
     ):
         return True
     shared = first.keywords & second.keywords
+    if first.names_a_term and second.names_a_term and _are_one(first.answer, second.answer):
+        return True
     if first.answer == second.answer:
         return len(shared) > 1 or len(shared) >= SAME_FACT * min(len(first.keywords), len(second.keywords))
     return any(

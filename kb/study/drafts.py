@@ -27,6 +27,10 @@ class Draft:
     # All of them in the order shown, or too few. They cost a model's time, so only a chosen draft gets them.
     options: Callable[[Random], list[str]]
 
+    @property
+    def names_a_term(self) -> bool:
+        return self.kind not in ("amount", "row", "trend", "written")
+
     @cached_property
     def keywords(self) -> frozenset[str]:
         return stems(self.claim)
@@ -35,13 +39,26 @@ class Draft:
 def shown(text: str) -> str:
     """As plain text with a capital, unless it starts with code."""
     first = text.partition(" ")[0]
-    is_word = re.fullmatch(r"[^\W\d_]+(?:[-'/][^\W\d_]+)*[,:]?", first) and first.islower()
+    is_word = re.fullmatch(r"[^\W\d_]+(?:[-'/][^\W\d_]+)*[,:]?|a\(n\)", first) and first.islower()
     return (text[0].upper() + text[1:] if is_word else text).replace("`", "")
 
 
-def sentence(text: str) -> str:
+def cloze(text: str, about: str = "") -> str:
     text = shown(text).rstrip("!. ")
-    return text if text.endswith(('."', ".”", ".)")) else f"{text}."
+    stop = "" if text.endswith(('."', ".”", ".)")) else "."
+    return f"Fill in the blank{'s' * (text.count(BLANK) > 1)}{about and f' ({about})'}: {text}{stop}"
+
+
+def echo(name: str, text: str) -> set[str]:
+    """The text's keywords that the name has, whole or in part: "phagocytes" gives "phagocytosis" away."""
+    return {word for word in stems(text) if any(_resemble(word, each) for each in stems(name))}
+
+
+def _resemble(first: str, second: str) -> bool:
+    short, long = sorted((first, second), key=len)
+    if len(short) < 4:
+        return short == long
+    return short in long or any(short[at : at + 7] in long for at in range(len(short) - 6))
 
 
 def setting(chunk: Chunk) -> str:

@@ -33,10 +33,10 @@ COURSE_BUSINESS = (
 # What points outside the sentence, or at the one who speaks.
 POINTERS = (
     r"this|these|those(?! who)|here|above|below|now|today|again|earlier|later(?! than)|previous(?:ly)?|former"
-    r"|latter|following|aforementioned|(?<!, )such(?! as| that)|also|too(?! \w)|as well(?! as)|still"
+    r"|latter|following|aforementioned|(?<!, )such(?! as| that)|too(?! \w)|as well(?! as)|still"
     r"|instead(?! of)|(?:last|next|that) (?:time|week|case|way|point|one|last)|so far|figures?"
-    r"|(?:the|that) (?:plot|table|image)|(?-i:I)|me|my|let'?s|we'(?:ll|ve|re)|you'll see|see|yet|already"
-    r"|we (?:will|\w+[^e\W]ed|did|saw|got|had|were|just|have been)|the (?:others?|rest|same(?! \w))"
+    r"|(?:the|that) (?:plot|table|image)|(?-i:I)|me|my|let'?s|we'(?:ve|re)|we'll(?! use| start)|you'll see|(?<!can )see|yet|already"
+    r"|we (?:will(?! use)|\w+[^e\W]ed|did|saw|got|had|were|just|have been)|the (?:others?|rest|same(?! \w))"
     r"|that(?=[.,]|$)|he|she|his|her|him|(?<!without )(?<!one )(?<!to )another"
 )
 OPENING_POINTERS = (
@@ -47,9 +47,14 @@ ASIDES = (
     r"(?:so|but|and|well|ok|okay|however|also|basically|in short|in general|in other words|in fact|therefore"
     r"|btw|by the way|furthermore|moreover|importantly|remember|in addition|additionally|finally),"
     r"|so|but|and|(?:please )?(?:note|remember|recall|keep in mind|notice) that"
-    r"|(?:important )?(?:note|tip|important|reminder|recall|remember|tl;?dr|definition|key idea):"
+    r"|(?:in|for) this course,?|(?:important )?(?:note|tip|important|reminder|recall|remember|tl;?dr|definition|key idea):"
 )
 SUPPOSITIONS = r"for (?:example|instance)|e\.g|suppose|imagine|say|assum\w+|would|might|maybe|perhaps"
+# They open an example, whose numbers are made up.
+EXAMPLES = r"for (?:example|instance)|examples?|suppose|imagine|let'?s say|assume|consider|scenario"
+# What was done once is no fact about a term.
+NARRATION = r"was|were|did|got|took|had|^note|^wait|^try|^notice|^look|^check"
+PEOPLE = "member|employee|manager|student|user|people|staff|person|worker|hire|customer|client"
 DENIALS = r"not|no|never|cannot|\w+n't"
 
 # Before a colon, they say what kind of remark follows and name no term.
@@ -70,7 +75,7 @@ FUNCTION_WORDS = COMMON_WORDS | _set(
     """
     above across actually again almost along already although always among another around basically below
     best better cannot certain different either else even ever every everyone everything few first following
-    further generally good here however instead last later least less let like main maybe never new next
+    further generally good here however instead last later least less let like called known main maybe never new next
     nothing now often one ones otherwise per perhaps previous really second several simply since something
     sometimes still therefore thing things third three thus today two typically unless unlike upon using
     usually various via vs versus way well whether within without yet
@@ -83,11 +88,14 @@ VAGUE_WORDS = """
     general generally typically choice idea tool option use used using help helps different similar like make
     get need want work works one example kind type case well actually basically always able take give know
     """
+DETERMINERS = _set("a an the all each every its their your our some any you us")
+AFTER_NOUNS = _set("is are was were of can will have has that which and or may should do")
 ADVERBS = r"(?:(?:\w+ly|just|only|always|often|then|sometimes|first) )?"
 MODALS = "can|will|must|should|may"
 DEFINING_VERBS = (
     r"(?:is|are) (?:\w+ly |just )?(?:an?|the|when|where|how|what|someone|any|one that|defined as"
     r"|used (?:for|to|as|when))|refers? to|means|denotes?|stands for|occurs? when|happens? when|measures"
+    r"|are (?:\w+ ){0,2}\w+s (?:that|which|who|used)"
 )
 ROLES = (
     "Manager|Lead|Leader|Team|Officer|Owner|Director|Chair|Treasurer|Secretary|Coordinator|Committee|Board"
@@ -101,4 +109,16 @@ MEASURES = "[KMGT]i?B|km|kg|cm|mm|mg|ml|°[CF]|miles|bytes|bits|characters|words
 RULE_WORDS = (
     r"must|should|may|shall|needs?|requir\w+|within|at (?:least|most)|up to|(?:no )?more than|maximum|minimum"
     r"|limit\w*|default|per|eligible|entitled|allow\w*|lasts?|expected|typically|receives?|each|every|covers?"
+)
+
+# What a general rule has, and a remark on one example lacks.
+GENERAL_WORDS = (
+    r"should|must|always|typically|usually|generally|in general|tends? to|make sure|(?:we|you) (?:want|need|use)"
+    r"|^use|^if|^when|^the more|goal|purpose"
+)
+# A word's first pair gives its opposite.
+OPPOSITES = (
+    "higher/lower|larger/smaller|bigger/smaller|faster/slower|longer/shorter|better/worse|more/less|more/fewer"
+    "|easier/harder|stronger/weaker|closer/further apart|increase/decrease|increases/decreases|increase/reduce"
+    "|increases/reduces|go up/go down|goes up/goes down|rises/falls"
 )

@@ -36,6 +36,11 @@ class Material:
     searched: Sequence[Chunk] = ()  # these are asked about only where they name the subject
     subject: frozenset[str] = frozenset()  # the topic's keywords
 
+    def covers(self, chunk: Chunk, excerpt: str) -> bool:
+        if any(chunk is each for each in self.searched):
+            return bool(self.subject & stems(f"{chunk.passage.section_heading} {excerpt}"))
+        return any(chunk is each for each in self.chunks)
+
 
 def material_for(
     database: Database, retriever: Retriever, kb: StoredKb, topic: str, chance: Random
@@ -48,7 +53,9 @@ def material_for(
             return Material("this knowledge base", _read(connection, files, MOST_CHUNKS, chance), [])
         found = targets.find(connection, kb, topic)
         # "Lecture 3" is one thing. "Recursion" is all the sections that have it in their names.
-        if found[1:] and (labels(topic) or not any(part.headings for each in found for part in each.parts)):
+        if found[1:] and (
+            labels(topic) or all(each.is_exact and not each.parts[0].headings for each in found)
+        ):
             names = "; ".join(each.name for each in found[:NAMED_CHOICES])
             raise GuidanceError(f"“{shorten(topic, 80)}” fits several, so name one of them: {names}.")
         parts = [part for each in found for part in each.parts]

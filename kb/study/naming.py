@@ -1,117 +1,168 @@
 """Questions whose answer is a term, and whose wrong options are other terms of the material."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from random import Random
 
+from core.language.text import shorten
 from core.models.meanings import Meanings
-from kb.study.descriptions import Description
-from kb.study.drafts import BLANK, WRONG_OPTIONS, Draft, sentence, shown, shuffled
-from kb.study.statements import is_course_business, stems
-from kb.study.terms import Term, Vocabulary, are_paired, may_be_one
+from kb.study.definitions import definition_in
+from kb.study.descriptions import Description, made_clear, telling
+from kb.study.drafts import BLANK, FEWEST_WRONG_OPTIONS, WRONG_OPTIONS, Draft, cloze, echo, shown, shuffled
+from kb.study.kinship import are_paired, may_be_one, spells_out
+from kb.study.statements import Statement, is_course_business, stems
+from kb.study.terms import Term, Vocabulary
+from kb.study.uses import has_term_as_subject, uses_in
 
 # How many terms the embedder compares with an answer.
-COMPARED = 40
+COMPARED = 24
 # Another term fits too if a sentence has it with this share of the question's keywords.
 SAID_OF_BOTH = 0.5
-# In the embedder's likeness, above which two terms are taken for synonyms unless the material contrasts them.
-SYNONYMS = 0.8
+# In the embedder's likeness. Unless the material contrasts them, two terms that are more alike may be
+# synonyms, or do the same things. One that is less alike, and from another document, would fool nobody.
+SYNONYMS = 0.75
+ALIKE_IN_USE = 0.6
+UNRELATED = 0.2
+UNRELATED_HERE = 0.05
+# A third wrong option that scores this much below the second is left out.
+FILLER = 0.25
+USE_CHARS = 120
 
 
 class Naming:
-    def __init__(
-        self, vocabulary: Vocabulary, descriptions: Sequence[Description], meanings: Meanings
-    ) -> None:
-        self._descriptions = descriptions
+    def __init__(self, statements: Sequence[Statement], vocabulary: Vocabulary, meanings: Meanings) -> None:
         self._meanings = meanings
+        self._descriptions = _describe(statements, vocabulary)
+        self._said: dict[Term, list[Description]] = defaultdict(list)
+        for each in self._descriptions:
+            self._said[each.term].append(each)
         self._terms = [
             term
             for term in vocabulary.terms.values()
-            if term.type != "concept" or term.is_established or term.is_described
+            if term.type != "concept" or term.is_defined or self._is_taught(term)
         ]
-        self._homes = {(each.term, each.statement.chunk.id) for each in descriptions}
 
     def drafts(self) -> Iterator[Draft]:
-        for each in self._descriptions:
-            answer = each.term.option(plural=each.plural)
-            if not answer or each.term.type == "code" or is_course_business(each.text):
+        for each in filter(None, map(made_clear, self._descriptions)):
+            term, answer = each.term, each.term.option(plural=each.plural)
+            if not answer or term.type == "code" or is_course_business(each.text):
                 continue
-            if stems(each.term.name) <= stems(each.text):
+            if stems(term.name) <= stems(each.text) or spells_out(each.text, term.name):
                 continue
             if BLANK in each.text:
-                question = f"Fill in the blank: {sentence(each.text)}"
+                question = cloze(each.text)
             else:
                 question = f"Which term fits this description? “{shown(each.text).rstrip('.!')}”"
-            worth = 1 if each.is_definition else 0.6
+            worth = 1 if each.is_definition else 0.7 if has_term_as_subject(each) else 0.5
             options = partial(self._options, each, answer)
-            chunk = each.statement.chunk
-            yield Draft(question, answer, chunk, each.excerpt, each.text, each.term.type, worth, options)
+            yield Draft(
+                question, answer, each.statement.chunk, each.excerpt, each.text, term.type, worth, options
+            )
+
+    def _is_taught(self, term: Term) -> bool:
+        """Not every heading or subject is a term: "Registration" is none."""
+        uses = [each for each in term.mentions if each.is_taught and not is_course_business(each.text)]
+        is_said = term in self._said
+        return (is_said and term.has_heading) or ((is_said or term.has_heading) and len(uses) > 2)
 
     def _options(self, asked: Description, answer: str, chance: Random) -> list[str]:
-        term = asked.term
         names = {
             other: name
             for other in self._terms
-            if other.type == term.type and (name := other.option(plural=asked.plural))
+            if other.type == asked.term.type and (name := other.option(plural=asked.plural))
         }
         near = sorted(names, key=lambda other: -self._nearness(asked, other))[: 2 * COMPARED]
-        others = [other for other in near if self._is_wrong(asked, other)][:COMPARED]
-        if not others:
-            return []
-        [likeness] = self._meanings.of_words([_spoken(answer)], [_spoken(names[other]) for other in others])
-        scores = {
-            other: alike + self._nearness(asked, other) + 0.1 * chance.random()
-            for other, alike in zip(others, likeness, strict=True)
-            if alike < SYNONYMS or self._is_contrasted(asked, other)
-        }
+        scores = self._scores(asked, [other for other in near if self._is_wrong(asked, other)][:COMPARED])
+        luck = {other: score + 0.1 * chance.random() for other, score in scores.items()}
         wrong: list[Term] = []
-        for other in sorted(scores, key=lambda other: -scores[other]):
-            if len(wrong) < WRONG_OPTIONS and not any(may_be_one(other, each) for each in wrong):
+        for other in sorted(luck, key=lambda other: -luck[other]):
+            is_filler = len(wrong) >= FEWEST_WRONG_OPTIONS and scores[other] < scores[wrong[-1]] - FILLER
+            if len(wrong) < WRONG_OPTIONS and not (is_filler or any(may_be_one(other, w) for w in wrong)):
                 wrong.append(other)
         # A word of the answer may be in the question only if it doesn't single the answer out.
-        echoed = _echo(term.name, asked.text)
-        if echoed and not any(len(_echo(other.name, asked.text)) >= len(echoed) for other in wrong):
+        echoed = echo(asked.term.name, asked.text)
+        if echoed and not any(echo(other.name, asked.text) >= echoed for other in wrong):
             return []
         return shuffled([answer, *(names[other] for other in wrong)], chance)
 
+    def _scores(self, asked: Description, others: Sequence[Term]) -> dict[Term, float]:
+        """How likely each is to be taken for the answer. Those that are too alike or unlike are left out."""
+        if not others:
+            return {}
+        term = asked.term
+        [by_name] = self._meanings.of_words([_spoken(term)], [*map(_spoken, others)])
+        [by_use] = self._meanings.of_words([self._in_use(term)], [*map(self._in_use, others)])
+        most = SYNONYMS if asked.is_definition or term.type == "role" else ALIKE_IN_USE
+        return {
+            other: (named + used) / 2 + self._nearness(asked, other)
+            for other, named, used in zip(others, by_name, by_use, strict=True)
+            if self._is_contrasted(asked, other)
+            or (named < most and used > (UNRELATED_HERE if _in_document(asked, other) else UNRELATED))
+        }
+
+    def _in_use(self, term: Term) -> str:
+        said = [each.statement for each in self._said.get(term, ())] or term.mentions
+        return f"{_spoken(term)}: {shorten(said[0].text, USE_CHARS) if said else ''}"
+
     def _nearness(self, asked: Description, other: Term) -> float:
-        chunk = asked.statement.chunk
-        in_document = any(each.chunk.document_id == chunk.document_id for each in other.mentions)
-        return 0.3 * self._is_contrasted(asked, other) + 0.2 * in_document + 0.2 * other.is_described
+        term = asked.term
+        return (
+            0.3 * self._is_contrasted(asked, other)
+            + 0.15 * (other.is_countable == term.is_countable)
+            + 0.1 * (_in_document(asked, other) + other.is_defined + (other in self._said))
+            + 0.1 * (other.key[-1] == term.key[-1])
+            - 0.05 * abs(len(other.key) - len(term.key))
+        )
 
     def _is_contrasted(self, asked: Description, other: Term) -> bool:
-        """The same passage says what the other is, so the material tells the two apart."""
-        return (other, asked.statement.chunk.id) in self._homes
+        """The same passage says what the other is or does, so the material tells the two apart."""
+        return any(
+            each.statement.chunk is asked.statement.chunk and each.statement is not asked.statement
+            for each in self._said.get(other, ())
+            if each.is_definition or has_term_as_subject(each)
+        )
 
     def _is_wrong(self, asked: Description, other: Term) -> bool:
-        said = stems(asked.text)
-        if other is asked.term or stems(other.name) <= said or may_be_one(asked.term, other):
+        term, said = asked.term, telling(asked.text)
+        if other is term or stems(other.name) <= stems(asked.text) or may_be_one(term, other):
             return False
         if asked.statement in other.mentions:
             return False
         if self._is_contrasted(asked, other):
-            return not any(each.term is other and stems(each.text) >= said for each in self._descriptions)
-        # What is said under a heading is said of the heading's subject too.
-        if stems(other.name) <= stems(" ".join(asked.statement.chunk.passage.headings)):
+            return not any(stems(each.text) >= said for each in self._said[other])
+        # What stands under a heading is a kind or a part of the heading's subject.
+        if _is_under(asked, other) or any(_is_under(each, term) for each in self._said.get(other, ())):
             return False
-        if not asked.is_definition and are_paired(asked.term, other):
-            return False
+        if not asked.is_definition and term.type != "role":
+            is_akin = bool(stems(term.name) & stems(other.name)) and term.key[-1] != other.key[-1]
+            if is_akin or are_paired(term, other):
+                return False
         return not any(len(said & each.keywords) >= SAID_OF_BOTH * len(said) for each in other.mentions)
 
 
-def _echo(name: str, text: str) -> set[str]:
-    """The name's words that the text has, also as the start of a longer word."""
-    said = stems(text)
-    return {
-        word
-        for word in stems(name)
-        if any(
-            word == each or (min(len(word), len(each)) > 3 and (word in each or each in word))
-            for each in said
-        )
-    }
+def _describe(statements: Sequence[Statement], vocabulary: Vocabulary) -> list[Description]:
+    """Definitions are found first, as they tell which words are terms."""
+    prose = [each for each in statements if each.is_taught and each.kind != "row"]
+    found = {each: [made] for each in prose if (made := definition_in(each, vocabulary))}
+    for [description] in found.values():
+        description.term.is_defined |= made_clear(description) is not None
+    for statement in prose:
+        earlier = found.get(statement.before, []) if statement.before else []
+        before = next((each for each in earlier if has_term_as_subject(each)), None)
+        if statement not in found:
+            found[statement] = list(uses_in(statement, before, vocabulary))
+    return [description for each in found.values() for description in each]
 
 
-def _spoken(name: str) -> str:
-    return re.sub(r"[_.]|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+def _is_under(description: Description, term: Term) -> bool:
+    return any(stems(term.name) <= stems(heading) for heading in description.statement.chunk.passage.headings)
+
+
+def _in_document(asked: Description, other: Term) -> bool:
+    return asked.statement.chunk.document_id in other.documents
+
+
+def _spoken(term: Term) -> str:
+    return re.sub(r"[_.]|(?<=[a-z])(?=[A-Z])", " ", term.option(plural=None) or term.name).lower()

@@ -1,6 +1,7 @@
 """A quiz on a document, a section, a subject or a whole knowledge base."""
 
 from collections.abc import Collection
+from itertools import chain
 from random import Random
 
 from core.errors import GuidanceError
@@ -12,14 +13,16 @@ from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from kb.study.amounts import amount_drafts
 from kb.study.choosing import choose
-from kb.study.descriptions import describe
 from kb.study.drafts import Draft
+from kb.study.families import Families
 from kb.study.material import Material, material_for
 from kb.study.naming import Naming
 from kb.study.requests import MOST_ITEMS
-from kb.study.statements import statements_of, stems
+from kb.study.statements import statements_of
+from kb.study.synonyms import synonym_drafts
 from kb.study.tables import row_drafts
 from kb.study.terms import Vocabulary
+from kb.study.trends import trend_drafts
 
 
 class QuizMaker:
@@ -52,17 +55,9 @@ class QuizMaker:
         chunks = [*material.chunks, *material.searched, *material.around]
         statements = statements_of(chunks)
         vocabulary = Vocabulary(chunks, statements)
-        naming = Naming(
-            vocabulary, describe(statements, vocabulary), self._shelf.meanings(kb.embedding_model)
+        drafts = chain(
+            Naming(statements, vocabulary, self._shelf.meanings(kb.embedding_model)).drafts(),
+            Families(statements, vocabulary).drafts(),
+            *(made(statements) for made in (amount_drafts, row_drafts, synonym_drafts, trend_drafts)),
         )
-        asked, searched = ({chunk.id for chunk in each} for each in (material.chunks, material.searched))
-        drafts = [
-            draft
-            for draft in (*naming.drafts(), *amount_drafts(statements), *row_drafts(statements))
-            if draft.chunk.id in asked
-            or (
-                draft.chunk.id in searched
-                and material.subject & stems(f"{draft.chunk.passage.section_heading} {draft.excerpt}")
-            )
-        ]
-        return [draft for draft in drafts if draft.kind != "course"]
+        return [draft for draft in drafts if material.covers(draft.chunk, draft.excerpt)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from core.language.keywords import keywords
 from core.language.pieces import ITEM_MARK, Kind, lines_of
@@ -22,14 +22,18 @@ _UNTAUGHT = any_of(lexicon.UNTAUGHT_SECTIONS)
 _UNTAUGHT_LIST = re.compile(lexicon.UNTAUGHT_LISTS, re.IGNORECASE)
 _POINTER = any_of(lexicon.POINTERS)
 _OPENING_POINTER = any_of(lexicon.OPENING_POINTERS)
-_EARLY_PRONOUN = re.compile(r"(?:\S+ ){0,3}(?:it|they|them|its|their)\b", re.IGNORECASE)
+_EARLY_PRONOUN = re.compile(
+    r"(?:(?:\S+ ){0,3}|(?:\S+ ){0,6}\S+, )(?:it|they|them|its|their)\b", re.IGNORECASE
+)
 _OCCASION = any_of(lexicon.OCCASIONS)
 _COURSE_BUSINESS = any_of(lexicon.COURSE_BUSINESS)
 _ASIDES = re.compile(rf"(?:(?:{lexicon.ASIDES}) )+", re.IGNORECASE)
 _ADDRESS = re.compile(r" \((?:https?://|mailto:)\S+\)|\[\d+\]|\[citation needed\]")
-_SHORT_FORMULA = re.compile(r"\$([A-Za-z][\w=<> ]{0,8})\$")
+_FONT = re.compile(r"\\(?:text|math)\w*\{(\w+)\}")
+_SHORT_FORMULA = re.compile(r"\$([A-Za-z][\w=<>-]{0,20})\$")
+_ALSO = re.compile(r"(?<!\bbut) also(?= )")
 _NOISE = re.compile(
-    r"https?:|www\.|\w@\w|[\\{}|?…☐☑☒]|\.\.\.|\$[^\d_]|___.*[^_]___|->|=>|!!|[:,;]$|`[^`]{40,}`"
+    r"https?:|www\.|\w@\w|[\\{}|?…☐☑☒]|\.\.\.|\$[^\d_]|___.*[^_]___|->|=>|!!|[:,;]$|\[|`[^`]{40,}`"
 )
 _BRACKETS = re.compile(r" \([^()]*\)")
 _LAST_CLAUSE = re.compile(r"; | [-–—] |, (?=(?:so|which|and|but|because|e\.g\.|like|as) )")
@@ -64,6 +68,7 @@ def is_taught(chunk: Chunk) -> bool:
     return not any(map(_UNTAUGHT.search, headings[1:] or headings))
 
 
+@lru_cache(maxsize=20_000)
 def stems(text: str) -> frozenset[str]:
     """Its keywords, with `train_test_split` and `GridSearch` taken apart."""
     return frozenset(keywords(re.sub(r"[_.]|(?<=[a-z])(?=[A-Z])", " ", text)))
@@ -80,8 +85,10 @@ def is_course_business(text: str) -> bool:
 def standing_alone(text: str) -> str | None:
     """The sentence, or as much of its start as can be understood with nothing around it."""
     text = _BRACKETS.sub(lambda aside: aside[0] if _is_clear(aside[0]) else "", text)
-    if _OPENING_POINTER.match(text):
+    if _OPENING_POINTER.match(text) or text.endswith("?"):
         return None
+    # Before a block of code, a whole sentence may end in a colon.
+    text = _ALSO.sub("", re.sub(r"(?<=[`_]):$", "", text))
     cuts = [len(text), *reversed([cut.start() for cut in _LAST_CLAUSE.finditer(text)])]
     for part in (text[:cut] for cut in cuts):
         is_whole = part.count("(") == part.count(")") and not (part.count("`") % 2 or part.count('"') % 2)
@@ -115,6 +122,7 @@ def _statements(chunk: Chunk) -> Iterator[Statement]:
 
 
 def _plain(text: str) -> str:
-    text = _SHORT_FORMULA.sub(r"\1", _ADDRESS.sub("", one_line(text))).replace("’", "'")
+    text = _FONT.sub(r"\1", _ADDRESS.sub("", one_line(text))).replace("’", "'")
+    text = _SHORT_FORMULA.sub(r"\1", text)
     aside = _ASIDES.match(text)
     return text[aside.end() :] if aside else text

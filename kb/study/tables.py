@@ -62,7 +62,8 @@ def _of_table(table: dict[Statement, Cells]) -> Iterator[Draft]:
             continue
         if not (_is_option(key) and re.search(r"[^\W\d]", key)):
             continue
-        kind = "course" if is_course_business(f"{about} {statement.text}") else "row"
+        if is_course_business(f"{about} {statement.text}"):
+            continue
         for column, value in [*cells.items()][1:]:
             if stems(key) & stems(value):
                 continue
@@ -80,7 +81,7 @@ def _of_table(table: dict[Statement, Cells]) -> Iterator[Draft]:
                 continue
             if not (stems(answer) and stems(answer) <= stems(about)):
                 options = partial(_options, answer, source, rows)
-                yield Draft(question, answer, statement.chunk, statement.excerpt, claim, kind, 0.6, options)
+                yield Draft(question, answer, statement.chunk, statement.excerpt, claim, "row", 0.6, options)
 
 
 def _is_option(value: str) -> bool:

@@ -1,99 +1,125 @@
-"""The terms of some material: what it names, of what type each is, and which are names for one thing."""
+"""The terms of some material: what it names, and of what type each is."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import Literal
+from uuid import UUID
 
 from core.language.keywords import keyword
 from core.passages import Chunk
 from kb.study import lexicon
 from kb.study.drafts import OPTION_CHARS, shown
-from kb.study.statements import Statement, is_course_business, stems
+from kb.study.statements import Statement, is_course_business
 
-Type = Literal["concept", "role", "class", "function", "parameter", "package", "code"]
+Type = Literal["concept", "name", "role", "class", "function", "parameter", "package", "code"]
 MOST_WORDS = 4
 
-WORD = r"[^\W\d_][\w]*(?:[-/][^\W_]+)*"
-CODE = r"`\.?[A-Za-z_][\w.-]*(?:\(\))?`"
-ROLE = rf"(?:(?!The |Your |Our |Each |An? )[A-Z][a-z]+ ){{1,2}}(?:{lexicon.ROLES})s?\b(?! [A-Z])"
+WORD = r"[^\W\d_]\w*(?:[-/][^\W_]+)*"
+CODE = r"`\.?[A-Za-z_][\w.-]*(?:\(\)|=[\w.'\"-]*)?`"
+ROLE = rf"\b(?:(?!The |Your |Our |Each |An? )[A-Z][a-z]+ ){{1,2}}(?:{lexicon.ROLES})s?\b(?! [A-Z])"
 _TOKEN = re.compile(rf"`[^`]*`|{WORD}|\S")
-_IDENTIFIER = re.compile(r"\w*(?:[a-z][A-Z][a-z]|[^\W_]_[^\W_])\w*")
-_KIND_OF = r" (?:is|are) (?:an? )?(?:\w+ ){0,3}|,? (?:such as|like) "
-_ALIASES = re.compile(
-    r" = | \((?=[\w -]{2,40}\))|,? or |/"
-    r"|,? (?:is |are )?(?:also|sometimes|often) (?:called|known as|referred to as) "
-    r"|,? (?:aka|a\.k\.a\.|i\.e\.,?|stands for|is short for|is the same as|is another name for) "
-)
+_IDENTIFIER = re.compile(r"\w*[^\W_]_[^\W_]\w*")
 
 
 @dataclass(eq=False)
 class Term:
     name: str  # as the material first has it; code is in backticks
-    type: Type
     key: tuple[str, ...]
-    is_established: bool = False  # the material defines it or gives it a heading
-    is_described: bool = False  # something is said of it that is said of no other
+    type: Type = "concept"
+    is_defined: bool = False
+    has_heading: bool = False
+    is_countable: bool = False  # as "a list" is, and "overfitting" is not
     mentions: list[Statement] = field(default_factory=list)
     forms: list[str] = field(default_factory=list)  # as each mention has it
 
     @property
+    def is_established(self) -> bool:
+        return self.is_defined or self.has_heading
+
+    @property
     def is_code(self) -> bool:
-        return self.type not in ("concept", "role")
+        return self.type not in ("concept", "name", "role")
+
+    @cached_property
+    def documents(self) -> set[UUID | None]:
+        return {each.chunk.document_id for each in self.mentions}
 
     def option(self, *, plural: bool | None) -> str | None:
         """In that number, if the material ever has it so."""
         if self.is_code:
-            return self.name.strip("`").removesuffix("()").lstrip(".")
+            return _identifier(self.name)
         forms = [form for form in (self.name, *self.forms) if plural in (None, is_plural(form))]
+        if not forms or self.type != "concept":
+            return next((form for form in forms if self.type == "name" or form.istitle()), None)
         # A capital that only a heading gave it would set it apart from the other options.
-        return shown(min(forms, key=lambda form: sum(map(str.isupper, form[1:])))) if forms else None
+        return shown(min(forms, key=lambda form: sum(map(str.isupper, form[1:]))))
 
 
 class Vocabulary:
     def __init__(self, chunks: Sequence[Chunk], statements: Sequence[Statement]) -> None:
         self.terms: dict[tuple[str, ...], Term] = {}
-        self._tokens = {each: _TOKEN.findall(each.text) for each in statements}
+        self.tokens = {each: _TOKEN.findall(each.text) for each in statements}
+        self.nouns: set[str] = set()  # words that the material has after "the" or "of"
         self._places: dict[str, list[tuple[Statement, int]]] = defaultdict(list)
-        for statement, tokens in self._tokens.items():
+        for statement, tokens in self.tokens.items():
             for position, token in enumerate(tokens):
-                self._places[_stem(token)].append((statement, position))
+                self._places[singular(token)].append((statement, position))
+                if position and tokens[position - 1].lower() in ("the", "of", "your", "our", "these"):
+                    self.nouns.add(token)
         text = "\n".join(chunk.passage.content for chunk in chunks)
-        self._called = set(re.findall(r"(\w+)\(", text))
+        self._called = set(re.findall(r"\b(\w+)\(", text))
         self._passed = set(re.findall(r"[(,`]\s*(\w+)=", text))
         self._imported = set(re.findall(r"(?m)^(?:import|from) (\w+)", text))
         for statement in statements:
             for name in re.findall(f"{CODE}|{ROLE}", statement.text):
                 self.add(name)
         for heading in dict.fromkeys(heading for chunk in chunks for heading in chunk.passage.headings):
-            for name in _names_in(heading):
-                if (term := self.add(name)) and any(_is_in_prose(each, term) for each in term.mentions):
-                    term.is_established = True
+            for term in filter(None, map(self.add, _names_in(heading))):
+                term.has_heading |= any(len(each.text.split()) > len(term.key) + 3 for each in term.mentions)
 
     def add(self, name: str, *, is_listed: bool = False) -> Term | None:
         """None if these words can't be a term's name. Those that a glossary lists can."""
-        key = tuple(map(_stem, _TOKEN.findall(name)))
+        if not (key := _key(name)) or len(name) > OPTION_CHARS:
+            return None
         if key not in self.terms:
-            if not (0 < len(name) <= OPTION_CHARS if is_listed else _is_name(name)):
+            if not (is_listed or _is_name(name)):
                 return None
-            term = self.terms[key] = Term(name, self._type(name), key)
-            for statement, position in self._places.get(key[0], ()):
-                found = self._tokens[statement][position : position + len(key)]
-                if tuple(map(_stem, found)) == key:
-                    term.mentions.append(statement)
-                    term.forms.append(" ".join(found))
+            self.terms[key] = self._new(name, key, is_listed)
         return self.terms[key]
 
     def find(self, name: str) -> Term | None:
-        return self.terms.get(tuple(map(_stem, _TOKEN.findall(name))))
+        return self.terms.get(_key(name))
 
-    def _type(self, name: str) -> Type:
-        if not (name.startswith("`") or _IDENTIFIER.fullmatch(name)):
-            return "role" if re.fullmatch(ROLE, name) else "concept"
-        last = name.strip("`").removesuffix("()").rpartition(".")[2]
+    def _new(self, name: str, key: tuple[str, ...], is_listed: bool) -> Term:
+        term, inside = Term(name, key, is_countable=is_listed), []
+        for statement, position in self._places.get(key[0], ()):
+            tokens = self.tokens[statement]
+            found = tokens[position : position + len(key)]
+            if tuple(map(singular, found)) == key:
+                term.mentions.append(statement)
+                term.forms.append(" ".join(found))
+                after = tokens[position + len(key) : position + len(key) + 1] or ["."]
+                ends = not after[0].isalpha() or after[0] in lexicon.FUNCTION_WORDS or after[0].endswith("s")
+                has_article = position > 0 and tokens[position - 1].lower() in ("a", "an", "the")
+                term.is_countable |= (has_article and ends) or is_plural(term.forms[-1])
+                if position and len(tokens) > len(key) + 3:
+                    inside.append(term.forms[-1])
+        is_proper = bool(inside) and all(word[0].isupper() for form in inside for word in form.split())
+        if key[0].endswith("`"):
+            term.type = self._type_of_code(name)
+        elif re.fullmatch(ROLE, name):
+            term.type = "role"
+        elif not is_listed and len(key) == 1 and (is_proper or re.search("[a-z][A-Z]", name)):
+            term.type = "name"
+        return term
+
+    def _type_of_code(self, name: str) -> Type:
+        last = _identifier(name)
         if re.fullmatch(r"[A-Z]\w*[a-z]\w*", last) and last not in ("True", "False", "None"):
-            return "class"
+            return "class" if last in self._called else "code"
         if last in self._passed:
             return "parameter"
         if last in self._called or name.endswith("()`"):
@@ -106,60 +132,35 @@ def is_plural(name: str) -> bool:
     return bool(re.search(r"(?<![sui'])s$", head)) and not head.endswith(("ics", "bias", "series", "Bayes"))
 
 
-def may_be_one(first: Term, second: Term) -> bool:
-    """Whether they may be two names for one thing, or one a kind of the other."""
-    ours, theirs = stems(first.name), stems(second.name)
-    if (
-        ours <= theirs
-        or theirs <= ours
-        or _initials(first.name) == second.name
-        or _initials(second.name) == first.name
-    ):
-        return True
-    for statement in set(first.mentions) & set(second.mentions):
-        if statement.text.count(" = ") > 1:
-            return True
-        one, other = (re.escape(term.forms[term.mentions.index(statement)]) for term in (first, second))
-        joint = rf"\"?(?:{_ALIASES.pattern}|{_KIND_OF})(?:the |an? )?\"?"
-        if re.search(f"{one}{joint}{other}|{other}{joint}{one}", statement.text):
-            return True
-    return False
-
-
-def are_paired(first: Term, second: Term) -> bool:
-    """Whether the material says something of both at once."""
-    for statement in set(first.mentions) & set(second.mentions):
-        one, other = (re.escape(term.forms[term.mentions.index(statement)]) for term in (first, second))
-        if re.search(f"{one},? (?:and )?{other}|{other},? (?:and )?{one}", statement.text):
-            return True
-    return False
-
-
-def _stem(token: str) -> str:
-    """Only a plural's ending goes: "training" and "train" are different terms."""
-    if token.startswith("`"):
-        return token.strip("`").removesuffix("()").rpartition(".")[2] + "`"
-    if _IDENTIFIER.fullmatch(token):
-        return token + "`"
+@lru_cache(maxsize=20_000)
+def singular(token: str) -> str:
+    """The form in which words are compared. "Training" and "train" stay different."""
+    if token.startswith("`") or _IDENTIFIER.fullmatch(token):
+        return _identifier(token) + "`"
     word = token.casefold().replace("-", "")
-    return (
-        re.sub(r"ies$", "y", word) if word.endswith("ies") else re.sub(r"(?<=ch|sh|ss)es$|(?<!s)s$", "", word)
-    )
+    return word[:-3] + "y" if word.endswith("ies") else re.sub(r"(?<=ch|sh|ss)es$|(?<!s)s$", "", word)
+
+
+def _key(name: str) -> tuple[str, ...]:
+    return tuple(map(singular, _TOKEN.findall(name)))
+
+
+def _identifier(code: str) -> str:
+    return code.strip("`").partition("=")[0].removesuffix("()").rpartition(".")[2]
 
 
 def _is_name(name: str) -> bool:
     if re.fullmatch(CODE, name):
-        return len(name) <= OPTION_CHARS
+        return bool(_identifier(name))
     words = name.lower().split()
     if not (re.fullmatch(rf"{WORD}(?: {WORD})*", name) and len(words) <= MOST_WORDS and len(name) > 1):
         return False
     inner = [word for word in words[1:-1] if word != "of"]
+    last = words[-1].removesuffix("s")
     return not (
         any(word in lexicon.FUNCTION_WORDS or not keyword(word) for word in (words[0], *inner, words[-1]))
-        or words[-1].removesuffix("s")
-        in lexicon.REMARKS - ({"rule", "method", "time"} if words[1:] else set())
+        or (last in lexicon.REMARKS and not (words[1:] and last in ("rule", "method", "time")))
         or words[0] in ("example", "note")
-        or len(name) > OPTION_CHARS
         or is_course_business(name)
     )
 
@@ -168,11 +169,3 @@ def _names_in(heading: str) -> Iterator[str]:
     heading = re.sub(r" ?\([^()]*\)|^[\d.]+ |\"", "", heading)
     for part in re.split(r": | and | vs\.? | versus |, | & ", heading):
         yield re.sub(r"(?i)^(?:(?:intro(?:duction)? to|what (?:is|are)|the|an?) )+|\?$", "", part.strip())
-
-
-def _is_in_prose(statement: Statement, term: Term) -> bool:
-    return len(statement.text.split()) > len(term.key) + 3
-
-
-def _initials(name: str) -> str:
-    return "".join(word[0] for word in re.split(r"[ -]+", name) if word).upper()

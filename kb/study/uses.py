@@ -1,0 +1,97 @@
+"""Sentences that tell what a known term does, or what is done with it."""
+
+import re
+from collections.abc import Iterator
+
+from kb.study import lexicon
+from kb.study.descriptions import ARTICLE, FRAME, NAME, Description, blanked
+from kb.study.drafts import BLANK, echo
+from kb.study.statements import Statement, any_of, has_early_pronoun
+from kb.study.terms import CODE, MOST_WORDS, ROLE, WORD, Vocabulary, is_plural
+
+_SUBJECT = re.compile(rf"{FRAME}{ARTICLE}(?P<words>(?:{CODE}|{WORD}) .+)")
+_ONE_DOES = re.compile(
+    rf" {lexicon.ADVERBS}(?:is|has|{lexicon.MODALS}|(?P<verb>[a-z]+(?<![su])s)) (?P<next>\S+)"
+)
+_MANY_DO = re.compile(
+    rf" {lexicon.ADVERBS}(?:are|have|{lexicon.MODALS}|(?P<verb>[a-z]+(?:ss|[^\Ws])(?<!ing)(?<![^e]ed)(?<!ly))) "
+)
+_SETTING = re.compile(
+    rf"(?P<lead>(?:In|With|Without) (?:an? )?){NAME}(?P<rest>,? (?:we|you|one|the|each) .+)"
+)
+_PERSON = re.compile(lexicon.PEOPLE)
+_NARRATES = any_of(lexicon.NARRATION)
+_ITS = re.compile(r"Its (?P<thing>\w+(?: \w+)?)(?P<rest> is .+)")
+_IT = re.compile(r"It(?P<rest> (?!is (?:\w+ ){1,2}(?:to|that)\b|turns|seems|looks|depends).+)")
+_AGENT = re.compile(r"(?:^|\b(?:by|from|to|with|contact|notify|ask) )(?i:the |your |an? )?$")
+# A thing that is one of several, or an example, could be swapped for another.
+_AMONG_BEFORE = re.compile(
+    r"(?i)(?:(?:`|[A-Z]\w+),? (?:and|or)|`,|/|\b(?:like|as|including|vs\.?|than)) ?(?:the )?$"
+)
+_AMONG_AFTER = re.compile(r",? (?:and|or|vs\.?) (?:the )?(?:`[^`]*`(?! on)|[A-Z])|, `| ?/|\w|'s")
+
+
+def uses_in(
+    statement: Statement, before: Description | None, vocabulary: Vocabulary
+) -> Iterator[Description]:
+    """`before` is what the sentence before it says of its subject."""
+    text, start = statement.text, statement.start
+    if before and (match := _IT.fullmatch(text) or _ITS.fullmatch(text)):
+        article = before.text.partition(BLANK)[0]
+        lead = article if match.re is _IT else f"The {match['thing']} of {article.lower()}"
+        if not before.plural:
+            yield Description(
+                before.term, lead + BLANK + match["rest"], statement, before.start, False, False
+            )
+        return
+    if _NARRATES.search(text):
+        return
+    if found := _as_subject(statement, vocabulary):
+        yield found
+    match = _SETTING.fullmatch(text)
+    if match and (term := vocabulary.find(match["name"])) and term.is_established and not term.is_code:
+        yield Description(
+            term, blanked(match["lead"], match["rest"]), statement, start, False, is_plural(match["name"])
+        )
+    for match in re.finditer(f"{CODE}|{ROLE}", text):
+        lead, rest, term = text[: match.start()], text[match.end() :], vocabulary.find(match[0])
+        if not term or (found and term is found.term) or has_early_pronoun(text) or not lead:
+            continue
+        if _AMONG_BEFORE.search(lead) or _AMONG_AFTER.match(rest) or lead.count("(") > lead.count(")"):
+            continue
+        if term.is_code or (_AGENT.search(lead) and lead.count(" ") > 1):
+            yield Description(term, blanked(lead, rest), statement, start, False, is_plural(match[0]))
+
+
+def has_term_as_subject(description: Description) -> bool:
+    return BLANK in description.text and description.text.partition(BLANK)[0].lower() in ("", "a(n) ", "the ")
+
+
+def _as_subject(statement: Statement, vocabulary: Vocabulary) -> Description | None:
+    if not (match := _SUBJECT.fullmatch(statement.text)):
+        return None
+    words, article = match["words"].split(" "), match["article"] or ""
+    for length in range(min(MOST_WORDS, len(words) - 2), 0, -1):
+        name, rest = " ".join(words[:length]), " " + " ".join(words[length:])
+        if not _is_predicate(name, rest, vocabulary) or not (term := vocabulary.add(name)):
+            continue
+        is_general = length > 1 and article.lower() != "the " and len(term.mentions) > 1
+        is_the_topic = term.is_established and echo(name, " ".join(statement.chunk.passage.headings[-2:]))
+        if term.type == "concept" and _PERSON.fullmatch(term.key[-1]):
+            return None
+        if term.is_defined or term.type != "concept" or is_general or is_the_topic:
+            text = blanked((match["frame"] or "") + article, rest)
+            return Description(term, text, statement, statement.start, False, is_plural(name))
+    return None
+
+
+def _is_predicate(subject: str, rest: str, vocabulary: Vocabulary) -> bool:
+    if is_plural(subject):
+        return bool((match := _MANY_DO.match(rest)) and match["verb"] not in lexicon.FUNCTION_WORDS)
+    if not (match := _ONE_DOES.match(rest)):
+        return False
+    if not match["verb"] or match["next"] in lexicon.DETERMINERS:
+        return True
+    # "Helper T cells express…" has no verb "cells".
+    is_noun = match["verb"] in vocabulary.nouns or match["next"] in lexicon.AFTER_NOUNS
+    return not is_noun and match["verb"] not in lexicon.FUNCTION_WORDS
