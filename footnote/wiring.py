@@ -137,7 +137,14 @@ class App(ExitStack):
     def quiz_maker(self) -> QuizMaker:
         from kb.study.quiz_maker import QuizMaker
 
-        return QuizMaker(self.database, self.shelf, self.retriever)
+        writer = None
+        if self.settings.openai.chat_model:
+            from core.models.chat import ChatModel
+            from kb.study.writing import ItemWriter
+
+            chat = self.enter_context(closing(ChatModel(self.settings.openai, self.circuits.chat)))
+            writer = ItemWriter(chat, self.shelf)
+        return QuizMaker(self.database, self.shelf, self.retriever, writer)
 
     @cached_property
     def gaps(self) -> Gaps:

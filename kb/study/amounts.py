@@ -1,6 +1,5 @@
 """Questions whose answer is a number, and whose wrong options are other numbers of the material."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,6 +21,7 @@ from kb.study.statements import (
 FEWEST_KEYWORDS = 4
 # A wrong option is at most this many times the answer, or the answer this many times it.
 FARTHEST = 12
+FARTHEST_OF_OTHERS = 4
 FARTHEST_YEARS = 150
 # Another sentence may state the same rule if it has this share of the question's keywords.
 SAME_RULE = 0.5
@@ -98,13 +98,17 @@ def _amounts(text: str) -> Iterator[_Amount]:
 
 def _states_a_fact(statement: Statement, text: str) -> bool:
     """Beside code, a number is mostly the result of one run. In an example, it is made up."""
-    if "```" in statement.chunk.passage.content and "default" not in text:
+    if (
+        "```" in statement.chunk.passage.content or statement.chunk.filename.endswith(".ipynb")
+    ) and "default" not in text:
         return False
     if _EXAMPLE.search(statement.chunk.passage.content[: statement.start]):
         return False
     is_sentence = text[0].isupper() or statement.text != statement.excerpt
     return bool(
-        is_sentence and _HAS_VERB.search(text) and not (_SUPPOSES.search(text) or has_early_pronoun(text))
+        is_sentence
+        and _HAS_VERB.search(text)
+        and not (": " in text or _SUPPOSES.search(text) or has_early_pronoun(text))
     )
 
 
@@ -158,7 +162,8 @@ def _is_plausible(asked: _Amount, other: _Amount) -> bool:
     # Among 749, 782 and 1,149, a round 1,200 stands out.
     if min(asked.value, other.value) > 100 and bool(asked.value % 50) != bool(other.value % 50):
         return False
-    is_near = abs(math.log(other.value / asked.value)) <= math.log(FARTHEST)
+    farthest = FARTHEST if other.unit == asked.unit else FARTHEST_OF_OTHERS
+    is_near = 1 / farthest <= other.value / asked.value <= farthest
     return (
         is_near
         and bool(other.value % 1) == bool(asked.value % 1)

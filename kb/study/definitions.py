@@ -1,12 +1,14 @@
 """Definitions: "X is a…", "… is called X", "X: …", and a glossary's entries."""
 
 import re
+from collections.abc import Iterator
 
+from core.language.text import CELL_SEPARATOR
 from core.passages import Chunk
 from core.schemas import EXCERPT_CHARS
 from kb.study import lexicon
 from kb.study.descriptions import ARTICLE, FRAME, NAME, Description, blanked
-from kb.study.statements import Statement, has_early_pronoun
+from kb.study.statements import Statement, any_of, has_early_pronoun
 from kb.study.terms import Term, Vocabulary, is_plural
 
 _SHORT_NAME = r"(?: \([\w -]{2,30}\))?"
@@ -21,14 +23,25 @@ _PURPOSE = re.compile(
     r"(?P<lead>(?i:the) (?:\w+ )?(?:goal|purpose|point|idea|aim|role|job) (?:of|behind) (?:an? |the |our )?)"
     rf"{NAME}(?P<rest> is .+)"
 )
+_MEANING_COLUMN = re.compile(f"(?i){lexicon.MEANING_COLUMNS}")
+_PHRASE = re.compile(r"An? (?:[\w-]+(?<!s) ){1,3}(?:that|which|where|whose|who|of|for|used|in which) ")
+_HAS_VERB = any_of(f"is|are|was|were|has|have|{lexicon.MODALS}")
 _MERE_LIST = re.compile(r"(?:[^,]{1,25}, ){3}")
 
 
 def definition_in(statement: Statement, vocabulary: Vocabulary) -> Description | None:
     if _is_glossary_entry(statement.chunk):
         return _entry(statement, vocabulary)
-    readers = (_naming_the_last, _named, _labelled, _defined)
+    readers = (_naming_the_last, _named, _labelled, _defined, _under_its_heading)
     return next(filter(None, (read(statement, vocabulary) for read in readers)), None)
+
+
+def definitions_in_row(statement: Statement, vocabulary: Vocabulary) -> Iterator[Description]:
+    """A table of two rows has too few options in its columns, but its terms are like any others."""
+    (_, _, name), *cells = (cell.partition(": ") for cell in statement.text.split(CELL_SEPARATOR))
+    for column, _, meaning in cells:
+        if _MEANING_COLUMN.fullmatch(column) and name and (term := vocabulary.add(name)):
+            yield Description(term, meaning, statement, statement.start, True)
 
 
 def _naming_the_last(statement: Statement, vocabulary: Vocabulary) -> Description | None:
@@ -64,8 +77,9 @@ def _is_a_label(statement: Statement, term: Term) -> bool:
     """A term is used elsewhere, or stands in a list of terms. A speaker's name comes again and again."""
     lines = statement.chunk.passage.content.split("\n")
     labels = [match["name"] for line in lines if (match := _LABELLED.fullmatch(line))]
-    is_used = any(not _LABELLED.fullmatch(each.text) for each in term.mentions)
-    return labels.count(term.name) < 2 and (is_used or len(labels) > 2)
+    if labels.count(term.name) > 1:
+        return False
+    return len(labels) > 2 or any(not _LABELLED.fullmatch(each.text) for each in term.mentions)
 
 
 def _defined(statement: Statement, vocabulary: Vocabulary) -> Description | None:
@@ -82,6 +96,16 @@ def _defined(statement: Statement, vocabulary: Vocabulary) -> Description | None
         return None
     text = blanked((match["frame"] or "") + article, match["rest"])
     return Description(term, text, statement, statement.start, True, is_plural(match["name"]))
+
+
+def _under_its_heading(statement: Statement, vocabulary: Vocabulary) -> Description | None:
+    heading = statement.chunk.passage.section_heading
+    if not (heading and statement.start <= 2 and _PHRASE.match(statement.text)):
+        return None
+    if _HAS_VERB.search(re.split(r" (?:that|which|where|whose|who) ", statement.text)[0]):
+        return None
+    term = vocabulary.add(heading)
+    return Description(term, statement.text, statement, statement.start, True) if term else None
 
 
 def _is_glossary_entry(chunk: Chunk) -> bool:

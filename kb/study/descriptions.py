@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from core.language.lexicon import LIGHT_WORDS
 from core.schemas import EXCERPT_CHARS
 from kb.study import lexicon
-from kb.study.drafts import BLANK
+from kb.study.drafts import BLANK, echo
 from kb.study.statements import Statement, any_of, standing_alone, stems
 from kb.study.terms import CODE, MOST_WORDS, WORD, Term
 
@@ -16,7 +16,7 @@ TELLING_KEYWORDS = 4
 
 NAME = rf"[\"“]?(?P<name>{CODE}|{WORD}(?: {WORD}){{0,{MOST_WORDS - 1}}}?)[\"”]?"
 ARTICLE = r"(?P<article>(?i:an?|the) )?"
-FRAME = r"(?P<frame>(?:In|With) (?!that|contrast|turn)[\w -]{2,30}, |By default,? )?"
+FRAME = r"(?P<frame>(?:In|With) (?!that|contrast|turn)[\w -]{2,30}, |[Bb]y default,? )?"
 
 _VAGUE = stems(f"{lexicon.VAGUE_WORDS} {LIGHT_WORDS}")
 _SUPPOSES = any_of(lexicon.SUPPOSITIONS)
@@ -51,16 +51,31 @@ def is_certain(text: str) -> bool:
     return not (_DENIES.search(text) or _SUPPOSES.search(text))
 
 
+def _clause_with_blank(text: str) -> str:
+    clause = next(clause for clause in text.split("; ") if BLANK in clause)
+    first = re.split(r", (?:and it|so|which) ", clause)[0]
+    return first if BLANK in first else clause
+
+
 def made_clear(description: Description) -> Description | None:
     """With as much of its text as stands alone. None if that says too little."""
-    text = standing_alone(description.text)
+    text = description.text
+    if BLANK in text and echo(description.term.name, text):
+        text = _clause_with_blank(text)
+    # "Recall: how many of the positives were found?" is a definition too.
+    asks = (
+        "?"
+        if BLANK not in text and description.start == description.statement.start and text[-1:] == "?"
+        else ""
+    )
+    text = standing_alone(text.removesuffix(asks)) or ""
     if not text or (BLANK in description.text) != (BLANK in text):
         return None
     if len(description.excerpt) > EXCERPT_CHARS or not (description.is_definition or is_certain(text)):
         return None
     least = DEFINING_KEYWORDS if description.is_definition else TELLING_KEYWORDS
     return (
-        replace(description, text=text)
+        replace(description, text=text + asks)
         if len(telling(text) - stems(description.term.name)) >= least
         else None
     )

@@ -1,7 +1,7 @@
 """A question before it has its wrong options."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
@@ -13,6 +13,8 @@ BLANK = "_____"
 OPTION_CHARS = 75
 WRONG_OPTIONS = 3
 FEWEST_WRONG_OPTIONS = 2
+# An answer is much the longest at this many times any other option, and these characters more.
+LONGER, SPARE_CHARS = 1.5, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,14 @@ def cloze(text: str, about: str = "") -> str:
 def echo(name: str, text: str) -> set[str]:
     """The text's keywords that the name has, whole or in part: "phagocytes" gives "phagocytosis" away."""
     return {word for word in stems(text) if any(_resemble(word, each) for each in stems(name))}
+
+
+def stands_out(answer: str, wrong: Sequence[str], question: str) -> bool:
+    """Whether it can be picked without knowing: it alone has the question's words, or is much the longest."""
+    echoed = echo(answer, question)
+    if echoed and not any(echo(option, question) >= echoed for option in wrong):
+        return True
+    return len(answer) > LONGER * max(map(len, wrong), default=0) + SPARE_CHARS
 
 
 def _resemble(first: str, second: str) -> bool:

@@ -35,8 +35,9 @@ POINTERS = (
     r"this|these|those(?! who)|here|above|below|now|today|again|earlier|later(?! than)|previous(?:ly)?|former"
     r"|latter|following|aforementioned|(?<!, )such(?! as| that)|too(?! \w)|as well(?! as)|still"
     r"|instead(?! of)|(?:last|next|that) (?:time|week|case|way|point|one|last)|so far|figures?"
-    r"|(?:the|that) (?:plot|table|image)|(?-i:I)|me|my|let'?s|we'(?:ve|re)|we'll(?! use| start)|you'll see|(?<!can )see|yet|already"
-    r"|we (?:will(?! use)|\w+[^e\W]ed|did|saw|got|had|were|just|have been)|the (?:others?|rest|same(?! \w))"
+    r"|(?:the|that) (?:plot|table|image)|(?-i:I)|me|my|let'?s|we'(?:ve|re)|we'll(?! use| start)"
+    r"|(?<!can )see|yet|already|the (?:others|(?:other|rest|same)(?! \w))"
+    r"|we (?:will(?! use)|\w+[^e\W]ed|did|saw|got|had|were|just|have been)"
     r"|that(?=[.,]|$)|he|she|his|her|him|(?<!without )(?<!one )(?<!to )another"
 )
 OPENING_POINTERS = (
@@ -47,13 +48,15 @@ ASIDES = (
     r"(?:so|but|and|well|ok|okay|however|also|basically|in short|in general|in other words|in fact|therefore"
     r"|btw|by the way|furthermore|moreover|importantly|remember|in addition|additionally|finally),"
     r"|so|but|and|(?:please )?(?:note|remember|recall|keep in mind|notice) that"
-    r"|(?:in|for) this course,?|(?:important )?(?:note|tip|important|reminder|recall|remember|tl;?dr|definition|key idea):"
+    r"|(?:in|for) this course,?"
+    r"|(?:important )?(?:note|warning|tip|important|reminder|remember|tl;?dr|definition|key idea):"
 )
 SUPPOSITIONS = r"for (?:example|instance)|e\.g|suppose|imagine|say|assum\w+|would|might|maybe|perhaps"
 # They open an example, whose numbers are made up.
 EXAMPLES = r"for (?:example|instance)|examples?|suppose|imagine|let'?s say|assume|consider|scenario"
 # What was done once is no fact about a term.
 NARRATION = r"was|were|did|got|took|had|^note|^wait|^try|^notice|^look|^check"
+CASE_NOUNS = _set("dataset demo plot attempt")
 PEOPLE = "member|employee|manager|student|user|people|staff|person|worker|hire|customer|client"
 DENIALS = r"not|no|never|cannot|\w+n't"
 
@@ -67,7 +70,7 @@ REMARKS = _set(
     output overview plan point pro problem purpose q a question reason recall recap reference remember
     reminder resource result rule scenario solution source status step strategy summary syntax takeaway task
     term terminology thing time tip title tldr todo topic update updated upside usage use warning way yes no
-    difference trick
+    difference trick discussion disclaimer
     """
 )
 # They are in no term's name.
@@ -75,10 +78,10 @@ FUNCTION_WORDS = COMMON_WORDS | _set(
     """
     above across actually again almost along already although always among another around basically below
     best better cannot certain different either else even ever every everyone everything few first following
-    further generally good here however instead last later least less let like called known main maybe never new next
-    nothing now often one ones otherwise per perhaps previous really second several simply since something
-    sometimes still therefore thing things third three thus today two typically unless unlike upon using
-    usually various via vs versus way well whether within without yet
+    further generally good here however instead last later least less let like main maybe never new next
+    called known nothing now often one ones otherwise per perhaps previous really second several simply since
+    something sometimes still therefore thing things third three thus today two typically unless unlike upon
+    using usually various via vs versus way well whether within without yet
     """
 )
 # They could be said of most terms, so they don't pick one out.
@@ -92,11 +95,14 @@ DETERMINERS = _set("a an the all each every its their your our some any you us")
 AFTER_NOUNS = _set("is are was were of can will have has that which and or may should do")
 ADVERBS = r"(?:(?:\w+ly|just|only|always|often|then|sometimes|first) )?"
 MODALS = "can|will|must|should|may"
+_OPINIONS = "bit|little|lot|good|bad|great|huge|big|nice|reasonable|better|best|same|problem|terrible|poor"
 DEFINING_VERBS = (
-    r"(?:is|are) (?:\w+ly |just )?(?:an?|the|when|where|how|what|someone|any|one that|defined as"
+    rf"(?:is|are) (?:\w+ly |just )?(?:(?:an?|the)(?! (?:very |really |pretty )?(?:{_OPINIONS})\b)"
+    r"|when|where|how|what|someone|any|one that|defined as"
     r"|used (?:for|to|as|when))|refers? to|means|denotes?|stands for|occurs? when|happens? when|measures"
     r"|are (?:\w+ ){0,2}\w+s (?:that|which|who|used)"
 )
+MEANING_COLUMNS = r"definition|description|meaning|purpose|function|what it (?:does|is|means|measures)"
 ROLES = (
     "Manager|Lead|Leader|Team|Officer|Owner|Director|Chair|Treasurer|Secretary|Coordinator|Committee|Board"
     "|Supervisor|Administrator|Department|Council|President|Master|Engineer"
@@ -106,6 +112,7 @@ ROLES = (
 TIME_UNITS = "second|minute|hour|day|week|month|year"
 KINDS_OF_TIME = "business|working|calendar|continuous|consecutive|full|paid|unpaid"
 MEASURES = "[KMGT]i?B|km|kg|cm|mm|mg|ml|°[CF]|miles|bytes|bits|characters|words|pages|metres|meters|degrees"
+RULE_COLUMNS = r"max|min|days|hours|weeks|allowance|budget|price|fee|rate|code|port|number|year"
 RULE_WORDS = (
     r"must|should|may|shall|needs?|requir\w+|within|at (?:least|most)|up to|(?:no )?more than|maximum|minimum"
     r"|limit\w*|default|per|eligible|entitled|allow\w*|lasts?|expected|typically|receives?|each|every|covers?"
@@ -113,12 +120,18 @@ RULE_WORDS = (
 
 # What a general rule has, and a remark on one example lacks.
 GENERAL_WORDS = (
-    r"should|must|always|typically|usually|generally|in general|tends? to|make sure|(?:we|you) (?:want|need|use)"
-    r"|^use|^if|^when|^the more|goal|purpose"
+    r"should|must|always|typically|usually|generally|in general|tends? to|make sure"
+    r"|(?:we|you) (?:want|need|use)|^we (?!have|can|get|are|do\b)\w+|^use|^if|^when|^the more|goal|purpose"
 )
 # A word's first pair gives its opposite.
 OPPOSITES = (
-    "higher/lower|larger/smaller|bigger/smaller|faster/slower|longer/shorter|better/worse|more/less|more/fewer"
-    "|easier/harder|stronger/weaker|closer/further apart|increase/decrease|increases/decreases|increase/reduce"
-    "|increases/reduces|go up/go down|goes up/goes down|rises/falls"
+    "higher/lower|larger/smaller|bigger/smaller|faster/slower|longer/shorter|better/worse|more/less"
+    "|more/fewer|easier/harder|stronger/weaker|closer/further apart|increase/decrease|increases/decreases"
+    "|increase/reduce|increases/reduces|go up/go down|goes up/goes down|rises/falls"
+)
+
+# With these, a chat model's question or option can't be read without the passage or the other options.
+LEANING_WORDS = (
+    r"(?:the|this) (?:passage|text|excerpt|author)|passage \d+|of (?:the following|these|the above)|except"
+    r"|both [a-d] and [a-d]"
 )

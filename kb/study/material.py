@@ -1,6 +1,6 @@
 """The passages that a quiz on some topic is made from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -16,13 +16,14 @@ from core.protocols import Retriever
 from core.store import chunks
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
+from kb.study.drafts import Draft
 from kb.study.statements import stems
 
 # Of longer material, each quiz reads other stretches, so that its time has a bound.
 MOST_CHUNKS = 320
 STRETCH_CHUNKS = 20
 # Short material is filled up to this from the other documents, for wrong options only.
-ENOUGH_CHUNKS = 120
+ENOUGH_CHUNKS = 160
 # In the reranker's log-odds, from which a passage is on the subject.
 ON_THE_SUBJECT = 0.0
 NAMED_CHOICES = 4
@@ -33,13 +34,18 @@ class Material:
     name: str
     chunks: list[Chunk]  # what is asked about
     around: list[Chunk]  # more to take wrong options from
-    searched: Sequence[Chunk] = ()  # these are asked about only where they name the subject
+    searched: Sequence[Chunk] = ()  # what a search for the topic found
     subject: frozenset[str] = frozenset()  # the topic's keywords
 
-    def covers(self, chunk: Chunk, excerpt: str) -> bool:
-        if any(chunk is each for each in self.searched):
-            return bool(self.subject & stems(f"{chunk.passage.section_heading} {excerpt}"))
-        return any(chunk is each for each in self.chunks)
+    def weighed(self, drafts: Iterable[Draft]) -> Iterator[Draft]:
+        """Those on the topic. What only stands near the subject comes late, and what it answers last."""
+        asked, searched = ({chunk.id for chunk in each} for each in (self.chunks, self.searched))
+        for draft in drafts:
+            names_it = bool(self.subject) and self.subject <= stems(draft.excerpt)
+            if draft.chunk.id in asked or draft.chunk.id in searched or (self.searched and names_it):
+                is_aside = draft.chunk.id not in asked and not names_it
+                is_told = bool(self.subject) and stems(draft.answer) == self.subject
+                yield replace(draft, worth=draft.worth - is_aside - 1.5 * is_told)
 
 
 def material_for(

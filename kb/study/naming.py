@@ -4,28 +4,38 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from random import Random
 
 from core.language.text import shorten
 from core.models.meanings import Meanings
-from kb.study.definitions import definition_in
+from kb.study.definitions import definition_in, definitions_in_row
 from kb.study.descriptions import Description, made_clear, telling
-from kb.study.drafts import BLANK, FEWEST_WRONG_OPTIONS, WRONG_OPTIONS, Draft, cloze, echo, shown, shuffled
+from kb.study.drafts import (
+    BLANK,
+    FEWEST_WRONG_OPTIONS,
+    WRONG_OPTIONS,
+    Draft,
+    cloze,
+    shown,
+    shuffled,
+    stands_out,
+)
 from kb.study.kinship import are_paired, may_be_one, spells_out
 from kb.study.statements import Statement, is_course_business, stems
-from kb.study.terms import Term, Vocabulary
+from kb.study.terms import Term, Vocabulary, is_plural
 from kb.study.uses import has_term_as_subject, uses_in
 
 # How many terms the embedder compares with an answer.
-COMPARED = 24
+COMPARED = 16
 # Another term fits too if a sentence has it with this share of the question's keywords.
 SAID_OF_BOTH = 0.5
 # In the embedder's likeness. Unless the material contrasts them, two terms that are more alike may be
 # synonyms, or do the same things. One that is less alike, and from another document, would fool nobody.
 SYNONYMS = 0.75
 ALIKE_IN_USE = 0.6
-UNRELATED = 0.2
-UNRELATED_HERE = 0.05
+UNRELATED = 0.22
+WHOLLY_UNRELATED = 0.12
 # A third wrong option that scores this much below the second is left out.
 FILLER = 0.25
 USE_CHARS = 120
@@ -65,7 +75,8 @@ class Naming:
         """Not every heading or subject is a term: "Registration" is none."""
         uses = [each for each in term.mentions if each.is_taught and not is_course_business(each.text)]
         is_said = term in self._said
-        return (is_said and term.has_heading) or ((is_said or term.has_heading) and len(uses) > 2)
+        is_named = is_said or (term.has_heading and (len(term.key) > 1 or not term.is_countable))
+        return (is_said and term.has_heading) or (is_named and len(uses) > 2)
 
     def _options(self, asked: Description, answer: str, chance: Random) -> list[str]:
         names = {
@@ -73,7 +84,7 @@ class Naming:
             for other in self._terms
             if other.type == asked.term.type and (name := other.option(plural=asked.plural))
         }
-        near = sorted(names, key=lambda other: -self._nearness(asked, other))[: 2 * COMPARED]
+        near = sorted(names, key=lambda other: -self._nearness(asked, other))[: 3 * COMPARED]
         scores = self._scores(asked, [other for other in near if self._is_wrong(asked, other)][:COMPARED])
         luck = {other: score + 0.1 * chance.random() for other, score in scores.items()}
         wrong: list[Term] = []
@@ -81,11 +92,8 @@ class Naming:
             is_filler = len(wrong) >= FEWEST_WRONG_OPTIONS and scores[other] < scores[wrong[-1]] - FILLER
             if len(wrong) < WRONG_OPTIONS and not (is_filler or any(may_be_one(other, w) for w in wrong)):
                 wrong.append(other)
-        # A word of the answer may be in the question only if it doesn't single the answer out.
-        echoed = echo(asked.term.name, asked.text)
-        if echoed and not any(echo(other.name, asked.text) >= echoed for other in wrong):
-            return []
-        return shuffled([answer, *(names[other] for other in wrong)], chance)
+        options = [names[other] for other in wrong]
+        return [] if stands_out(answer, options, asked.text) else shuffled([answer, *options], chance)
 
     def _scores(self, asked: Description, others: Sequence[Term]) -> dict[Term, float]:
         """How likely each is to be taken for the answer. Those that are too alike or unlike are left out."""
@@ -93,13 +101,22 @@ class Naming:
             return {}
         term = asked.term
         [by_name] = self._meanings.of_words([_spoken(term)], [*map(_spoken, others)])
-        [by_use] = self._meanings.of_words([self._in_use(term)], [*map(self._in_use, others)])
+        [by_use] = self._meanings.of_questions([self._in_use(term)], [*map(self._in_use, others)])
+        least = WHOLLY_UNRELATED if term.is_code else UNRELATED
         most = SYNONYMS if asked.is_definition or term.type == "role" else ALIKE_IN_USE
+        is_told_apart = any(
+            self._is_contrasted(asked, each) or self._are_peers(term, each) for each in others
+        )
+        if max(by_use) < WHOLLY_UNRELATED and not is_told_apart:
+            return {}
         return {
             other: (named + used) / 2 + self._nearness(asked, other)
             for other, named, used in zip(others, by_name, by_use, strict=True)
             if self._is_contrasted(asked, other)
-            or (named < most and used > (UNRELATED_HERE if _in_document(asked, other) else UNRELATED))
+            or (
+                (named < most or (asked.is_definition and other.is_defined) or self._are_peers(term, other))
+                and (used > least or _in_document(asked, other))
+            )
         }
 
     def _in_use(self, term: Term) -> str:
@@ -109,9 +126,10 @@ class Naming:
     def _nearness(self, asked: Description, other: Term) -> float:
         term = asked.term
         return (
-            0.3 * self._is_contrasted(asked, other)
+            0.3 * (self._is_contrasted(asked, other) or self._are_peers(term, other))
             + 0.15 * (other.is_countable == term.is_countable)
             + 0.1 * (_in_document(asked, other) + other.is_defined + (other in self._said))
+            + 0.1 * (is_plural(other.name) == is_plural(term.name))
             + 0.1 * (other.key[-1] == term.key[-1])
             - 0.05 * abs(len(other.key) - len(term.key))
         )
@@ -124,6 +142,19 @@ class Naming:
             if each.is_definition or has_term_as_subject(each)
         )
 
+    def _are_peers(self, first: Term, second: Term) -> bool:
+        """Each has a section of its own under one heading."""
+        ours, theirs = (
+            {
+                (each.statement.chunk.document_id, headings[:-1])
+                for each in self._said.get(term, ())
+                if (headings := each.statement.chunk.passage.headings)
+                and stems(headings[-1]) == stems(term.name)
+            }
+            for term in (first, second)
+        )
+        return bool(ours & theirs)
+
     def _is_wrong(self, asked: Description, other: Term) -> bool:
         term, said = asked.term, telling(asked.text)
         if other is term or stems(other.name) <= stems(asked.text) or may_be_one(term, other):
@@ -135,25 +166,27 @@ class Naming:
         # What stands under a heading is a kind or a part of the heading's subject.
         if _is_under(asked, other) or any(_is_under(each, term) for each in self._said.get(other, ())):
             return False
-        if not asked.is_definition and term.type != "role":
+        if not (asked.is_definition and other.is_defined) and term.type != "role":
             is_akin = bool(stems(term.name) & stems(other.name)) and term.key[-1] != other.key[-1]
-            if is_akin or are_paired(term, other):
+            if is_akin or (not asked.is_definition and are_paired(term, other)):
                 return False
         return not any(len(said & each.keywords) >= SAID_OF_BOTH * len(said) for each in other.mentions)
 
 
 def _describe(statements: Sequence[Statement], vocabulary: Vocabulary) -> list[Description]:
     """Definitions are found first, as they tell which words are terms."""
-    prose = [each for each in statements if each.is_taught and each.kind != "row"]
+    taught = [each for each in statements if each.is_taught]
+    prose = [each for each in taught if each.kind != "row"]
     found = {each: [made] for each in prose if (made := definition_in(each, vocabulary))}
-    for [description] in found.values():
+    found |= {each: list(definitions_in_row(each, vocabulary)) for each in taught if each.kind == "row"}
+    for description in chain.from_iterable(found.values()):
         description.term.is_defined |= made_clear(description) is not None
     for statement in prose:
         earlier = found.get(statement.before, []) if statement.before else []
         before = next((each for each in earlier if has_term_as_subject(each)), None)
         if statement not in found:
             found[statement] = list(uses_in(statement, before, vocabulary))
-    return [description for each in found.values() for description in each]
+    return list(chain.from_iterable(found.values()))
 
 
 def _is_under(description: Description, term: Term) -> bool:

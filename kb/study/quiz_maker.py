@@ -1,11 +1,14 @@
 """A quiz on a document, a section, a subject or a whole knowledge base."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from itertools import chain
 from random import Random
+from typing import TYPE_CHECKING
 
 from core.errors import GuidanceError
-from core.language.text import clean, one_line
+from core.language.text import clean, one_line, shorten
 from core.models.shelf import Shelf
 from core.protocols import Retriever
 from core.schemas import QuizItem
@@ -24,12 +27,20 @@ from kb.study.tables import row_drafts
 from kb.study.terms import Vocabulary
 from kb.study.trends import trend_drafts
 
+if TYPE_CHECKING:
+    from kb.study.writing import ItemWriter
+
+TOPIC_CHARS = 300
+
 
 class QuizMaker:
-    def __init__(self, database: Database, shelf: Shelf, retriever: Retriever) -> None:
+    def __init__(
+        self, database: Database, shelf: Shelf, retriever: Retriever, writer: ItemWriter | None
+    ) -> None:
         self._database = database
         self._shelf = shelf
         self._retriever = retriever
+        self._writer = writer
 
     def make(
         self, kb: StoredKb, topic: str, count: int, *, seed: int | None = None, avoid: Collection[str] = ()
@@ -41,8 +52,13 @@ class QuizMaker:
         if not 1 <= count <= MOST_ITEMS:
             raise GuidanceError(f"A quiz has from 1 to {MOST_ITEMS} questions; ask for a number in between.")
         chance = Random(seed)
-        material = material_for(self._database, self._retriever, kb, one_line(clean(topic)), chance)
-        drafts = self._drafts(kb, material)
+        topic = shorten(one_line(clean(topic)), TOPIC_CHARS)
+        material = material_for(self._database, self._retriever, kb, topic, chance)
+        drafts = self._drafts(kb, material, chance)
+        if self._writer:
+            drafts += self._writer.drafts(
+                kb, [*material.chunks, *material.searched], topic, count, avoid, chance
+            )
         fresh = [draft for draft in drafts if draft.question not in avoid]
         if items := choose(fresh, count, chance) or choose(drafts, count, chance):
             return items
@@ -51,13 +67,14 @@ class QuizMaker:
             " definitions, rules or tables."
         )
 
-    def _drafts(self, kb: StoredKb, material: Material) -> list[Draft]:
+    def _drafts(self, kb: StoredKb, material: Material, chance: Random) -> list[Draft]:
         chunks = [*material.chunks, *material.searched, *material.around]
         statements = statements_of(chunks)
         vocabulary = Vocabulary(chunks, statements)
         drafts = chain(
             Naming(statements, vocabulary, self._shelf.meanings(kb.embedding_model)).drafts(),
             Families(statements, vocabulary).drafts(),
-            *(made(statements) for made in (amount_drafts, row_drafts, synonym_drafts, trend_drafts)),
+            *(made(statements) for made in (amount_drafts, synonym_drafts, trend_drafts)),
+            row_drafts(statements, chance),
         )
-        return [draft for draft in drafts if material.covers(draft.chunk, draft.excerpt)]
+        return list(material.weighed(drafts))

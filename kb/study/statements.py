@@ -30,13 +30,17 @@ _COURSE_BUSINESS = any_of(lexicon.COURSE_BUSINESS)
 _ASIDES = re.compile(rf"(?:(?:{lexicon.ASIDES}) )+", re.IGNORECASE)
 _ADDRESS = re.compile(r" \((?:https?://|mailto:)\S+\)|\[\d+\]|\[citation needed\]")
 _FONT = re.compile(r"\\(?:text|math)\w*\{(\w+)\}")
-_SHORT_FORMULA = re.compile(r"\$([A-Za-z][\w=<>-]{0,20})\$")
+_SHORT_FORMULA = re.compile(r"\$([\w\[][\w=<>,.\]-]{0,20})\$(?!\d)")
+_ARROW = re.compile(r" (?:[-=]+>|\$\\[Rr]ightarrow\$) ")
 _ALSO = re.compile(r"(?<!\bbut) also(?= )")
 _NOISE = re.compile(
-    r"https?:|www\.|\w@\w|[\\{}|?…☐☑☒]|\.\.\.|\$[^\d_]|___.*[^_]___|->|=>|!!|[:,;]$|\[|`[^`]{40,}`"
+    r"https?:|www\.|\w@\w|[\\{}|?…☐☑☒]|\.\.\.|\$[^\d_]|___.*[^_]___|->|=>|!!|[:,;]$|\[(?!\d.*\])|`[^`]{40,}`"
 )
 _BRACKETS = re.compile(r" \([^()]*\)")
-_LAST_CLAUSE = re.compile(r"; | [-–—] |, (?=(?:so|which|and|but|because|e\.g\.|like|as) )")
+_LAST_CLAUSE = re.compile(
+    r"; | [-–—] | (?=as (?:in|shown|described|discussed|we) )"
+    r"|, (?=(?:so|which|and|but|because|e\.g\.|like|as) )"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +127,6 @@ def _statements(chunk: Chunk) -> Iterator[Statement]:
 
 def _plain(text: str) -> str:
     text = _FONT.sub(r"\1", _ADDRESS.sub("", one_line(text))).replace("’", "'")
-    text = _SHORT_FORMULA.sub(r"\1", text)
+    text = _SHORT_FORMULA.sub(r"\1", _ARROW.sub(" → ", text))
     aside = _ASIDES.match(text)
     return text[aside.end() :] if aside else text

@@ -53,7 +53,10 @@ class Term:
             return _identifier(self.name)
         forms = [form for form in (self.name, *self.forms) if plural in (None, is_plural(form))]
         if not forms or self.type != "concept":
-            return next((form for form in forms if self.type == "name" or form.istitle()), None)
+            return next(
+                (form for form in forms if form.istitle() or (self.type == "name" and not form.islower())),
+                None,
+            )
         # A capital that only a heading gave it would set it apart from the other options.
         return shown(min(forms, key=lambda form: sum(map(str.isupper, form[1:]))))
 
@@ -87,14 +90,16 @@ class Vocabulary:
         if key not in self.terms:
             if not (is_listed or _is_name(name)):
                 return None
-            self.terms[key] = self._new(name, key, is_listed)
+            self.terms[key] = self._new(name, key)
+        if is_listed:
+            self.terms[key].type, self.terms[key].is_countable = "concept", True
         return self.terms[key]
 
     def find(self, name: str) -> Term | None:
         return self.terms.get(_key(name))
 
-    def _new(self, name: str, key: tuple[str, ...], is_listed: bool) -> Term:
-        term, inside = Term(name, key, is_countable=is_listed), []
+    def _new(self, name: str, key: tuple[str, ...]) -> Term:
+        term, inside = Term(name, key), []
         for statement, position in self._places.get(key[0], ()):
             tokens = self.tokens[statement]
             found = tokens[position : position + len(key)]
@@ -105,14 +110,14 @@ class Vocabulary:
                 ends = not after[0].isalpha() or after[0] in lexicon.FUNCTION_WORDS or after[0].endswith("s")
                 has_article = position > 0 and tokens[position - 1].lower() in ("a", "an", "the")
                 term.is_countable |= (has_article and ends) or is_plural(term.forms[-1])
-                if position and len(tokens) > len(key) + 3:
+                if position and len(tokens) > len(key) + 5:
                     inside.append(term.forms[-1])
-        is_proper = bool(inside) and all(word[0].isupper() for form in inside for word in form.split())
+        is_proper = sum(form[0].isupper() for form in inside) > 0.75 * len(inside)
         if key[0].endswith("`"):
             term.type = self._type_of_code(name)
         elif re.fullmatch(ROLE, name):
             term.type = "role"
-        elif not is_listed and len(key) == 1 and (is_proper or re.search("[a-z][A-Z]", name)):
+        elif len(key) == 1 and (is_proper or re.search("[a-z][A-Z]", name)):
             term.type = "name"
         return term
 
@@ -160,6 +165,7 @@ def _is_name(name: str) -> bool:
     return not (
         any(word in lexicon.FUNCTION_WORDS or not keyword(word) for word in (words[0], *inner, words[-1]))
         or (last in lexicon.REMARKS and not (words[1:] and last in ("rule", "method", "time")))
+        or last in lexicon.CASE_NOUNS
         or words[0] in ("example", "note")
         or is_course_business(name)
     )

@@ -15,7 +15,8 @@ _PAIRS = [tuple(pair.split("/")) for pair in lexicon.OPPOSITES.split("|")]
 _OPPOSITE = {word: other for pair in reversed(_PAIRS) for word, other in (pair, pair[::-1])}
 _DIRECTION = any_of("|".join(_OPPOSITE))
 _CAUSE = re.compile(
-    rf"(?i)(?:(?:as|if|when) (?:you|we) (?:move to )?|(?:as|if|when) \S+ (?:\S+ )?(?:is |gets )?|the |an? |using |with )?"
+    rf"(?i)(?:(?:as|if|when) (?:you|we) (?:move to )?|(?:as|if|when) \S+ (?:\S+ )?(?:is |gets )?"
+    r"|the |an? |using |with )?"
     rf"(?:{'|'.join(_OPPOSITE)}|increasing|decreasing|reducing|lowering|raising) (?!than|of|and|or|is|on)"
 )
 _PRONOUN = any_of("it|its|they|them|their")

@@ -14,19 +14,21 @@ _ONE_DOES = re.compile(
     rf" {lexicon.ADVERBS}(?:is|has|{lexicon.MODALS}|(?P<verb>[a-z]+(?<![su])s)) (?P<next>\S+)"
 )
 _MANY_DO = re.compile(
-    rf" {lexicon.ADVERBS}(?:are|have|{lexicon.MODALS}|(?P<verb>[a-z]+(?:ss|[^\Ws])(?<!ing)(?<![^e]ed)(?<!ly))) "
+    rf" {lexicon.ADVERBS}(?:are|have|{lexicon.MODALS}"
+    r"|(?P<verb>[a-z]+(?:ss|[^\Ws])(?<!ing)(?<![^e]ed)(?<!ly))) "
 )
-_SETTING = re.compile(
-    rf"(?P<lead>(?:In|With|Without) (?:an? )?){NAME}(?P<rest>,? (?:we|you|one|the|each) .+)"
-)
+_SETTING = re.compile(rf"(?P<lead>(?:With|Without) (?:an? )?){NAME}(?P<rest>,? (?:we|you|one|the|each) .+)")
 _PERSON = re.compile(lexicon.PEOPLE)
 _NARRATES = any_of(lexicon.NARRATION)
+_MEANS = re.compile(
+    rf"(?P<lead>(?:(?:We|You) (?:\w+ ){{0,2}}use|Use) (?:an? |the )?){NAME}(?P<rest> (?:to|for|when) .+)"
+)
 _ITS = re.compile(r"Its (?P<thing>\w+(?: \w+)?)(?P<rest> is .+)")
 _IT = re.compile(r"It(?P<rest> (?!is (?:\w+ ){1,2}(?:to|that)\b|turns|seems|looks|depends).+)")
 _AGENT = re.compile(r"(?:^|\b(?:by|from|to|with|contact|notify|ask) )(?i:the |your |an? )?$")
 # A thing that is one of several, or an example, could be swapped for another.
 _AMONG_BEFORE = re.compile(
-    r"(?i)(?:(?:`|[A-Z]\w+),? (?:and|or)|`,|/|\b(?:like|as|including|vs\.?|than)) ?(?:the )?$"
+    r"(?i)(?:(?:`|[A-Z]\w+),? (?:and|or)|`,|/|\b(?:like|as|including|similar to|vs\.?|than)) ?(?:the )?$"
 )
 _AMONG_AFTER = re.compile(r",? (?:and|or|vs\.?) (?:the )?(?:`[^`]*`(?! on)|[A-Z])|, `| ?/|\w|'s")
 
@@ -44,7 +46,7 @@ def uses_in(
                 before.term, lead + BLANK + match["rest"], statement, before.start, False, False
             )
         return
-    if _NARRATES.search(text):
+    if _NARRATES.search(text) or ": " in text:
         return
     if found := _as_subject(statement, vocabulary):
         yield found
@@ -53,18 +55,33 @@ def uses_in(
         yield Description(
             term, blanked(match["lead"], match["rest"]), statement, start, False, is_plural(match["name"])
         )
+    yield from _as_means(statement, vocabulary)
     for match in re.finditer(f"{CODE}|{ROLE}", text):
         lead, rest, term = text[: match.start()], text[match.end() :], vocabulary.find(match[0])
-        if not term or (found and term is found.term) or has_early_pronoun(text) or not lead:
+        if not term or found or has_early_pronoun(text) or not lead:
+            continue
+        # "The overall time…" is that of some one run.
+        if term.is_code and lead.startswith("The "):
             continue
         if _AMONG_BEFORE.search(lead) or _AMONG_AFTER.match(rest) or lead.count("(") > lead.count(")"):
             continue
         if term.is_code or (_AGENT.search(lead) and lead.count(" ") > 1):
-            yield Description(term, blanked(lead, rest), statement, start, False, is_plural(match[0]))
+            yield Description(
+                term, blanked(lead, _value(match[0]) + rest), statement, start, False, is_plural(match[0])
+            )
 
 
 def has_term_as_subject(description: Description) -> bool:
     return BLANK in description.text and description.text.partition(BLANK)[0].lower() in ("", "a(n) ", "the ")
+
+
+def _as_means(statement: Statement, vocabulary: Vocabulary) -> Iterator[Description]:
+    match = _MEANS.fullmatch(statement.text)
+    if not match or has_early_pronoun(statement.text):
+        return
+    if (term := vocabulary.find(match["name"])) and term.is_established and not term.is_code:
+        text = blanked(match["lead"], match["rest"])
+        yield Description(term, text, statement, statement.start, False, is_plural(match["name"]))
 
 
 def _as_subject(statement: Statement, vocabulary: Vocabulary) -> Description | None:
@@ -80,14 +97,22 @@ def _as_subject(statement: Statement, vocabulary: Vocabulary) -> Description | N
         if term.type == "concept" and _PERSON.fullmatch(term.key[-1]):
             return None
         if term.is_defined or term.type != "concept" or is_general or is_the_topic:
-            text = blanked((match["frame"] or "") + article, rest)
+            text = blanked((match["frame"] or "") + article, _value(name) + rest)
             return Description(term, text, statement, statement.start, False, is_plural(name))
     return None
 
 
+def _value(name: str) -> str:
+    """Of `verbose=1`, the "=1" stays in the question."""
+    return "".join(name.strip("`").partition("=")[1:])
+
+
 def _is_predicate(subject: str, rest: str, vocabulary: Vocabulary) -> bool:
     if is_plural(subject):
-        return bool((match := _MANY_DO.match(rest)) and match["verb"] not in lexicon.FUNCTION_WORDS)
+        match = _MANY_DO.match(rest)
+        if not match or match["verb"] in lexicon.FUNCTION_WORDS:
+            return False
+        return match["verb"] not in vocabulary.nouns or rest.split()[1] in lexicon.DETERMINERS
     if not (match := _ONE_DOES.match(rest)):
         return False
     if not match["verb"] or match["next"] in lexicon.DETERMINERS:
