@@ -159,7 +159,7 @@ class Naming:
         term, said = asked.term, telling(asked.text)
         if other is term or stems(other.name) <= stems(asked.text) or may_be_one(term, other):
             return False
-        if asked.statement in other.mentions:
+        if asked.statement in other.mentions or (f"(n) {BLANK}" in asked.text and other.takes_no_article):
             return False
         if self._is_contrasted(asked, other):
             return not any(stems(each.text) >= said for each in self._said[other])
@@ -168,7 +168,9 @@ class Naming:
             return False
         if not (asked.is_definition and other.is_defined) and term.type != "role":
             is_akin = bool(stems(term.name) & stems(other.name)) and term.key[-1] != other.key[-1]
-            if is_akin or (not asked.is_definition and are_paired(term, other)):
+            if is_akin or (
+                not asked.is_definition and are_paired(term, other) and not self._are_peers(term, other)
+            ):
                 return False
         return not any(len(said & each.keywords) >= SAID_OF_BOTH * len(said) for each in other.mentions)
 

@@ -40,6 +40,10 @@ class Term:
         return self.is_defined or self.has_heading
 
     @property
+    def takes_no_article(self) -> bool:
+        return not self.is_countable and self.key[-1].endswith(("ing", "data", "ion", "ness", "ity", "cy"))
+
+    @property
     def is_code(self) -> bool:
         return self.type not in ("concept", "name", "role")
 
@@ -99,7 +103,7 @@ class Vocabulary:
         return self.terms.get(_key(name))
 
     def _new(self, name: str, key: tuple[str, ...]) -> Term:
-        term, inside = Term(name, key), []
+        term, inside = Term(name, key, is_countable=is_plural(name)), []
         for statement, position in self._places.get(key[0], ()):
             tokens = self.tokens[statement]
             found = tokens[position : position + len(key)]
@@ -108,7 +112,7 @@ class Vocabulary:
                 term.forms.append(" ".join(found))
                 after = tokens[position + len(key) : position + len(key) + 1] or ["."]
                 ends = not after[0].isalpha() or after[0] in lexicon.FUNCTION_WORDS or after[0].endswith("s")
-                has_article = position > 0 and tokens[position - 1].lower() in ("a", "an", "the")
+                has_article = position > 0 and tokens[position - 1].lower() in ("a", "an")
                 term.is_countable |= (has_article and ends) or is_plural(term.forms[-1])
                 if position and len(tokens) > len(key) + 5:
                     inside.append(term.forms[-1])
