@@ -35,7 +35,8 @@ _SPELLED = {word: number for number, word in enumerate(CARDINALS, 1)} | {
 }
 _AMOUNT = re.compile(
     r"(?<![\w.,/:#=+–-])(?P<currency>[$€£])?"
-    rf"(?P<number>\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?|\d+(?:\.\d+)?|(?i:{'|'.join(_SPELLED)})(?: \(\d+\))?)"
+    rf"(?P<number>(?:\d{{1,3}}(?:,\d{{3}}){{1,3}}|\d{{1,12}})(?:\.\d{{1,3}})?"
+    rf"|(?i:{'|'.join(_SPELLED)})(?: \(\d+\))?)"
     r"(?![\w/–]|[.,:-]\d)"
     rf"(?=(?P<percent> ?%| per ?cent)|[ -](?:(?:{lexicon.KINDS_OF_TIME}) )*(?P<time>{lexicon.TIME_UNITS})s?\b"
     rf"| ?(?P<measure>{lexicon.MEASURES})\b| (?:[a-z]+ )??(?P<things>[a-z]{{2,}}[^\Wsu]s)\b|)"

@@ -17,7 +17,8 @@ _DEFINED = re.compile(rf"{FRAME}{ARTICLE}{NAME}{_SHORT_NAME}(?P<rest> (?:{lexico
 _CALLED = r"(?:\w+ly |often |sometimes )?(?:called|known as|referred to as|termed) "
 _NAMED = re.compile(rf"(?P<lead>.{{20,}} (?:is|are) {_CALLED}){ARTICLE}{NAME}{_SHORT_NAME}\.?")
 _NAMES_THE_LAST = re.compile(
-    rf"(?:(?P<called>This(?: \w+)? is {_CALLED}|We call this )|This is ){ARTICLE}{NAME}{_SHORT_NAME}[.!]?"
+    rf"(?:(?P<called>(?:This(?: \w+)? is|These(?: \w+)? are) {_CALLED}|We call this )"
+    rf"|This is ){ARTICLE}{NAME}{_SHORT_NAME}[.!]?"
 )
 _PURPOSE = re.compile(
     r"(?P<lead>(?i:the) (?:\w+ )?(?:goal|purpose|point|idea|aim|role|job) (?:of|behind) (?:an? |the |our )?)"
@@ -26,6 +27,8 @@ _PURPOSE = re.compile(
 _MEANING_COLUMN = re.compile(f"(?i){lexicon.MEANING_COLUMNS}")
 _PHRASE = re.compile(r"An? (?:[\w-]+(?<!s) ){1,3}(?:that|which|where|whose|who|of|for|used|in which) ")
 _HAS_VERB = any_of(f"is|are|was|were|has|have|{lexicon.MODALS}")
+_CHAIN = re.compile(r"[^(:]* = [^(]* = ")
+_EXAMPLE = any_of("examples?|case study|demo")
 _MERE_LIST = re.compile(r"(?:[^,]{1,25}, ){3}")
 
 
@@ -58,6 +61,10 @@ def _named(statement: Statement, vocabulary: Vocabulary) -> Description | None:
     match = _NAMED.fullmatch(statement.text) or _PURPOSE.fullmatch(statement.text)
     if not (match and (term := vocabulary.add(match["name"]))) or has_early_pronoun(match["lead"]):
         return None
+    # The goal of a whole field is that of each of its methods too.
+    field = re.compile(rf"(?i)\b(?:approach\w* to|types? of|kinds? of) {re.escape(match['name'])}")
+    if match.re is _PURPOSE and any(field.search(each.text) for each in term.mentions):
+        return None
     parts = match.groupdict("")
     text = blanked(match["lead"] + parts.get("article", ""), parts.get("rest", ""))
     return Description(term, text, statement, statement.start, True, is_plural(match["name"]))
@@ -65,7 +72,10 @@ def _named(statement: Statement, vocabulary: Vocabulary) -> Description | None:
 
 def _labelled(statement: Statement, vocabulary: Vocabulary) -> Description | None:
     match = _LABELLED.fullmatch(statement.text) if statement.opens_line else None
-    if not match or " = " in match["meaning"] or _MERE_LIST.match(match["meaning"]):
+    if not match or _CHAIN.match(statement.text) or _MERE_LIST.match(match["meaning"]):
+        return None
+    # In an example, "Target: the price" tells what the target is there.
+    if _EXAMPLE.search(statement.chunk.passage.section_heading or ""):
         return None
     if not ((term := vocabulary.add(match["name"])) and _is_a_label(statement, term)):
         return None

@@ -43,7 +43,7 @@ def blanked(lead: str, rest: str) -> str:
 
 
 def telling(text: str) -> frozenset[str]:
-    return stems(text) - _VAGUE
+    return stems(re.sub(r"\(e\.g[^()]*\)", "", text)) - _VAGUE
 
 
 def is_certain(text: str) -> bool:

@@ -34,6 +34,14 @@ def are_paired(first: Term, second: Term) -> bool:
     return _are_joined(first, second, ",? (?:and )?")
 
 
+def may_be_part(first: Term, second: Term) -> bool:
+    """A sentence that has both, and not side by side, mostly puts one under the other."""
+    together = set(first.mentions) & set(second.mentions)
+    return bool(together) and not _are_joined(
+        first, second, r"(?:,? (?:and |or |and/or |vs\.? )?|/)(?:the |an? )?"
+    )
+
+
 def spells_out(text: str, acronym: str) -> bool:
     if not (acronym.isupper() and acronym.isalpha()):
         return False

@@ -14,6 +14,7 @@ UNTAUGHT_SECTIONS = (
     r"|acknowledge?ments?|about me|table of contents|further reading|(?:practice|review|discussion) questions"
     r"|revision history|change ?log"
 )
+SUMMING_SECTIONS = r"summary|recap|takeaways?|key (?:points|ideas|terms|concepts)|conclusions?"
 UNTAUGHT_LISTS = r"true ?(?:/|or|-) ?false|which of the (?:following|these)|all that apply|\bmyths?\b"
 _MONTHS = (
     "Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?"
@@ -32,7 +33,8 @@ COURSE_BUSINESS = (
 
 # What points outside the sentence, or at the one who speaks.
 POINTERS = (
-    r"this|these|those(?! who)|here|above|below|now|today|again|earlier|later(?! than)|previous(?:ly)?|former"
+    r"this|these|those(?! who)|here|now|today|again|earlier|later(?! than)|previous(?:ly)?|former"
+    r"|(?<!above/)(?:above|below)(?!/| an? | the \w+ of| \$?\d| zero| average)"
     r"|latter|following|aforementioned|(?<!, )such(?! as| that)|too(?! \w)|as well(?! as)|still"
     r"|instead(?! of)|(?:last|next|that) (?:time|week|case|way|point|one|last)|so far|figures?"
     r"|(?:the|that) (?:plot|table|image)|(?-i:I)|me|my|let'?s|we'(?:ve|re)|we'll(?! use| start)"
@@ -46,8 +48,9 @@ OPENING_POINTERS = (
 # What a sentence may open with and lose nothing by.
 ASIDES = (
     r"(?:so|but|and|well|ok|okay|however|also|basically|in short|in general|in other words|in fact|therefore"
-    r"|btw|by the way|furthermore|moreover|importantly|remember|in addition|additionally|finally),"
-    r"|so|but|and|(?:please )?(?:note|remember|recall|keep in mind|notice) that"
+    r"|btw|by the way|furthermore|moreover|importantly|remember|as a result|in addition"
+    r"|additionally|finally),"
+    r"|so|but|and|even(?= before)|(?:please )?(?:note|remember|recall|keep in mind|notice) that"
     r"|(?:in|for) this course,?"
     r"|(?:important )?(?:note|warning|tip|important|reminder|remember|tl;?dr|definition|key idea):"
 )
@@ -55,7 +58,9 @@ SUPPOSITIONS = r"for (?:example|instance)|e\.g|suppose|imagine|say|assum\w+|woul
 # They open an example, whose numbers are made up.
 EXAMPLES = r"for (?:example|instance)|examples?|suppose|imagine|let'?s say|assume|consider|scenario"
 # What was done once is no fact about a term.
-NARRATION = r"was|were|did|got|took|had|^note|^wait|^try|^notice|^look|^check"
+NARRATION = r"was|were|did|got|took|had|^note|^wait|^try|^notice|^look|^check|^be|^instead"
+BEFORE_TOOLS = "use|using|with|set|setting|calls?|calling|larger|smaller|higher|lower|\\w+creasing|is|of"
+DEGREES = _set("complex simple large small big larger smaller higher lower bad wrong real actual")
 CASE_NOUNS = _set("dataset demo plot attempt")
 PEOPLE = "member|employee|manager|student|user|people|staff|person|worker|hire|customer|client"
 DENIALS = r"not|no|never|cannot|\w+n't"
@@ -90,12 +95,13 @@ VAGUE_WORDS = """
     easy hard difficult powerful problem issue thing way lot bit really quite pretty often usually sometimes
     general generally typically choice idea tool option use used using help helps different similar like make
     get need want work works one example kind type case well actually basically always able take give know
+    provide single meaningful particularly effective
     """
 DETERMINERS = _set("a an the all each every its their your our some any you us")
 AFTER_NOUNS = _set("is are was were of can will have has that which and or may should do")
 ADVERBS = r"(?:(?:\w+ly|just|only|always|often|then|sometimes|first) )?"
 MODALS = "can|will|must|should|may"
-_OPINIONS = "bit|little|lot|good|bad|great|huge|big|nice|reasonable|better|best|same|problem|terrible|poor"
+_OPINIONS = "bit|little|lot|good|bad|great|huge|big|nice|reasonable|better|best|same|problem|poor"
 DEFINING_VERBS = (
     rf"(?:is|are) (?:\w+ly |just )?(?:(?:an?|the)(?! (?:very |really |pretty )?(?:{_OPINIONS})\b)"
     r"|when|where|how|what|someone|any|one that|defined as"
@@ -118,11 +124,6 @@ RULE_WORDS = (
     r"|limit\w*|default|per|eligible|entitled|allow\w*|lasts?|expected|typically|receives?|each|every|covers?"
 )
 
-# What a general rule has, and a remark on one example lacks.
-GENERAL_WORDS = (
-    r"should|must|always|typically|usually|generally|in general|tends? to|make sure"
-    r"|(?:we|you) (?:want|need|use)|^we (?!have|can|get|are|do\b)\w+|^use|^if|^when|^the more|goal|purpose"
-)
 # A word's first pair gives its opposite.
 OPPOSITES = (
     "higher/lower|larger/smaller|bigger/smaller|faster/slower|longer/shorter|better/worse|more/less"

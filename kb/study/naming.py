@@ -21,7 +21,7 @@ from kb.study.drafts import (
     shuffled,
     stands_out,
 )
-from kb.study.kinship import are_paired, may_be_one, spells_out
+from kb.study.kinship import are_paired, may_be_one, may_be_part, spells_out
 from kb.study.statements import Statement, is_course_business, stems
 from kb.study.terms import Term, Vocabulary, is_plural
 from kb.study.uses import has_term_as_subject, uses_in
@@ -33,7 +33,8 @@ SAID_OF_BOTH = 0.5
 # In the embedder's likeness. Unless the material contrasts them, two terms that are more alike may be
 # synonyms, or do the same things. One that is less alike, and from another document, would fool nobody.
 SYNONYMS = 0.75
-ALIKE_IN_USE = 0.6
+ALIKE = 0.6
+ALIKE_IN_USE = 0.5
 UNRELATED = 0.22
 WHOLLY_UNRELATED = 0.12
 # A third wrong option that scores this much below the second is left out.
@@ -75,7 +76,7 @@ class Naming:
         """Not every heading or subject is a term: "Registration" is none."""
         uses = [each for each in term.mentions if each.is_taught and not is_course_business(each.text)]
         is_said = term in self._said
-        is_named = is_said or (term.has_heading and (len(term.key) > 1 or not term.is_countable))
+        is_named = is_said or (term.has_heading and len(term.key) > 1)
         return (is_said and term.has_heading) or (is_named and len(uses) > 2)
 
     def _options(self, asked: Description, answer: str, chance: Random) -> list[str]:
@@ -103,21 +104,16 @@ class Naming:
         [by_name] = self._meanings.of_words([_spoken(term)], [*map(_spoken, others)])
         [by_use] = self._meanings.of_questions([self._in_use(term)], [*map(self._in_use, others)])
         least = WHOLLY_UNRELATED if term.is_code else UNRELATED
-        most = SYNONYMS if asked.is_definition or term.type == "role" else ALIKE_IN_USE
-        is_told_apart = any(
-            self._is_contrasted(asked, each) or self._are_peers(term, each) for each in others
-        )
-        if max(by_use) < WHOLLY_UNRELATED and not is_told_apart:
-            return {}
-        return {
-            other: (named + used) / 2 + self._nearness(asked, other)
-            for other, named, used in zip(others, by_name, by_use, strict=True)
-            if self._is_contrasted(asked, other)
-            or (
-                (named < most or (asked.is_definition and other.is_defined) or self._are_peers(term, other))
-                and (used > least or _in_document(asked, other))
-            )
-        }
+        most = SYNONYMS if asked.is_definition or term.type == "role" else ALIKE
+        scores, is_plausible = {}, max(by_use) > WHOLLY_UNRELATED
+        for other, named, used in zip(others, by_name, by_use, strict=True):
+            is_told_apart = self._is_contrasted(asked, other) or self._are_peers(term, other)
+            is_unlike = named < most and (used < ALIKE_IN_USE or term.type == "role")
+            is_different = is_unlike or (asked.is_definition and other.is_defined)
+            is_plausible |= is_told_apart
+            if is_told_apart or (is_different and (used > least or _in_document(asked, other))):
+                scores[other] = (named + used) / 2 + self._nearness(asked, other)
+        return scores if is_plausible else {}
 
     def _in_use(self, term: Term) -> str:
         said = [each.statement for each in self._said.get(term, ())] or term.mentions
@@ -127,10 +123,11 @@ class Naming:
         term = asked.term
         return (
             0.3 * (self._is_contrasted(asked, other) or self._are_peers(term, other))
+            + 0.25 * (other.is_activity == term.is_activity)
             + 0.15 * (other.is_countable == term.is_countable)
             + 0.1 * (_in_document(asked, other) + other.is_defined + (other in self._said))
             + 0.1 * (is_plural(other.name) == is_plural(term.name))
-            + 0.1 * (other.key[-1] == term.key[-1])
+            + 0.1 * (_head(other) == _head(term))
             - 0.05 * abs(len(other.key) - len(term.key))
         )
 
@@ -166,8 +163,14 @@ class Naming:
         # What stands under a heading is a kind or a part of the heading's subject.
         if _is_under(asked, other) or any(_is_under(each, term) for each in self._said.get(other, ())):
             return False
+        if (
+            not (term.is_code or self._are_peers(term, other))
+            and term.type != "role"
+            and may_be_part(term, other)
+        ):
+            return False
         if not (asked.is_definition and other.is_defined) and term.type != "role":
-            is_akin = bool(stems(term.name) & stems(other.name)) and term.key[-1] != other.key[-1]
+            is_akin = bool(stems(term.name) & stems(other.name)) and _head(term) != _head(other)
             if is_akin or (
                 not asked.is_definition and are_paired(term, other) and not self._are_peers(term, other)
             ):
@@ -197,6 +200,10 @@ def _is_under(description: Description, term: Term) -> bool:
 
 def _in_document(asked: Description, other: Term) -> bool:
     return asked.statement.chunk.document_id in other.documents
+
+
+def _head(term: Term) -> str:
+    return _spoken(term).strip().rpartition(" ")[2].removesuffix("s")
 
 
 def _spoken(term: Term) -> str:

@@ -17,7 +17,6 @@ from core.store.knowledge_bases import StoredKb
 from kb.study.amounts import amount_drafts
 from kb.study.choosing import choose
 from kb.study.drafts import Draft
-from kb.study.families import Families
 from kb.study.material import Material, material_for
 from kb.study.naming import Naming
 from kb.study.requests import MOST_ITEMS
@@ -73,8 +72,9 @@ class QuizMaker:
         vocabulary = Vocabulary(chunks, statements)
         drafts = chain(
             Naming(statements, vocabulary, self._shelf.meanings(kb.embedding_model)).drafts(),
-            Families(statements, vocabulary).drafts(),
-            *(made(statements) for made in (amount_drafts, synonym_drafts, trend_drafts)),
+            amount_drafts(statements),
+            synonym_drafts(statements),
+            trend_drafts(statements, vocabulary),
             row_drafts(statements, chance),
         )
         return list(material.weighed(drafts))

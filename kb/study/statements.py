@@ -7,11 +7,12 @@ from functools import cached_property, lru_cache
 
 from core.language.keywords import keywords
 from core.language.pieces import ITEM_MARK, Kind, lines_of
-from core.language.text import one_line
 from core.passages import Chunk
 from kb.study import lexicon
+from kb.study.plain import plain
 
 QUESTION_CHARS = 260
+CODE_CHARS = 40
 
 
 def any_of(alternatives: str) -> re.Pattern[str]:
@@ -27,19 +28,15 @@ _EARLY_PRONOUN = re.compile(
 )
 _OCCASION = any_of(lexicon.OCCASIONS)
 _COURSE_BUSINESS = any_of(lexicon.COURSE_BUSINESS)
-_ASIDES = re.compile(rf"(?:(?:{lexicon.ASIDES}) )+", re.IGNORECASE)
-_ADDRESS = re.compile(r" \((?:https?://|mailto:)\S+\)|\[\d+\]|\[citation needed\]")
-_FONT = re.compile(r"\\(?:text|math)\w*\{(\w+)\}")
-_SHORT_FORMULA = re.compile(r"\$([\w\[][\w=<>,.\]-]{0,20})\$(?!\d)")
-_ARROW = re.compile(r" (?:[-=]+>|\$\\[Rr]ightarrow\$) ")
 _ALSO = re.compile(r"(?<!\bbut) also(?= )")
 _NOISE = re.compile(
-    r"https?:|www\.|\w@\w|[\\{}|?…☐☑☒]|\.\.\.|\$[^\d_]|___.*[^_]___|->|=>|!!|[:,;]$|\[(?!\d.*\])|`[^`]{40,}`"
+    r"https?:|www\.|\w@\w|[\\{}|?…☐-➿\U0001f300-\U0001faff]"
+    r"|\.\.\.|\$[^\d_]|___.*[^_]___|->|=>|!!|[:,;]$|\[(?!\d.*\])"
 )
 _BRACKETS = re.compile(r" \([^()]*\)")
 _LAST_CLAUSE = re.compile(
     r"; | [-–—] | (?=as (?:in|shown|described|discussed|we) )"
-    r"|, (?=(?:so|which|and|but|because|e\.g\.|like|as) )"
+    r"|, (?=(?:based on|so|which|and|but|because|e\.g\.|like|as) )"
 )
 
 
@@ -107,6 +104,8 @@ def has_early_pronoun(text: str) -> bool:
 
 
 def _is_clear(text: str) -> bool:
+    if any(len(code) > CODE_CHARS for code in text.split("`")[1::2]):
+        return False
     return not (_POINTER.search(text) or _NOISE.search(text) or _OCCASION.search(text))
 
 
@@ -120,13 +119,8 @@ def _statements(chunk: Chunk) -> Iterator[Statement]:
             taught = taught and not _UNTAUGHT_LIST.search(piece.text)
             mark = ITEM_MARK.match(piece.text) if not number else None
             start = piece.start + (mark.end() if mark else 0)
-            text = _plain(chunk.passage.content[start : piece.end])
-            before = Statement(chunk, start, piece.end, line.kind, text, taught, before, not number)
+            text = plain(chunk.passage.content[start : piece.end])
+            before = Statement(
+                chunk, start, piece.end, line.kind, text, taught and "___" not in text, before, not number
+            )
             yield before
-
-
-def _plain(text: str) -> str:
-    text = _FONT.sub(r"\1", _ADDRESS.sub("", one_line(text))).replace("’", "'")
-    text = _SHORT_FORMULA.sub(r"\1", _ARROW.sub(" → ", text))
-    aside = _ASIDES.match(text)
-    return text[aside.end() :] if aside else text

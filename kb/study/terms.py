@@ -14,11 +14,11 @@ from kb.study import lexicon
 from kb.study.drafts import OPTION_CHARS, shown
 from kb.study.statements import Statement, is_course_business
 
-Type = Literal["concept", "name", "role", "class", "function", "parameter", "package", "code"]
+Type = Literal["concept", "name", "acronym", "role", "class", "function", "parameter", "package", "code"]
 MOST_WORDS = 4
 
 WORD = r"[^\W\d_]\w*(?:[-/][^\W_]+)*"
-CODE = r"`\.?[A-Za-z_][\w.-]*(?:\(\)|=[\w.'\"-]*)?`"
+CODE = r"`\.?[A-Za-z_][\w.-]*(?:\([\w, ]*\)|=[\w.'\"-]*)?`"
 ROLE = rf"\b(?:(?!The |Your |Our |Each |An? )[A-Z][a-z]+ ){{1,2}}(?:{lexicon.ROLES})s?\b(?! [A-Z])"
 _TOKEN = re.compile(rf"`[^`]*`|{WORD}|\S")
 _IDENTIFIER = re.compile(r"\w*[^\W_]_[^\W_]\w*")
@@ -40,12 +40,16 @@ class Term:
         return self.is_defined or self.has_heading
 
     @property
+    def is_activity(self) -> bool:
+        return self.key[-1].endswith(("ing", "ion", "ment", "sis", "search", "sort"))
+
+    @property
     def takes_no_article(self) -> bool:
         return not self.is_countable and self.key[-1].endswith(("ing", "data", "ion", "ness", "ity", "cy"))
 
     @property
     def is_code(self) -> bool:
-        return self.type not in ("concept", "name", "role")
+        return self.type not in ("concept", "name", "acronym", "role")
 
     @cached_property
     def documents(self) -> set[UUID | None]:
@@ -58,7 +62,7 @@ class Term:
         forms = [form for form in (self.name, *self.forms) if plural in (None, is_plural(form))]
         if not forms or self.type != "concept":
             return next(
-                (form for form in forms if form.istitle() or (self.type == "name" and not form.islower())),
+                (form for form in forms if form.istitle() or (self.type != "role" and not form.islower())),
                 None,
             )
         # A capital that only a heading gave it would set it apart from the other options.
@@ -91,23 +95,27 @@ class Vocabulary:
         """None if these words can't be a term's name. Those that a glossary lists can."""
         if not (key := _key(name)) or len(name) > OPTION_CHARS:
             return None
-        if key not in self.terms:
+        if not (term := self.find(name)):
             if not (is_listed or _is_name(name)):
                 return None
-            self.terms[key] = self._new(name, key)
+            term = self.terms[key] = self._new(name, key)
         if is_listed:
-            self.terms[key].type, self.terms[key].is_countable = "concept", True
-        return self.terms[key]
+            term.type, term.is_countable = "concept", True
+        return term
 
     def find(self, name: str) -> Term | None:
-        return self.terms.get(_key(name))
+        """A class's name is the same term with its backticks left off."""
+        as_code = self.terms.get((f"{name}`",)) if re.search("[a-z][A-Z]", name) else None
+        return as_code or self.terms.get(_key(name))
 
     def _new(self, name: str, key: tuple[str, ...]) -> Term:
         term, inside = Term(name, key, is_countable=is_plural(name)), []
         for statement, position in self._places.get(key[0], ()):
             tokens = self.tokens[statement]
             found = tokens[position : position + len(key)]
-            if tuple(map(singular, found)) == key:
+            # "Supports" is no plural of "Support" unless it is a noun somewhere.
+            may_be_verb = position and found == [f"{name.lower()}s"] and found[0] not in self.nouns
+            if tuple(map(singular, found)) == key and not may_be_verb:
                 term.mentions.append(statement)
                 term.forms.append(" ".join(found))
                 after = tokens[position + len(key) : position + len(key) + 1] or ["."]
@@ -122,16 +130,16 @@ class Vocabulary:
         elif re.fullmatch(ROLE, name):
             term.type = "role"
         elif len(key) == 1 and (is_proper or re.search("[a-z][A-Z]", name)):
-            term.type = "name"
+            term.type = "acronym" if name.removesuffix("s").isupper() else "name"
         return term
 
     def _type_of_code(self, name: str) -> Type:
         last = _identifier(name)
         if re.fullmatch(r"[A-Z]\w*[a-z]\w*", last) and last not in ("True", "False", "None"):
             return "class" if last in self._called else "code"
-        if last in self._passed:
+        if last in self._passed and not (last in self._called or (len(last) == 1 and last.islower())):
             return "parameter"
-        if last in self._called or name.endswith("()`"):
+        if last in self._called or name.endswith(")`"):
             return "function"
         return "package" if last in self._imported or "-" in last else "code"
 
@@ -155,7 +163,7 @@ def _key(name: str) -> tuple[str, ...]:
 
 
 def _identifier(code: str) -> str:
-    return code.strip("`").partition("=")[0].removesuffix("()").rpartition(".")[2]
+    return re.split("[=(]", code.strip("`"))[0].rpartition(".")[2]
 
 
 def _is_name(name: str) -> bool:

@@ -30,6 +30,7 @@ A ribosome is a tiny machine that builds proteins from amino acids.
 A lysosome is a sac of enzymes that digests worn-out material.
 A vacuole is a store that holds the sap of a plant.
 The nucleus is the structure shown in the figure above, which holds the genes.
+Its volume $\\frac$ is broken LaTeX.
 A chloroplast is a green plastid that is full of chlorophyll.
 
 ## True or false
