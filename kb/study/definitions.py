@@ -27,6 +27,7 @@ _PURPOSE = re.compile(
 _MEANING_COLUMN = re.compile(f"(?i){lexicon.MEANING_COLUMNS}")
 _PHRASE = re.compile(r"An? (?:[\w-]+(?<!s) ){1,3}(?:that|which|where|whose|who|of|for|used|in which) ")
 _HAS_VERB = any_of(f"is|are|was|were|has|have|{lexicon.MODALS}")
+_SORTED = re.compile(r" (?:is|are) (?:an?|the) (?:[\w-]+ ){1,3}(?:that|which|of|where|in which|used|made) ")
 _CHAIN = re.compile(r"[^(:]* = [^(]* = ")
 _EXAMPLE = any_of("examples?|case study|demo")
 _MERE_LIST = re.compile(r"(?:[^,]{1,25}, ){3}")
@@ -87,8 +88,11 @@ def _is_a_label(statement: Statement, term: Term) -> bool:
     """A term is used elsewhere, or stands in a list of terms. A speaker's name comes again and again."""
     lines = statement.chunk.passage.content.split("\n")
     labels = [match["name"] for line in lines if (match := _LABELLED.fullmatch(line))]
-    if labels.count(term.name) > 1:
+    if sum(line.removeprefix("- ").startswith(f"{term.name}:") for line in lines) > 1:
         return False
+    # "Recall:" mostly brings something back to mind.
+    if term.key == ("recall",):
+        return term.has_heading
     return len(labels) > 2 or any(not _LABELLED.fullmatch(each.text) for each in term.mentions)
 
 
@@ -101,7 +105,8 @@ def _defined(statement: Statement, vocabulary: Vocabulary) -> Description | None
     if article.lower() == "the ":
         is_general = len(term.key) > 1 and len(term.mentions) > 2
     else:
-        is_general = bool(term.mentions[1:] or article or len(term.key) > 1)
+        is_general = bool(term.mentions[1:] or article or len(term.key) > 1 or _SORTED.match(match["rest"]))
+    is_general &= term.key[0] not in lexicon.DEGREES
     if not (is_general or term.is_established or term.type != "concept"):
         return None
     text = blanked((match["frame"] or "") + article, match["rest"])

@@ -20,6 +20,8 @@ FRAME = r"(?P<frame>(?:In|With) (?!that|contrast|turn)[\w -]{2,30}, |[Bb]y defau
 
 _VAGUE = stems(f"{lexicon.VAGUE_WORDS} {LIGHT_WORDS}")
 _SUPPOSES = any_of(lexicon.SUPPOSITIONS)
+_EXAMPLE = re.compile(r"\(e\.g[^()]*\)")
+_FORMULA = re.compile(r"[\w(][\w ().]*[/*+^][\w ()./*+^-]+")
 _DENIES = any_of(lexicon.DENIALS)
 
 
@@ -43,12 +45,12 @@ def blanked(lead: str, rest: str) -> str:
 
 
 def telling(text: str) -> frozenset[str]:
-    return stems(re.sub(r"\(e\.g[^()]*\)", "", text)) - _VAGUE
+    return stems(_EXAMPLE.sub("", text)) - _VAGUE
 
 
 def is_certain(text: str) -> bool:
     """What a term is not, or might be, holds for most other terms too."""
-    return not (_DENIES.search(text) or _SUPPOSES.search(text))
+    return not (_DENIES.search(text) or _SUPPOSES.search(_EXAMPLE.sub("", text)))
 
 
 def _clause_with_blank(text: str) -> str:
@@ -74,6 +76,7 @@ def made_clear(description: Description) -> Description | None:
     if len(description.excerpt) > EXCERPT_CHARS or not (description.is_definition or is_certain(text)):
         return None
     least = DEFINING_KEYWORDS if description.is_definition else TELLING_KEYWORDS
+    least -= bool(_FORMULA.fullmatch(text) and not re.search("[a-z]{3} [a-z]{2}", text))
     return (
         replace(description, text=text + asks)
         if len(telling(text) - stems(description.term.name)) >= least

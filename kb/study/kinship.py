@@ -4,13 +4,15 @@ import re
 
 from core.language.keywords import keywords
 from kb.study.statements import stems
+from kb.study.synonyms import CHAIN
 from kb.study.terms import Term
 
 _SAME = (
-    r" = | \((?:or )?|,? (?:is |are )?(?:also|sometimes|often) (?:called|known as|referred to as) "
+    r" \((?:or )?|,? (?:is |are )?(?:also|sometimes|often) (?:called|known as|referred to as) "
     r"|,? (?:aka|a\.k\.a\.|i\.e\.,?|stands for|is short for|is the same as|is another name for) "
 )
-_EITHER = ",? or |/"
+# These also join two things that differ, as the material shows when it defines each.
+_EITHER = ",? or |/| = "
 _KIND_OF = r" (?:is|are) (?:an? )?(?:\w+ ){0,3}|,? (?:such as|like|including) "
 
 
@@ -24,7 +26,7 @@ def may_be_one(first: Term, second: Term) -> bool:
     # "Test set" and "testing data".
     if first.key[1:] and second.key[1:] and keywords(first.name)[:-1] == keywords(second.name)[:-1]:
         return True
-    in_a_chain = any(each.text.count(" = ") > 1 for each in set(first.mentions) & set(second.mentions))
+    in_a_chain = any(CHAIN.match(each.text) for each in set(first.mentions) & set(second.mentions))
     joints = [_SAME, _KIND_OF] if first.is_defined and second.is_defined else [_SAME, _KIND_OF, _EITHER]
     return in_a_chain or _are_joined(first, second, f'"?(?:{"|".join(joints)})(?:the |an? )?"?')
 

@@ -72,7 +72,7 @@ REMARKS = _set(
     conclusion credit date definition description detail disadvantage downside edit example exception
     exercise explanation fact goal hint idea important input instruction intro introduction intuition issue
     key lesson link message method motivation name next note objective observation option optional outline
-    output overview plan point pro problem purpose q a question reason recall recap reference remember
+    output overview plan point pro problem purpose q a question reason recap reference remember
     reminder resource result rule scenario solution source status step strategy summary syntax takeaway task
     term terminology thing time tip title tldr todo topic update updated upside usage use warning way yes no
     difference trick discussion disclaimer

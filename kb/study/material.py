@@ -38,14 +38,14 @@ class Material:
     subject: frozenset[str] = frozenset()  # the topic's keywords
 
     def weighed(self, drafts: Iterable[Draft]) -> Iterator[Draft]:
-        """Those on the topic. What only stands near the subject comes late, and what it answers last."""
+        """Those on the topic. What the topic itself answers comes late, and what only stands near it last."""
         asked, searched = ({chunk.id for chunk in each} for each in (self.chunks, self.searched))
         for draft in drafts:
             names_it = bool(self.subject) and self.subject <= stems(draft.excerpt)
             if draft.chunk.id in asked or draft.chunk.id in searched or (self.searched and names_it):
                 is_aside = draft.chunk.id not in asked and not names_it
                 is_told = bool(self.subject) and stems(draft.answer) == self.subject
-                yield replace(draft, worth=draft.worth - is_aside - 1.5 * is_told)
+                yield replace(draft, worth=draft.worth - is_aside - 0.5 * is_told)
 
 
 def material_for(

@@ -7,7 +7,7 @@ from core.language.text import one_line
 from kb.study import lexicon
 
 _ASIDES = re.compile(rf"(?:(?:{lexicon.ASIDES}) )+", re.IGNORECASE)
-_ADDRESS = re.compile(r" \((?:https?://|mailto:)\S+\)|\[\d+\]|\[citation needed\]")
+_ADDRESS = re.compile(r" \((?:https?://|mailto:)(?:[^\s()]|\([^\s()]*\))+\)|\[\d+\]|\[citation needed\]")
 _WHOLLY_ASIDE = re.compile(r"\(([^()]+)\)")
 # In "$5 or $10" no dollar sign closes a formula.
 _FORMULA = re.compile(r"\$\$([^$]{1,100})\$\$|\$(?! )([^$]{1,100})(?<! )\$(?!\d)")

@@ -33,7 +33,7 @@ _NOISE = re.compile(
     r"https?:|www\.|\w@\w|[\\{}|?…☐-➿\U0001f300-\U0001faff]"
     r"|\.\.\.|\$[^\d_]|___.*[^_]___|->|=>|!!|[:,;]$|\[(?!\d.*\])"
 )
-_BRACKETS = re.compile(r" \([^()]*\)")
+_BRACKETS = re.compile(r" \((?:[^()]|\([^()]*\))*\)")
 _LAST_CLAUSE = re.compile(
     r"; | [-–—] | (?=as (?:in|shown|described|discussed|we) )"
     r"|, (?=(?:based on|so|which|and|but|because|e\.g\.|like|as) )"

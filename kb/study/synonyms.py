@@ -9,7 +9,7 @@ from random import Random
 from kb.study.drafts import WRONG_OPTIONS, Draft, echo, shuffled
 from kb.study.statements import Statement
 
-_CHAIN = re.compile(r"[^\W\d_][\w -]{2,30}(?: = [^\W\d_][\w -]{2,30}){2,}")
+CHAIN = re.compile(r"[^\W\d_][\w -]{2,30}(?: = [^\W\d_][\w -]{2,30}){2,}")
 
 
 def synonym_drafts(statements: Sequence[Statement]) -> Iterator[Draft]:
@@ -21,7 +21,7 @@ def _of_passage(statements: Iterable[Statement]) -> Iterator[Draft]:
     chains = {
         each: [name.strip() for name in match[0].split(" = ")]
         for each in statements
-        if each.is_taught and (match := _CHAIN.match(each.text))
+        if each.is_taught and (match := CHAIN.match(each.text))
     }
     for statement, (first, *names) in chains.items():
         others = [chain for chain in chains.values() if first not in chain]

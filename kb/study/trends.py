@@ -18,7 +18,8 @@ _DIRECTION = any_of("|".join(_OPPOSITE))
 _CAUSE = re.compile(
     rf"(?i)(?:(?:as|if|when) (?:you|we) (?:move to )?|(?:as|if|when) \S+ (?:\S+ )?(?:is |gets )?"
     r"|the |an? |using |with )?"
-    rf"(?:{'|'.join(_OPPOSITE)}|increasing|decreasing|reducing|lowering|raising) (?!than|of|and|or|is|on)"
+    rf"(?:{'|'.join(_OPPOSITE)}|increasing|decreasing|reducing|lowering|raising|changing|adding) "
+    r"(?!than|of|and|or|is|on)"
 )
 _COMPARED = re.compile(
     rf"(?:An? )?{NAME} (?:is|are|tends? to be) (?:a bit |a lot |much |\w+ly )*"

@@ -91,6 +91,19 @@ def test_a_lecture_is_asked_about_where_it_teaches_and_stands_alone(app):
     assert len({item.options.index(item.answer) for item in items}) > 1
 
 
+def test_a_narrow_topic_takes_its_wrong_options_from_around_it(app):
+    rocks = [
+        "Granite is a coarse rock that cooled slowly underground.",
+        "Basalt is a fine rock that cooled quickly from lava.",
+        "Marble is a rock that formed from limestone under great heat.",
+    ]
+    add_file(app, "rocks.md", "\n\n".join(["# Rocks", *rocks]))
+    items = app.quiz_maker.make(app.knowledge_base("default"), "basalt", 5)
+
+    assert items[0].citation.excerpt == rocks[1]
+    assert sorted(items[0].options) == ["Basalt", "Granite", "Marble"]
+
+
 def test_a_handbook_is_asked_about_its_rules_with_options_of_one_type(app):
     add_file(app, "handbook.md", HANDBOOK)
     by_answer = {item.answer: item for item in all_items(app, "")}
