@@ -50,6 +50,8 @@ _RANGE_AFTER = re.compile(
 _RULE = any_of(lexicon.RULE_WORDS)
 _SUPPOSES = any_of(lexicon.SUPPOSITIONS)
 _EXAMPLE = any_of(lexicon.EXAMPLES)
+# "The fort was destroyed…" leaves open which.
+_OF_ONE_CASE = re.compile(r"There (?:is|are) |The (?:[a-z]+ ){1,2}(?:was|were|had|[a-z]+ed) (?!by|in the)")
 _HAS_VERB = any_of(f"is|are|was|were|has|have|{lexicon.MODALS}|[a-z]+ed|{lexicon.RULE_WORDS}")
 
 
@@ -104,6 +106,8 @@ def _states_a_fact(statement: Statement, text: str) -> bool:
     ) and "default" not in text:
         return False
     if _EXAMPLE.search(statement.chunk.passage.content[: statement.start]):
+        return False
+    if _OF_ONE_CASE.match(text):
         return False
     is_sentence = text[0].isupper() or statement.text != statement.excerpt
     return bool(

@@ -54,7 +54,7 @@ ASIDES = (
     r"|(?:in|for) this course,?"
     r"|(?:important )?(?:note|warning|tip|important|reminder|remember|tl;?dr|definition|key idea):"
 )
-SUPPOSITIONS = r"for (?:example|instance)|e\.g|suppose|imagine|say|assum\w+|would|might|maybe|perhaps"
+SUPPOSITIONS = r"for (?:example|instance)|e\.g|suppose|imagine|say|assum\w+|would|might|maybe|perhaps|really"
 # They open an example, whose numbers are made up.
 EXAMPLES = r"for (?:example|instance)|examples?|suppose|imagine|let'?s say|assume|consider|scenario"
 # What was done once is no fact about a term.
@@ -101,7 +101,7 @@ DETERMINERS = _set("a an the all each every its their your our some any you us")
 AFTER_NOUNS = _set("is are was were of can will have has that which and or may should do")
 ADVERBS = r"(?:(?:\w+ly|just|only|always|often|then|sometimes|first) )?"
 MODALS = "can|will|must|should|may"
-_OPINIONS = "bit|little|lot|good|bad|great|huge|big|nice|reasonable|better|best|same|problem|poor"
+_OPINIONS = "bit|little|lot|good|bad|great|huge|big|nice|reasonable|better|best|same|poor|important"
 DEFINING_VERBS = (
     rf"(?:is|are) (?:\w+ly |just )?(?:(?:an?|the)(?! (?:very |really |pretty )?(?:{_OPINIONS})\b)"
     r"|when|where|how|what|someone|any|one that|defined as"

@@ -195,7 +195,10 @@ def _describe(statements: Sequence[Statement], vocabulary: Vocabulary) -> list[D
 
 
 def _is_under(description: Description, term: Term) -> bool:
-    return any(stems(term.name) <= stems(heading) for heading in description.statement.chunk.passage.headings)
+    """A heading that names both, as "Lists and tuples" does, sets them side by side."""
+    headings = map(stems, description.statement.chunk.passage.headings)
+    own = stems(description.term.name) - stems(term.name)
+    return any(stems(term.name) <= heading and not own & heading for heading in headings)
 
 
 def _in_document(asked: Description, other: Term) -> bool:

@@ -90,6 +90,8 @@ def standing_alone(text: str) -> str | None:
         return None
     # Before a block of code, a whole sentence may end in a colon.
     text = _ALSO.sub("", re.sub(r"(?<=[`_]):$", "", text))
+    # The splitter takes some last words for abbreviations.
+    text = re.split(r"(?<=[a-z]{3})\. (?=[A-Z][a-z]+,? [a-z])", text)[0]
     cuts = [len(text), *reversed([cut.start() for cut in _LAST_CLAUSE.finditer(text)])]
     for part in (text[:cut] for cut in cuts):
         is_whole = part.count("(") == part.count(")") and not (part.count("`") % 2 or part.count('"') % 2)

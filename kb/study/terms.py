@@ -108,6 +108,13 @@ class Vocabulary:
         as_code = self.terms.get((f"{name}`",)) if re.search("[a-z][A-Z]", name) else None
         return as_code or self.terms.get(_key(name))
 
+    def is_noun(self, plural: str) -> bool:
+        """Also if a sentence or a clause ends with it, which few do with a verb in -s."""
+        following = (
+            self.tokens[each][at + 1 : at + 2] for each, at in self._places.get(singular(plural), ())
+        )
+        return plural in self.nouns or any(not after or after[0] in ".,:)" for after in following)
+
     def _new(self, name: str, key: tuple[str, ...]) -> Term:
         term, inside = Term(name, key, is_countable=is_plural(name)), []
         for statement, position in self._places.get(key[0], ()):

@@ -19,7 +19,7 @@ _CAUSE = re.compile(
     rf"(?i)(?:(?:as|if|when) (?:you|we) (?:move to )?|(?:as|if|when) \S+ (?:\S+ )?(?:is |gets )?"
     r"|the |an? |using |with )?"
     rf"(?:{'|'.join(_OPPOSITE)}|increasing|decreasing|reducing|lowering|raising|changing|adding) "
-    r"(?!than|of|and|or|is|on)"
+    r"(?!(?:than|of|and|or|is|on|in) )"
 )
 _COMPARED = re.compile(
     rf"(?:An? )?{NAME} (?:is|are|tends? to be) (?:a bit |a lot |much |\w+ly )*"

@@ -155,6 +155,9 @@ def _is_predicate(subject: str, rest: str, vocabulary: Vocabulary) -> bool:
         match = _MANY_DO.match(rest)
         if not match or match["verb"] in lexicon.FUNCTION_WORDS:
             return False
+        # "Amazon RDS supports access to…" has no plural "supports".
+        if match["verb"] and " " in subject and not vocabulary.is_noun(subject.rpartition(" ")[2]):
+            return False
         return match["verb"] not in vocabulary.nouns or rest.split()[1] in lexicon.DETERMINERS
     if not (match := _ONE_DOES.match(rest)):
         return False
