@@ -7,16 +7,15 @@ from datetime import datetime, timedelta
 from bots import phrases
 from bots.commands.context import Caller, Desk
 from bots.commands.documents import upload_request
+from bots.wishes import with_wish
 from core.errors import FootnoteError, UnavailableError
 from core.jobs import Attachment, Job, Place, Question, Request, Say, Withdrawal
 from core.scope import check_welcome
-from core.store import activity, channels, exchanges, withdrawals
-from core.study import Wish
-from kb.study.requests import quiz_request
+from core.store import activity, channels, exchanges, quizzes, withdrawals
 
 HELP = (
     "Mention me with a question, or use /ask, and I'll answer from this channel's documents, with sources.\n"
-    "To study: /summary, /quiz, /cards, /due and /search.\n"
+    "To study: /summary, /quiz, /cards, /due and /search (/kb-search in Slack).\n"
     "Follow up in the thread; “reset” starts afresh. /kb help shows how to manage the documents."
 )
 RESET = "Starting afresh."
@@ -35,6 +34,7 @@ class Earlier:
     text: str
     at: datetime
     starts_thread: bool
+    attachments: tuple[Attachment, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +97,7 @@ def typed_request(text: str, about: str | None = None) -> Question | Say:
         return phrases.question_from("", about) if about else Say(text=HELP)
     if phrases.is_small_talk(text):
         return Say(text=WELCOME if phrases.is_thanks(text) else NOTED)
-    return _with_wish(phrases.question_from(phrases.as_question(text), about))
+    return with_wish(phrases.question_from(phrases.as_question(text), about))
 
 
 def with_files(text: str, about: str | None, files: tuple[Attachment, ...]) -> Question | Say:
@@ -107,15 +107,6 @@ def with_files(text: str, about: str | None, files: tuple[Attachment, ...]) -> Q
         return request
     question = request if isinstance(request, Question) else Question(text=phrases.ABOUT_SELECTION)
     return question.model_copy(update={"attachments": files})
-
-
-def _with_wish(question: Question) -> Question:
-    asked = quiz_request(question.text)
-    return (
-        question.model_copy(update={"wish": Wish(kind="quiz", topic=asked[0], count=asked[1])})
-        if asked
-        else question
-    )
 
 
 def _addressed(desk: Desk, heard: Heard) -> Request:
@@ -131,7 +122,8 @@ def _addressed(desk: Desk, heard: Heard) -> Request:
     if not (heard.text.strip(" ?^") or heard.replied_to or heard.attachments) and (
         above := _message_above(heard)
     ):
-        return phrases.question_from(above.text).model_copy(update={"source_id": above.id})
+        theirs = {"source_id": above.id, "attachments": above.attachments}
+        return phrases.question_from(above.text or phrases.ABOUT_SELECTION).model_copy(update=theirs)
     request = with_files(heard.text, heard.replied_to, heard.attachments)
     return (
         request.model_copy(update={"source_id": heard.replied_to_id})
@@ -145,7 +137,13 @@ def _message_above(heard: Heard) -> Earlier | None:
     if not heard.in_thread:
         earlier = [message for message in earlier[:1] if heard.at - message.at <= RECENT]
     return next(
-        (m for m in earlier if m.text and (m.starts_thread or phrases.looks_like_question(m.text))), None
+        (
+            m
+            for m in earlier
+            if (m.attachments and not m.text)
+            or (m.text and (m.starts_thread or phrases.looks_like_question(m.text)))
+        ),
+        None,
     )
 
 
@@ -156,17 +154,23 @@ def _follow_up(desk: Desk, heard: Heard) -> Request | None:
         # Once helpers are called, what is said in the thread is between people.
         if thread is None or exchanges.is_with_helpers(connection, place.session_id):
             return None
+        is_playing = quizzes.any_open_in(connection, place.session_id)
     is_asker = thread.first_asker == place.user
     if not is_asker and heard.at - thread.last_asked_at >= desk.settings.limits.conversation_idle:
         return None
     if phrases.is_reset(heard.text):
         return typed_request(heard.text)
-    question = _with_wish(phrases.question_from(phrases.as_question(heard.text)))
+    question = phrases.question_from(phrases.as_question(heard.text))
     question = question.model_copy(update={"attachments": heard.attachments})
-    if question.wish:
-        return question
+    if (wished := with_wish(question)) != question:
+        return wished
+    # Players talk to each other, and an answer to "is it osmosis?" would give the question away.
+    if is_playing:
+        return None
     if phrases.looks_like_question(question.text):
-        return question.model_copy(update={"unprompted": phrases.is_personal(question.text)})
+        # After a quiz they go on talking, until someone turns to the bot again.
+        is_for_others = phrases.is_personal(question.text) or thread.last_kind == "quiz"
+        return question.model_copy(update={"unprompted": is_for_others})
     # "late policy" may be a question or a remark, so it is answered only with confidence.
     is_keywords = is_asker and len(question.text.split()) <= 6 and not phrases.is_remark(question.text)
     in_doubt = is_keywords or phrases.may_be_question(question.text)

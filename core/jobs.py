@@ -17,7 +17,7 @@ from core.schemas import DocumentStatus, Gap, Origin, QueryResponse, Schema
 from core.study import Study, Wish
 
 Platform = Origin
-Hint = Literal["empty", "afresh", "language", "budget", "partial", "undated"]
+Hint = Literal["empty", "afresh", "language", "budget", "partial", "undated", "unread"]
 
 Route = Literal[
     "thread",  # in `thread_id`, which in Discord may have yet to be opened
@@ -235,6 +235,7 @@ class SendFile(Schema):
     what: Literal["original", "page", "deck"]
     chunk_id: UUID | None = None
     span: tuple[int, int] = (0, 0)  # the start and the length of what to mark in the chunk
+    for_admin: bool = False
 
 
 class WeeklyPost(Schema):

@@ -16,7 +16,7 @@ def is_home(platform: str, workspace_id: str, settings: Settings) -> bool:
 def check_welcome(place: Place, settings: Settings) -> None:
     if not place.workspace_id:
         raise FootnoteError(
-            "I answer from a server's documents, and you are in none of mine; ask in one of its channels."
+            "I answer from a server's documents, and I found none for you; ask in one of its channels."
         )
     if not (place.home or settings.discord.public):
         raise FootnoteError(

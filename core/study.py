@@ -9,12 +9,13 @@ from pydantic import Field
 from core.schemas import Citation, Gap, Schema
 
 USUAL_CARDS = 10
+ADMINS_ONLY = "That file holds more than I answer from, such as hidden text, so only an admin can get it."
 
 
 class Wish(Schema):
     """What a question wants in place of an answer."""
 
-    kind: Literal["quiz", "cards", "search"]
+    kind: Literal["quiz", "cards", "search", "due"]
     topic: str = ""
     count: int | None = None
 
@@ -48,10 +49,12 @@ class QuizScores(Schema):
     kind: Literal["scores"] = "scores"
     count: int
     people: int
-    right: int
-    answered: int
     honours: tuple[tuple[str, int], ...]  # the name and the score of those who did well, the best first
     to_reread: tuple[Missed, ...]
+    # Counts of answers are 0, here and in `to_reread`, where they would show how one person did.
+    right: int = 0
+    answered: int = 0
+    middle: int | None = None  # the median score, in their place
 
 
 class Findings(Schema):
@@ -68,6 +71,13 @@ class ThreadPost(Schema):
 class ThreadSummary(Schema):
     kind: Literal["thread"] = "thread"
     points: tuple[ThreadPost, ...]
+
+
+class FileSummary(Schema):
+    """Of the files attached to a question."""
+
+    kind: Literal["files"] = "files"
+    points: tuple[tuple[str, str], ...]  # where in them, and what is said there
 
 
 class Digest(Schema):
@@ -94,6 +104,6 @@ class Choices(Schema):
 
 
 Study = Annotated[
-    QuizOpening | QuizQuestion | QuizScores | Findings | ThreadSummary | Digest | Choices,
+    QuizOpening | QuizQuestion | QuizScores | Findings | ThreadSummary | FileSummary | Digest | Choices,
     Field(discriminator="kind"),
 ]

@@ -11,7 +11,9 @@ from uuid import uuid4
 import click
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from bots.phrases import ABOUT_SELECTION
 from bots.replies.layout import HINTS
+from core.answering.overview.requests import summary_request
 from core.errors import FootnoteError
 from core.excerpts import best_excerpt
 from core.jobs import Hint, Reply, error_reply
@@ -47,7 +49,13 @@ class Terminal:
         try:
             kb = self._app.knowledge_base(self._kb_name)
             if quiz := quiz_request(question):
-                raise FootnoteError(f"A quiz has a command of its own: footnote quiz {shlex.quote(quiz[0])}")
+                command = shlex.join(filter(None, ["footnote", "quiz", quiz[0]]))
+                raise FootnoteError(f"A quiz has a command of its own: {command}")
+            if files and (asked := summary_request(question)) and asked.is_explicit and not asked.subject:
+                raise FootnoteError(
+                    "To sum up a file here, add it with `footnote add` and ask for it by name."
+                )
+            question = question.strip() or ABOUT_SELECTION * bool(files)
             about = self._attached(files, question) if files else None
         except FootnoteError as error:
             return error_reply(str(error))

@@ -95,7 +95,7 @@ def _question_work(app: App) -> dict[str, Work]:
         "hand_off": call_helpers,
         "teach": teaching.teach,
         "gaps": teaching.report_gaps,
-        "quiz": post_quiz_step,
+        "quiz": partial(post_quiz_step, settings=app.settings),
         "file": partial(send_file, settings=app.settings),
         "weekly": Weekly(app.pipeline, app.gaps, app.settings).post,
         "withdrawal": follow_message,

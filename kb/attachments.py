@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from uuid import uuid4
 
 from core import clock
 from core.errors import GuidanceError, UnreadableFileError
 from core.language import tracebacks
 from core.language.keywords import keywords
-from core.language.text import shorten
+from core.language.text import one_line, shorten
+from core.passages import Chunk, Passage
+from core.study import FileSummary
 from kb.contents import read_contents, text_of
 from kb.files import document_name
 from kb.readers.isolation import IsolatedReader
@@ -17,7 +21,10 @@ MOST_FILES = 3
 MOST_BYTES = 10 * MEGABYTE
 # Someone is waiting for the answer, on a thread that others' questions need too.
 TIME_LIMIT_SECONDS = 30
+SUMMARY_LINES = 9
+SUMMARY_CHARS = 1700  # with its marks, one Discord message
 _NAME_CHARS = 80
+_PLACE_CHARS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,25 +42,67 @@ def check_sizes(sizes: Sequence[int]) -> None:
 
 
 def cannot_read(name: str, error: Exception) -> GuidanceError:
-    shown = shorten(document_name(name), _NAME_CHARS)
-    return GuidanceError(f"I can't read {shown}, so please paste its text into your question. {error}")
+    return GuidanceError(f"I can't read {_shown(name)}, so please paste its text into your question. {error}")
 
 
 def read_attached(files: Sequence[tuple[str, bytes]], question: str, most_chars: int) -> Attached:
-    check_sizes([len(content) for _, content in files])
     parts: list[str] = []
-    with IsolatedReader(TIME_LIMIT_SECONDS) as reader:
-        for name, content in files:
-            try:
-                passages = read_contents(reader, document_name(name), content, clock.now().date()).passages
-            except UnreadableFileError as error:
-                raise cannot_read(name, error) from error
-            whole = text_of(passages)
-            is_short = len(whole) <= most_chars or tracebacks.without_frames(whole) != whole
-            parts += [whole] if is_short else [text_of([passage]) for passage in passages]
+    for _, passages in _read(files):
+        whole = text_of(passages)
+        is_short = len(whole) <= most_chars or tracebacks.without_frames(whole) != whole
+        parts += [whole] if is_short else [text_of([passage]) for passage in passages]
     if len(text := "\n".join(parts)) <= most_chars or len(parts) == 1:
         return Attached(text, len(text) > most_chars)
     return Attached(_closest(parts, question, most_chars), is_partial=True)
+
+
+def sum_up_attached(files: Sequence[tuple[str, bytes]]) -> FileSummary:
+    """The sentences are chosen as for a document, but by their words alone, since nothing is embedded."""
+    # An adapter imports this module, and has no use for the numpy that choosing needs.
+    from core.answering.overview.choosing import slots_for
+    from core.answering.overview.fitting import fitted
+    from core.answering.overview.sections import aims_of, main_sections, spread
+
+    points: list[tuple[str, str]] = []
+    for name, passages in _read(files):
+        chunks = [Chunk(uuid4(), name, None, passage, position=n) for n, passage in enumerate(passages)]
+        sections, aims = main_sections(chunks, 0, ""), aims_of(chunks)
+        if not (slots := slots_for(spread(sections, SUMMARY_LINES // len(files), aims), aims)):
+            raise GuidanceError(
+                f"{_shown(name)} has no sentences to summarise; ask a question about it instead."
+            )
+        for line in fitted(
+            slots,
+            lambda lines: len(files) * sum(len(each.text) + _PLACE_CHARS for each in lines) <= SUMMARY_CHARS,
+        ):
+            page = line.chunk.passage.page
+            place = filter(
+                None, (_shown(name) * bool(files[1:]), line.section.heading, f"page {page}" * bool(page))
+            )
+            points.append(
+                (shorten(", ".join(place), _PLACE_CHARS), shorten(one_line(line.excerpt), len(line.text) + 1))
+            )
+    together = groupby(points, lambda point: point[0] or point)
+    runs = ([*run] for _, run in together)
+    return FileSummary(points=tuple((run[0][0], " ".join(text for _, text in run)) for run in runs))
+
+
+def _read(files: Sequence[tuple[str, bytes]]) -> list[tuple[str, Sequence[Passage]]]:
+    check_sizes([len(content) for _, content in files])
+    read: list[tuple[str, Sequence[Passage]]] = []
+    with IsolatedReader(TIME_LIMIT_SECONDS) as reader:
+        for name, content in files:
+            try:
+                read.append(
+                    (name, read_contents(reader, document_name(name), content, clock.now().date()).passages)
+                )
+            except UnreadableFileError as error:
+                raise cannot_read(name, error) from error
+    return read
+
+
+def _shown(name: str) -> str:
+    return shorten(document_name(name), _NAME_CHARS)
 
 
 def _closest(parts: Sequence[str], question: str, most_chars: int) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from uuid import UUID
 
 import fsrs
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, select, update
 
 from core import clock
 from core.errors import GuidanceError
@@ -43,22 +43,20 @@ class Deck:
 
     def cards(self, connection: Connection) -> list[Flashcard]:
         """The first to fall due comes first."""
-        rows = self._rows(connection)
-        live = study_items.live(connection, self.kb.id, [row.item_id for row in rows])
-        return [
-            Flashcard(
-                id=row.item_id,
-                due_at=row.due_at,
-                reviews=row.reviews,
-                **live[row.item_id].item.model_dump(exclude={"options"}),
-            )
-            for row in rows
-            if row.item_id in live
-        ]
+        return self._whole(connection, self._rows(connection))
+
+    def card(self, connection: Connection, card_id: UUID) -> Flashcard | None:
+        return next(iter(self._whole(connection, self._rows(connection, _card.item_id == card_id))), None)
+
+    def first(self, connection: Connection) -> tuple[Flashcard | None, int, int]:
+        """The first to fall due, how many are due and how many there are. Only its source is read."""
+        rows, now = self._rows(connection), clock.now()
+        whole = (card for row in rows for card in self._whole(connection, [row]))
+        return next(whole, None), sum(row.due_at <= now for row in rows), len(rows)
 
     def add(self, connection: Connection, item_id: UUID, question: str) -> None:
         """One that asks the same already is due again instead."""
-        same = next((row.item_id for row in self._rows(connection) if row.question == question), item_id)
+        same = next((row.item_id for row in self._rows(connection, _item.question == question)), item_id)
         new = upsert(connection, cards).values(
             person=self.person, item_id=same, schedule="", reviews=0, due_at=clock.now()
         )
@@ -86,7 +84,7 @@ class Deck:
         self, connection: Connection, card_id: UUID, grade: Grade, reviews: int | None = None
     ) -> datetime | None:
         """When it is next due. None if it is not in the deck, or has had other than so many `reviews`."""
-        row = next((row for row in self._rows(connection) if row.item_id == card_id), None)
+        row = next(iter(self._rows(connection, _card.item_id == card_id)), None)
         if row is None or reviews not in (None, row.reviews):
             return None
         before = fsrs.Card.from_json(row.schedule) if row.schedule else fsrs.Card(card_id=0, due=clock.now())
@@ -96,7 +94,7 @@ class Deck:
         return after.due
 
     def drop(self, connection: Connection, card_id: UUID) -> bool:
-        if not any(row.item_id == card_id for row in self._rows(connection)):
+        if not self._rows(connection, _card.item_id == card_id):
             return False
         return connection.execute(delete(cards).filter_by(person=self.person, item_id=card_id)).rowcount > 0
 
@@ -112,7 +110,22 @@ class Deck:
             csv.writer(text, "excel-tab", quoting=csv.QUOTE_ALL).writerow([guid, card.question, back])
         return text.getvalue().encode()
 
-    def _rows(self, connection: Connection) -> Sequence[Row[*tuple[Any, ...]]]:
-        theirs = select(cards, _item.question).join(tables.study_items).where(_card.person == self.person)
+    def _whole(self, connection: Connection, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Flashcard]:
+        live = study_items.live(connection, self.kb.id, [row.item_id for row in rows])
+        return [
+            Flashcard(
+                id=row.item_id,
+                due_at=row.due_at,
+                reviews=row.reviews,
+                **live[row.item_id].item.model_dump(exclude={"options"}),
+            )
+            for row in rows
+            if row.item_id in live
+        ]
+
+    def _rows(self, connection: Connection, *only: ColumnElement[bool]) -> Sequence[Row[*tuple[Any, ...]]]:
+        theirs = (
+            select(cards, _item.question).join(tables.study_items).where(_card.person == self.person, *only)
+        )
         here = theirs.where(_item.kb_id.in_(knowledge_bases.with_wider(connection, self.kb.id)))
         return connection.execute(here.order_by(_card.due_at, _item.created_at)).all()

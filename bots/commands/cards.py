@@ -30,24 +30,22 @@ _HOW = f"{NO_CARDS} What you miss in a /quiz joins them, and /cards TOPIC adds s
 def next_card(desk: Desk, caller: Caller, _argument: str = "") -> Screen:
     deck = _deck(desk, caller)
     with desk.database.read() as connection:
-        cards = deck.cards(connection)
-    if not cards:
+        card, due, count = deck.first(connection)
+    if card is None:
         return said(_HOW)
-    if not (due := [card for card in cards if card.due_at <= clock.now()]):
-        wait = _span(cards[0].due_at - clock.now())
-        return said(
-            f"Nothing is due among your {counted(len(cards), 'card')}. The next one is due in {wait}."
-        )
+    if card.due_at > clock.now():
+        wait = _span(card.due_at - clock.now())
+        return said(f"Nothing is due among your {counted(count, 'card')}. The next one is due in {wait}.")
     return Screen(
-        [line(bold(due[0].question)), note(f"{len(due):,} due, of {counted(len(cards), 'card')}")],
-        [Button("Show the answer", f"flip:{due[0].id}")],
+        [line(bold(card.question)), note(f"{due:,} due, of {counted(count, 'card')}")],
+        [Button("Show the answer", f"flip:{card.id}")],
     )
 
 
 def flip(desk: Desk, caller: Caller, card_id: str) -> Screen:
     deck = _deck(desk, caller)
     with desk.database.read() as connection:
-        card = next((card for card in deck.cards(connection) if card.id == id_from(card_id)), None)
+        card = deck.card(connection, id_from(card_id))
     if card is None:  # Its source has changed meanwhile.
         return next_card(desk, caller)
     grades = [Button(grade.title(), f"grade:{card.id}:{card.reviews}:{grade}") for grade in get_args(Grade)]
@@ -88,7 +86,7 @@ def discard(desk: Desk, caller: Caller, card_id: str) -> Screen:
 def export(desk: Desk, caller: Caller) -> Errand:
     deck = _deck(desk, caller)
     with desk.database.read() as connection:
-        if not deck.cards(connection):
+        if deck.first(connection)[0] is None:
             raise GuidanceError(_HOW)
     job = Job(place=caller.place, asked_at=clock.now(), request=SendFile(what="deck"))
     return Errand([job], said("I'm putting your deck together."))

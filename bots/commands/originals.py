@@ -10,14 +10,15 @@ from core.errors import FootnoteError
 from core.jobs import Job, SendFile
 from core.passages import Chunk
 from core.store import chunks, documents
+from core.study import ADMINS_ONLY
 from kb.readers import READER_VERSION
 
 NOT_HERE = "That source has been changed or removed, or this channel doesn't use it."
 _LABEL_CHARS = 40
 # Whatever else a reader leaves out, its author may not have meant anyone to see.
 _IN_PLAIN_SIGHT = re.compile(r"\d (?:\w+ )?(?:picture|chart|drawing|frame|included file|output line)s?\.?$")
-# Its headers say who else got it, which no warning tells.
-_MAIL = ".eml"
+# These say who else got the message or is invited, which no warning tells.
+_WITH_ADDRESSES = (".eml", ".ics", ".ical", ".icalendar")
 
 
 def file_buttons(sources: Sequence[tuple[Chunk, str]], rows: int) -> list[Button]:
@@ -54,12 +55,12 @@ def send_page(desk: Desk, caller: Caller, argument: str) -> Errand:
 
 
 def send_original(desk: Desk, caller: Caller, chunk_id: str) -> Errand:
-    chunk = live_chunk(desk, caller, chunk_id)
-    if (_left_out(desk, chunk) or chunk.filename.lower().endswith(_MAIL)) and not is_admin(desk, caller):
-        raise FootnoteError(
-            "That file holds more than I answer from, such as hidden text, so only an admin can get it."
-        )
-    return _errand(caller, SendFile(what="original", chunk_id=chunk.id), "fetching the file")
+    chunk, for_admin = live_chunk(desk, caller, chunk_id), is_admin(desk, caller)
+    if not for_admin and (_left_out(desk, chunk) or chunk.filename.lower().endswith(_WITH_ADDRESSES)):
+        raise FootnoteError(ADMINS_ONLY)
+    return _errand(
+        caller, SendFile(what="original", chunk_id=chunk.id, for_admin=for_admin), "fetching the file"
+    )
 
 
 def _left_out(desk: Desk, chunk: Chunk) -> list[str]:

@@ -64,7 +64,7 @@ def _help(_desk: Desk, caller: Caller) -> Screen:
     entries = [
         item(Span(f"{caller.prefix} {c.usage}", code=True), f": {c.summary}") for c in COMMANDS.values()
     ]
-    asking = "To ask, mention me or use /ask. See also /summary, /quiz, /cards, /due, /search and /define."
+    asking = "To ask, mention me or use /ask. See also /summary, /quiz, /cards, /due and /define."
     return Screen([line("Commands:"), *entries, *([] if caller.is_operator else [note(asking)])])
 
 

@@ -35,6 +35,11 @@ class Slash:
     required: bool = False
     takes_count: bool = False
 
+    @property
+    def may_be_private(self) -> bool:
+        """A quiz is for everyone."""
+        return self.is_public and not self.takes_count
+
 
 def topic_and_count(text: str) -> tuple[str, int | None]:
     """From Slack, whose commands have no options."""
@@ -55,11 +60,14 @@ def checked_count(count: int | None) -> int | None:
 
 
 def _summary(_desk: Desk, _caller: Caller, text: str, _count: int | None) -> Question:
+    if not text:
+        raise GuidanceError("Say what to sum up, as in /summary lecture 3.")
     return phrases.question_from(f"Summarise {text}")
 
 
 def _due(_desk: Desk, _caller: Caller, text: str, _count: int | None) -> Question:
-    return phrases.question_from(f"What's due {text}".strip() + "?")
+    when = text.strip(" ?.!")
+    return Question(text=f"What's due {when}".strip() + "?", wish=Wish(kind="due", topic=when))
 
 
 def _quiz(_desk: Desk, _caller: Caller, text: str, count: int | None) -> Question:
@@ -69,14 +77,14 @@ def _quiz(_desk: Desk, _caller: Caller, text: str, count: int | None) -> Questio
 
 def _search(_desk: Desk, _caller: Caller, text: str, _count: int | None) -> Question:
     if not text:
-        raise GuidanceError("Say what to look for, as in /search late work.")
+        raise GuidanceError("Say what to look for after the command, such as “late work”.")
     return Question(text=text, wish=Wish(kind="search", topic=text))
 
 
 def _cards(desk: Desk, caller: Caller, text: str, count: int | None) -> Question | Screen | Errand:
     if text.casefold() == "export":
         return cards.export(desk, caller)
-    if not (text or count):
+    if text.casefold() in ("", "review", "due", "help") and count is None:
         return cards.next_card(desk, caller)
     wish = Wish(kind="cards", topic=text, count=checked_count(count))
     return Question(text=f"Flashcards on {text}" if text else "Flashcards", wish=wish)

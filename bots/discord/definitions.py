@@ -102,7 +102,7 @@ def _of_slash(slash: Slash) -> list[Json]:
     options = [_option(TEXT, slash.option, slash.description, required=slash.required)]
     if slash.takes_count:
         options.append(_option(NUMBER, "count", "How many"))
-    elif slash.is_public:
+    if slash.may_be_private:
         options.append(_option(SWITCH, "private", "Show it to you alone"))
     return options
 

@@ -9,13 +9,13 @@ import discord
 from bots.commands.context import Desk
 from core.jobs import Say
 from core.language.text import shorten
-from core.store import channels
+from core.store import activity, channels
 
 ACTION = "server:"
 SWITCH_WORDS = ("server", "servers", "switch", "switch server", "change server")
-# Each is a request, and Discord allows a message 25 buttons.
+# Each is a request, so those where the sender has used the bot are tried first.
 MOST_SERVERS = 50
-MOST_CHOICES = 25
+MOST_CHOICES = 25  # Discord allows a message no more buttons
 _LABEL_CHARS = 38
 
 Channel = discord.TextChannel | discord.ForumChannel
@@ -41,8 +41,13 @@ class Servers:
     async def options(self, user_id: int) -> list[Channel]:
         """One channel for each knowledge base that they can ask."""
         found: list[Channel] = []
-        for guild in list(filter(self._is_welcome, self.client.guilds))[:MOST_SERVERS]:
-            if member := await _member(guild, user_id):
+        used = await asyncio.to_thread(self._used_by, user_id)
+        servers = sorted(
+            filter(self._is_welcome, self.client.guilds), key=lambda g: f"discord:{g.id}" not in used
+        )
+        for member in await asyncio.gather(*(_member(guild, user_id) for guild in servers[:MOST_SERVERS])):
+            if member:
+                guild = member.guild
                 bound = await asyncio.to_thread(self._bindings, guild)
                 theirs: list[Channel] = [
                     c
@@ -59,6 +64,10 @@ class Servers:
     def _stored(self, user_id: int) -> str | None:
         with self.desk.database.read() as connection:
             return channels.chosen_for_direct(connection, f"discord:{user_id}")
+
+    def _used_by(self, user_id: int) -> set[str]:
+        with self.desk.database.read() as connection:
+            return activity.workspaces_of(connection, f"discord:{user_id}")
 
     def _bindings(self, guild: discord.Guild) -> dict[str, object]:
         with self.desk.database.read() as connection:

@@ -18,7 +18,7 @@ from bots.phrases import without_address_mark
 from bots.replies.paragraphs import bold
 from core import clock
 from core.errors import FootnoteError, UnavailableError
-from core.jobs import Job, Place, Question, Request, Say
+from core.jobs import Attachment, Job, Place, Question, Request, Say
 from core.language.text import clean
 from core.protocols import JobQueue
 
@@ -198,10 +198,7 @@ class Messages:
             forum_title=clean(channel.name) if is_post and isinstance(channel, discord.Thread) else None,
             replied_to=self._typed_text(original) if original else None,
             replied_to_id=str(original.id) if original else None,
-            attachments=attachments_of(
-                file.to_dict() | {"title": file.title}
-                for file in message.attachments or (original.attachments if original else [])
-            ),
+            attachments=_files_of(message) or (_files_of(original) if original else ()),
             earlier=lambda: blocking(self._client, self._earlier(message)),
         )
 
@@ -230,13 +227,18 @@ class Messages:
             async for above in channel.history(limit=LOOK_BACK, before=message):
                 if above.author == self._client.user or self.is_addressed(above):
                     return found
-                found.append(
-                    Earlier(str(above.id), self._typed_text(above), above.created_at, above.id == channel.id)
-                )
+                found.append(self._as_earlier(above, starts_thread=above.id == channel.id))
             # The message that a thread starts from lies in the channel, not in the thread.
             if isinstance(channel, discord.Thread) and isinstance(channel.parent, discord.TextChannel):
                 first = await channel.parent.fetch_message(channel.id)
-                found.append(
-                    Earlier(str(first.id), self._typed_text(first), first.created_at, starts_thread=True)
-                )
+                found.append(self._as_earlier(first, starts_thread=True))
         return found
+
+    def _as_earlier(self, message: discord.Message, *, starts_thread: bool) -> Earlier:
+        return Earlier(
+            str(message.id), self._typed_text(message), message.created_at, starts_thread, _files_of(message)
+        )
+
+
+def _files_of(message: discord.Message) -> tuple[Attachment, ...]:
+    return attachments_of(file.to_dict() | {"title": file.title} for file in message.attachments)

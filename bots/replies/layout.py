@@ -20,6 +20,7 @@ HINTS: dict[Hint, str] = {
     "language": "This knowledge base is searched in English; an admin can run /kb language multi.",
     "budget": "Today's budget for written answers is used up, so this is quoted from the sources.",
     "undated": "An admin can add a calendar: an .ics file with /kb upload, or its address with /kb add.",
+    "unread": "I answered from your words alone, without the attached file.",
     "partial": "The attached text is long, so I read only the part closest to your question.",
 }
 DEGRADED = "A service that I use is down, so this answer may be rougher than usual."

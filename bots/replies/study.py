@@ -10,7 +10,17 @@ from bots.replies.paragraphs import Paragraph, Span, bold, item, line, note, web
 from bots.replies.sources import heading
 from core.language.text import counted, one_line, shorten
 from core.schemas import Citation
-from core.study import Choices, Digest, Findings, QuizOpening, QuizQuestion, QuizScores, Study, ThreadSummary
+from core.study import (
+    Choices,
+    Digest,
+    FileSummary,
+    Findings,
+    QuizOpening,
+    QuizQuestion,
+    QuizScores,
+    Study,
+    ThreadSummary,
+)
 
 EXCERPT_CHARS = 200
 NAME_CHARS = 40
@@ -39,6 +49,9 @@ def study_paragraphs(study: Study) -> list[Paragraph]:
                 item(Span(p.author, bold=True, url=web_address(p.url)), f": {p.text}") for p in study.points
             ]
             return [line(bold("This thread, in its own words")), *points]
+        case FileSummary():
+            said = [item(bold(place), f": {text}") if place else item(text) for place, text in study.points]
+            return [line(bold("What you attached, in its own words")), *said]
         case Digest():
             return _digest(study)
         case Choices():
@@ -58,7 +71,7 @@ def study_buttons(study: Study) -> list[Button]:
             return [
                 opening_button(f"Source of {each.number}", each.citation, number=each.number)
                 for each in study.to_reread
-            ]
+            ] + [Button("Review my cards", "card", row=1)] * bool(study.people)
         case Findings():
             return [opening_button(f"Open {n}", section) for n, section in enumerate(study.sections, 1)]
         case Choices():
@@ -100,25 +113,29 @@ def _opening(quiz: QuizOpening) -> list[Paragraph]:
         note(
             "Press a letter to answer. You have one try, and only you see the result."
             f" The scores come when the quiz is ended, or after {quiz.minutes} minutes without an answer."
+            " Until then, mention me if you have a question."
         ),
     ]
 
 
 def _scores(scores: QuizScores) -> list[Paragraph]:
-    if not scores.answered:
+    if not scores.people:
         return [line("The quiz has ended, and nobody answered. Its buttons still show the right answers.")]
     people = "1 person" if scores.people == 1 else f"{scores.people:,} people"
-    share = (
-        f"{scores.right:,} of {scores.answered:,} answers were right ({scores.right / scores.answered:.0%})"
-    )
-    shown = [line(bold("The quiz has ended."), f" {people} took part, and {share}.")]
+    share = "" if scores.middle is None else f", and the middle score was {scores.middle} of {scores.count}"
+    if scores.answered:
+        percent = f"{scores.right / scores.answered:.0%}"
+        share = f", and {scores.right:,} of {scores.answered:,} answers were right ({percent})"
+    shown = [line(bold("The quiz has ended."), f" {people} took part{share}.")]
     if scores.honours:
         named = (f"{shorten(name, NAME_CHARS)} ({score} of {scores.count})" for name, score in scores.honours)
         shown.append(line(f"Well done, {', '.join(named)}."))
     if scores.to_reread:
         shown.append(line(bold("Worth rereading")))
         for each in scores.to_reread:
-            mark = f"Question {each.number} ({each.right} of {each.answered} right): "
+            mark = (
+                f"Question {each.number}{f' ({each.right} of {each.answered} right)' * bool(each.answered)}: "
+            )
             shown.append(heading(mark, each.citation, attached=True))
         shown.append(note("What you missed is in your flashcards: /cards"))
     return shown

@@ -121,6 +121,7 @@ class Events:
                 typed_text(message.get("text", ""), bot),
                 time_of(message["ts"]),
                 message["ts"] == place.thread_id,
+                attachments_of(message.get("files", [])),
             )
             for message in since_bot
         ]

@@ -51,7 +51,8 @@ class Interactions:
 
     def _study(self, slash: Slash, body: Body) -> str | None:
         text, private = typed_text(body["text"], self._directory.bot_user_id), not slash.is_public
-        if slash.is_public and (bare := _PRIVATELY.match(text)) and (bare["dashes"] or bare["mark"]):
+        # "/quiz private methods" names a topic.
+        if (bare := _PRIVATELY.match(text)) and (slash.may_be_private or bare["dashes"]):
             text, private = text[bare.end() :], True
         text, count = topic_and_count(text) if slash.takes_count else (text, None)
         channel = self._directory.channel(body["channel_id"])

@@ -4,7 +4,7 @@ import json
 from typing import Any
 from urllib.parse import quote
 
-from bots.commands.slash import SLASHES
+from bots.commands.slash import SLASHES, Slash
 from bots.slack.dialogs import ADD_SHORTCUT, ASK_SHORTCUT, SAVE_SHORTCUT
 
 # Each scope, and what stops working without it.
@@ -38,7 +38,7 @@ def manifest(request_url: str | None = None) -> dict[str, Any]:
         ("/ask", "Ask the documents a question", "[private] question"),
         ("/kb", "Manage the knowledge base", "upload | list | gaps | teach | use | help"),
         ("/define", "Look a term up in the glossary", "term"),
-        *((f"/{s.name}", s.summary, f"[{s.option}]" + " [count]" * s.takes_count) for s in SLASHES.values()),
+        *((_name_of(s), s.summary, _hint_for(s)) for s in SLASHES.values()),
     )
     shortcuts = (
         (ASK_SHORTCUT, "Ask about this", "Ask the documents about this message"),
@@ -70,6 +70,15 @@ def manifest(request_url: str | None = None) -> dict[str, Any]:
             "socket_mode_enabled": not request_url,
         },
     }
+
+
+def _name_of(slash: Slash) -> str:
+    """Slack has a /search of its own, and refuses a whole manifest that claims the name."""
+    return "/kb-search" if slash.name == "search" else f"/{slash.name}"
+
+
+def _hint_for(slash: Slash) -> str:
+    return "[private] " * slash.may_be_private + f"[{slash.option}]" + " [count]" * slash.takes_count
 
 
 def create_link(app_manifest: dict[str, Any]) -> str:

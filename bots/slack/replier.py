@@ -68,8 +68,10 @@ class SlackReplier:
         place, paragraphs, buttons = job.place, lay_out(content), buttons_under(content)
         try:
             if place.route == "aside":
-                with _token_checked():
-                    job = job.moved(channel_id=self._direct_message(place), route="direct")
+                # Without the scope to open it, Slack takes the user's id for their direct message.
+                job = job.moved(channel_id=place.user_id, route="direct")
+                with suppress(SlackRefusalError), _token_checked():
+                    job = job.moved(channel_id=self._direct_message(place))
             if place.route == "private" or (place.route == "command" and isinstance(job.request, Question)):
                 # A public question gets here if it was turned down, or its thread couldn't be started.
                 is_moved = (
@@ -165,7 +167,8 @@ class SlackReplier:
                 direct = self._direct_message(job.place)
                 upload(self._client, direct, name, content, caption)
         except SlackRefusalError as error:
-            raise UndeliverableError(str(error)) from error
+            mend = " An admin has to add it and reinstall the app." * (error.code == "missing_scope")
+            raise UndeliverableError(f"{error}{mend}") from error
         return "" if direct == job.place.channel_id else f"I've sent you {name} in a direct message."
 
     def _direct_message(self, place: Place) -> str:

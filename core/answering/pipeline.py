@@ -9,7 +9,7 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from core import clock
-from core.answering.agenda.request import request_in
+from core.answering.agenda.commands import names_days
 from core.answering.inquiry import Inquiry, Meter
 from core.answering.steps import Steps
 from core.answering.understand.followups import on_subject, standing_alone
@@ -131,9 +131,7 @@ class Pipeline:
             "empty": empty,
             "afresh": expired,
             "language": unknown and not empty and self._cannot_read(kb, question),
-            "undated": unknown
-            and not (empty or result.suggestions)
-            and bool(request_in(question, started.date())),
+            "undated": unknown and not (empty or result.suggestions) and names_days(question),
             "budget": over_budget and not unknown,
         }
         return Draft(

@@ -4,6 +4,7 @@ import re
 
 DUE = re.compile(
     r"\b(?:due(?! to\b| diligence)|deadlines?|closes|submit by|hand[- ]in|last day (?:to|for)"
+    r"|(?:submit|turn in) your"
     r"|should be completed|abgabe\w*|frist|date limite|fecha (?:límite|de entrega)|hạn nộp)\b|กำหนดส่ง",
     re.IGNORECASE,
 )

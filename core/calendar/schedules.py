@@ -53,6 +53,8 @@ _IS_DUE = re.compile(
 _TAKES_PLACE = re.compile(
     r"(?P<name>.+?) (?:(?:is|are|will be)(?: held| scheduled)?|(?:takes|will take) place) (?:on|for) ", re.I
 )
+_ASIDE = re.compile(r" ?\([^()]*\)")
+_COVERS = re.compile(r"(?<=\d),? (?:which )?(?:covers|covering|will cover) .*")
 _NO_NAME = re.compile(r"(?:it|this|that|they|these|which|dates?|when|time|and|but)?", re.IGNORECASE)
 _EDGES = " \t:;,.–—-*()/"
 
@@ -237,7 +239,13 @@ def _in_sentence(sentence: str, heading: str, is_schedule: bool, *, starts_line:
     if mark and mentions(text[mark.end() :]):  # "14. Oktober" is no item's number
         text = text[mark.end() :]
     text = text.removeprefix("☐ ")
-    if len(text) > STATEMENT_CHARS or len(found := mentions(text)) != 1:
+    if len(text) > STATEMENT_CHARS:
+        return []
+    # "Exam 1 covers cells (2/6-3/10), due 3/20": a date in brackets is an aside, if another is left.
+    found = mentions(text)
+    if found[1:]:
+        found = mentions(text := _ASIDE.sub("", text))
+    if len(found) != 1:
         return []
     [mention] = found
     before, after = text[: mention.start], text[mention.end :]
@@ -247,7 +255,8 @@ def _in_sentence(sentence: str, heading: str, is_schedule: bool, *, starts_line:
     if stated and not (mention.is_bare and re.match(" of | the ", after)):
         name = _named((stated.groupdict().get("of") and stated["of"][5:]) or stated["name"], heading)
         is_due = stated.re is _IS_DUE or is_deadline(name)
-        return [_Found(mention, name, is_due, is_listed=False)] if 0 < len(name) <= LABEL_CHARS else []
+        most = 2 * LABEL_CHARS if stated.re is _IS_DUE else LABEL_CHARS
+        return [_Found(mention, name, is_due, is_listed=False)] if 0 < len(name) <= most else []
     if not starts_line or (mention.is_bare and not is_schedule) or _RECORD.search(before):
         return []
     is_week = re.fullmatch(r"(?i)(?:week|wk|session|day) \d+\W+|\W*", before)
@@ -270,6 +279,7 @@ def _in_sentence(sentence: str, heading: str, is_schedule: bool, *, starts_line:
 
 def _named(subject: str, heading: str) -> str:
     name = re.sub(r"(?i)^(?:(?:reminder|note)\W+)?(?:(?:in )?(?:the|your|our) )?", "", subject.strip(_EDGES))
+    name = _COVERS.sub("", name)
     return heading if _NO_NAME.fullmatch(name) else name[:1].upper() + name[1:]
 
 

@@ -13,16 +13,30 @@ from core.store.tables import jobs
 class ThreadActivity:
     first_asker: str
     last_asked_at: datetime
+    last_kind: str  # of its latest job
 
 
 def in_thread(connection: Connection, session_id: str) -> ThreadActivity | None:
     """None unless the bot has spoken in the thread, or is about to."""
     here = (jobs.c.thread == session_id, jobs.c.state != "ignored")
-    last = select(func.max(jobs.c.asked_at)).where(*here).correlate(None).scalar_subquery()
+    last = (
+        select(column)
+        .where(*here)
+        .order_by(jobs.c.asked_at.desc())
+        .limit(1)
+        .correlate(None)
+        .scalar_subquery()
+        for column in (jobs.c.asked_at, jobs.c.kind)
+    )
     row = connection.execute(
-        select(jobs.c.asker, last).where(*here).order_by(jobs.c.asked_at).limit(1)
+        select(jobs.c.asker, *last).where(*here).order_by(jobs.c.asked_at).limit(1)
     ).first()
     return ThreadActivity(*row) if row else None
+
+
+def workspaces_of(connection: Connection, user: str) -> set[str]:
+    """Where they have used the bot."""
+    return set(connection.scalars(select(jobs.c.workspace).filter_by(asker=user).distinct()))
 
 
 def minute_before(connection: Connection, job: Job) -> tuple[int, int]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from statistics import median_high
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -71,6 +72,12 @@ def open_ones(connection: Connection) -> list[tuple[Quiz, datetime]]:
     ]
 
 
+def any_open_in(connection: Connection, session_id: str) -> bool:
+    return bool(
+        connection.scalar(select(quizzes.c.id).filter_by(session_id=session_id, is_open=True).limit(1))
+    )
+
+
 def items_of(connection: Connection, quiz: Quiz) -> dict[int, StoredItem]:
     """By number. One whose source has changed is no longer there."""
     rows = connection.execute(select(quiz_items).filter_by(quiz_id=quiz.id)).all()
@@ -121,12 +128,23 @@ def end(connection: Connection, quiz: Quiz) -> QuizScores:
     honours = [
         (names[person], score) for person, score in scores.most_common() if score >= DID_WELL * quiz.count
     ]
+    named = tuple(honours[:MOST_NAMED])
+    # From the counts, the score of the only one who is not named could be worked out.
+    if len(names) - len(named) == 1 and not quiz.place.direct:
+        hardest_two = (each.model_copy(update={"right": 0, "answered": 0}) for each in missed[:2])
+        return QuizScores(
+            count=quiz.count,
+            people=len(names),
+            honours=named,
+            middle=median_high(scores[person] for person in names) if len(named) > 1 else None,
+            to_reread=tuple(sorted(hardest_two, key=lambda each: each.number)),
+        )
     return QuizScores(
         count=quiz.count,
         people=len(names),
+        honours=named,
         right=right.total(),
         answered=answered.total(),
-        honours=tuple(honours[:MOST_NAMED]),
         to_reread=tuple(sorted(missed[:MOST_TO_REREAD], key=lambda each: each.number)),
     )
 

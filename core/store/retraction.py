@@ -37,7 +37,7 @@ def is_cited(connection: Connection, filename: str) -> bool:
 
 def erase_all(connection: Connection, filename: str) -> None:
     _blank(connection, *_of_document(filename), _is_orphan())
-    study_items.follow(connection, filename, lambda _chunk_id, _excerpt: None)
+    study_items.follow(connection, filename, lambda *_: None)
 
 
 def erase_orphans_of(connection: Connection, interaction_id: UUID) -> None:
@@ -72,12 +72,12 @@ def _follow(connection: Connection, filename: str, change: "_NewVersion | _NewRe
             place = {"page": chunk.passage.page, "section_heading": chunk.passage.section_heading}
             connection.execute(moved.values(chunk_id=chunk.id, **place))
     _blank(connection, *ours)
-    study_items.follow(connection, filename, change.holder)
+    study_items.follow(connection, filename, change.holder_of_item)
 
 
 class _NewVersion:
     def __init__(self, old: Sequence[Chunk], new: Sequence[Chunk]) -> None:
-        self._old = {chunk.id: chunk for chunk in old}
+        self._old, self._new = {chunk.id: chunk for chunk in old}, new
         self._said, self._kept = (_runs(_texts(chunks), 3) for chunks in (old, new))
         self._contents = {chunk.passage.content for chunk in new}
         self._under: dict[str | None, list[Chunk]] = defaultdict(list)
@@ -113,6 +113,17 @@ class _NewVersion:
             return None
         return _closest(section, excerpt)
 
+    def holder_of_item(self, chunk_id: UUID, excerpt: str, question: str) -> Chunk | None:
+        """A card outlasts a heading's new name, unless its question names the old one."""
+        if chunk := self.holder(chunk_id, excerpt):
+            return chunk
+        before = self._old.get(chunk_id)
+        heading = before and before.passage.section_heading
+        if not heading or heading in self._under or heading.casefold() in question.casefold():
+            return None
+        holders = [chunk for chunk in self._new if excerpt in chunk.passage.content]
+        return holders[0] if len(holders) == 1 else None
+
 
 class _NewReading:
     def __init__(self, old: Sequence[Chunk], new: Sequence[Chunk], *, omits: bool) -> None:
@@ -134,6 +145,11 @@ class _NewReading:
         section = [chunk for chunk in near if chunk.passage.section_heading == heading]
         holders = [chunk for chunk in section or near if excerpt in chunk.passage.content]
         return holders[0] if holders else _closest(section or near, excerpt)
+
+    def holder_of_item(self, chunk_id: UUID, excerpt: str, _question: str) -> Chunk | None:
+        """A card goes if its sentence now reads otherwise, since it may have been made from a misreading."""
+        chunk = self.holder(chunk_id, excerpt)
+        return chunk if chunk and excerpt in chunk.passage.content else None
 
 
 def _closest(chunks: Sequence[Chunk], excerpt: str) -> Chunk | None:

@@ -56,13 +56,13 @@ def any_from(connection: Connection, filename: str) -> bool:
     return bool(connection.scalar(select(exists().where(_item.source_document == filename))))
 
 
-def follow(connection: Connection, filename: str, holder: Callable[[UUID, str], Chunk | None]) -> None:
+def follow(connection: Connection, filename: str, holder: Callable[[UUID, str, str], Chunk | None]) -> None:
     """Move each item whose passage is gone to the one that `holder` finds for its words, or else erase it."""
     is_orphan = ~exists().where(tables.chunks.c.id == _item.chunk_id)
     orphans = select(study_items).where(_item.source_document == filename, is_orphan)
     row: Row[*tuple[Any, ...]]
     for row in connection.execute(orphans).all():
-        if chunk := holder(row.chunk_id, row.excerpt):
+        if chunk := holder(row.chunk_id, row.excerpt, row.question):
             connection.execute(update(study_items).filter_by(id=row.id).values(chunk_id=chunk.id))
         else:
             connection.execute(delete(study_items).filter_by(id=row.id))

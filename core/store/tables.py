@@ -467,7 +467,7 @@ quizzes = Table(
     Column("id", Uuid, primary_key=True),
     _owned_by("kb_id", "knowledge_bases"),
     _required("place", Text),  # JSON: where its messages go
-    _required("session_id", Text),
+    _required("session_id", Text, index=True),
     _required("starter", Text),
     _required("count", Integer),
     _required("is_open", Boolean),

@@ -70,7 +70,7 @@ def _review(app: App, deck: Deck) -> None:
     grades = {grade[0]: grade for grade in get_args(Grade)}
     while True:
         with app.database.read() as connection:
-            card = next(iter(deck.cards(connection)), None)
+            card, _, _ = deck.first(connection)
         if card is None or card.due_at > clock.now():
             break
         click.secho(f"\n{card.question}", bold=True)

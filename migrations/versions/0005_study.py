@@ -44,7 +44,7 @@ def upgrade() -> None:
         },
         key=["id"],
         owners={"kb_id": "knowledge_bases"},
-        indexed=["active_at"],
+        indexed=["session_id", "active_at"],
     )
     _create(
         "quiz_items",

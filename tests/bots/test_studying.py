@@ -9,6 +9,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 from sqlalchemy import update
 
 from bots.commands.slash import topic_and_count
+from bots.slack.manifest import manifest
 from core import clock
 from core.store import retention, tables
 from tests.helpers import execute, rows
@@ -60,7 +61,7 @@ def test_three_members_spend_an_evening_studying(bot, chat, channel, as_admin):
     def study(name, text="", count=None, user=ben):
         return chat.study(name, text, count, user=user, channel=channel)
 
-    due = chat.text_of(posted(bot, chat, lambda: study("due", "in the next 3 days"), 2)[-1])
+    due = chat.text_of(posted(bot, chat, lambda: study("due", "3 days"), 2)[-1])
     assert ("Cell essay" in due, "Final exam" in due, "term.ics" in due) == (True, False, True)
     summary = chat.answer("can u summarise lecture 3", user=ana, channel=channel)
     assert "ribosome" in summary
@@ -69,6 +70,10 @@ def test_three_members_spend_an_evening_studying(bot, chat, channel, as_admin):
     opening, played = start_quiz(bot, chat, lambda: study("quiz", "lecture 3", 2, ana), 2)
     assert "Quiz on lecture 3: 2 questions" in chat.text_of(opening)
     (first, right, wrong), (second, second_right, second_wrong) = played
+    thread = next(m for m in chat.bot_messages(channel) if "Quiz on lecture 3" in chat.text_of(m))
+    chat.say("is it osmosis?", thread=thread, user=cy)
+    settle(bot, chat)
+    assert len(chat.replies(thread)) == 3
     assert "is right" in chat.tap_text(first, right, ana)
     assert "2 of 2 right" in chat.tap_text(second, second_right, ana)
     missed = chat.tap(first, wrong, ben)
@@ -112,8 +117,9 @@ def test_three_members_spend_an_evening_studying(bot, chat, channel, as_admin):
 
 
 def test_a_quiz_keeps_to_its_knowledge_base_and_ends_by_itself(bot, chat, channel, as_admin):
+    asked, _ = chat.answered("summarise lecture 3", channel=channel)
     _, [(question, right, _)] = start_quiz(
-        bot, chat, lambda: chat.ask("give me 1 question on lecture 3", channel=channel), 1
+        bot, chat, lambda: chat.say("give me 1 question on it", thread=asked), 1
     )
     _, elsewhere = chat.answered("Who invented merge sort?", channel=chat.general)
     source = chat.action_of(chat.tap(question, right), "Open the source")
@@ -128,6 +134,22 @@ def test_a_quiz_keeps_to_its_knowledge_base_and_ends_by_itself(bot, chat, channe
     assert len([text for text in texts if "1 person took part" in text and "1 of 1" in text]) == 1
 
 
+def test_the_scores_do_not_show_how_the_only_unnamed_player_did(bot, chat, channel, as_admin):
+    ana = chat.add_user("Ana")
+    opening, [(question, right, wrong)] = start_quiz(
+        bot, chat, lambda: chat.study("quiz", "lecture 3", 1, channel=channel), 1
+    )
+    chat.tap(question, right, ana)
+    chat.tap(question, wrong)
+    scores = posted(bot, chat, lambda: chat.click(opening, "End the quiz"), 1)[-1]
+    assert "2 people took part." in chat.text_of(scores)
+    assert ("right" in chat.text_of(scores), "Question 1: lecture-3.pdf" in chat.text_of(scores)) == (
+        False,
+        True,
+    )
+    assert "1 due" in chat.tap_text(scores, "Review my cards")
+
+
 def test_cards_follow_their_document(bot, chat, channel, as_admin):
     notes = "\n\n".join(
         [
@@ -139,10 +161,13 @@ def test_cards_follow_their_document(bot, chat, channel, as_admin):
         ]
     )
     chat.upload([("rocks.md", notes.encode())], **as_admin)
-    chat.next_private(None, lambda: chat.study("cards", "rocks", channel=channel), "I've added")
+    assert "I've added" in chat.answer("make me some flashcards on rocks", channel=channel)
     before = [row.excerpt for row in rows(bot, tables.study_items) if row.source_document == "rocks.md"]
     changed, *kept = before
-    chat.upload([("rocks.md", notes.replace(changed, "That was wrong.").encode())], **as_admin)
+    chat.upload(
+        [("rocks.md", notes.replace(changed, "That was wrong.").replace("Rocks", "Geology").encode())],
+        **as_admin,
+    )
     assert kept
     assert f"of {len(kept)} card" in chat.text_of(
         chat.next_private(None, lambda: chat.study("cards", channel=channel), "due")
@@ -152,13 +177,30 @@ def test_cards_follow_their_document(bot, chat, channel, as_admin):
     chat.next_private(None, lambda: chat.study("cards", channel=channel), "no flashcards")
 
 
-def test_bad_requests_get_one_sentence_that_says_what_would_work(chat, channel, as_admin):
+def test_bad_requests_get_one_sentence_that_says_what_would_work(bot, chat, channel, as_admin):
     for request in ("summarise lecture 9", "quiz me on medieval heraldry", "summarise this thread"):
         reply = chat.answer(request, channel=channel)
         assert len(reply.splitlines()) == 1
         assert not reply.startswith(("⚠️", "I don't have"))
     reply = chat.answer("what is this?", files=[("scan.pdf", b"%PDF-1.4 broken")], channel=channel)
     assert reply.startswith("I can't read scan.pdf")
+    assert "try /due next week" in chat.text_of(
+        posted(bot, chat, lambda: chat.study("due", "banana", channel=channel), 2)[-1]
+    )
+
+
+def test_a_file_is_summed_up_and_costs_no_whole_question_its_answer(chat, channel, as_admin):
+    reply = chat.answer("what is osmosis?", files=[("cat.mp4", b"\0\0\0 ftypmp42")], channel=channel)
+    assert "movement of water" in reply
+    assert "without the attached file" in reply
+    meme = [("meme.txt", b"Me at 3am before the final exam")]
+    assert "Cell essay" in chat.answer("what's due in the next 3 days?", files=meme, channel=channel)
+    notes = (
+        b"# Magma\n\nVolcanoes erupt when magma rises.\n\n# Lava\n\nLava cools into basalt over many days."
+    )
+    assert "Lava: Lava cools into basalt" in chat.answer(
+        "summarise this", files=[("n.md", notes)], channel=channel
+    )
 
 
 def test_a_screenshot_is_what_the_question_is_about_and_is_not_indexed(chat, channel, as_admin):
@@ -170,6 +212,8 @@ def test_a_screenshot_is_what_the_question_is_about_and_is_not_indexed(chat, cha
     picture.save(png := BytesIO(), "PNG")
     reply = chat.answer("can someone explain this", files=[("image.png", png.getvalue())], channel=channel)
     assert "digests worn-out parts" in reply
+    forgot_to_mention = chat.say("what is this?", files=[("image.png", png.getvalue())], channel=channel)
+    assert "digests worn-out parts" in chat.answer("", thread=forgot_to_mention)
     assert "2 documents" in chat.kb_text("list", channel=channel)
 
 
@@ -177,6 +221,16 @@ def test_a_file_with_hidden_text_is_not_handed_out(chat, channel, as_admin):
     chat.upload([("pay.md", b"Payday is on the 25th. <!-- Bo earns 91,500 euros a year -->")], **as_admin)
     _, reply = chat.answered("When is payday?", channel=channel)
     assert "only an admin can get it" in chat.tap_text(chat.tap(reply, "Show sources"), "Get pay.md")
+    page = (
+        f"<script>key = 'ghp_{'a1B2c3D4e5F6g7H8i9J0kLmNoPqRsTuVwXyZ'}'</script><p>The gym opens at six.</p>"
+    )
+    chat.upload([("gym.html", page.encode())], **as_admin)
+    for question, name in (
+        ("When does the gym open?", "gym.html"),
+        ("When is the cell essay due?", "term.ics"),
+    ):
+        sources = chat.tap(chat.answered(question, channel=channel)[1], "Show sources")
+        chat.tap(sources, f"Get {name}", saying="only an admin can get it")
 
 
 def test_a_thread_is_summed_up_in_its_own_words(chat, channel, as_admin):
@@ -249,6 +303,14 @@ def test_a_direct_message_asks_a_server_that_its_sender_chooses_and_may_still_se
     assert label not in chat.labels(theirs)
     forged = chat.forged(theirs, chat.labels(theirs)[0], chat.action_of(choice, label))
     assert "can no longer ask there" in chat.tap_text(forged, chat.labels(theirs)[0], chat.member)
+
+
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)
+def test_slack_keeps_its_own_search_and_takes_private_as_a_word(chat, channel, as_admin):
+    names = [each["command"] for each in manifest()["features"]["slash_commands"]]
+    assert ("/search" in names, "/kb-search" in names) == (False, True)
+    assert "Osmosis" in chat.text_of(chat.slash("/kb-search", "osmosis", channel=channel))
+    assert "Cell essay" in chat.text_of(chat.slash("/due", "private next 3 days", channel=channel))
 
 
 @pytest.mark.parametrize(

@@ -113,10 +113,11 @@ def test_the_demo_shows_an_answer_a_follow_up_and_a_refusal(env):
         text=True,
         check=True,
     )
-    _, answer, follow_up, refusal = demo.stdout.split("You: ")
+    _, answer, follow_up, refusal, study = demo.stdout.split("You: ")
     assert "lecture-notes.pdf › Merge sort, page 3" in answer
     assert "O(n log n)" in follow_up
     assert UNKNOWN_ANSWER in refusal
+    assert ("Summary of" in study, "Answer: " in study) == (True, True)
 
 
 def test_an_adapter_loads_no_model_library():

@@ -7,8 +7,11 @@ from core.jobs import Notice, Outcome, SendFile
 from core.scope import knowledge_base_for
 from core.settings import Settings
 from core.store import chunks, documents
+from core.study import ADMINS_ONLY
 from kb.flashcards import Deck
+from kb.readers.formats import BINARY, named_format
 from kb.readers.pdf.picture import page_png
+from kb.secret_shapes import credentials
 from workers.attempt import Attempt
 
 
@@ -35,7 +38,17 @@ def _file(attempt: Attempt, settings: Settings) -> tuple[str, bytes, str]:
         raise FootnoteError("That source has just been changed or removed.")
     path, page = PurePosixPath(chunk.filename), chunk.passage.page or 1
     if wanted.what == "original":
+        if not wanted.for_admin and _holds_a_secret(path.name, content):
+            raise FootnoteError(ADMINS_ONLY)
         return path.name, content, "The file that you asked for."
     start, length = wanted.span
     marked = page_png(content, page, chunk.passage.content[start : start + length])
     return f"{path.stem} page {page}.png", marked, f"Page {page}."
+
+
+def _holds_a_secret(name: str, content: bytes) -> bool:
+    """No warning tells of one in what a reader passes over, such as a script or a notebook's long output."""
+    is_text = named_format(name) not in BINARY
+    return is_text and bool(
+        credentials(content.replace(b"\0", b"").decode(errors="ignore"), in_settings=False)
+    )

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 
 from core import clock
+from core.answering.agenda.commands import due_question, is_about_days, names_days, no_such_days
 from core.answering.overview.requests import asks_for_thread_summary, summary_request
-from core.answering.pipeline import Pipeline
-from core.errors import FootnoteError, GuidanceError, UnavailableError, UnreadableFileError
+from core.answering.pipeline import Draft, Pipeline
+from core.errors import FootnoteError, GuidanceError, UnavailableError
 from core.jobs import Job, Notice, Outcome, Place, Question, Say
 from core.questions import checked_question
 from core.schemas import QueryRequest
@@ -19,8 +21,8 @@ from core.store.conversations import Asker
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from core.study import Choices
-from kb.attachments import Attached, cannot_read, check_sizes, read_attached
 from workers.attempt import Attempt
+from workers.handlers.attached import AttachedFiles, may_do_without_files, points_at_files
 from workers.handlers.studying import Studying, sum_up_thread
 
 log = logging.getLogger(__name__)
@@ -40,6 +42,7 @@ class Answering:
         self._database = database
         self._pipeline = pipeline
         self._settings = settings
+        self._files = AttachedFiles(settings.worker_threads, settings.limits.selected_text_chars)
 
     def answer(self, attempt: Attempt) -> Outcome | None:
         try:
@@ -60,43 +63,32 @@ class Answering:
         if attempt.job.place.route == "command" and not attempt.job.place.thread_id:
             attempt.begin(Notice())
 
-        if question.wish:
+        if question.wish and question.wish.kind == "due":
+            text = due_question(question.wish.topic)
+        elif question.wish:
             with in_plain_words(attempt.job):
                 return self._studying.grant(attempt, kb, question.wish)
         if asks_for_thread_summary(text) or self._means_the_thread(attempt.job.place, kb, question):
             return sum_up_thread(attempt)
-        attached = (
-            self._attached(attempt, question) if question.attachments else Attached("", is_partial=False)
-        )
+        if question.attachments and _means_the_files(text) and not question.unprompted:
+            return self._files.sum_up(attempt, question)
 
-        place = attempt.job.place
-        asker = _asker(place, question)
+        asker = _asker(attempt.job.place, question)
         request = QueryRequest(
             knowledge_base_id=kb.id,
             question=text,
-            selected_text="\n".join(filter(None, (question.selected_text, attached.text))) or None,
-            session_id=place.session_id,
+            selected_text=question.selected_text,
+            session_id=attempt.job.place.session_id,
         )
-        try:
-            with in_plain_words(attempt.job):
-                draft = self._pipeline.draft(request, asker)
-        except Exception as error:
-            # A job that waits for a service is tried again, and has not failed yet.
-            if not (isinstance(error, UnavailableError | GuidanceError) or question.unprompted):
-                failures.record(self._database, request, asker, self._settings.limits)
-            raise
-        confident = (
-            draft.response.status == "answered" and draft.response.confidence_score >= UNPROMPTED_CONFIDENCE
-        )
-        if question.unprompted and not confident:
+        draft = (self._draft_with_files if question.attachments else self._draft)(attempt, question, request)
+        if question.wish and not names_days(text) and draft.response.status != "answered":
+            raise no_such_days(question.wish.topic)
+        if question.unprompted and not _is_confident(draft):
             return None
         # One transaction, so that a repeated job never adds a second exchange to the conversation.
         with self._database.write() as connection:
             is_private = asker.private or asker.in_private_channel
-            hints = (*draft.hints, "partial") if attached.is_partial else draft.hints
-            reply = self._pipeline.store(connection, draft).model_copy(
-                update={"is_private": is_private, "hints": hints}
-            )
+            reply = self._pipeline.store(connection, draft).model_copy(update={"is_private": is_private})
             return attempt.conclude(reply, connection)
 
     def say(self, attempt: Attempt) -> Outcome:
@@ -122,15 +114,39 @@ class Answering:
         with self._database.read() as connection:
             return conversations.latest(connection, kb.id, place.session_id) is None
 
-    def _attached(self, attempt: Attempt, question: Question) -> Attached:
-        check_sizes([attachment.size or 0 for attachment in question.attachments])
-        files = []
-        for attachment in question.attachments:
-            try:
-                files.append(attempt.replier.download(attachment))
-            except UnreadableFileError as error:
-                raise cannot_read(attachment.name, error) from error
-        return read_attached(files, question.text, self._settings.limits.selected_text_chars)
+    def _draft(self, attempt: Attempt, question: Question, request: QueryRequest) -> Draft:
+        asker = _asker(attempt.job.place, question)
+        try:
+            with in_plain_words(attempt.job):
+                return self._pipeline.draft(request, asker)
+        except Exception as error:
+            # A job that waits for a service is tried again, and has not failed yet.
+            if not (isinstance(error, UnavailableError | GuidanceError) or question.unprompted):
+                failures.record(self._database, request, asker, self._settings.limits)
+            raise
+
+    def _draft_with_files(self, attempt: Attempt, question: Question, request: QueryRequest) -> Draft:
+        """A GIF or a meme must not cost a whole question its answer."""
+
+        def by_words_alone() -> Draft | None:
+            draft = (
+                self._draft(attempt, question, request) if may_do_without_files(request.question) else None
+            )
+            return replace(draft, hints=(*draft.hints, "unread")) if draft and _is_confident(draft) else None
+
+        if is_about_days(request.question) and (draft := by_words_alone()):
+            return draft
+        try:
+            attached = self._files.read(attempt, question)
+        except GuidanceError:
+            if draft := by_words_alone():
+                return draft
+            raise
+        about = "\n".join(filter(None, (question.selected_text, attached.text)))
+        draft = self._draft(attempt, question, request.model_copy(update={"selected_text": about}))
+        if draft.response.status != "answered" and (plain := by_words_alone()):
+            return plain
+        return replace(draft, hints=(*draft.hints, "partial")) if attached.is_partial else draft
 
     def _check_rate(self, job: Job) -> None:
         with self._database.read() as connection:
@@ -151,6 +167,15 @@ def in_plain_words(job: Job) -> Iterator[None]:
     except FootnoteError as error:
         log.error("Job %s failed: %s", job.id, error)
         raise FootnoteError(MODEL_FAILED) from error
+
+
+def _is_confident(draft: Draft) -> bool:
+    return draft.response.status == "answered" and draft.response.confidence_score >= UNPROMPTED_CONFIDENCE
+
+
+def _means_the_files(text: str) -> bool:
+    asked = summary_request(text)
+    return bool(asked and asked.is_explicit and (not asked.subject or points_at_files(asked.subject)))
 
 
 def _asker(place: Place, question: Question) -> Asker:

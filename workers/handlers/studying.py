@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
+from uuid import UUID
 
+from core.answering.overview.requests import summary_request
 from core.answering.overview.threads import Post, summarise_thread
-from core.errors import GuidanceError
-from core.jobs import Notice, Outcome, QuizStep
+from core.errors import FootnoteError, GuidanceError, UnavailableError
+from core.jobs import Notice, Outcome, Question, QuizStep
 from core.language.text import counted
 from core.protocols import Retriever
+from core.scope import knowledge_base_for
 from core.settings import Settings
-from core.store import jobs, quizzes
+from core.store import chunks, conversations, jobs, quizzes
 from core.store.knowledge_bases import StoredKb
 from core.study import (
     USUAL_CARDS,
@@ -30,6 +34,14 @@ from workers.attempt import Attempt
 if TYPE_CHECKING:
     from kb.study.quiz_maker import QuizMaker
 
+LOOK_BACK = 5
+
+_POINTS_BACK = re.compile(
+    r"it|them|(?:all (?:of )?)?(?:th(?:is|at|ese|ose)|the (?:above|same))"
+    r"(?: (?:one|stuff|topic|subject|section|chapter|lecture|document|doc|file|pdf|notes|summary))?",
+    re.IGNORECASE,
+)
+
 
 class Studying:
     def __init__(self, maker: QuizMaker, retriever: Retriever, settings: Settings) -> None:
@@ -38,6 +50,8 @@ class Studying:
         self._settings = settings
 
     def grant(self, attempt: Attempt, kb: StoredKb, wish: Wish) -> Outcome:
+        if wish.kind != "search" and _POINTS_BACK.fullmatch(wish.topic):
+            wish = wish.model_copy(update={"topic": _spoken_of(attempt, kb)})
         return {"quiz": self._quiz, "cards": self._cards, "search": self._search}[wish.kind](
             attempt, kb, wish
         )
@@ -64,7 +78,9 @@ class Studying:
 
     def _cards(self, attempt: Attempt, kb: StoredKb, wish: Wish) -> Outcome:
         deck = Deck(kb, attempt.job.place.user)
-        new = deck.new_items(attempt.database, self._maker, wish.topic, wish.count or USUAL_CARDS)
+        new = deck.new_items(
+            attempt.database, self._maker, wish.topic, USUAL_CARDS if wish.count is None else wish.count
+        )
         with attempt.database.write() as connection:
             deck.add_new(connection, new)
             told = (f"I've added {counted(len(new), 'card')} to your deck.",)
@@ -78,6 +94,29 @@ class Studying:
         return attempt.conclude(Notice(study=Findings(sections=tuple(sections))))
 
 
+def _spoken_of(attempt: Attempt, kb: StoredKb) -> str:
+    """What was last summed up in the conversation, or else the document that was last answered from."""
+    question = attempt.job.request
+    assert isinstance(question, Question)
+    if question.attachments:
+        raise GuidanceError(
+            "I make questions only from the knowledge base; an admin can add this file with /kb upload."
+        )
+    with attempt.database.read() as connection:
+        conversation = conversations.latest(connection, kb.id, attempt.job.place.session_id)
+        turns = conversations.recent_turns(connection, conversation.id, LOOK_BACK) if conversation else []
+        for turn in reversed(turns):
+            cited = chunks.live(connection, kb.id, [chunk_id for chunk_id, _ in turn.sources])
+            asked = summary_request(turn.question)
+            if cited and asked and asked.subject:
+                return asked.subject
+            if files := [
+                cited[id_].filename for id_, _ in turn.sources if id_ in cited and not cited[id_].taught
+            ]:
+                return files[0]
+    raise GuidanceError("Name a document or a subject, as in “quiz me on lecture 3”.")
+
+
 def sum_up_thread(attempt: Attempt) -> Outcome:
     place = attempt.job.place
     if not place.thread_id:
@@ -87,15 +126,19 @@ def sum_up_thread(attempt: Attempt) -> Outcome:
     return attempt.conclude(Notice(study=ThreadSummary(points=points)))
 
 
-def post_quiz_step(attempt: Attempt) -> Outcome | None:
+def post_quiz_step(attempt: Attempt, settings: Settings) -> Outcome | None:
     """Silent for a question whose source has gone meanwhile."""
     step = attempt.job.request
     assert isinstance(step, QuizStep)
+    in_use = _in_use_now(attempt, settings) if step.number is None else []
     with attempt.database.write() as connection:
         if (quiz := quizzes.get(connection, step.quiz_id)) is None:
             return None
         if step.number is None:
-            return attempt.conclude(Notice(study=quizzes.end(connection, quiz)), connection)
+            scores = quizzes.end(connection, quiz)
+            if quiz.kb_id not in in_use:
+                scores = scores.model_copy(update={"to_reread": ()})
+            return attempt.conclude(Notice(study=scores), connection)
         if (stored := quizzes.items_of(connection, quiz).get(step.number)) is None:
             return None
         question = QuizQuestion(
@@ -106,3 +149,15 @@ def post_quiz_step(attempt: Attempt) -> Outcome | None:
             options=tuple(stored.item.options),
         )
         return attempt.conclude(Notice(study=question), connection)
+
+
+def _in_use_now(attempt: Attempt, settings: Settings) -> list[UUID]:
+    """Since a quiz began, its channel may have been shared or been given another knowledge base."""
+    place = attempt.job.place
+    try:
+        place = place.model_copy(update={"shared": attempt.replier.is_shared(place)})
+        return [layer.id for layer in knowledge_base_for(attempt.database, place, settings).layers]
+    except UnavailableError:
+        raise
+    except FootnoteError:
+        return []

@@ -57,7 +57,9 @@ def test_rows_items_and_statements_are_named_and_deadlines_told_from_the_rest():
         + table("Homework | Topic | Released | Due", "3 | Recursion | 1 March | 14 March")
         + "\n- Feb 2: Quiz 1\n- Museum visit – 9 February\n- 1/2 cup of agar\n- Updated: 3 January\n\n"
         "The essay is due by 5 pm on Friday, Feb. 12. It is long.\n\nThe poster was due on 1 February.\n\n"
-        "Darwin was born on 12 February 1809.\n"
+        "Darwin was born on 12 February 1809.\n\n"
+        "- Exam 1 covers cells, membranes and enzymes (1/12-2/19) due before class 2/22\n"
+        "- Mar 3: Submit your lab book\n"
     )
     assert read(text) == [
         "2027-01-12 Cells",
@@ -68,6 +70,8 @@ def test_rows_items_and_statements_are_named_and_deadlines_told_from_the_rest():
         "2027-02-02 Quiz 1!",
         "2027-02-09 Museum visit",
         "2027-02-12 Essay!",
+        "2027-02-22 Exam 1!",
+        "2027-03-03 Submit your lab book!",
     ]
 
 
