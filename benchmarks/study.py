@@ -3,13 +3,15 @@
     python -m benchmarks.study EVAL_FOLDER
 
 The document is the articles of squad2, under their headings, as far as 50 pages of 500 words. Each figure is
-a ratio to questions about it in the same run, with the cache off. It exits 1 if a target is missed.
+a ratio to questions about it in the same run, with the cache off. The longest quiz is also made of as large a
+table and list of terms, which give the most to choose from. It exits 1 if a target is missed.
 """
 
 import argparse
 import json
 import os
 import sys
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from statistics import median
@@ -20,6 +22,7 @@ from time import perf_counter, process_time
 from benchmarks.figures import Row, show
 from core.settings import read_settings
 from footnote.wiring import App
+from kb.study.requests import MOST_ITEMS
 from tests.helpers import PRODUCT_VARIABLES, add_file, ask
 
 WORDS = 50 * 500
@@ -39,6 +42,13 @@ def document(folder):
             names.add(path.name)
     rows = map(json.loads, (folder / "questions.jsonl").read_text().splitlines())
     return "\n\n".join(texts), [row["question"] for row in rows if names.intersection(row["documents"])]
+
+
+def dense_documents(text):
+    words = sorted({word for word in text.split() if word.isalpha() and word.islower()})
+    pairs = [(f"{words[n]} {words[-n]}", " ".join(words[n * 7 % 997 :: 311][:7])) for n in range(1500)]
+    yield "table.csv", "Name,Group,Use\n" + "\n".join(f"{a},{words[len(b)]},{b}" for a, b in pairs)
+    yield "terms.md", "# Terms\n\n" + "\n".join(f"- {name}: {meaning}" for name, meaning in pairs)
 
 
 def seconds(clock, work):
@@ -92,6 +102,11 @@ def measure(app, folder):
         yield Row(
             f"A question beside one {name} after another", figure, f"under {MOST_DELAY}×", delay < MOST_DELAY
         )
+    for name in ["reader.md", *(add_file(app, *each).filename for each in dense_documents(text))]:
+        longest = partial(app.quiz_maker.make, kb, name, MOST_ITEMS)
+        cost = max(seconds(process_time, longest) for _ in range(3)) / question
+        figure = f"{cost:.1f}× a question at most"
+        yield Row(f"A quiz of {MOST_ITEMS} on {name}", figure, f"under {MOST_COST}×", cost < MOST_COST)
 
 
 def main():

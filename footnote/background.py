@@ -21,7 +21,7 @@ def start_workers(
     work: dict[str, Work] = {}
     threads: dict[str, int] = {}
     if questions:
-        work |= _question_work(app)
+        work |= question_work(app)
         threads["answer"] = app.settings.worker_threads
     if uploads:
         work |= _upload_work(app)
@@ -75,7 +75,7 @@ def start_web_upkeep(app: App) -> None:
     app.enter_context(repeating(drop_deleted, HOURLY))
 
 
-def _question_work(app: App) -> dict[str, Work]:
+def question_work(app: App) -> dict[str, Work]:
     from workers.handlers.files import send_file
     from workers.handlers.hand_offs import call_helpers
     from workers.handlers.late_answers import LateAnswering

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from core.answering.pipeline import Pipeline
     from core.answering.steps import Steps
     from core.jobs import Platform
+    from core.models.chat import ChatModel
     from core.models.shelf import Shelf
     from core.protocols import Replier, Retriever
     from kb.feedback.disagreements import Disagreements
@@ -115,16 +116,20 @@ class App(ExitStack):
         return Glossaries(self.database)
 
     @cached_property
+    def chat_model(self) -> ChatModel:
+        from core.models.chat import ChatModel
+
+        return self.enter_context(closing(ChatModel(self.settings.openai, self.circuits.chat)))
+
+    @cached_property
     def steps(self) -> Steps:
         from core.answering.steps import Steps
 
         writer = None
         if self.settings.openai.chat_model:
             from core.answering.compose.writing import Writer
-            from core.models.chat import ChatModel
 
-            chat = self.enter_context(closing(ChatModel(self.settings.openai, self.circuits.chat)))
-            writer = Writer(chat, self.shelf, self.database)
+            writer = Writer(self.chat_model, self.shelf, self.database)
         return Steps(self.database, self.shelf, self.retriever, self.glossaries, writer)
 
     @cached_property
@@ -139,11 +144,9 @@ class App(ExitStack):
 
         writer = None
         if self.settings.openai.chat_model:
-            from core.models.chat import ChatModel
             from kb.study.writing import ItemWriter
 
-            chat = self.enter_context(closing(ChatModel(self.settings.openai, self.circuits.chat)))
-            writer = ItemWriter(chat, self.shelf)
+            writer = ItemWriter(self.chat_model, self.shelf)
         return QuizMaker(self.database, self.shelf, self.retriever, writer)
 
     @cached_property

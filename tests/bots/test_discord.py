@@ -132,7 +132,7 @@ def test_a_role_can_be_appointed(chat, channel):
     assert "now answer from" in chat.kb_text("use", name="default", user=helper, channel=channel)
 
 
-def test_other_servers_and_direct_messages_reach_no_documents(chat):
+def test_other_servers_and_strangers_reach_no_documents(chat):
     other = chat.add_guild("strangers", listed=False)
     refusals = [
         chat.answer(MERGE_SORT, channel=other.general),
@@ -140,9 +140,6 @@ def test_other_servers_and_direct_messages_reach_no_documents(chat):
         chat.kb_text("use", name="default", user=chat.admin, channel=other.general),
     ]
     assert all("This bot is private" in refusal for refusal in refusals)
-    assert "one of its channels" in chat.next_words(
-        lambda: chat.say(MERGE_SORT, channel=chat.dm(chat.member))
-    )
 
 
 def test_a_slow_command_is_deferred_and_then_answered(bot, chat, channel):

@@ -1,4 +1,5 @@
 import json
+import re
 import stat
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -55,7 +56,10 @@ def test_setup_slack_for_http_points_every_request_at_the_address(footnote, slac
     result = footnote(
         "setup", "slack", "--url", "https://bot.example/", stdin=typed, SLACK_API_URL=slack.api_url
     )
-    assert result.stdout.count('"https://bot.example/slack/events"') == 5
+    addresses = re.findall(r'url": "(.*)"', result.stdout)
+    assert set(addresses) == {"https://bot.example/slack/events"}
+    # Events, presses and every command.
+    assert len(addresses) == 2 + result.stdout.count('"command":')
     assert dotenv_values(".env")["SLACK_SIGNING_SECRET"] == "secret"
 
 

@@ -11,13 +11,12 @@ from core import clock
 from core.errors import UnavailableError, UndeliverableError
 from core.jobs import FileState, Indexing, Job, Place, Question
 from core.store import jobs, tables
-from footnote.background import start_workers
+from footnote.background import question_work, start_workers
 from tests.helpers import add_file, execute, rows
 from tests.running import settle
 from tests.standins.waiting import wait_until
 from workers import runner as runner_module
 from workers import sweeper as sweeper_module
-from workers.handlers.questions import Answering
 from workers.queue import DramatiqQueue
 from workers.runner import MOST_CRASHES, Runner
 from workers.sweeper import Sweeper
@@ -68,8 +67,7 @@ def queue(app):
 @pytest.fixture
 def runner(app, queue, platform):
     add_file(app, "bus.md", "The bus leaves at eight.")
-    work = {"question": Answering(app.database, app.pipeline, app.settings).answer}
-    return Runner(app.database, queue, work, {"terminal": platform}, app.tally)
+    return Runner(app.database, queue, question_work(app), {"terminal": platform}, app.tally)
 
 
 def submitted(queue, new_job):

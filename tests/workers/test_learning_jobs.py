@@ -22,15 +22,14 @@ from core.jobs import (
 )
 from core.lessons import Lesson
 from core.store import exchanges, gaps, tables, withdrawals
-from footnote.background import start_workers
+from footnote.background import question_work, start_workers
 from tests.helpers import add_file, ask, execute, rows
 from tests.kb.test_gaps import ask_as
 from tests.kb.test_versions import zipped
 from tests.running import settle
 from tests.standins.openai import OpenAIStandIn
 from tests.workers.test_jobs import Killed, let_time_pass
-from workers.handlers.hand_offs import call_helpers
-from workers.handlers.questions import MODEL_FAILED, Answering
+from workers.handlers.questions import MODEL_FAILED
 from workers.handlers.uploads import Uploading
 from workers.queue import DramatiqQueue
 from workers.runner import Runner
@@ -78,9 +77,7 @@ def platform(app):
 @pytest.mark.usefixtures("on_each_database")
 def test_a_call_to_the_helpers_outlives_a_kill_and_no_later_press_repeats_it(app):
     platform, queue = Platform(dies=True), DramatiqQueue(app.database, app.broker)
-    answering = Answering(app.database, app.pipeline, app.settings)
-    work = {"question": answering.answer, "hand_off": call_helpers}
-    runner = Runner(app.database, queue, work, {"slack": platform}, app.tally)
+    runner = Runner(app.database, queue, question_work(app), {"slack": platform}, app.tally)
     queue.submit(asked := job(Question(text=FERRY)))
     runner.run(asked.id)
     helpers = (Appointee(kind="user", platform_id="U1"),)

@@ -12,7 +12,6 @@ from core.answering.judge.reading import CloseReading
 from core.answering.retrieve import CONVINCING, FAIR, OFF_TOPIC, UNRELATED, Finding
 from core.answering.understand.query import Query
 from core.language import question_shape as shape
-from core.language.detection import is_foreign, language_of
 from core.language.keywords import keywords
 from core.language.pieces import lines_of
 from core.language.tracebacks import is_error, is_explained_in
@@ -55,9 +54,7 @@ def of_search(shelf: Shelf, query: Query, finding: Finding) -> Signals:
 def _weakest_rival(finding: Finding) -> float:
     rivals = [max(hit.score, UNRELATED) for hit in finding.hits[1:COMPARED]]
     # A short document may answer in each of its few passages, and then has none to compare the best with.
-    is_unanimous = len(rivals) < COMPARED - 1 and all(score >= CONVINCING for score in rivals)
-    # English and Thai keep the signal as their weights were fitted to it.
-    if is_unanimous and is_foreign(language := language_of(finding.query)) and language != "th":
+    if len(rivals) < COMPARED - 1 and all(score >= CONVINCING for score in rivals):
         return UNRELATED
     return min(rivals, default=UNRELATED)
 

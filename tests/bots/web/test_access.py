@@ -4,9 +4,12 @@ from uuid import uuid4
 from core.schemas import QueryRequest
 from tests.bots.web.client import KEY, Client
 from tests.helpers import add_file, unknown_with
+from tests.study_pack import LECTURE
 
 HOMEWORK = "When is homework 3 due?"
 QUERY = "/api/v1/query"
+
+CARDS = "/api/v1/knowledge-bases/{kb_id}/cards"
 
 
 def operations(api):
@@ -46,6 +49,14 @@ def test_a_key_that_may_only_ask_is_refused_everything_else(app, serve):
         ("GET", "/api/v1/knowledge-bases/{kb_id}"),
         ("POST", QUERY),
         ("POST", "/api/v1/interactions/{interaction_id}/feedback"),
+        ("POST", "/api/v1/attachments"),
+        ("POST", "/api/v1/knowledge-bases/{kb_id}/search"),
+        ("POST", "/api/v1/knowledge-bases/{kb_id}/quiz"),
+        ("GET", CARDS),
+        ("POST", CARDS),
+        ("GET", CARDS + "/export"),
+        ("POST", CARDS + "/{card_id}/review"),
+        ("DELETE", CARDS + "/{card_id}"),
     }
 
 
@@ -55,7 +66,9 @@ def test_a_key_for_one_knowledge_base_cannot_tell_anothers_things_from_nothing(a
     unknown_with(api.app, "How long is the term?", "twelve weeks")
     link = api.call("POST", f"{api.kb()}/links", {"gap_id": api.get(f"{api.kb()}/gaps")[0]["id"]})
     draft, _ = (add_file(api.app, "plan.md", text) for text in ("A draft.", "A plan."))
+    add_file(api.app, "cell.pdf", LECTURE)
     foreign = {
+        "card_id": api.call("POST", f"{api.kb()}/cards", {})[0]["id"],
         "version_id": draft.id,
         "link_id": link["id"],
         "answer_id": api.call("POST", f"{api.kb()}/taught-answers", lesson)["id"],
@@ -64,7 +77,7 @@ def test_a_key_for_one_knowledge_base_cannot_tell_anothers_things_from_nothing(a
         "interaction_id": asked["interaction_id"],
         "conversation_id": asked["conversation_id"],
     }
-    other, body = api.with_key("other"), lesson | {"helpful": False}
+    other, body = api.with_key("other"), lesson | {"helpful": False, "grade": "good"}
     for method, path in operations(api):
         names = re.findall("{(.*?)}", path)
         # Under the foreign knowledge base, and smuggled in under the key's own.
