@@ -8,6 +8,7 @@ from core.protocols import Replier
 from footnote.wiring import App
 from workers.broker import take_turn
 from workers.channel_kinds import classify_channels
+from workers.missed_changes import PACE, gap_checker
 from workers.outage import Outage
 from workers.pool import UPLOAD_THREADS, working
 from workers.runner import Runner, Work
@@ -48,6 +49,7 @@ def start_upkeep(app: App, *, questions: bool = True, uploads: bool = True) -> N
     if questions:
         app.enter_context(repeating(app.index.tend, SOON))
         app.enter_context(repeating(partial(classify_channels, app.database, app.repliers), HOURLY))
+        app.enter_context(repeating(gap_checker(app.database, app.repliers), PACE))
         idle = app.settings.limits.conversation_idle
         app.enter_context(repeating(quiz_ender(app.database, queue, idle, lambda: queue.jobs_met), SOON))
         app.enter_context(repeating(partial(start_weekly_posts, app.database, queue, app.settings), HOURLY))

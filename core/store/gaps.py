@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, case, func, select, update
+from sqlalchemy import ColumnElement, Connection, case, exists, func, select, update
 
 from core import clock
-from core.jobs import GapReport
+from core.jobs import GapReport, Place
 from core.language.wording import normalised
 from core.schemas import Gap
 from core.store import links, suggestions
@@ -27,6 +27,7 @@ from core.store.tables import (
     interactions,
     knowledge_bases,
     messages,
+    question_messages,
     taught_answers,
     votes,
 )
@@ -86,6 +87,22 @@ def withheld_count(connection: Connection, kb_id: UUID, viewer: Viewer = OPERATO
     """The private questions in open gaps that have no wording to be listed by."""
     members = by_gap(_misses(connection, kb_id, viewer, _entry.state == "open")).values()
     return sum(len(misses) for misses in members if not any(miss.is_readable for miss in misses))
+
+
+def asked_openly(connection: Connection) -> list[tuple[UUID, Place]]:
+    """The unsettled questions that came in a channel's messages, and where. The latest come first."""
+    asked, origin = interactions.c, question_messages.c
+    has_message = exists().where(origin.interaction_id == asked.id, origin.read_at.is_not(None))
+    rows = connection.execute(
+        select(asked.id, asked.workspace, asked.channel_id, asked.thread_id)
+        .outerjoin(gap_entries, _entry.interaction_id == asked.id)
+        .where(_is_a_miss(), _is_unsettled(), has_message, asked.thread_id.is_not(None))
+        .order_by(asked.created_at.desc())
+        .limit(MOST_QUESTIONS)
+    )
+    return [
+        (row.id, Place.in_channel(row.workspace, row.channel_id, thread_id=row.thread_id)) for row in rows
+    ]
 
 
 def dismiss(connection: Connection, kb_id: UUID, gap_id: UUID, viewer: Viewer = OPERATOR_VIEW) -> bool:

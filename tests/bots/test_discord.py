@@ -140,6 +140,10 @@ def test_other_servers_and_strangers_reach_no_documents(chat):
         chat.kb_text("use", name="default", user=chat.admin, channel=other.general),
     ]
     assert all("This bot is private" in refusal for refusal in refusals)
+    stranger = chat.add_user("Sam", guild=other)
+    assert "von Neumann" not in chat.next_words(
+        lambda: chat.say(MERGE_SORT, user=stranger, channel=chat.dm(stranger))
+    )
 
 
 def test_a_slow_command_is_deferred_and_then_answered(bot, chat, channel):

@@ -10,6 +10,7 @@ from core.store import history, publishing, tables
 from tests.helpers import add_file, execute, rows
 from tests.running import settle
 from workers.channel_kinds import classify_channels
+from workers.missed_changes import gap_checker
 
 BONUS = ("bonus.md", b"# Bonus\n\nThe bonus pool for managers is 80,000 euros.")
 HOW_MUCH = "How large is the bonus pool for managers?"
@@ -178,6 +179,23 @@ def test_a_question_that_was_deleted_unnoticed_is_not_posted_again(bot, chat, ch
     chat.tap(review, "Post in 1 thread", chat.admin)
     settle(bot)
     assert "Jura" not in chat.all_said(question) + stored_text(bot)
+
+
+def test_a_start_finds_the_gaps_that_were_deleted_unnoticed(bot, chat, channel, as_admin, monkeypatch):
+    question, _ = chat.answered("Why was Yusuf sent home?", channel=channel)
+    chat.answered("Can students borrow a tandem?", channel=channel)
+    chat.ask_publicly("Is there a sauna on campus?", channel)
+    with monkeypatch.context() as away:
+        away.setattr("core.store.withdrawals.session_of", lambda *_, **__: None)
+        chat.delete(question)
+        settle(bot, chat)
+    assert "Yusuf" in chat.kb_text("gaps", **as_admin)
+    look_at_next = gap_checker(bot.database, bot.repliers)
+    for _ in rows(bot, tables.interactions):
+        look_at_next()
+    report = chat.kb_text("gaps", **as_admin)
+    assert ("tandem" in report, "sauna" in report) == (True, True)
+    assert "Yusuf" not in report + stored_text(bot)
 
 
 def test_helpers_are_not_called_with_words_that_were_edited_unnoticed(

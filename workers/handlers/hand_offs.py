@@ -7,7 +7,7 @@ from core.jobs import HandOff, HelpRequest, Notice, Outcome
 from core.store import exchanges
 from core.store.exchanges import Exchange
 from workers.attempt import Attempt
-from workers.handlers.late_answers import unchanged_messages
+from workers.missed_changes import unchanged_messages
 
 
 def call_helpers(attempt: Attempt) -> Outcome | None:
@@ -55,6 +55,7 @@ def _check_unchanged(attempt: Attempt, exchange: Exchange) -> None:
     if exchange.private:
         return
     asked_in = {"channel_id": exchange.channel_id, "thread_id": exchange.thread_id}
+    place = attempt.job.place.model_copy(update=asked_in)
     with suppress(UndeliverableError):  # Helpers can be called where the history can't be read.
-        if unchanged_messages(attempt, attempt.job.place.model_copy(update=asked_in), exchange) is None:
+        if unchanged_messages(attempt.database, attempt.replier, place, exchange.id) is None:
             raise FootnoteError("That question has been edited or deleted, so I asked nobody.")

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from core.answering.pipeline import Pipeline
-from core.jobs import LateAnswer, Outcome, Place
+from core.jobs import LateAnswer, Outcome
 from core.schemas import QueryRequest
 from core.scope import is_home, knowledge_base_for
 from core.settings import Settings
-from core.store import exchanges, gaps, withdrawals
+from core.store import exchanges, gaps
 from core.store.conversations import Asker
-from core.store.exchanges import Exchange
 from workers.attempt import Attempt
+from workers.missed_changes import unchanged_messages
 
 
 class LateAnswering:
@@ -36,7 +36,8 @@ class LateAnswering:
         if not (to_ask and own_wording):
             return None
         original = next((exchange for exchange in asked if exchange.question == own_wording), None)
-        if original is None or (message_ids := unchanged_messages(attempt, place, original)) is None:
+        message_ids = original and unchanged_messages(attempt.database, attempt.replier, place, original.id)
+        if original is None or message_ids is None:
             return None
         # Stored as theirs, so that erasing the asker or the message erases this copy of the question too.
         where = (place.workspace, False, place.channel_id, place.thread_id)
@@ -66,20 +67,3 @@ class LateAnswering:
             knowledge_base_for(attempt.database, place.model_copy(update=standing), self._settings).id
             == late.kb_id
         )
-
-
-def unchanged_messages(attempt: Attempt, place: Place, exchange: Exchange) -> tuple[str, ...] | None:
-    """None if the question was edited or deleted while the bot was away. It is then erased."""
-    with attempt.database.read() as connection:
-        read_at = withdrawals.messages_of(connection, exchange.id)
-    known = {message_id: at for message_id, at in read_at.items() if at}
-    for message_id, at in known.items():
-        if attempt.replier.has_changed(place, message_id, at):
-            with attempt.database.write() as connection:
-                repeats = withdrawals.withdraw(
-                    connection, place.model_copy(update={"message_id": message_id}), None
-                )
-            for repeat in repeats:
-                attempt.replier.unsay(place, repeat)
-            return None
-    return tuple(read_at)
