@@ -10,6 +10,7 @@ from bots.commands.documents import upload_request
 from bots.wishes import with_wish
 from core.errors import FootnoteError, UnavailableError
 from core.jobs import Attachment, Job, Place, Question, Request, Say, Withdrawal
+from core.questions import points_at_files
 from core.scope import check_welcome
 from core.store import activity, channels, exchanges, quizzes, withdrawals
 
@@ -109,6 +110,11 @@ def with_files(text: str, about: str | None, files: tuple[Attachment, ...]) -> Q
     return question.model_copy(update={"attachments": files})
 
 
+def from_message(text: str, files: tuple[Attachment, ...]) -> Question:
+    """Another's message as a question, in its own words if it has any."""
+    return phrases.question_from(text or phrases.ABOUT_SELECTION).model_copy(update={"attachments": files})
+
+
 def _addressed(desk: Desk, heard: Heard) -> Request:
     check_welcome(heard.caller.place, desk.settings)
     if heard.attachments and phrases.says_upload(heard.text):
@@ -122,9 +128,8 @@ def _addressed(desk: Desk, heard: Heard) -> Request:
     if not (heard.text.strip(" ?^") or heard.replied_to or heard.attachments) and (
         above := _message_above(heard)
     ):
-        theirs = {"source_id": above.id, "attachments": above.attachments}
-        return phrases.question_from(above.text or phrases.ABOUT_SELECTION).model_copy(update=theirs)
-    request = with_files(heard.text, heard.replied_to, heard.attachments)
+        return from_message(above.text, above.attachments).model_copy(update={"source_id": above.id})
+    request = with_files(heard.text, heard.replied_to, heard.attachments or _files_above(heard))
     return (
         request.model_copy(update={"source_id": heard.replied_to_id})
         if isinstance(request, Question)
@@ -145,6 +150,13 @@ def _message_above(heard: Heard) -> Earlier | None:
         ),
         None,
     )
+
+
+def _files_above(heard: Heard) -> tuple[Attachment, ...]:
+    """What "this" means in a thread under someone's screenshot. Slack has no other way to reply to one."""
+    if heard.replied_to or not (heard.in_thread and points_at_files(heard.text)):
+        return ()
+    return next((message.attachments for message in heard.earlier() if message.attachments), ())
 
 
 def _follow_up(desk: Desk, heard: Heard) -> Request | None:

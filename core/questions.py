@@ -1,8 +1,14 @@
 """What counts as a question."""
 
+import re
+
 from core.errors import FootnoteError
 from core.language.text import clean
 from core.settings import Limits
+
+_AT_THE_FILE = re.compile(
+    r"\b(?:this|these|here|above|below|attach\w+|screenshot|image|picture|pic|photo)\b", re.IGNORECASE
+)
 
 
 def checked_question(text: str, limits: Limits) -> str:
@@ -14,3 +20,7 @@ def checked_question(text: str, limits: Limits) -> str:
             f"The question has {len(question):,} characters; shorten it to {limits.question_chars:,}."
         )
     return question
+
+
+def points_at_files(text: str) -> bool:
+    return bool(_AT_THE_FILE.search(text))

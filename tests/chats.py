@@ -151,6 +151,9 @@ class SlackChat(SlackControls, Chat):
             self.private_words(None, lambda: self.service.submit(view, {"question": question}))
         )
 
+    def ask_about_files(self, message):
+        return self.text_of(self.private_words(None, lambda: self.service.shortcut("ask_about", message)))
+
     def press(self, message, label, user):
         """Returns what the message turns into."""
         self.service.click(message, label, user=user)
@@ -244,6 +247,9 @@ class DiscordChat(DiscordControls, Chat):
         opened = self.service.context_menu("Ask about this", message)
         self.service.wait_for_callback(opened)
         return self.text_of(self.private_reply(self.service.submit(opened, {"question": question})))
+
+    def ask_about_files(self, message):
+        return self.text_of(self.private_reply(self.service.context_menu("Ask about this", message)))
 
     def press(self, message, label, user):
         self.service.wait_for_callback(self.service.click(message, label, user=user))

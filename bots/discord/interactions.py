@@ -20,7 +20,7 @@ from bots.discord.api import ORIGINAL, blocking, message_link
 from bots.discord.messages import Messages
 from bots.discord.places import attachments_of, caller_for
 from bots.discord.responding import Response
-from bots.listening import typed_request, with_files
+from bots.listening import from_message, typed_request, with_files
 from core.errors import FootnoteError
 from core.jobs import Job, Question, ReportGaps, Request, Say, Task
 from core.language.text import clean, one_line
@@ -50,7 +50,7 @@ class Interactions:
         )
         limits = self._desk.settings.limits
         try:
-            if data.get("name") == definitions.ASK_ABOUT:
+            if data.get("name") == definitions.ASK_ABOUT and not dialogs.target(data).get("attachments"):
                 await interaction.response.send_modal(dialogs.ask_about(data, limits))
                 return
             # The commands use SQL, which must hold up neither the gateway's loop nor the first response.
@@ -89,6 +89,10 @@ class Interactions:
                 )
             case "define":
                 return defining.define(self._desk, caller, options["term"])
+            case definitions.ASK_ABOUT:  # Of a message with files, which a dialog could not carry.
+                message = dialogs.target(data)
+                files = attachments_of(message["attachments"])
+                return self._submit(response, from_message(message.get("content", ""), files))
             case definitions.SAVE_ANSWER:
                 return teaching.open_for_message(self._desk, caller, dialogs.picked(interaction, data))
             case definitions.ADD_FILES:

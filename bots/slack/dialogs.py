@@ -12,6 +12,7 @@ from bots.commands.context import Caller, Screen, current_kb
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
 from bots.commands.forms import CREDIT_FIELDS, Form, Ticket
+from bots.listening import from_message
 from bots.replies.plain import plain_text
 from bots.slack import modals
 from bots.slack.api import SlackRefusalError, explained, permalink
@@ -42,7 +43,13 @@ class Dialogs:
     def _open_ask_about(self, body: Body) -> None:
         message, channel_id = body["message"], body["channel"]["id"]
         current_kb(self._desk, self._office.caller(body, channel_id, route="private"))
-        if not (text := typed_text(message.get("text", ""), self._directory.bot_user_id)):
+        text = typed_text(message.get("text", ""), self._directory.bot_user_id)
+        if files := attachments_of(message.get("files", [])):  # A dialog could not carry them.
+            fields = {"token": body["response_url"], "thread_id": message.get("thread_ts")}
+            caller = self._office.caller(body, channel_id, route="private", **fields)
+            self._office.submit(caller, from_message(text, files))
+            return
+        if not text:
             raise FootnoteError("That message has no text to ask about.")
         opened = modals.Opened(channel_id, body["response_url"], message.get("thread_ts"))
         self._office.open(body, modals.ask_about(opened, text, self._desk.settings.limits))

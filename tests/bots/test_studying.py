@@ -214,6 +214,9 @@ def test_a_screenshot_is_what_the_question_is_about_and_is_not_indexed(chat, cha
     assert "digests worn-out parts" in reply
     forgot_to_mention = chat.say("what is this?", files=[("image.png", png.getvalue())], channel=channel)
     assert "digests worn-out parts" in chat.answer("", thread=forgot_to_mention)
+    posted = chat.say("", files=[("image.png", png.getvalue())], channel=channel)
+    assert "digests worn-out parts" in chat.ask_about_files(posted)
+    assert "digests worn-out parts" in chat.answer("what does this mean?", thread=posted)
     assert "2 documents" in chat.kb_text("list", channel=channel)
 
 

@@ -1,6 +1,5 @@
 """The files that come with a question in a chat."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Semaphore
@@ -10,12 +9,9 @@ from core.answering.understand.followups import points_back
 from core.errors import UnavailableError, UnreadableFileError
 from core.jobs import Notice, Outcome, Question
 from core.language.keywords import keywords
+from core.questions import points_at_files
 from kb.attachments import Attached, cannot_read, check_sizes, read_attached, sum_up_attached
 from workers.attempt import Attempt
-
-_AT_THE_FILE = re.compile(
-    r"\b(?:this|these|here|above|below|attach\w+|screenshot|image|picture|pic|photo)\b", re.IGNORECASE
-)
 
 
 class AttachedFiles:
@@ -55,7 +51,3 @@ def may_do_without_files(text: str) -> bool:
     if is_about_days(text):
         return True
     return bool(keywords(text)) and not (points_back(text) or points_at_files(text))
-
-
-def points_at_files(text: str) -> bool:
-    return bool(_AT_THE_FILE.search(text))

@@ -12,7 +12,7 @@ from core.answering.overview.requests import asks_for_thread_summary, summary_re
 from core.answering.pipeline import Draft, Pipeline
 from core.errors import FootnoteError, GuidanceError, UnavailableError
 from core.jobs import Job, Notice, Outcome, Place, Question, Say
-from core.questions import checked_question
+from core.questions import checked_question, points_at_files
 from core.schemas import QueryRequest
 from core.scope import knowledge_base_for
 from core.settings import Settings
@@ -22,7 +22,7 @@ from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from core.study import Choices
 from workers.attempt import Attempt
-from workers.handlers.attached import AttachedFiles, may_do_without_files, points_at_files
+from workers.handlers.attached import AttachedFiles, may_do_without_files
 from workers.handlers.studying import Studying, sum_up_thread
 
 log = logging.getLogger(__name__)
