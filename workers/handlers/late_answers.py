@@ -36,8 +36,10 @@ class LateAnswering:
         if not (to_ask and own_wording):
             return None
         original = next((exchange for exchange in asked if exchange.question == own_wording), None)
-        message_ids = original and unchanged_messages(attempt.database, attempt.replier, place, original.id)
-        if original is None or message_ids is None:
+        if original is None:
+            return None
+        message_ids = unchanged_messages(attempt.database, attempt.replier, place, original.id)
+        if message_ids is None:
             return None
         # Stored as theirs, so that erasing the asker or the message erases this copy of the question too.
         where = (place.workspace, False, place.channel_id, place.thread_id)
