@@ -51,6 +51,7 @@ class SourceSettings:
     page_limit: int
     sync_interval: timedelta | None
     allowed_hosts: frozenset[str]  # names, addresses or networks that chat may reach although private
+    variables: Mapping[str, str] = field(repr=False)  # each kind of source reads its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +137,7 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
             page_limit=_count(env, "FOOTNOTE_CRAWL_PAGES", 500),
             sync_interval=_hours(env, "FOOTNOTE_SYNC_HOURS", 24),
             allowed_hosts=_items(env, "FOOTNOTE_ALLOWED_HOSTS"),
+            variables={name: value for name, value in env.items() if name.startswith("FOOTNOTE_")},
         ),
         openai=_openai(env),
         qdrant=QdrantSettings(_url(env, "QDRANT_URL", "https", "http"), env.get("QDRANT_API_KEY")),

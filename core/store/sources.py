@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Literal
 from uuid import UUID, uuid4
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
@@ -12,10 +11,8 @@ from core import clock
 from core.store import knowledge_bases, publishing, tables, versions
 from core.store.tables import sources
 
-SourceKind = Literal["folder", "git", "web", "calendar"]
-
 _UNFINISHED = "This sync has not ended yet."
-# A scheduled sync that has not ended by then is taken to have been cut short. A second one does no harm.
+# A sync that has not ended by then is taken to have been cut short. A second one does no harm.
 _UNFINISHED_FOR = timedelta(hours=1)
 
 
@@ -23,7 +20,7 @@ _UNFINISHED_FOR = timedelta(hours=1)
 class StoredSource:
     id: UUID
     kb_id: UUID
-    kind: SourceKind
+    kind: str
     location: str = field(repr=False)  # it may hold a password
     trusted: bool
     error: str | None
@@ -31,9 +28,7 @@ class StoredSource:
     created_at: datetime
 
 
-def create(
-    connection: Connection, kb_id: UUID, kind: SourceKind, location: str, *, trusted: bool
-) -> StoredSource:
+def create(connection: Connection, kb_id: UUID, kind: str, location: str, *, trusted: bool) -> StoredSource:
     values = {"kb_id": kb_id, "kind": kind, "location": location, "trusted": trusted}
     row = connection.execute(
         insert(sources).values(id=uuid4(), created_at=clock.now(), **values).returning(sources)
@@ -52,7 +47,8 @@ def set_access(connection: Connection, source: StoredSource) -> None:
 
 
 def mark_started(connection: Connection, source_id: UUID) -> None:
-    connection.execute(update(sources).filter_by(id=source_id).values(synced_at=clock.now()))
+    started = {"synced_at": clock.now(), "error": _UNFINISHED}
+    connection.execute(update(sources).filter_by(id=source_id).values(started))
 
 
 def mark_ended(connection: Connection, source_id: UUID, error: str | None) -> None:

@@ -104,7 +104,7 @@ sources = Table(
     metadata,
     Column("id", Uuid, primary_key=True),
     _owned_by("kb_id", "knowledge_bases"),
-    _required("kind", Text),  # "folder", "git", "web" or "calendar"
+    _required("kind", Text),  # the name of a module in kb/sources/kinds
     _required("location", Text),
     _required("trusted", Boolean),  # the operator gave it, so it may be a private address
     Column("error", Text),  # of the last sync
@@ -143,6 +143,7 @@ documents = Table(
     # An upload that replaced a source's document: that source, and the hash of its copy at the time.
     Column("stands_in_for", Uuid),
     Column("source_hash", Text),
+    Column("source_version", Text),  # what its source listed it as; while that stays, it is not fetched
     Column("missing_since", UtcTime),  # when its page began to answer 404
     Index(None, "kb_id", "filename"),
     Index(None, "kb_id", "given_name"),

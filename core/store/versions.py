@@ -1,9 +1,11 @@
 """What is stored under each name, and which source it came from. A sync compares its listing with this."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from core.schemas import Document, DocumentStatus
 from core.store.tables import documents
@@ -45,6 +47,24 @@ def indexed_from(connection: Connection, source_id: UUID) -> dict[tuple[str, str
         for row in rows
         if row.filename not in unsettled
     }
+
+
+def by_source_version(connection: Connection, source_id: UUID) -> dict[str, list[Document]]:
+    """A zip has several. A name that has a later attempt beside it is left out."""
+    rows = connection.execute(select(documents).filter_by(source_id=source_id)).all()
+    unsettled = {row.filename for row in rows if row.status != "indexed"}
+    stale = {row.source_version for row in rows if row.filename in unsettled}
+    found = defaultdict(list)
+    for row in rows:
+        if row.source_version and row.source_version not in stale:
+            found[row.source_version].append(Document.model_validate(row))
+    return dict(found)
+
+
+def set_source_version(connection: Connection, document_ids: Collection[UUID], version: str | None) -> None:
+    connection.execute(
+        update(documents).where(documents.c.id.in_(document_ids)).values(source_version=version)
+    )
 
 
 def _matching(connection: Connection, *conditions: ColumnElement[bool]) -> list[Version]:

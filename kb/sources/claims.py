@@ -68,7 +68,7 @@ class Claims:
             choice = next(choices)
 
     def _is_this_file(self, upload: Version, name: str) -> bool:
-        if self._source.kind != "folder" or upload.path is None:
+        if upload.path is None:
             return False
         return document_name(upload.path) == document_name(str(Path(self._source.location, name)))
 

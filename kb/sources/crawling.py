@@ -109,12 +109,14 @@ class Crawler:
         # By the standard, a missing file allows everything and a failing server nothing.
         if response.status >= 500 or response.status == 429:
             raise FootnoteError(f"The site answered HTTP {response.status} for robots.txt; try again later.")
-        return Protego.parse(response.body.decode("utf-8-sig", "replace"))
+        return Protego.parse(response.body.decode("utf-8-sig", "replace") if response.status == 200 else "")
 
 
 def _forwarded_to(url: str, response: Response) -> str | None:
     """Static hosts can't redirect, so a page that has moved leaves a stub with a refresh tag."""
-    if response.content_type != "text/html" or len(response.body) > MAX_FORWARDING_BYTES:
+    if (response.status, response.content_type) != (200, "text/html") or len(
+        response.body
+    ) > MAX_FORWARDING_BYTES:
         return None
     tag = LexborHTMLParser(response.body.decode(errors="replace")).css_first("meta[http-equiv=refresh i]")
     refresh = _REFRESH.match(tag.attrs.get("content") or "") if tag else None

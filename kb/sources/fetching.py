@@ -4,9 +4,10 @@ import socket
 import ssl
 import zlib
 from base64 import b64encode
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from email.message import Message
 from functools import cache, partial
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from string import punctuation
@@ -16,6 +17,9 @@ from urllib.error import URLError
 from urllib.parse import quote, unquote, urlsplit
 from urllib.request import AbstractHTTPHandler, OpenerDirector, ProxyHandler, Request, UnknownHandler
 
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
+
 from core.errors import FootnoteError
 from kb.readers.limits import MEGABYTE
 from kb.sources.guard import permitted_addresses
@@ -24,6 +28,7 @@ USER_AGENT = "Footnote"
 SILENCE_SECONDS = 15
 REQUEST_SECONDS = 120
 
+_ERROR_BYTES = 65_536
 _GZIP_SIGNATURE = b"\x1f\x8b"
 
 
@@ -37,7 +42,15 @@ class Response:
     content_type: str
     charset: str | None
     redirect: str | None
-    body: bytes  # only with status 200
+    body: bytes  # of an error, only its start
+    headers: Message
+
+    @property
+    def retry_after(self) -> float | None:
+        """In seconds."""
+        with suppress(InvalidHeader):
+            return Retry().parse_retry_after(self.headers.get("Retry-After", "?"))
+        return None
 
 
 class Fetcher:
@@ -48,8 +61,10 @@ class Fetcher:
         # Loading the system's certificates is slow, and plain http needs none.
         self._tls = cache(ssl.create_default_context)
 
-    def get(self, url: str, max_bytes: int) -> Response:
-        """It follows no redirect, so that the caller can check each step."""
+    def get(
+        self, url: str, max_bytes: int, headers: Mapping[str, str] | None = None, data: bytes | None = None
+    ) -> Response:
+        """A POST if there is `data`. It follows no redirect, so that the caller can check each step."""
         host = urlsplit(url).hostname
         with _Exchange(self._allowed_hosts, self._tls) as exchange:
             opener = OpenerDirector()
@@ -58,8 +73,8 @@ class Fetcher:
             if self._allowed_hosts is None:  # behind a proxy, the guard could not see the address
                 opener.add_handler(ProxyHandler())
             try:
-                with opener.open(self._request(url), timeout=SILENCE_SECONDS) as reply:
-                    body = _body(reply, max_bytes) if reply.status == 200 else b""
+                with opener.open(self._request(url, headers or {}, data), timeout=SILENCE_SECONDS) as reply:
+                    body = _body(reply, max_bytes) if reply.status == 200 else _start_of(reply)
             except (OSError, HTTPException, ValueError) as error:
                 if not exchange.timed_out:
                     raise UnreachableError(f"Can't reach {host} ({_cause(error)}).") from None
@@ -68,12 +83,10 @@ class Fetcher:
         redirect = reply.headers["Location"] if reply.status in (301, 302, 303, 307, 308) else None
         # Headers are read as Latin-1, but servers write addresses in UTF-8.
         redirect = redirect and quote(redirect, safe=punctuation, encoding="latin-1")
-        headers = reply.headers
-        return Response(
-            reply.status, headers.get_content_type(), headers.get_content_charset(), redirect, body
-        )
+        got = reply.headers
+        return Response(reply.status, got.get_content_type(), got.get_content_charset(), redirect, body, got)
 
-    def _request(self, url: str) -> Request:
+    def _request(self, url: str, own: Mapping[str, str], data: bytes | None) -> Request:
         parts, home = urlsplit(url), self._home
         headers = {"User-Agent": USER_AGENT, "Accept": "text/html, */*;q=0.8", "Accept-Encoding": "gzip"}
         is_home = (parts.hostname, parts.port) == (home.hostname, home.port)
@@ -81,7 +94,9 @@ class Fetcher:
             credentials = f"{unquote(home.username)}:{unquote(home.password or '')}"
             headers["Authorization"] = f"Basic {b64encode(credentials.encode()).decode()}"
         host = parts.netloc.rpartition("@")[2].encode("idna").decode()
-        return Request(quote(parts._replace(netloc=host).geturl(), safe=punctuation), headers=headers)
+        return Request(
+            quote(parts._replace(netloc=host).geturl(), safe=punctuation), data, {**headers, **own}
+        )
 
 
 class _Exchange(AbstractHTTPHandler, ExitStack):
@@ -136,6 +151,13 @@ def _body(reply: HTTPResponse, max_bytes: int) -> bytes:
         raise ConnectionError(0, "the answer was cut short")
     # Once for the transfer, and once for a file such as sitemap.xml.gz.
     return _unzipped(_unzipped(body, max_bytes), max_bytes)
+
+
+def _start_of(reply: HTTPResponse) -> bytes:
+    """An API says in an error's body what is wrong."""
+    with suppress(OSError, HTTPException, FootnoteError):
+        return _unzipped(reply.read(_ERROR_BYTES), _ERROR_BYTES) if reply.status >= 400 else b""
+    return b""
 
 
 def _unzipped(body: bytes, max_bytes: int) -> bytes:

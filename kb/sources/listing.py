@@ -1,7 +1,11 @@
 """What every kind of source gives to a sync."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import json
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from pathlib import PurePosixPath
 
 from core.errors import FootnoteError
 
@@ -28,6 +32,13 @@ class Entry:
     url: str | None  # what citations link to
     # The name to store it by, and its content. A page's type is known only once it is fetched.
     read: Callable[[], tuple[str, bytes]]
+    # Anything that changes whenever its content does. Without one, it is fetched at every sync.
+    version: str | None = None
+
+    @property
+    def fingerprint(self) -> str | None:
+        """A new name or address is a change too."""
+        return self.version and sha256(json.dumps([self.name, self.url, self.version]).encode()).hexdigest()
 
 
 @dataclass(slots=True)
@@ -39,3 +50,19 @@ class Listing:
     unread_folders: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # of parts that could not be listed
+    is_complete: bool = True  # if not, nothing goes for being absent from it
+    by_address: bool = False  # a document is known by its `url`, whatever it is called
+    may_show_notices: bool = False  # as a site does, in a page's place, during maintenance
+    has_loose_pictures: bool = False  # one may be a scanned notice, or a logo that is no failure
+
+
+def told_apart(entries: Sequence[Entry]) -> list[Entry]:
+    """A service lets two items have one name. Each of those gets a mark of its own address."""
+    uses = Counter(entry.name for entry in entries)
+    return [_marked(entry) if uses[entry.name] > 1 else entry for entry in entries]
+
+
+def _marked(entry: Entry) -> Entry:
+    path, mark = PurePosixPath(entry.name), sha256(str(entry.url).encode()).hexdigest()[:6]
+    name = str(path.with_name(f"{path.stem} [{mark}]{path.suffix}"))
+    return replace(entry, name=name, read=lambda: (name, entry.read()[1]))

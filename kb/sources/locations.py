@@ -1,19 +1,16 @@
-"""What kind of source an address is, and how it is shown without its credentials."""
+"""Addresses, and how they are shown without their credentials."""
 
 import re
 from hashlib import sha256
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from core.errors import FootnoteError
 from core.language.text import clean
-from core.store.sources import SourceKind
 
 LOCATION_CHARS = 2000
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _SCP_LIKE = re.compile(r"\w[\w.-]*@\w[\w.-]*:[\w~/.]")
-_GIT_SCHEMES = ("ssh", "git", "file", "git+ssh", "git+http", "git+https")
 # A repository's front page, or a folder in it, as a browser's address bar shows it.
 FORGE_PAGE = re.compile(
     r"(?P<repository>https://(?:[^/]*@)?(?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/[^/]+/[^/?]+)"
@@ -40,31 +37,10 @@ def is_address(text: str) -> bool:
     return bool(_SCHEME.match(text.strip()) or _SCP_LIKE.match(text.strip()))
 
 
-def locate(text: str, *, trusted: bool) -> tuple[SourceKind, str]:
-    """The source's kind, and its location in the form that is stored."""
-    if trusted and not is_address(text):
-        return "folder", _folder(text)
-    address = text.strip()
-    match = _SCHEME.match(address)
-    scheme = match[1].lower() if match else "ssh"
-    if scheme in ("webcal", "webcals"):
-        return "calendar", as_calendar(web_address(f"https{address[len(scheme) :]}"))
-    if scheme in ("http", "https"):
-        address = web_address(address)
-        if is_calendar(address):
-            return "calendar", as_calendar(address)
-        is_git = urlsplit(address).path.rstrip("/").endswith(".git")
-        if not is_git and not (trusted and FORGE_PAGE.fullmatch(address)):
-            return "web", address
-    if not trusted:
-        raise FootnoteError(
-            "Give the http:// or https:// address of a page, a sitemap or a calendar; folders and git"
-            " repositories are added with `footnote add` in a terminal."
-        )
-    if scheme not in ("http", "https", *_GIT_SCHEMES):
-        raise FootnoteError(f"Footnote can't read {scheme}:// addresses; give an http(s) or a git address.")
-    address = address.removeprefix("git+").rstrip("/")
-    return "git", web_address(address) if address.startswith("http") else address
+def scheme_of(text: str) -> str:
+    """In lower case. An address such as git@example.com:docs has "ssh", and a path has none."""
+    match = _SCHEME.match(text.strip())
+    return match[1].lower() if match else "ssh" if is_address(text) else ""
 
 
 def web_address(text: str) -> str:
@@ -81,6 +57,10 @@ def web_address(text: str) -> str:
     user, at, host_and_port = parts.netloc.rpartition("@")
     netloc = user + at + host_and_port.lower()
     return parts._replace(netloc=netloc, path=parts.path or "/", fragment="").geturl()
+
+
+def is_repository(address: str) -> bool:
+    return urlsplit(address).path.rstrip("/").endswith(".git")
 
 
 def is_calendar(location: str) -> bool:
@@ -108,10 +88,3 @@ def without_credentials(location: str) -> str:
     base, _, query = _USER.sub("", location).partition("?")
     kept = "&".join(part for part in query.split("&") if not _SECRET_PARAMETER.fullmatch(part))
     return f"{base}?{kept}" if kept else base
-
-
-def _folder(text: str) -> str:
-    location = str(Path(text).expanduser().resolve())
-    if clean(location) != location:
-        raise FootnoteError("The folder's path has characters that can't be stored; rename the folder.")
-    return location

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from core.errors import FootnoteError, UnreadableFileError
 from core.language.text import counted
+from core.schemas import Document
 from core.store import documents, sources, versions
 from core.store.database import Database
 from core.store.documents import Origin
@@ -34,6 +35,7 @@ class Stored:
     versions: list[Version]
     stand_ins: dict[str, Version]
     unchanged: dict[tuple[str, str | None, str], Ingested]  # by name, address and hash
+    by_version: dict[str, list[Document]]
 
     @property
     def urls(self) -> set[str]:
@@ -48,6 +50,7 @@ def stored_from(database: Database, source: StoredSource) -> Stored:
             versions.from_source(connection, source.id),
             {version.filename: version for version in stand_ins},
             {key: Ingested(document, unchanged=True) for key, document in indexed.items()},
+            versions.by_source_version(connection, source.id),
         )
 
 
@@ -124,7 +127,7 @@ class Mirror:
     def _results(self, progress: Progress) -> Iterator[Ingested]:
         for number, entry in enumerate(self._listing.entries):
             step = part_of(progress, number, len(self._listing.entries))
-            yield from self._take(entry, step)
+            yield from self._kept(entry) or self._noted(entry, self._take(entry, step))
             step(1)
         changes = {name: page.change for name, page in self._short.items()}
         notices = notices_among(changes, len(self._live), len(self._found.missing))
@@ -138,7 +141,26 @@ class Mirror:
                 )
                 yield from self._not_read(page.entry, notice)
             else:
-                yield from self._add(page.entry, name, zlib.decompress(page.packed), unwatched)
+                added = self._add(page.entry, name, zlib.decompress(page.packed), unwatched)
+                yield from self._noted(page.entry, added)
+
+    def _kept(self, entry: Entry) -> list[Ingested]:
+        """Its documents, if the source lists it as it did when they were read."""
+        kept = self._stored.by_version.get(entry.fingerprint or "", [])
+        if any(why_secret(document.filename, b"") for document in kept):
+            return []
+        self._found.present.update(document.filename for document in kept)
+        self._seen.update(document.filename for document in kept)
+        return [Ingested(document, unchanged=True) for document in kept]
+
+    def _noted(self, entry: Entry, results: list[Ingested]) -> list[Ingested]:
+        """Noted for each entry in turn, so that a sync which is cut short goes on where it stopped."""
+        if results and (entry.version or self._stored.by_version):
+            is_whole = all(result.document.status == "indexed" for result in results)
+            ids = [result.document.id for result in results]
+            with self._database.write() as connection:
+                versions.set_source_version(connection, ids, entry.fingerprint if is_whole else None)
+        return results
 
     def _take(self, entry: Entry, progress: Progress) -> list[Ingested]:
         try:
@@ -149,7 +171,7 @@ class Mirror:
             return self._not_read(entry, GoneError(reason))
         if name in self._seen:
             clash = UnreadableFileError("Another document of this source has the same name; rename one.")
-            if self._source.kind != "web":
+            if not self._listing.by_address:
                 return [not_received(self._source.kb_id, name, clash)]
             self._warnings.append(f"{entry.url}: It has the same name as another page, and was left out.")
             return []
@@ -159,7 +181,7 @@ class Mirror:
             # Most of a source is as it was, and that needs no SQL.
             self._found.present.add(stored_as)
             return [same]
-        if self._source.kind == "web" and self._live and may_be_notice(content):
+        if self._listing.may_show_notices and self._live and may_be_notice(content):
             passages = stored_passages(self._database, self._source, self._live_at[entry.url])
             # Without its headings, which a notice may well keep.
             before = "\n".join(passage.content for passage in passages)
@@ -184,8 +206,8 @@ class Mirror:
             self._warnings += filter(None, [claim.remark])
             return []
         origin = Origin(source.id, entry.url, claim.replaces_upload)
-        # A picture in a folder may be a scanned notice or a logo.
-        excuse = reason_if_refused(name) if source.kind == "folder" and claim.name not in self._live else None
+        is_a_try = self._listing.has_loose_pictures and claim.name not in self._live
+        excuse = reason_if_refused(name) if is_a_try else None
         results = self._ingester.add(
             source.kb_id, claim.name, content, progress, origin=origin, tentative=bool(excuse)
         )

@@ -47,7 +47,7 @@ def remove_vanished(
         entries: Collection[Entry], files: Collection[str] = (), urls: Collection[str] = ()
     ) -> set[str]:
         # A page is known by its address, a file by its name, and a zip's members by the zip's.
-        if source.kind == "web":
+        if listing.by_address:
             urls = {*urls, *(entry.url for entry in entries if entry.url)}
             return {version.filename for version in known if version.url in urls}
         files = {*(file.rstrip("/") for file in files), *(entry.name for entry in entries)}
@@ -56,6 +56,8 @@ def remove_vanished(
     absent = {version.filename for version in known} - found.present
     certain = absent & among(found.gone, listing.skipped) | {name for name in absent if why_secret(name, b"")}
     absent -= certain | among(found.unread, listing.unread_folders, listing.unread_urls)
+    if not listing.is_complete:
+        absent &= among(found.missing)
     # Where most of a source is amiss, it is more likely broken than changed on purpose.
     missing = absent & among(found.missing)
     if found.read:
@@ -63,8 +65,8 @@ def remove_vanished(
     doubted = absent - certain
     if found.read > len(found.emptied):
         doubted |= among(found.emptied)
-    if source.kind == "folder" and not listing.entries and not listing.skipped:
-        doubted = set()  # as a disk that is not mounted leaves it, for however long
+    if not listing.entries and not listing.skipped:
+        doubted = set()  # as lost access or a disk that is not mounted leaves it, for however long
     with database.write() as connection:
         since = sources.note_missing(connection, source.id, doubted)
     certain |= {name for name, time in since.items() if clock.now() - time >= timedelta(hours=DOUBT_HOURS)}

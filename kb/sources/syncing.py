@@ -2,10 +2,8 @@
 
 import logging
 from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
 from uuid import UUID
 
 from sqlalchemy import Connection
@@ -18,16 +16,10 @@ from core.store.database import Database
 from core.store.sources import StoredSource
 from kb.ingest import Ingested, Ingester
 from kb.progress import Progress, part_of, unwatched
-from kb.sources.calendars import list_calendar
-from kb.sources.crawling import Crawler
-from kb.sources.fetching import Fetcher
-from kb.sources.folders import list_folder
-from kb.sources.listing import Listing
-from kb.sources.locations import as_calendar, locate, shown
+from kb.sources.connector import OtherKindError, Reading, connectors, locate
+from kb.sources.locations import as_calendar, shown
 from kb.sources.mirroring import Mirror, OnDocument, stored_from
 from kb.sources.reports import SyncReport
-from kb.sources.repositories import list_repository
-from kb.sources.sites import IsCalendarError, list_site
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +32,7 @@ class Sources:
     def __init__(self, database: Database, ingester: Ingester, settings: Settings) -> None:
         self._database = database
         self._ingester = ingester
-        self._settings = settings.sources
-        self._home = settings.home
+        self._settings = settings
 
     def add(
         self,
@@ -59,7 +50,7 @@ class Sources:
         `trusted` is for the operator's terminal. A location that is malformed, or of a kind that only
         the operator may add, raises FootnoteError; whatever goes wrong later is in the report.
         """
-        kind, location = locate(location, trusted=trusted)
+        kind, location = locate(location, self._settings, trusted=trusted)
         with self._database.write() as connection:
             knowledge_bases.lock(connection, kb_id)
             before = _find(connection, kb_id, location)
@@ -77,8 +68,7 @@ class Sources:
                 sources.remove(connection, source)
             elif is_theirs and not report.error:
                 sources.set_access(connection, source)
-            if is_theirs:
-                sources.mark_ended(connection, source.id, _trouble(report))
+            sources.mark_ended(connection, source.id, _trouble(report) if is_theirs else stored.error)
         return report
 
     def sync(self, kb_id: UUID, progress: Progress = unwatched) -> list[SyncReport]:
@@ -94,9 +84,9 @@ class Sources:
 
         `on_change` is told which knowledge base got new documents, and since when.
         """
-        if self._settings.sync_interval is None:
+        if self._settings.sources.sync_interval is None:
             return []
-        before = clock.now() - self._settings.sync_interval
+        before = clock.now() - self._settings.sources.sync_interval
         with self._database.read() as connection:
             due = sources.due(connection, before)
         reports = []
@@ -114,7 +104,7 @@ class Sources:
     def forget(self, kb_id: UUID, location: str) -> bool:
         """Stop following a source, and remove its documents. Credentials need not be given."""
         try:
-            _, location = locate(location, trusted=True)
+            _, location = locate(location, self._settings, trusted=True)
         except FootnoteError:
             return False
         with self._database.write() as connection:
@@ -143,29 +133,18 @@ class Sources:
         with self._database.write() as connection:
             sources.mark_started(connection, source.id)
         stored = stored_from(self._database, source)
+        reading = Reading(source, self._settings, self._database, stored.urls)
         try:
-            with self._list(source, stored.urls) as listing:
+            with connectors()[source.kind].listed(reading) as listing:
                 mirror = Mirror(
                     self._database, self._ingester, source, stored, listing, asked=asked, beside=beside
                 )
                 return source, mirror.apply(progress, on_document)
-        except IsCalendarError:
-            calendar = replace(source, kind="calendar", location=as_calendar(source.location))
-            return self._read(calendar, progress, on_document, asked=asked)
+        except OtherKindError as other:
+            source = replace(source, kind=other.kind, location=other.location)
+            return self._read(source, progress, on_document, asked=asked)
         except FootnoteError as error:
             return source, SyncReport(shown(source.location), error=str(error))
-
-    def _list(self, source: StoredSource, known_urls: set[str]) -> AbstractContextManager[Listing]:
-        if source.kind == "folder":
-            return nullcontext(list_folder(Path(source.location), self._home))
-        if source.kind == "git":
-            return list_repository(source.location)
-        fetcher = Fetcher(source.location, None if source.trusted else self._settings.allowed_hosts)
-        if source.kind == "calendar":
-            return nullcontext(list_calendar(Crawler(fetcher), source.location))
-        return nullcontext(
-            list_site(Crawler(fetcher), source.location, known_urls, self._settings.page_limit)
-        )
 
 
 def _find(connection: Connection, kb_id: UUID, location: str) -> StoredSource | None:

@@ -2,8 +2,10 @@ import logging
 
 import pytest
 
+from core.settings import read_settings
 from core.store import tables
-from kb.sources.locations import locate, shown
+from kb.sources.connector import locate
+from kb.sources.locations import shown
 from tests.calendars import calendar, event
 from tests.helpers import rows
 from tests.kb.sources.site import html
@@ -51,6 +53,6 @@ def test_a_calendar_is_followed_and_its_token_shows_nowhere(app, follower, site,
     ],
 )
 def test_the_addresses_that_calendars_give_out_are_known_before_they_are_fetched(address):
-    kind, location = locate(address, trusted=False)
+    kind, location = locate(address, read_settings({}), trusted=False)
     assert (kind, location[:19]) == ("calendar", "https://p1.example/")
     assert shown(address) == shown(location) and TOKEN not in shown(location)

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from core.store import tables
-from kb.sources.folders import list_folder
+from kb.sources.kinds.folder import list_folder
 from tests.helpers import rows
 from tests.kb.sources.test_repositories import commit, git
 from tests.kb.sources.test_syncing import fill

@@ -9,10 +9,11 @@ from ipaddress import ip_address
 import pytest
 
 from core.errors import FootnoteError
+from core.settings import read_settings
 from core.store import tables
+from kb.sources.connector import locate
 from kb.sources.fetching import Fetcher
 from kb.sources.guard import is_public
-from kb.sources.locations import locate
 from tests.helpers import rows
 from tests.kb.sources.site import Site, forwarding, html, redirect, sitemap
 from tests.kb.watching import indexed
@@ -65,7 +66,7 @@ def test_only_addresses_of_the_open_internet_are_public():
 )
 def test_chat_may_give_only_web_addresses(location):
     with pytest.raises(FootnoteError, match="http:// or https://"):
-        locate(location, trusted=False)
+        locate(location, read_settings({}), trusted=False)
 
 
 def test_a_private_address_is_refused_before_any_request_however_it_is_written(app, chat, site):

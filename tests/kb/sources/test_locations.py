@@ -1,8 +1,10 @@
 import pytest
 
 from core.errors import FootnoteError
-from kb.sources.locations import locate, shown
-from kb.sources.repositories import file_url
+from core.settings import read_settings
+from kb.sources.connector import locate
+from kb.sources.kinds.git import file_url
+from kb.sources.locations import shown
 
 
 @pytest.mark.parametrize(
@@ -18,12 +20,12 @@ from kb.sources.repositories import file_url
     ],
 )
 def test_an_address_tells_its_kind(given, located):
-    assert locate(given, trusted=True) == located
+    assert locate(given, read_settings({}), trusted=True) == located
 
 
 @pytest.mark.parametrize("given", ["ext::sh -c true", "--upload-pack=true", "-oProxyCommand=true@h:a.git"])
 def test_what_git_would_take_for_a_command_is_only_a_folders_name(given):
-    assert locate(given, trusted=True)[0] == "folder"
+    assert locate(given, read_settings({}), trusted=True)[0] == "folder"
 
 
 @pytest.mark.parametrize(
@@ -32,7 +34,7 @@ def test_what_git_would_take_for_a_command_is_only_a_folders_name(given):
 )
 def test_a_malformed_address_is_refused_without_being_repeated(given):
     with pytest.raises(FootnoteError) as refusal:
-        locate(given, trusted=True)
+        locate(given, read_settings({}), trusted=True)
     assert "s3c" not in str(refusal.value)
 
 

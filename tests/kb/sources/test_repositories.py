@@ -8,8 +8,8 @@ from threading import Event
 import pytest
 
 from core.errors import FootnoteError
-from kb.sources import repositories
-from kb.sources.repositories import list_repository
+from kb.sources.kinds import git as repositories
+from kb.sources.kinds.git import list_repository
 from tests.kb.watching import indexed
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")

@@ -138,7 +138,7 @@ def test_a_scheduled_sync_that_was_cut_short_is_soon_due_again(app, follower, tm
     follower.add(fill(tmp_path / "docs", {"a.md": "Apples."}))
     wait(25)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("kb.sources.folders.read_file", interrupt)
+        patch.setattr("kb.sources.kinds.folder.read_file", interrupt)
         follower.sources.sync_due()
     assert follower.sources.sync_due() == []
     wait(2)

@@ -2,25 +2,43 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from core.errors import FootnoteError, UnreadableFileError
 from core.language.text import clean
+from core.settings import Settings
 from kb.files import document_name, is_clutter, is_environment, is_wanted, read_file
 from kb.readers.selection import HIDDEN, skipped_among
 from kb.secrets import why_secret
+from kb.sources.connector import Reading
 from kb.sources.ignoring import Ignored
 from kb.sources.listing import ENVIRONMENT, IGNORED, Entry, Listing
+from kb.sources.locations import scheme_of
 
 _LINK = "linked to a folder, to somewhere outside or to what is skipped"
 # What `python -m venv .` or conda puts beside the documents.
 _ENVIRONMENT_PARTS = ("bin", "conda-meta", "etc", "include", "lib", "lib64", "pyvenv.cfg", "scripts", "share")
 
 
+def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
+    if not trusted or scheme_of(text):
+        return None
+    location = str(Path(text).expanduser().resolve())
+    if clean(location) != location:
+        raise FootnoteError("The folder's path has characters that can't be stored; rename the folder.")
+    return location
+
+
+@contextmanager
+def listed(reading: Reading) -> Iterator[Listing]:
+    yield list_folder(Path(reading.source.location), reading.settings.home)
+
+
 def list_folder(root: Path, home: Path) -> Listing:
     """`home` is Footnote's own folder, which holds the text of every knowledge base."""
-    listing = Listing()
+    listing = Listing(has_loose_pictures=True)
     try:
         root = root.resolve()
         paths = {path: _name(root, path) for path in _walk(root, home.resolve(), listing)}

@@ -1,15 +1,21 @@
 """A calendar's address as a source. The address is the password to the calendar, so nothing repeats it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 from urllib.parse import unquote, urlsplit
 
 from core.calendar import starts_as_calendar
 from core.errors import FootnoteError
 from core.language.decoding import decode
+from core.settings import Settings
 from kb.files import document_name
+from kb.sources.connector import Reading
 from kb.sources.crawling import Crawler
+from kb.sources.fetching import Fetcher
 from kb.sources.listing import Entry, GoneError, Listing
+from kb.sources.locations import as_calendar, is_calendar, scheme_of, web_address
 
 _FOLD = re.compile(r"\n[ \t]")
 # Google stamps every event with the time of the download, which would make each sync a change.
@@ -18,6 +24,21 @@ _NAME = re.compile(r"^X-WR-CALNAME[^:\n]*:(.*\w.*)", re.MULTILINE | re.IGNORECAS
 _ENTRY = re.compile(r"^BEGIN:V(?:EVENT|TODO)", re.MULTILINE | re.IGNORECASE)
 _TOKEN = re.compile(r"[A-Za-z0-9]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _ADVICE = "copy its iCal or feed address again from the calendar's settings"
+
+
+def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
+    scheme = scheme_of(text)
+    if scheme in ("webcal", "webcals"):
+        return as_calendar(web_address(f"https{text.strip()[len(scheme) :]}"))
+    if scheme in ("http", "https") and is_calendar(address := web_address(text)):
+        return as_calendar(address)
+    return None
+
+
+@contextmanager
+def listed(reading: Reading) -> Iterator[Listing]:
+    location = reading.source.location
+    yield list_calendar(Crawler(Fetcher(location, reading.allowed_hosts)), location)
 
 
 def list_calendar(crawler: Crawler, location: str) -> Listing:

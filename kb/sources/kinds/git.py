@@ -9,7 +9,7 @@ import re
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -17,19 +17,28 @@ from urllib.parse import quote, unquote
 
 from core.errors import FootnoteError
 from core.language.text import clean, one_line, shorten
+from core.settings import Settings
 from kb.child_processes import kill_group
 from kb.files import document_name
 from kb.readers import is_supported
 from kb.readers.limits import MEGABYTE, check_byte_count
 from kb.readers.selection import LINK, UNSUPPORTED
+from kb.sources.connector import Reading
 from kb.sources.listing import Entry, Listing
-from kb.sources.locations import FORGE_PAGE, shown
+from kb.sources.locations import (
+    FORGE_PAGE,
+    is_repository,
+    scheme_of,
+    shown,
+    web_address,
+)
 from kb.sources.trees import wanted_among
 
 GIT_SECONDS = 600
 MAX_CLONE_BYTES = 2048 * MEGABYTE
 _CHECK_SECONDS = 0.5
 
+_SCHEMES = ("ssh", "git", "file", "git+ssh", "git+http", "git+https")
 _FILE_PAGES = {
     "github.com": "blob",
     "gitlab.com": "-/blob",
@@ -46,6 +55,21 @@ _SAFEGUARDS = {
     "SSH_ASKPASS_REQUIRE": "never",
     "LC_ALL": "C",
 }
+
+
+def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
+    scheme = scheme_of(text)
+    if not trusted or scheme not in ("http", "https", *_SCHEMES):
+        return None
+    address = text.strip().removeprefix("git+").rstrip("/")
+    if scheme in _SCHEMES:
+        return web_address(address) if address.startswith("http") else address
+    address = web_address(address)
+    return address if is_repository(address) or FORGE_PAGE.fullmatch(address) else None
+
+
+def listed(reading: Reading) -> AbstractContextManager[Listing]:
+    return list_repository(reading.source.location)
 
 
 @contextmanager
@@ -66,7 +90,7 @@ def list_repository(location: str) -> Iterator[Listing]:
             name, (mode, blob, size) = document_name(path), files[path]
             if mode in _ORDINARY_FILES and is_supported(name):
                 read = partial(_read, clone, name, blob, int(size))
-                listing.entries.append(Entry(name, file_url(remote, branch, folder + path), read))
+                listing.entries.append(Entry(name, file_url(remote, branch, folder + path), read, blob))
             else:
                 listing.skipped[name] = UNSUPPORTED if mode in _ORDINARY_FILES else LINK
         yield listing

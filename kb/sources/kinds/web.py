@@ -1,7 +1,8 @@
 """A web page, or the pages of a sitemap, as a source."""
 
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import partial
 from mimetypes import guess_extension
 from pathlib import PurePosixPath
@@ -13,11 +14,21 @@ from core.calendar import starts_as_calendar
 from core.errors import FootnoteError
 from core.language.decoding import decode
 from core.language.text import counted
+from core.settings import Settings
 from kb.files import document_name
 from kb.readers.formats import IMAGE, named_format
+from kb.sources.connector import OtherKindError, Reading
 from kb.sources.crawling import Crawler, Page
+from kb.sources.fetching import Fetcher
 from kb.sources.listing import DeclinedError, Entry, GoneError, Listing, MissingError
-from kb.sources.locations import shown, web_address, without_credentials
+from kb.sources.locations import (
+    as_calendar,
+    is_repository,
+    scheme_of,
+    shown,
+    web_address,
+    without_credentials,
+)
 from kb.sources.sitemaps import MAX_ADDRESSES, Sitemap, read_sitemap
 
 MAX_SITEMAPS = 100
@@ -41,8 +52,19 @@ _EXTENSIONS = {
 }
 
 
-class IsCalendarError(Exception):
-    """The address gives a calendar, and so must not be shown or cited."""
+def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
+    if scheme_of(text) not in ("http", "https"):
+        return None
+    return None if is_repository(address := web_address(text)) else address
+
+
+@contextmanager
+def listed(reading: Reading) -> Iterator[Listing]:
+    location = reading.source.location
+    crawler = Crawler(Fetcher(location, reading.allowed_hosts))
+    listing = list_site(crawler, location, reading.known_urls, reading.settings.sources.page_limit)
+    listing.by_address = listing.may_show_notices = True
+    yield listing
 
 
 def list_site(crawler: Crawler, location: str, known_urls: Collection[str], page_limit: int) -> Listing:
@@ -60,7 +82,8 @@ def list_site(crawler: Crawler, location: str, known_urls: Collection[str], page
         listing.failures.append(f"{shown(location)}: {error}")
     else:
         if not was_sitemap and starts_as_calendar(first.body[:200].decode("utf-8-sig", "replace")):
-            raise IsCalendarError
+            # Its address is then a secret, which must not be shown or cited.
+            raise OtherKindError("calendar", as_calendar(location))
         if (sitemap := read_sitemap(first.body)) is None:
             # A site that is down for maintenance answers every address with the same notice.
             if was_sitemap:

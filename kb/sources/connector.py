@@ -1,0 +1,96 @@
+"""What a kind of source has to offer, and which kind an address is."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Protocol, cast
+
+from core.errors import FootnoteError
+from core.settings import Settings
+from core.store.database import Database
+from core.store.sources import StoredSource
+from kb.sources import kinds
+from kb.sources.listing import Listing
+from kb.sources.locations import scheme_of
+
+# These take addresses by their shape alone, so each service is asked before them.
+_GENERAL = ("calendar", "folder", "git", "web")
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One reading of one source."""
+
+    source: StoredSource
+    settings: Settings
+    database: Database = field(repr=False)
+    known_urls: set[str] = field(default_factory=set)  # of the documents that it has here
+
+    @property
+    def allowed_hosts(self) -> frozenset[str] | None:
+        """For an address that the user typed. None lets any be reached."""
+        return None if self.source.trusted else self.settings.sources.allowed_hosts
+
+
+class Connector(Protocol):
+    """A module of `kb.sources.kinds`, whose name is the kind that is stored.
+
+    One that reads with the operator's credentials is also a `Service`.
+    """
+
+    def locate(self, text: str, settings: Settings, *, trusted: bool) -> str | None:
+        """The form in which to store it, or None if it is not of this kind. It makes no request."""
+
+    def listed(self, reading: Reading) -> AbstractContextManager[Listing]:
+        """Raises FootnoteError if nothing can be listed. Entries are read inside the block."""
+
+
+class OtherKindError(Exception):
+    """The source has turned out to be of another kind."""
+
+    def __init__(self, kind: str, location: str) -> None:
+        self.kind, self.location = kind, location
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    """What `footnote doctor` says of a service's credentials."""
+
+    is_fine: bool
+    sentence: str  # with the fix, if one is needed
+
+
+class Service(Connector, Protocol):
+    def uses_credentials(self, location: str, settings: Settings) -> bool:
+        """False if anyone could read it."""
+
+    def check(self, settings: Settings) -> Checked | None:
+        """Tries the credentials. None if there are none."""
+
+
+@cache
+def connectors() -> Mapping[str, Connector]:
+    names = sorted((module.name for module in iter_modules(kinds.__path__)), key=_GENERAL.__contains__)
+    return {name: cast(Connector, import_module(f"{kinds.__name__}.{name}")) for name in names}
+
+
+def services() -> dict[str, Service]:
+    return {name: cast(Service, each) for name, each in connectors().items() if hasattr(each, "check")}
+
+
+def locate(text: str, settings: Settings, *, trusted: bool) -> tuple[str, str]:
+    """The source's kind, and its location in the form that is stored."""
+    for kind, connector in connectors().items():
+        if location := connector.locate(text, settings, trusted=trusted):
+            return kind, location
+    if not trusted:
+        raise FootnoteError(
+            "Give the http:// or https:// address of a page, a sitemap or a calendar; folders and git"
+            " repositories are added with `footnote add` in a terminal."
+        )
+    raise FootnoteError(
+        f"Footnote can't read {scheme_of(text)}:// addresses; give an http(s) or a git address."
+    )

@@ -1,0 +1,1 @@
+"""A module for each kind of source. Each is a `Connector`, and is found by being here."""

@@ -1,0 +1,90 @@
+"""Requests to a service's API, which wait when it asks for that and stop when it is down."""
+
+import json
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlencode
+
+from core.errors import FootnoteError
+from kb.readers.limits import MAX_FILE_BYTES
+from kb.sources.fetching import Fetcher, Response, UnreachableError
+
+TRIES = 5
+MOST_FAILURES = 5  # in a row
+FIRST_WAIT_SECONDS = 1.0
+# A longer wait is left to the next sync, which goes on where this one stopped.
+LONGEST_WAIT_SECONDS = 300
+
+
+class RefusedError(FootnoteError):
+    """An answer that asking again would not change."""
+
+    def __init__(self, service: str, response: Response) -> None:
+        super().__init__(f"{service} refused the request (HTTP {response.status}).")
+        self.response = response
+
+
+class ServiceClient:
+    def __init__(
+        self,
+        name: str,
+        fetcher: Fetcher,
+        headers: Callable[[], Mapping[str, str]] = dict,
+        is_throttled: Callable[[Response], bool] = lambda _response: False,
+    ) -> None:
+        """`is_throttled` is for a service that says so with another status than 429."""
+        self._name = name
+        self._fetcher = fetcher
+        self._headers = headers
+        self._is_throttled = is_throttled
+        self._failures = 0
+        self._outage: FootnoteError | None = None
+
+    def json(self, url: str, query: Mapping[str, object] | None = None, body: object = None) -> Any:
+        """A POST if there is a body."""
+        content = self.get(url, query, body).body
+        with suppress(ValueError):
+            if isinstance(found := json.loads(content), dict):
+                return found
+        raise FootnoteError(f"{self._name} gave an answer that can't be read; try again later.")
+
+    def get(self, url: str, query: Mapping[str, object] | None = None, body: object = None) -> Response:
+        """With status 200. A redirect is not followed, so the credentials go nowhere else."""
+        if self._outage:
+            raise self._outage
+        url += f"?{urlencode(query)}" if query else ""
+        for attempt in range(TRIES):
+            wait = FIRST_WAIT_SECONDS * 2**attempt
+            try:
+                response = self._send(url, body)
+            except UnreachableError as error:
+                failure: FootnoteError = error
+                is_about_it = False
+            else:
+                if response.status == 200:
+                    self._failures = 0
+                    return response
+                is_throttled = response.status in (429, 529) or self._is_throttled(response)
+                if not (is_throttled or response.status >= 500):
+                    raise RefusedError(self._name, response)
+                state = "limits our requests" if is_throttled else f"answered HTTP {response.status}"
+                failure = FootnoteError(f"{self._name} {state}; try again later.")
+                is_about_it = response.status == 500
+                wait = wait if response.retry_after is None else response.retry_after
+            if wait > LONGEST_WAIT_SECONDS or attempt == TRIES - 1:
+                break
+            time.sleep(wait)
+        # One document that always breaks the server must not keep the later ones from being read.
+        self._failures = self._failures + 1 if is_about_it else MOST_FAILURES
+        if self._failures >= MOST_FAILURES:
+            self._outage = failure
+        raise failure
+
+    def _send(self, url: str, body: object) -> Response:
+        headers = {"Accept": "application/json, */*;q=0.8", **self._headers()}
+        if body is None:
+            return self._fetcher.get(url, MAX_FILE_BYTES, headers)
+        headers["Content-Type"] = "application/json"
+        return self._fetcher.get(url, MAX_FILE_BYTES, headers, json.dumps(body).encode())
