@@ -167,6 +167,7 @@ class Task(Schema):
     kb_id: UUID
     action: Literal["add", "sync", "language", "restore"]
     argument: str = ""
+    crawl: bool = False  # "add" also follows the page's links
 
 
 class Teach(Schema):

@@ -26,7 +26,13 @@ from kb.sources.reports import SyncReport
 
 
 def add_paths(
-    app: App, paths: Sequence[Path | str], kb_id: UUID, *, as_json: bool, language: Language | None = None
+    app: App,
+    paths: Sequence[Path | str],
+    kb_id: UUID,
+    *,
+    as_json: bool,
+    language: Language | None = None,
+    crawl: bool = False,
 ) -> bool:
     """Return whether everything was indexed. One file or source that fails doesn't stop the rest."""
     app.download_models()
@@ -40,7 +46,7 @@ def add_paths(
         for number, place in enumerate(places):
             step = part_of(progress, number, len(places))
             if isinstance(place, str) or place.is_dir():
-                _add_source(app, kb_id, str(place), step, output)
+                _add_source(app, kb_id, str(place), step, output, crawl=crawl)
             else:
                 for result in _add_file(app, kb_id, place, list(output.added), step):
                     output.document(result)
@@ -149,12 +155,20 @@ def _places(paths: Sequence[Path | str]) -> list[Path | str]:
     return list(places.values())
 
 
-def _add_source(app: App, kb_id: UUID, location: str, progress: Progress, output: _Output) -> None:
+def _add_source(
+    app: App, kb_id: UUID, location: str, progress: Progress, output: _Output, *, crawl: bool
+) -> None:
     beside = set(output.added.values())
     try:
         output.source(
             app.sources.add(
-                kb_id, location, trusted=True, progress=progress, on_document=output.document, beside=beside
+                kb_id,
+                location,
+                trusted=True,
+                crawl=crawl,
+                progress=progress,
+                on_document=output.document,
+                beside=beside,
             )
         )
     except FootnoteError as error:

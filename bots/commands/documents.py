@@ -47,7 +47,7 @@ def upload_request(
     return Upload(kb_id=made(desk, caller, kb).id, attachments=tuple(attachments))
 
 
-def add_source(desk: Desk, caller: Caller, address: str, audience: str = "") -> Task:
+def add_source(desk: Desk, caller: Caller, address: str, audience: str = "", links: str = "") -> Task:
     kb = kb_for_files(desk, caller, for_everyone=audience == EVERYONE)
     address = address.strip("<> ")
     try:
@@ -58,7 +58,7 @@ def add_source(desk: Desk, caller: Caller, address: str, audience: str = "") -> 
         raise FootnoteError(
             "Give the address of a web page, a sitemap or a calendar, such as https://example.org/handbook."
         )
-    return Task(kb_id=made(desk, caller, kb).id, action="add", argument=parts.geturl())
+    return Task(kb_id=made(desk, caller, kb).id, action="add", argument=parts.geturl(), crawl=bool(links))
 
 
 def sync(desk: Desk, caller: Caller) -> Task:

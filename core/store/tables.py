@@ -113,6 +113,15 @@ sources = Table(
     UniqueConstraint("kb_id", "location"),
 )
 
+# What a reading of a source leaves for the next, such as a page's ETag and links. None is needed to answer.
+source_notes = Table(
+    "source_notes",
+    metadata,
+    Column("source_id", Uuid, ForeignKey("sources.id", ondelete="CASCADE"), primary_key=True),
+    Column("subject", Text, primary_key=True),  # a digest, because an address can be too long for an index
+    _required("note", JSON),
+)
+
 # Each upload is a row of its own, so that the version it replaces answers until it is indexed.
 documents = Table(
     "documents",

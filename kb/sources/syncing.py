@@ -40,6 +40,7 @@ class Sources:
         location: str,
         *,
         trusted: bool,
+        crawl: bool = False,
         progress: Progress = unwatched,
         on_document: OnDocument = _unreported,
         beside: Collection[str] = (),
@@ -47,21 +48,25 @@ class Sources:
         """Read a source and follow it from now on, unless nothing could be read.
 
         It replaces none of the files that are `beside` it in one command.
+        With `crawl`, a web page's links are followed. Other kinds take all that is under them anyway.
         `trusted` is for the operator's terminal. A location that is malformed, or of a kind that only
         the operator may add, raises FootnoteError; whatever goes wrong later is in the report.
         """
         kind, location = locate(location, self._settings, trusted=trusted)
+        kind = "crawl" if crawl and kind == "web" else kind
         with self._database.write() as connection:
             knowledge_bases.lock(connection, kb_id)
             before = _find(connection, kb_id, location)
             stored = before or sources.create(connection, kb_id, kind, location, trusted=trusted)
-        if kind == "web" and stored.kind == "calendar":
+        if kind in ("web", "crawl") and stored.kind == "calendar":
             kind, location = "calendar", as_calendar(location)
+        elif kind == "web" and stored.kind == "crawl":  # or adding it again would remove its other pages
+            kind = "crawl"
         # From chat, an address that the operator also follows lends neither its trust nor its password.
         source = replace(stored, kind=kind, location=location, trusted=trusted)
         is_theirs = trusted or not stored.trusted
         if not is_theirs and kind != stored.kind:
-            raise FootnoteError("The operator already follows this repository; a sync reads it again.")
+            raise FootnoteError("The operator already follows this address; a sync reads it again.")
         source, report = self._read(source, progress, on_document, asked=True, beside=beside)
         with self._database.write() as connection:
             if before is None and report.error and not _has_documents(connection, source):

@@ -9,3 +9,13 @@ down_revision = "0005"
 
 def upgrade() -> None:
     op.add_column("documents", sa.Column("source_version", sa.Text()))
+    op.create_table(
+        "source_notes",
+        sa.Column("source_id", sa.Uuid(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("note", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["sources.id"], name="fk_source_notes_source_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("source_id", "subject", name="pk_source_notes"),
+    )

@@ -86,7 +86,7 @@ class Uploading:
         if task.action == "restore":
             return self._restore(attempt, kb, UUID(task.argument))
         if task.action == "add":
-            reports = [self._sources.add(kb.id, task.argument, trusted=False)]
+            reports = [self._sources.add(kb.id, task.argument, trusted=False, crawl=task.crawl)]
             change = f"added {reports[0].location} to {kb.name}"
         else:
             reports = self._sources.sync(kb.id)
