@@ -8,6 +8,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import Protocol, cast
 
+from core.chats import OpenChannel
 from core.errors import FootnoteError
 from core.settings import Settings
 from core.store.database import Database
@@ -28,6 +29,8 @@ class Reading:
     settings: Settings
     database: Database = field(repr=False)
     known_urls: set[str] = field(default_factory=set)  # of the documents that it has here
+    open_channel: OpenChannel | None = field(default=None, repr=False)
+    part: str | None = None  # the one item that is known to have changed; the others need not be asked for
 
     @property
     def allowed_hosts(self) -> frozenset[str] | None:

@@ -15,6 +15,7 @@ class SyncReport:
     failures: tuple[str, ...] = ()  # of single documents or parts, each with its name and cause
     warnings: tuple[str, ...] = ()
     error: str | None = None  # of the source as a whole
+    retry_after: float | None = None  # seconds; set only if that error may pass
 
     @property
     def ok(self) -> bool:

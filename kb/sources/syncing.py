@@ -9,7 +9,8 @@ from uuid import UUID
 from sqlalchemy import Connection
 
 from core import clock
-from core.errors import FootnoteError
+from core.chats import OpenChannel
+from core.errors import FootnoteError, UnavailableError
 from core.settings import Settings
 from core.store import knowledge_bases, sources, versions
 from core.store.database import Database
@@ -29,7 +30,14 @@ def _unreported(_result: Ingested) -> None:
 
 
 class Sources:
-    def __init__(self, database: Database, ingester: Ingester, settings: Settings) -> None:
+    def __init__(
+        self,
+        database: Database,
+        ingester: Ingester,
+        settings: Settings,
+        open_channel: OpenChannel | None = None,
+    ) -> None:
+        self._open_channel = open_channel
         self._database = database
         self._ingester = ingester
         self._settings = settings
@@ -84,6 +92,12 @@ class Sources:
             for number, source in enumerate(followed)
         ]
 
+    def sync_one(self, source: StoredSource, part: str | None = None) -> SyncReport:
+        """`part` is the one item that is known to have changed."""
+        if part is None:
+            return self._sync(source, unwatched)
+        return self._read(source, unwatched, _unreported, asked=False, part=part)[1]
+
     def sync_due(self, on_change: Callable[[UUID, datetime], None] | None = None) -> list[SyncReport]:
         """Read the sources of all knowledge bases that are due. Each goes to only one caller.
 
@@ -133,12 +147,16 @@ class Sources:
         *,
         asked: bool,
         beside: Collection[str] = (),
+        part: str | None = None,
     ) -> tuple[StoredSource, SyncReport]:
         """With the source as it has turned out to be."""
-        with self._database.write() as connection:
-            sources.mark_started(connection, source.id)
+        if part is None:  # Or a busy source would never be due for a whole reading.
+            with self._database.write() as connection:
+                sources.mark_started(connection, source.id)
         stored = stored_from(self._database, source)
-        reading = Reading(source, self._settings, self._database, stored.urls)
+        reading = Reading(
+            source, self._settings, self._database, stored.urls, open_channel=self._open_channel, part=part
+        )
         try:
             with connectors()[source.kind].listed(reading) as listing:
                 mirror = Mirror(
@@ -149,7 +167,8 @@ class Sources:
             source = replace(source, kind=other.kind, location=other.location)
             return self._read(source, progress, on_document, asked=asked)
         except FootnoteError as error:
-            return source, SyncReport(shown(source.location), error=str(error))
+            wait = error.retry_after if isinstance(error, UnavailableError) else None
+            return source, SyncReport(shown(source.location), error=str(error), retry_after=wait)
 
 
 def _find(connection: Connection, kb_id: UUID, location: str) -> StoredSource | None:
