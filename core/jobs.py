@@ -166,7 +166,9 @@ class Task(Schema):
     kind: Literal["task"] = "task"
     kb_id: UUID
     action: Literal["add", "sync", "language", "restore"]
-    argument: str = ""
+    argument: str = ""  # of a sync: one source's id, or nothing for all
+    sealed: str | None = Field(default=None, repr=False)  # the whole of an address that holds a secret
+    by_operator: bool = False  # from the dashboard, with a key that has all rights
     crawl: bool = False  # "add" also follows the page's links
 
 

@@ -16,6 +16,8 @@ DEFAULT_RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 # An embedding model named like this runs on the OpenAI-compatible server.
 REMOTE_PREFIX = "openai:"
 
+SECRET_KEY_CHARS = 32
+
 _LOG_LEVELS = ("debug", "info", "warning", "error")
 
 
@@ -51,6 +53,7 @@ class SourceSettings:
     page_limit: int
     sync_interval: timedelta | None
     allowed_hosts: frozenset[str]  # names, addresses or networks that chat may reach although private
+    allowed_sources: frozenset[str]  # what chat may have read with the operator's credentials
     variables: Mapping[str, str] = field(repr=False)  # each kind of source reads its own
 
 
@@ -91,6 +94,7 @@ class Settings:
     log_level: str
     log_json: bool
     api_key: str | None = field(repr=False)
+    secret_keys: tuple[str, ...] = field(repr=False)  # the first encrypts, and all decrypt
     host: str
     port: int
     read_only_workspaces: frozenset[str]
@@ -118,6 +122,7 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
         log_level=_choice(env, "FOOTNOTE_LOG_LEVEL", "info", _LOG_LEVELS),
         log_json=_choice(env, "FOOTNOTE_LOG_FORMAT", "text", ("text", "json")) == "json",
         api_key=env.get("FOOTNOTE_API_KEY"),
+        secret_keys=_secret_keys(env, "FOOTNOTE_SECRET_KEY"),
         host=env.get("FOOTNOTE_HOST", "127.0.0.1"),
         port=_count(env, "PORT", 8000, least=0),
         read_only_workspaces=_items(env, "FOOTNOTE_READ_ONLY_WORKSPACES"),
@@ -137,6 +142,7 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
             page_limit=_count(env, "FOOTNOTE_CRAWL_PAGES", 500),
             sync_interval=_hours(env, "FOOTNOTE_SYNC_HOURS", 24),
             allowed_hosts=_items(env, "FOOTNOTE_ALLOWED_HOSTS"),
+            allowed_sources=_items(env, "FOOTNOTE_ALLOWED_SOURCES"),
             variables={name: value for name, value in env.items() if name.startswith("FOOTNOTE_")},
         ),
         openai=_openai(env),
@@ -205,6 +211,16 @@ def _hours(env: Mapping[str, str], name: str, default: int) -> timedelta | None:
 
 def _items(env: Mapping[str, str], name: str) -> frozenset[str]:
     return frozenset(re.findall(r"[^\s,;]+", env.get(name, "")))
+
+
+def _secret_keys(env: Mapping[str, str], name: str) -> tuple[str, ...]:
+    keys = tuple(key.strip() for key in env.get(name, "").split(",") if key.strip())
+    if any(len(key) < SECRET_KEY_CHARS for key in keys):
+        raise FootnoteError(
+            f"{name} must be {SECRET_KEY_CHARS} or more random characters, with commas only between keys;"
+            " `openssl rand -hex 32` makes one."
+        )
+    return keys
 
 
 def _choice(env: Mapping[str, str], name: str, default: str, choices: tuple[str, ...]) -> str:

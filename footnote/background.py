@@ -108,5 +108,5 @@ def question_work(app: App) -> dict[str, Work]:
 def _upload_work(app: App) -> dict[str, Work]:
     from workers.handlers.uploads import Uploading
 
-    uploading = Uploading(app.database, app.ingester, app.sources, app.gaps, app.disagreements)
+    uploading = Uploading(app.database, app.ingester, app.sources, app.gaps, app.disagreements, app.settings)
     return {"upload": uploading.fetch, "indexing": uploading.index, "task": uploading.run_task}

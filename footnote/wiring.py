@@ -16,6 +16,7 @@ from core.store.database import Database
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, StoredKb
 from core.store.schema import ensure_current
 from kb.languages import Models
+from kb.sources.secret_addresses import seal_stored
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -55,6 +56,7 @@ class App(ExitStack):
     def database(self) -> Database:
         database = self.enter_context(closing(Database(self.settings)))
         ensure_current(database)
+        seal_stored(database, self.settings)
         return database
 
     @cached_property

@@ -26,6 +26,7 @@ from core.store import documents
 from core.store.knowledge_bases import StoredKb
 from kb import actions
 from kb.files import document_name
+from kb.sources.secret_addresses import task_to_add
 
 PAGE_SIZE = 10
 NAME_CHARS = 60
@@ -56,9 +57,10 @@ def add_source(desk: Desk, caller: Caller, address: str, audience: str = "", lin
         parts = urlsplit("")
     if parts.scheme not in ("http", "https", "webcal", "webcals") or not parts.hostname or " " in address:
         raise FootnoteError(
-            "Give the address of a web page, a sitemap or a calendar, such as https://example.org/handbook."
+            "Give the address of a web page, a sitemap, a calendar, or something in Google Drive, Notion or"
+            " Confluence, such as https://example.org/handbook."
         )
-    return Task(kb_id=made(desk, caller, kb).id, action="add", argument=parts.geturl(), crawl=bool(links))
+    return task_to_add(made(desk, caller, kb).id, parts.geturl(), desk.settings, crawl=bool(links))
 
 
 def sync(desk: Desk, caller: Caller) -> Task:

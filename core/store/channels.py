@@ -1,8 +1,9 @@
 """What admins have set for a channel: its knowledge base, and whether the bot speaks unprompted."""
 
+from collections.abc import Collection
 from uuid import UUID
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from core.jobs import Place
 from core.store.database import upsert
@@ -45,6 +46,11 @@ def unbind(connection: Connection, workspace: str, channel_id: str) -> None:
 def bound_to(connection: Connection, workspace: str, kb_id: UUID) -> list[str]:
     query = select(channel_bindings.c.channel_id).filter_by(workspace=workspace, kb_id=kb_id)
     return list(connection.scalars(query.order_by("channel_id")))
+
+
+def count_bound_to(connection: Connection, kb_ids: Collection[UUID]) -> int:
+    """In all workspaces."""
+    return connection.scalar(select(func.count()).where(channel_bindings.c.kb_id.in_(kb_ids))) or 0
 
 
 def serves_outsiders(connection: Connection, kb_id: UUID) -> bool:

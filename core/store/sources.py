@@ -21,11 +21,13 @@ class StoredSource:
     id: UUID
     kb_id: UUID
     kind: str
-    location: str = field(repr=False)  # it may hold a password
+    location: str = field(repr=False)  # it is stored without its secret, and has that while it is read
     trusted: bool
     error: str | None
     synced_at: datetime | None  # when the last reading began
     created_at: datetime
+    sealed: str | None = field(default=None, repr=False)  # the whole location, if it has a secret
+    added_in: str | None = None  # OPERATOR, or the workspace of the admin who added it
 
 
 def create(connection: Connection, kb_id: UUID, kind: str, location: str, *, trusted: bool) -> StoredSource:
@@ -41,9 +43,20 @@ def list_in(connection: Connection, kb_id: UUID) -> list[StoredSource]:
     return [StoredSource(**row._asdict()) for row in rows]
 
 
+def list_all(connection: Connection, *, for_update: bool = False) -> list[StoredSource]:
+    query = select(sources).order_by("created_at")
+    rows = connection.execute(query.with_for_update(key_share=True) if for_update else query)
+    return [StoredSource(**row._asdict()) for row in rows]
+
+
 def set_access(connection: Connection, source: StoredSource) -> None:
-    access = {"kind": source.kind, "location": source.location, "trusted": source.trusted}
+    access = {name: getattr(source, name) for name in ("kind", "location", "sealed", "trusted", "added_in")}
     connection.execute(update(sources).filter_by(id=source.id).values(access))
+
+
+def renew_seal(connection: Connection, source: StoredSource, sealed: str | None) -> None:
+    """Unless it has been added again meanwhile."""
+    connection.execute(update(sources).filter_by(id=source.id, sealed=source.sealed).values(sealed=sealed))
 
 
 def mark_started(connection: Connection, source_id: UUID) -> None:

@@ -105,7 +105,9 @@ sources = Table(
     Column("id", Uuid, primary_key=True),
     _owned_by("kb_id", "knowledge_bases"),
     _required("kind", Text),  # the name of a module in kb/sources/kinds
-    _required("location", Text),
+    _required("location", Text),  # without its secret
+    Column("sealed", Text),  # the whole location, encrypted, if it has a secret
+    Column("added_in", Text),  # "operator", or the workspace of the admin who added it
     _required("trusted", Boolean),  # the operator gave it, so it may be a private address
     Column("error", Text),  # of the last sync
     Column("synced_at", UtcTime),

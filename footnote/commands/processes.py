@@ -81,9 +81,12 @@ def migrate() -> None:
     """Create or upgrade the database's tables."""
     from core.store import schema
     from core.store.database import Database
+    from kb.sources.secret_addresses import seal_stored
 
-    with closing(Database(load_settings())) as database:
+    settings = load_settings()
+    with closing(Database(settings)) as database:
         schema.migrate(database)
+        seal_stored(database, settings)
     click.echo("The database is up to date.")
 
 

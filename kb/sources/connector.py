@@ -89,11 +89,27 @@ def locate(text: str, settings: Settings, *, trusted: bool) -> tuple[str, str]:
     for kind, connector in connectors().items():
         if location := connector.locate(text, settings, trusted=trusted):
             return kind, location
+    hosted = [name_of(kind) for kind in services()]
+    choices = ", ".join(
+        ["a web page", "a sitemap", "a calendar", *(f"something in {name}" for name in hosted)]
+    )
     if not trusted:
         raise FootnoteError(
-            "Give the http:// or https:// address of a page, a sitemap or a calendar; folders and git"
+            f"Give the http:// or https:// address of one of these: {choices}. Folders and git"
             " repositories are added with `footnote add` in a terminal."
         )
     raise FootnoteError(
-        f"Footnote can't read {scheme_of(text)}:// addresses; give an http(s) or a git address."
+        f"Footnote can't read {scheme_of(text)}:// addresses; give a folder, a git repository, or the http(s)"
+        f" address of one of these: {choices}."
     )
+
+
+def name_of(kind: str) -> str:
+    """As people know a service. Its module may give a `NAME`."""
+    return getattr(connectors()[kind], "NAME", kind.capitalize())
+
+
+def advice(location: str, settings: Settings) -> list[str]:
+    """For a page that could not be read. A kind whose module has `advice` may know it for one of its own."""
+    advisers = filter(None, (getattr(each, "advice", None) for each in connectors().values()))
+    return [sentence for advise in advisers if (sentence := advise(location, settings))]

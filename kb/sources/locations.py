@@ -82,6 +82,12 @@ def shown(location: str) -> str:
     return f"{'http' if scheme.lower() == 'http' else 'https'}://{host.lower()}/calendar-{digest}"
 
 
+def has_secret(location: str) -> bool:
+    """The user of ssh://git@example.com/docs is none, but that of an http address may be a token."""
+    is_ssh_user = re.fullmatch(r"ssh://[^/:@]*@[^@?]*", location, re.IGNORECASE)
+    return shown(location) != location and not is_ssh_user
+
+
 def without_credentials(location: str) -> str:
     if not _SCHEME.match(location):
         return location

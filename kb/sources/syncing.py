@@ -14,13 +14,16 @@ from core.errors import FootnoteError, UnavailableError
 from core.settings import Settings
 from core.store import knowledge_bases, sources, versions
 from core.store.database import Database
+from core.store.knowledge_bases import OPERATOR
 from core.store.sources import StoredSource
 from kb.ingest import Ingested, Ingester
 from kb.progress import Progress, part_of, unwatched
-from kb.sources.connector import OtherKindError, Reading, connectors, locate
+from kb.sources.connector import OtherKindError, Reading, advice, connectors, locate
 from kb.sources.locations import as_calendar, shown
 from kb.sources.mirroring import Mirror, OnDocument, stored_from
+from kb.sources.permission import check_permitted, located, permitted
 from kb.sources.reports import SyncReport
+from kb.sources.secret_addresses import closed, opened
 
 log = logging.getLogger(__name__)
 
@@ -48,45 +51,55 @@ class Sources:
         location: str,
         *,
         trusted: bool,
+        added_in: str | None = None,
         crawl: bool = False,
+        keeps_failed: bool = False,
+        before_reading: Callable[[], None] = lambda: None,
         progress: Progress = unwatched,
         on_document: OnDocument = _unreported,
         beside: Collection[str] = (),
     ) -> SyncReport:
-        """Read a source and follow it from now on, unless nothing could be read.
+        """Read a source and follow it from now on, unless nothing could be read and it is not to be kept.
 
         It replaces none of the files that are `beside` it in one command.
         With `crawl`, a web page's links are followed. Other kinds take all that is under them anyway.
-        `trusted` is for the operator's terminal. A location that is malformed, or of a kind that only
-        the operator may add, raises FootnoteError; whatever goes wrong later is in the report.
+        `trusted` is for the operator's terminal. Otherwise `added_in` is the admin's workspace, or OPERATOR,
+        who may use the services' credentials. A location that is malformed, or that the caller may not add,
+        raises FootnoteError; whatever goes wrong later is in the report.
         """
-        kind, location = locate(location, self._settings, trusted=trusted)
+        added_in = OPERATOR if trusted else added_in
+        kind, location = permitted(location, self._settings, trusted=trusted, added_in=added_in)
         kind = "crawl" if crawl and kind == "web" else kind
+        before_reading()
         with self._database.write() as connection:
             knowledge_bases.lock(connection, kb_id)
-            before = _find(connection, kb_id, location)
-            stored = before or sources.create(connection, kb_id, kind, location, trusted=trusted)
-        if kind in ("web", "crawl") and stored.kind == "calendar":
-            kind, location = "calendar", as_calendar(location)
-        elif kind == "web" and stored.kind == "crawl":  # or adding it again would remove its other pages
-            kind = "crawl"
-        # From chat, an address that the operator also follows lends neither its trust nor its password.
-        source = replace(stored, kind=kind, location=location, trusted=trusted)
-        is_theirs = trusted or not stored.trusted
+            before = self._find(connection, kb_id, location)
+            stored = before or sources.create(connection, kb_id, kind, shown(location), trusted=trusted)
+            if kind in ("web", "crawl") and stored.kind == "calendar":
+                kind, location = "calendar", as_calendar(location)
+            elif kind == "web" and stored.kind == "crawl":  # or adding it again would remove its other pages
+                kind = "crawl"
+            # From chat, an address that the operator also follows lends neither its trust nor its password.
+            source = replace(stored, kind=kind, location=location, trusted=trusted, added_in=added_in)
+            if before is None:
+                sources.set_access(connection, closed(source, self._settings))
+        is_theirs = trusted or not (stored.trusted or stored.added_in == OPERATOR != added_in)
         if not is_theirs and kind != stored.kind:
             raise FootnoteError("The operator already follows this address; a sync reads it again.")
         source, report = self._read(source, progress, on_document, asked=True, beside=beside)
+        if report.error and source.kind in ("web", "crawl"):
+            report = replace(report, error=" ".join([report.error, *advice(location, self._settings)]))
         with self._database.write() as connection:
-            if before is None and report.error and not _has_documents(connection, source):
+            if before is None and report.error and not (keeps_failed or _has_documents(connection, source)):
                 sources.remove(connection, source)
-            elif is_theirs and not report.error:
-                sources.set_access(connection, source)
+            elif before is None or (is_theirs and not report.error):
+                sources.set_access(connection, closed(source, self._settings))
             sources.mark_ended(connection, source.id, _trouble(report) if is_theirs else stored.error)
         return report
 
-    def sync(self, kb_id: UUID, progress: Progress = unwatched) -> list[SyncReport]:
+    def sync(self, kb_id: UUID, progress: Progress = unwatched, only: UUID | None = None) -> list[SyncReport]:
         with self._database.read() as connection:
-            followed = sources.list_in(connection, kb_id)
+            followed = [source for source in sources.list_in(connection, kb_id) if only in (None, source.id)]
         return [
             self._sync(source, part_of(progress, number, len(followed)))
             for number, source in enumerate(followed)
@@ -96,7 +109,7 @@ class Sources:
         """`part` is the one item that is known to have changed."""
         if part is None:
             return self._sync(source, unwatched)
-        return self._read(source, unwatched, _unreported, asked=False, part=part)[1]
+        return self._read(self._usable(source), unwatched, _unreported, asked=False, part=part)[1]
 
     def sync_due(self, on_change: Callable[[UUID, datetime], None] | None = None) -> list[SyncReport]:
         """Read the sources of all knowledge bases that are due. Each goes to only one caller.
@@ -127,15 +140,47 @@ class Sources:
         except FootnoteError:
             return False
         with self._database.write() as connection:
-            if source := _find(connection, kb_id, location):
+            if source := self._find(connection, kb_id, location):
                 sources.remove(connection, source)
         return source is not None
 
-    def _sync(self, source: StoredSource, progress: Progress) -> SyncReport:
+    def _usable(self, stored: StoredSource) -> StoredSource:
+        """With its whole address, if it may still be read."""
+        source = opened(stored, self._settings)
+        check_permitted(source.kind, source.location, source.added_in, self._settings)
+        return source
+
+    def _find(self, connection: Connection, kb_id: UUID, location: str) -> StoredSource | None:
+        followed = sources.list_in(connection, kb_id)
+        # An address may have turned out to be a calendar's.
+        wanted = {_identity(location), _identity(as_calendar(location))}
+        same = (source for source in followed if _identity(source.location) in wanted)
+        # A page may have been added before its service was set up, which writes the address another way.
+        pages = (source for source in followed if source.kind in ("web", "crawl"))
+        claimed = (
+            page
+            for page in pages
+            if (found := located(page.location, self._settings)) and _identity(found[1]) in wanted
+        )
+        return next(same, None) or next(claimed, None)
+
+    def _sync(self, stored: StoredSource, progress: Progress) -> SyncReport:
+        try:
+            source = self._usable(stored)
+            # Tokens change, so it is encrypted afresh with those of today.
+            sealed = closed(source, self._settings).sealed
+        except FootnoteError as error:
+            problem = f"{error} Its documents were kept."
+            with self._database.write() as connection:
+                sources.mark_started(connection, stored.id)
+                sources.mark_ended(connection, stored.id, problem)
+            return SyncReport(shown(stored.location), error=problem)
         read, report = self._read(source, progress, _unreported, asked=False)
         with self._database.write() as connection:
             if read != source:
-                sources.set_access(connection, read)
+                sources.set_access(connection, closed(read, self._settings))
+            elif stored.sealed:
+                sources.renew_seal(connection, stored, sealed)
             sources.mark_ended(connection, source.id, _trouble(report))
         return report
 
@@ -171,14 +216,8 @@ class Sources:
             return source, SyncReport(shown(source.location), error=str(error), retry_after=wait)
 
 
-def _find(connection: Connection, kb_id: UUID, location: str) -> StoredSource | None:
-    def identity(text: str) -> str:
-        return shown(text).rstrip("/").removesuffix(".git") if "/" not in text[:1] else text
-
-    followed = sources.list_in(connection, kb_id)
-    # An address may have turned out to be a calendar's.
-    wanted = {identity(location), identity(as_calendar(location))}
-    return next((source for source in followed if identity(source.location) in wanted), None)
+def _identity(location: str) -> str:
+    return location if location.startswith("/") else shown(location).rstrip("/").removesuffix(".git")
 
 
 def _has_documents(connection: Connection, source: StoredSource) -> bool:

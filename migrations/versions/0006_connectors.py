@@ -1,4 +1,7 @@
-"""The version that a source gave each of its documents."""
+"""The version that a source gave each of its documents, who added a source, and its encrypted address.
+
+A migration has no key, so the addresses are encrypted afterwards, by `seal_stored`.
+"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -19,3 +22,6 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("source_id", "subject", name="pk_source_notes"),
     )
+    op.add_column("sources", sa.Column("sealed", sa.Text()))
+    op.add_column("sources", sa.Column("added_in", sa.Text()))
+    op.execute("UPDATE sources SET added_in = 'operator' WHERE trusted")

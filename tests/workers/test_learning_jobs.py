@@ -173,7 +173,7 @@ def test_an_upload_that_is_killed_halfway_still_says_what_it_did(app, monkeypatc
         for name, content in sent.items()
     ]
     platform, queue = Platform(), DramatiqQueue(app.database, app.broker)
-    uploading = Uploading(app.database, app.ingester, app.sources, app.gaps, app.disagreements)
+    uploading = Uploading(app.database, app.ingester, app.sources, app.gaps, app.disagreements, app.settings)
     runner = Runner(app.database, queue, {"indexing": uploading.index}, {"slack": platform}, app.tally)
     queue.submit(upload := job(Indexing(kb_id=kb_id, files=tuple(files))))
     ingest = app.ingester.ingest

@@ -9,10 +9,11 @@ from uuid import UUID
 from core.errors import UnreadableFileError
 from core.jobs import Attachment, ClosedGaps, FileState, Indexing, Job, Notice, Outcome, Task, Upload
 from core.scope import audience_of
+from core.settings import Settings
 from core.store import documents, replaced
 from core.store.arrivals import Provenance
 from core.store.database import Database
-from core.store.knowledge_bases import Language, StoredKb
+from core.store.knowledge_bases import OPERATOR, Language, StoredKb
 from kb import actions
 from kb.actions import Actor
 from kb.feedback.disagreements import Disagreement, Disagreements
@@ -20,6 +21,7 @@ from kb.feedback.gaps import Gaps
 from kb.files import document_name
 from kb.ingest import Ingested, Ingester
 from kb.sources.reports import SyncReport
+from kb.sources.secret_addresses import address_in
 from kb.sources.syncing import Sources
 from workers.attempt import Attempt
 from workers.handlers.teaching import closed_since_asked
@@ -37,7 +39,9 @@ class Uploading:
         sources: Sources,
         gaps: Gaps,
         disagreements: Disagreements,
+        settings: Settings,
     ) -> None:
+        self._settings = settings
         self._database = database
         self._ingester = ingester
         self._sources = sources
@@ -86,10 +90,10 @@ class Uploading:
         if task.action == "restore":
             return self._restore(attempt, kb, UUID(task.argument))
         if task.action == "add":
-            reports = [self._sources.add(kb.id, task.argument, trusted=False, crawl=task.crawl)]
+            reports = [self._add(attempt, kb, task)]
             change = f"added {reports[0].location} to {kb.name}"
         else:
-            reports = self._sources.sync(kb.id)
+            reports = self._sources.sync(kb.id, only=UUID(task.argument) if task.argument else None)
             change = f"synced {kb.name}"
         lines = tuple(text for report in reports for text in _lines(report)) or (
             f"{kb.name} follows no site; /kb add adds one.",
@@ -98,6 +102,18 @@ class Uploading:
         notice = Notice(lines=lines, closed=self._close_gaps(attempt, kb, None) if is_changed else None)
         found = self._disagreements.since(kb.id, attempt.job.asked_at) if is_changed else []
         return self._conclude(attempt, kb, notice, [change] * any(not r.error for r in reports), found)
+
+    def _add(self, attempt: Attempt, kb: StoredKb, task: Task) -> SyncReport:
+        place = attempt.job.place
+        return self._sources.add(
+            kb.id,
+            address_in(task, self._settings),
+            trusted=False,
+            added_in=OPERATOR if task.by_operator else place.workspace,
+            crawl=task.crawl,
+            # The dashboard has only the list of sources to show a problem in.
+            keeps_failed=place.platform == "web",
+        )
 
     def _restore(self, attempt: Attempt, kb: StoredKb, version_id: UUID) -> Outcome:
         with self._database.read() as connection:
