@@ -18,7 +18,7 @@ from core.settings import SECRET_KEY_CHARS, Settings
 class LostKeyError(FootnoteError):
     def __init__(self) -> None:
         super().__init__(
-            "Its address is encrypted with a key that this process does not have. Set FOOTNOTE_SECRET_KEY,"
+            "The address is encrypted with a key that this process does not have. Set FOOTNOTE_SECRET_KEY,"
             " in every process, to the key that it was added with (its value then, or the text of secret.key"
             " in that FOOTNOTE_HOME); or add the whole address again."
         )

@@ -21,6 +21,7 @@ from footnote.wiring import App
 from kb.files import document_name, read_file
 from kb.ingest import Ingested, not_received
 from kb.progress import Progress, part_of
+from kb.sources.audience import who_can_ask
 from kb.sources.locations import is_address
 from kb.sources.reports import SyncReport
 
@@ -123,6 +124,7 @@ class _Output:
         self._as_json = as_json
         self._failures_shown: set[str] = set()
         self.added: dict[UUID, str] = {}  # One command's files never replace each other.
+        self._said: set[str] = set()
         self.all_well = True
 
     def document(self, result: Ingested) -> None:
@@ -137,6 +139,11 @@ class _Output:
         unshown = [failure for failure in report.failures if failure not in self._failures_shown]
         self.warn([*unshown, *report.warnings, report.summary])
         self.all_well &= report.ok
+
+    def warn_once(self, line: str) -> None:
+        if line not in self._said:
+            self._said.add(line)
+            self.warn([line])
 
     def warn(self, lines: Sequence[str]) -> None:
         for line in lines:
@@ -159,6 +166,13 @@ def _add_source(
     app: App, kb_id: UUID, location: str, progress: Progress, output: _Output, *, crawl: bool
 ) -> None:
     beside = set(output.added.values())
+
+    def tell_who_can_ask() -> None:
+        with app.database.read() as connection:
+            kb = knowledge_bases.get(connection, kb_id)
+        if kb and is_address(location):
+            output.warn_once(who_can_ask(app.database, kb))
+
     try:
         output.source(
             app.sources.add(
@@ -166,6 +180,7 @@ def _add_source(
                 location,
                 trusted=True,
                 crawl=crawl,
+                before_reading=tell_who_can_ask,
                 progress=progress,
                 on_document=output.document,
                 beside=beside,

@@ -4,15 +4,18 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import click
 
 from core import disk
 from core.errors import FootnoteError
 from core.language.text import counted
+from core.sealing import key_file
 from core.store import jobs, knowledge_bases, unfinished
 from footnote.wiring import App
+from kb.sources import secret_addresses
+from kb.sources.locations import shown
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +29,7 @@ def examine(app: App) -> bool:
     """Print every check's result, and return whether the bot can run."""
     healthy = True
     seen: set[str] = set()
-    for check in [*_services(app), *_platforms(app)]:
+    for check in [*_services(app), *_sources(app), *_platforms(app)]:
         try:
             verdict, colour, detail = "ok", "green", check.run()
         except FootnoteError as error:
@@ -56,6 +59,58 @@ def _services(app: App) -> Iterator[Check]:
         yield Check("Qdrant", lambda: _qdrant(app))
     yield Check("Circuits", lambda: app.circuits.summary())
     yield Check("OCR", _ocr, optional=True)
+
+
+def _sources(app: App) -> Iterator[Check]:
+    from kb.sources.connector import Checked, name_of, services
+
+    for kind, service in services().items():
+        try:
+            checked = service.check(app.settings)
+        except FootnoteError as error:
+            checked = Checked(is_fine=False, sentence=str(error))
+        if checked:
+            yield Check(name_of(kind), partial(_verdict, checked.sentence, is_fine=checked.is_fine))
+    if app.settings.sources.allowed_sources:
+        yield Check("Allowed sources", lambda: _allowed_sources(app), optional=True)
+    with suppress(FootnoteError):  # The database has a check of its own.
+        if secret_addresses.encrypted(app.database):
+            yield Check("Encrypted addresses", lambda: _encrypted_addresses(app))
+            if not (app.database.file or app.settings.secret_keys):
+                yield Check("Secret key", lambda: _unchosen_key(app), optional=True)
+
+
+def _verdict(sentence: str, *, is_fine: bool) -> str:
+    if not is_fine:
+        raise FootnoteError(sentence)
+    return sentence
+
+
+def _allowed_sources(app: App) -> str:
+    from kb.sources.connector import services
+    from kb.sources.permission import located
+
+    allowed = app.settings.sources.allowed_sources
+    for address in sorted(allowed):
+        if not (found := located(address, app.settings)) or found[0] not in services():
+            raise FootnoteError(
+                f"{shown(address)} in FOOTNOTE_ALLOWED_SOURCES is in no service that is set up, so it allows"
+                " nothing; give the address as you would to `footnote add`."
+            )
+    return f"{len(allowed):,} that admins in chat may add"
+
+
+def _encrypted_addresses(app: App) -> str:
+    if problems := secret_addresses.locked_out(app.database, app.settings):
+        raise FootnoteError(" ".join(problems))
+    return "all can be decrypted"
+
+
+def _unchosen_key(app: App) -> str:
+    raise FootnoteError(
+        f"Addresses are encrypted with {key_file(app.settings)} and the bot's tokens. If processes don't share"
+        " that file, or its disk doesn't last, set FOOTNOTE_SECRET_KEY in all of them."
+    )
 
 
 def _platforms(app: App) -> Iterator[Check]:

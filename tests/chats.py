@@ -218,9 +218,13 @@ class DiscordChat(DiscordControls, Chat):
         return message
 
     def kb(self, command, user=None, channel=None, **arguments):
-        return self.private_reply(
-            self.service.command(f"kb {command}", arguments, user=user, channel=channel)
-        )
+        interaction = self.service.command(f"kb {command}", arguments, user=user, channel=channel)
+
+        def reply():
+            message = self.private_reply(interaction)
+            return None if self.text_of(message).startswith("Got it.") else message
+
+        return self.until(reply, "the reply that replaces an acknowledgement")
 
     def define(self, term, **where):
         return self.text_of(self.private_reply(self.service.command("define", {"term": term}, **where)))

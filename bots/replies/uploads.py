@@ -36,7 +36,7 @@ def upload_status(
             lines.append(line(f"…and {len(rest):,} more: {counts}. /kb list shows them all.", attached=True))
             break
         lines.append(described)
-    if audience and any(file.status == "indexed" for file in files):
+    if audience and (not files or any(file.status == "indexed" for file in files)):
         lines.append(who_can_ask(audience))
     return lines + warnings
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from core.errors import FootnoteError
-from footnote.commands.common import load_settings, open_app
+from footnote.commands.common import load_settings, open_app, tell
 
 if TYPE_CHECKING:
     from core.store.backup import Contents
@@ -22,11 +22,17 @@ _file_argument = click.argument("file", type=click.Path(path_type=Path, readable
 @_file_argument
 def export(file: Path) -> None:
     """Back everything up to FILE. The bot can keep running."""
+    from core.sealing import key_file
     from core.store.backup import export_to
+    from kb.sources import secret_addresses
 
     if str(file) == "-":
         raise FootnoteError("A backup can't go to standard output; give the name of a file.")
-    click.echo(f"Exported {_described(export_to(open_app().database, file))} to {file}.")
+    app = open_app()
+    click.echo(f"Exported {_described(export_to(app.database, file))} to {file}.")
+    if secret_addresses.encrypted(app.database):
+        key = "FOOTNOTE_SECRET_KEY" if app.settings.secret_keys else key_file(app.settings)
+        tell(f"Some sources' addresses are encrypted, and the key is not in the backup; keep {key} too.")
 
 
 @click.command("import")
@@ -35,10 +41,15 @@ def import_(file: Path) -> None:
     """Load a backup into an empty database, SQLite or Postgres."""
     from core.store.backup import import_from
     from core.store.database import Database
+    from kb.sources import secret_addresses
 
+    settings = load_settings()
     # Not the app's database, which insists on tables that a new Postgres lacks.
-    with closing(Database(load_settings())) as database:
+    with closing(Database(settings)) as database:
         click.echo(f"Imported {_described(import_from(database, file))}.")
+        secret_addresses.seal_stored(database, settings)
+        for line in secret_addresses.locked_out(database, settings):
+            tell(line)
 
 
 @click.command()

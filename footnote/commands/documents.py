@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 )
 @json_option("Document")
 def add(paths: tuple[str, ...], kb_name: str, language: Language | None, as_json: bool) -> None:
-    """Index files, folders, web pages, sitemaps and git repositories.
+    """Index files, folders, sites, calendars, git repositories, Google Drive, Notion and Confluence.
 
     A file replaces its earlier version. All but single files are followed: see `sync`.
     """
@@ -98,7 +98,7 @@ def remove(name: str, kb_name: str) -> None:
 @click.command("sources")
 @kb_option
 def list_sources(kb_name: str) -> None:
-    """Show the folders, sites and repositories that are followed."""
+    """Show the folders, sites, repositories and services that are followed."""
     from core.language.text import counted
     from core.store import sources, versions
     from kb.sources.locations import shown
@@ -107,12 +107,11 @@ def list_sources(kb_name: str) -> None:
     kb = app.knowledge_base(kb_name)
     with app.database.read() as connection:
         followed = sources.list_in(connection, kb.id)
+        width = max([6, *(len(source.kind) for source in followed)])
         for source in followed:
             count = sum(v.status == "indexed" for v in versions.from_source(connection, source.id))
             when = f"{source.synced_at or source.created_at:%Y-%m-%d %H:%M} UTC"
-            line = (
-                f"{source.kind:<7}{shown(source.location)}: {counted(count, 'document')}, last tried {when}."
-            )
+            line = f"{source.kind:<{width}} {shown(source.location)}: {counted(count, 'document')}, last tried {when}."
             click.echo(f"{line} {source.error}" if source.error else line)
     if not followed:
         tell("There are no sources yet; add a folder or an address with `footnote add`.")

@@ -62,7 +62,15 @@ def encrypted(database: Database) -> list[StoredSource]:
         return [source for source in sources.list_all(connection) if source.sealed]
 
 
-def is_locked(source: StoredSource, settings: Settings) -> bool:
+def locked_out(database: Database, settings: Settings) -> list[str]:
+    """What to tell the operator of the sources whose key is not here."""
+    locked = [source.location for source in encrypted(database) if _is_locked(source, settings)]
+    if not locked:
+        return []
+    return [f"Can't sync {', '.join(locked)}; the documents are kept.", str(sealing.LostKeyError())]
+
+
+def _is_locked(source: StoredSource, settings: Settings) -> bool:
     try:
         opened(source, settings)
     except sealing.LostKeyError:
@@ -75,4 +83,4 @@ def _is_due(source: StoredSource, settings: Settings) -> bool:
         return has_secret(source.location)
     if not settings.secret_keys or sealing.is_under_chosen_key(source.sealed, settings):
         return False
-    return not is_locked(source, settings)
+    return not _is_locked(source, settings)

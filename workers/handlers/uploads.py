@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 from uuid import UUID
 
-from core.errors import UnreadableFileError
+from core.errors import UnavailableError, UndeliverableError, UnreadableFileError
 from core.jobs import Attachment, ClosedGaps, FileState, Indexing, Job, Notice, Outcome, Task, Upload
 from core.scope import audience_of
 from core.settings import Settings
@@ -20,6 +21,7 @@ from kb.feedback.disagreements import Disagreement, Disagreements
 from kb.feedback.gaps import Gaps
 from kb.files import document_name
 from kb.ingest import Ingested, Ingester
+from kb.sources.audience import NOT_CARRIED_OVER
 from kb.sources.reports import SyncReport
 from kb.sources.secret_addresses import address_in
 from kb.sources.syncing import Sources
@@ -99,18 +101,32 @@ class Uploading:
             f"{kb.name} follows no site; /kb add adds one.",
         )
         is_changed = attempt.lease.attempt > 1 or any(report.added or report.updated for report in reports)
-        notice = Notice(lines=lines, closed=self._close_gaps(attempt, kb, None) if is_changed else None)
+        is_added = task.action == "add" and not reports[0].error
+        notice = Notice(
+            lines=(*lines, NOT_CARRIED_OVER) if is_added else lines,
+            audience=audience_of(self._database, kb, attempt.job.place) if is_added else None,
+            closed=self._close_gaps(attempt, kb, None) if is_changed else None,
+        )
         found = self._disagreements.since(kb.id, attempt.job.asked_at) if is_changed else []
         return self._conclude(attempt, kb, notice, [change] * any(not r.error for r in reports), found)
 
     def _add(self, attempt: Attempt, kb: StoredKb, task: Task) -> SyncReport:
         place = attempt.job.place
+
+        def tell_who_can_ask() -> None:
+            lines = (f"Got it. Reading {task.argument} now.", NOT_CARRIED_OVER)
+            with suppress(UnavailableError, UndeliverableError):  # The report says it again.
+                attempt.replier.announce(
+                    attempt.job, Notice(lines=lines, audience=audience_of(self._database, kb, place))
+                )
+
         return self._sources.add(
             kb.id,
             address_in(task, self._settings),
             trusted=False,
             added_in=OPERATOR if task.by_operator else place.workspace,
             crawl=task.crawl,
+            before_reading=tell_who_can_ask,
             # The dashboard has only the list of sources to show a problem in.
             keeps_failed=place.platform == "web",
         )
