@@ -108,8 +108,8 @@ def _encrypted_addresses(app: App) -> str:
 
 def _unchosen_key(app: App) -> str:
     raise FootnoteError(
-        f"Addresses are encrypted with {key_file(app.settings)} and the bot's tokens. If processes don't share"
-        " that file, or its disk doesn't last, set FOOTNOTE_SECRET_KEY in all of them."
+        f"Addresses are encrypted with {key_file(app.settings)} and the bot's tokens. If processes don't"
+        " share that file, or its disk doesn't last, set FOOTNOTE_SECRET_KEY in all of them."
     )
 
 

@@ -111,7 +111,8 @@ def list_sources(kb_name: str) -> None:
         for source in followed:
             count = sum(v.status == "indexed" for v in versions.from_source(connection, source.id))
             when = f"{source.synced_at or source.created_at:%Y-%m-%d %H:%M} UTC"
-            line = f"{source.kind:<{width}} {shown(source.location)}: {counted(count, 'document')}, last tried {when}."
+            state = f"{counted(count, 'document')}, last tried {when}"
+            line = f"{source.kind:<{width}} {shown(source.location)}: {state}."
             click.echo(f"{line} {source.error}" if source.error else line)
     if not followed:
         tell("There are no sources yet; add a folder or an address with `footnote add`.")

@@ -1,17 +1,20 @@
 """An address that holds a secret is stored as it is shown, beside an encrypted copy of the whole."""
 
+import logging
 from contextlib import suppress
 from dataclasses import replace
 from uuid import UUID
 
 from core import sealing
-from core.errors import UnavailableError
+from core.errors import FootnoteError, UnavailableError
 from core.jobs import Task
 from core.settings import Settings
 from core.store import sources
 from core.store.database import Database
 from core.store.sources import StoredSource
 from kb.sources.locations import has_secret, shown
+
+log = logging.getLogger(__name__)
 
 
 def closed(source: StoredSource, settings: Settings) -> StoredSource:
@@ -45,10 +48,14 @@ def seal_stored(database: Database, settings: Settings) -> None:
     with database.read() as connection:
         if not any(_is_due(source, settings) for source in sources.list_all(connection)):
             return
-    with database.write() as connection:
-        for source in sources.list_all(connection, for_update=True):
-            if _is_due(source, settings):
-                sources.set_access(connection, closed(opened(source, settings), settings))
+    try:
+        with database.write() as connection:
+            for source in sources.list_all(connection, for_update=True):
+                if _is_due(source, settings):
+                    sources.set_access(connection, closed(opened(source, settings), settings))
+    except FootnoteError as error:  # The next start tries again.
+        log.warning("Sources' addresses are left as they were stored: %s", error)
+        return
     if database.file:
         # A full disk or a busy database must not keep Footnote from starting.
         with suppress(UnavailableError), database.read() as connection:

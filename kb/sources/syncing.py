@@ -168,7 +168,7 @@ class Sources:
         try:
             source = self._usable(stored)
             # Tokens change, so it is encrypted afresh with those of today.
-            sealed = closed(source, self._settings).sealed
+            sealed = stored.sealed and closed(source, self._settings).sealed
         except FootnoteError as error:
             problem = f"{error} Its documents were kept."
             with self._database.write() as connection:
