@@ -1,0 +1,1 @@
+"""The parts of the Confluence connector, which is `kb.sources.kinds.confluence`."""
