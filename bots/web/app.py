@@ -1,11 +1,11 @@
-"""The whole web application: the API, monitoring and the dashboard."""
+"""The whole web application: the API, MCP, monitoring and the dashboard."""
 
 from collections.abc import Sequence
 
 from fastapi import FastAPI, Request
 from starlette.routing import Route
 
-from bots.web import dashboard, monitoring
+from bots.web import dashboard, mcp_route, monitoring
 from bots.web.api import documents, history, knowledge_bases, questions, studying, teaching, versions
 from bots.web.errors import handle_errors
 from bots.web.openapi_limits import with_limits
@@ -29,7 +29,7 @@ def make_app(services: Services, other_routes: Sequence[Route] = ()) -> FastAPI:
         title="Footnote",
         summary="Answers from your own documents, with the page they came from.",
         version="1",
-        routes=list(other_routes),
+        routes=[*other_routes, *mcp_route.ROUTES],
         # FastAPI's own would need no key, and its pages for a browser load from a CDN.
         openapi_url=None,
         # Behind a proxy, the redirect would name the wrong scheme or host.

@@ -63,9 +63,7 @@ def keyed_router(
             takes_json = self.body_field is not None
 
             async def guarded(request: Request) -> Response:
-                request.state.access = access = await _authenticated(request)
-                if is_counted or access.ask_only:
-                    await _count(request.app.state.services, access)
+                access = await admit(request, is_counted=is_counted)
                 if check:
                     check(access)
                 return await handle(limited(request, JSON_MEGABYTES) if takes_json else request)
@@ -78,6 +76,13 @@ def keyed_router(
         dependencies=[Depends(_BEARER)],
         responses=failures(401, 403, 404, 422, 429, 500, 503),
     )
+
+
+async def admit(request: Request, *, is_counted: bool = False) -> Access:
+    request.state.access = access = await _authenticated(request)
+    if is_counted or access.ask_only:
+        await count_request(request.app.state.services, access)
+    return access
 
 
 async def _authenticated(request: Request) -> Access:
@@ -94,7 +99,7 @@ async def _authenticated(request: Request) -> Access:
     raise RefusedError(401, "That key is unknown or has been revoked; `footnote key create` makes a new one.")
 
 
-async def _count(services: Services, access: Access) -> None:
+async def count_request(services: Services, access: Access) -> None:
     if wait := services.key_requests.take(access.key_id):
         raise await too_many(
             f"This key has made {services.key_requests.most} requests in a minute; slow down.", wait

@@ -1,12 +1,13 @@
-"""footnote ask, chat and search."""
+"""footnote ask, chat, search and mcp."""
 
+import signal
 from pathlib import Path
 from typing import BinaryIO
 
 import click
 
 from core.errors import FootnoteError
-from footnote.commands.common import json_option, kb_option, open_app
+from footnote.commands.common import json_option, kb_option, load_settings, open_app
 
 
 @click.command()
@@ -77,4 +78,18 @@ def search(words: tuple[str, ...], kb_name: str, as_json: bool) -> None:
         click.echo(citation.model_dump_json() if as_json else passage_text(rank, citation))
 
 
-COMMANDS = [ask, chat, search]
+@click.command()
+@click.option("--kb", "kb_name", metavar="NAME", help="Offer only this knowledge base.")
+def mcp(kb_name: str | None) -> None:
+    """Let another assistant ask, search and read the documents, by MCP on stdin and stdout."""
+    import anyio
+
+    from footnote.mcp_stdio import serve
+
+    app = open_app(load_settings(for_server=True))
+    # Python's own handler would wait for the thread that is reading stdin.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    anyio.run(serve, app, kb_name)
+
+
+COMMANDS = [ask, chat, search, mcp]
