@@ -1,0 +1,1 @@
+"""The parts of the Google Drive source, which `kb.sources.kinds.drive` puts together."""

@@ -1,0 +1,139 @@
+"""A folder or a file in Google Drive as a source."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from hashlib import sha256
+from io import BytesIO
+from typing import NoReturn
+from zipfile import BadZipFile, ZipFile
+
+from core.errors import FootnoteError
+from core.settings import Settings
+from core.store import versions
+from kb.sources.connector import Checked, Reading
+from kb.sources.google.account import KEY_VARIABLE, NoAccessError, has_key
+from kb.sources.google.addresses import Address, address_in, servers
+from kb.sources.google.api import Drive
+from kb.sources.google.downloads import NotOfferedError, public_file
+from kb.sources.google.folders import Walk, entry_for, file_name, has_content, plain_name
+from kb.sources.listing import Entry, GoneError, Listing
+
+_BINNED = "It is in Google Drive's bin."
+_NOT_PUBLIC = (
+    'Google asks for a sign-in, or the file no longer exists. Under Share, choose "Anyone with the link"'
+    " and let viewers download it"
+)
+
+
+def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
+    return address.url if (address := address_in(text)) else None
+
+
+def uses_credentials(location: str, settings: Settings) -> bool:
+    """A file may be public, which only asking shows. `listed` sees to who may have more than that."""
+    return _address(location).shape == "folder" and has_key(settings)
+
+
+def check(settings: Settings) -> Checked | None:
+    if not has_key(settings):
+        return None
+    try:
+        drive = Drive(settings)
+        drive.check()
+    except FootnoteError as error:
+        return Checked(False, str(error))
+    return Checked(True, f"Google Drive accepts the key; share folders and files with {drive.email}.")
+
+
+@contextmanager
+def listed(reading: Reading) -> Iterator[Listing]:
+    address = _address(reading.source.location)
+    try:
+        listing = _folder(reading, address) if address.shape == "folder" else _file(reading, address)
+    except GoneError as error:
+        if not (stored := _stored(reading)):
+            raise
+        listing = Listing([Entry(name, url, partial(_raise, error)) for name, url in stored.items()])
+    listing.by_address = True
+    yield listing
+
+
+def _folder(reading: Reading, address: Address) -> Listing:
+    if not has_key(reading.settings):
+        raise FootnoteError(
+            f"A Drive folder is read by a service account, even if it is public; set {KEY_VARIABLE} to its"
+            " key, or add each file by its public link."
+        )
+    return _shared(reading, address)
+
+
+def _file(reading: Reading, address: Address) -> Listing:
+    settings = reading.settings
+    if reading.source.trusted and has_key(settings):
+        try:
+            return _shared(reading, address)  # first, because it tells whether a download is needed
+        except NoAccessError:
+            with suppress(NotOfferedError):
+                return _public(settings, address)
+            raise
+    with suppress(NotOfferedError):
+        return _public(settings, address)
+    if not has_key(settings):
+        raise FootnoteError(f"{_NOT_PUBLIC}, or have a service account's key set in {KEY_VARIABLE}.")
+    raise FootnoteError(f"{_NOT_PUBLIC}, or ask the operator to add it with `footnote add`.")
+
+
+def _public(settings: Settings, address: Address) -> Listing:
+    address, name, content = public_file(servers(settings).docs, address)
+    name = plain_name(name)
+    return Listing([Entry(name, address.url, lambda: (name, content), _digest(content))])
+
+
+def _digest(content: bytes) -> str:
+    """An export is a zip that is dated afresh each time, so only what is in it counts."""
+    with suppress(BadZipFile, NotImplementedError, ValueError), ZipFile(BytesIO(content)) as package:
+        content = ascii([(part.filename, part.file_size, part.CRC) for part in package.infolist()]).encode()
+    return sha256(content).hexdigest()
+
+
+def _shared(reading: Reading, address: Address) -> Listing:
+    drive = Drive(reading.settings)
+    item = drive.item(address)
+    if item.trashed:
+        raise GoneError(_BINNED)
+    if item.target:
+        raise FootnoteError("It is a shortcut; open it, and add the address that it leads to.")
+    if not item.is_folder:
+        if not has_content(item):
+            raise FootnoteError("Of Google's own types, only Docs, Sheets and Slides can be read.")
+        return Listing([entry_for(drive, file_name(item), item)])
+    stored = _stored(reading)
+    listing = Walk(drive, stored).listing(item)
+    if not listing.entries and not listing.failures:
+        # An empty list proves nothing, so each file is asked for by itself.
+        listing.entries = [Entry(name, url, partial(_unlisted, drive, url)) for name, url in stored.items()]
+    return listing
+
+
+def _unlisted(drive: Drive, url: str) -> NoReturn:
+    with suppress(NoAccessError):
+        if drive.item(_address(url)).trashed:
+            raise GoneError(_BINNED)
+    raise FootnoteError("The folder lists no documents, so it was kept; if that is meant, remove the source.")
+
+
+def _stored(reading: Reading) -> dict[str, str]:
+    with reading.database.read() as connection:
+        found = versions.from_source(connection, reading.source.id)
+    return {version.filename: version.url for version in found if version.url}
+
+
+def _address(location: str) -> Address:
+    address = address_in(location)
+    assert address, "only what `locate` gives is stored"
+    return address
+
+
+def _raise(error: FootnoteError) -> NoReturn:
+    raise error
