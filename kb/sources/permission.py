@@ -20,7 +20,12 @@ def permitted(text: str, settings: Settings, *, trusted: bool, added_in: str | N
 def check_permitted(kind: str, location: str, added_in: str | None, settings: Settings) -> None:
     """`added_in` is OPERATOR, or the workspace of the admin who asked for it."""
     service = services().get(kind)
-    if added_in == OPERATOR or not (service and service.uses_credentials(location, settings)):
+    if service and service.uses_credentials(location, settings):
+        check_may_use_credentials(kind, location, added_in, settings)
+
+
+def check_may_use_credentials(kind: str, location: str, added_in: str | None, settings: Settings) -> None:
+    if added_in == OPERATOR:
         return
     platform, _, workspace_id = (added_in or "").partition(":")
     if not (added_in and is_home(platform, workspace_id, settings)):

@@ -11,13 +11,18 @@ from zipfile import BadZipFile, ZipFile
 from core.errors import FootnoteError
 from core.settings import Settings
 from core.store import versions
+from core.store.knowledge_bases import OPERATOR
 from kb.sources.connector import Checked, Reading
+from kb.sources.google import downloads
 from kb.sources.google.account import KEY_VARIABLE, NoAccessError, has_key
 from kb.sources.google.addresses import Address, address_in, servers
 from kb.sources.google.api import Drive
 from kb.sources.google.downloads import NotOfferedError, public_file
 from kb.sources.google.folders import Walk, entry_for, file_name, has_content, plain_name
 from kb.sources.listing import Entry, GoneError, Listing
+from kb.sources.permission import check_may_use_credentials
+
+NAME = downloads.NAME
 
 _BINNED = "It is in Google Drive's bin."
 _NOT_PUBLIC = (
@@ -69,8 +74,8 @@ def _folder(reading: Reading, address: Address) -> Listing:
 
 
 def _file(reading: Reading, address: Address) -> Listing:
-    settings = reading.settings
-    if reading.source.trusted and has_key(settings):
+    source, settings = reading.source, reading.settings
+    if source.added_in == OPERATOR and has_key(settings):
         try:
             return _shared(reading, address)  # first, because it tells whether a download is needed
         except NoAccessError:
@@ -81,7 +86,11 @@ def _file(reading: Reading, address: Address) -> Listing:
         return _public(settings, address)
     if not has_key(settings):
         raise FootnoteError(f"{_NOT_PUBLIC}, or have a service account's key set in {KEY_VARIABLE}.")
-    raise FootnoteError(f"{_NOT_PUBLIC}, or ask the operator to add it with `footnote add`.")
+    try:
+        check_may_use_credentials(source.kind, source.location, source.added_in, settings)
+    except FootnoteError as error:
+        raise FootnoteError(f"{_NOT_PUBLIC}. Or it can stay private: {error}") from None
+    return _shared(reading, address)
 
 
 def _public(settings: Settings, address: Address) -> Listing:

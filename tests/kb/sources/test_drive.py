@@ -6,13 +6,16 @@ import docx
 import openpyxl
 import pptx
 import pytest
+from sqlalchemy import update
 
 from core.errors import FootnoteError
 from core.settings import read_settings
+from core.store import tables
+from kb.ingest import Ingested
 from kb.sources import service_client
 from kb.sources.connector import locate
 from kb.sources.kinds.drive import check
-from tests.helpers import ask
+from tests.helpers import ask, execute
 from tests.kb.watching import indexed
 from tests.samples import make_pdf, saved
 from tests.standins.drive import DOC, EMAIL, FOLDER, FORM, SHEET, SHORTCUT, SLIDES, FakeDrive
@@ -76,7 +79,13 @@ def test_a_folder_answers_with_links_and_follows_changes_through_faults(folder, 
     assert len([call for call in drive.calls("download") if lunch.id in call.path]) == 1
 
 
-def test_a_second_sync_of_a_thousand_files_downloads_none(folder, drive, follower):
+def test_a_second_sync_of_a_thousand_files_downloads_none(folder, drive, app, follower, monkeypatch):
+    def without_reading(document, *_):
+        """Reading and embedding them would take minutes."""
+        execute(app, update(tables.documents).filter_by(id=document.id).values(status="indexed"))
+        return Ingested(document.model_copy(update={"status": "indexed"}))
+
+    monkeypatch.setattr(app.ingester, "ingest", without_reading)
     drive.page_size = 400
     for number in range(1000):
         drive.put(f"{number}.txt", f"Room {number}.".encode(), folder)
@@ -177,6 +186,24 @@ def test_a_public_link_from_chat_never_uses_the_key(drive, env, request, has_key
     assert follower.sync().removed == 1
     assert {call.route for call in drive.requests} == {"link", "signed"}
     assert not any("Authorization" in call.headers for call in drive.requests)
+
+
+def test_chat_has_the_key_only_for_what_the_operator_allows(folder, drive, make_follower):
+    allowed, other = (
+        drive.put(name, doc(f"{name} stay outside."), folder, kind=DOC) for name in ("Dogs", "Cats")
+    )
+    follower = make_follower(FOOTNOTE_ALLOWED_SOURCES=allowed.link, DISCORD_GUILD_IDS="1")
+
+    def add(link, workspace="discord:1"):
+        return follower.sources.add(follower.kb_id, link, trusted=False, added_in=workspace)
+
+    with pytest.raises(FootnoteError, match="FOOTNOTE_ALLOWED_SOURCES"):
+        add(folder.link)
+    for link in (other.link, f"https://drive.google.com/open?id={folder.id}"):
+        assert "FOOTNOTE_ALLOWED_SOURCES" in add(link).error
+    assert "own workspace" in add(allowed.link, "discord:2").error
+    assert not drive.calls("token")
+    assert add(allowed.link).added == follower.sync().unchanged == 1
 
 
 def test_the_operator_adds_one_file_by_the_key_or_else_by_its_link(drive, app, follower):
