@@ -1,18 +1,19 @@
 import math
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
+from sqlalchemy import insert
 
 from core.errors import UnreadableFileError
 from core.settings import read_settings
-from core.store import documents, publishing
-from kb.ingest import Ingested, Ingester
+from core.store import sources, tables
 from kb.readers.web_page import read_html
 from kb.sources import service_client
 from kb.sources.confluence.storage import page_html
-from kb.sources.connector import locate
+from kb.sources.connector import Reading, locate
 from kb.sources.kinds import confluence
-from tests.helpers import ask
+from tests.helpers import ask, rows
 from tests.kb.sources.conftest import Follower
 from tests.kb.watching import indexed
 from tests.standins.confluence import TOKEN, ConfluenceStandIn
@@ -76,22 +77,31 @@ def test_a_space_is_cited_and_followed_and_loses_nothing_to_a_failure(wiki, app,
     }
 
 
-def test_a_second_sync_of_a_thousand_pages_downloads_none(wiki, app, follower, monkeypatch):
-    def publish_unread(self, document, *_):
-        """Reading and embedding a thousand pages would take most of a minute."""
-        with app.database.write() as connection:
-            documents.mark_processing(connection, document.id)
-            publishing.publish(connection, document, 1, None, "document")
-            return Ingested(documents.get(connection, document.id))
-
-    monkeypatch.setattr(Ingester, "ingest", publish_unread)
+def test_a_second_sync_of_a_thousand_pages_downloads_none(wiki, app, follower):
     root = wiki.add("Rooms")
+    follower.add(wiki.address(root))
     for number in range(999):
         wiki.add(f"Room {number}", f"<p>It seats {number}.</p>", root)
-    assert follower.add(wiki.address(root)).added == 1000
+    # Indexing them is slow, so the others are stored in one go, as the first one was.
+    [first] = rows(app, tables.documents)
+    with app.database.read() as connection:
+        [source] = sources.list_in(connection, follower.kb_id)
+    with confluence.listed(Reading(source, app.settings, app.database)) as listing:
+        others = [
+            {
+                **first._mapping,
+                "id": uuid4(),
+                "filename": e.name,
+                "url": e.url,
+                "source_version": e.fingerprint,
+            }
+            for e in listing.entries[1:]
+        ]
+    with app.database.write() as connection:
+        connection.execute(insert(tables.documents), others)
     wiki.requests.clear()
     assert follower.sync().unchanged == 1000
-    assert (wiki.calls("body"), len(wiki.requests)) == ([], 10)
+    assert (wiki.downloads, len(wiki.requests)) == ([root], 10)
 
 
 def test_a_scoped_token_reads_a_tree_of_any_depth_and_follows_no_link_elsewhere(wiki, app, follower, site):
@@ -164,12 +174,20 @@ def test_a_public_page_stays_a_web_page_and_another_site_gets_no_token(wiki, mak
     with ConfluenceStandIn() as other:
         elsewhere = Follower(make_app(**other.env))
         assert elsewhere.add(wiki.address(page)).added == 1
+        tokenless = Follower(make_app(FOOTNOTE_CONFLUENCE_TOKEN=""))
+        assert "FOOTNOTE_CONFLUENCE_TOKEN" in tokenless.add(wiki.address(private)).error
         named = Follower(app := make_app())
         wiki.edit(page, storage="<p>For everyone.</p>")
         assert named.sync().updated == 1
         assert list(indexed(app).values()) == ["For everyone."]
         assert not any("Authorization" in call.headers for call in wiki.requests)
-        assert named.add(wiki.address(private)).ok
+        assert "address that the browser" in named.add(f"{wiki.url}/wiki/l/cp/a1").error
+        wiki.add("Below", "<p>New.</p>", page)
+        assert named.add(wiki.address(page)).ok  # again, which makes it a tree
+        assert (indexed(app), len(rows(app, tables.sources))) == (
+            {"Open.html": "For everyone.", "Below.html": "New."},
+            1,
+        )
         wiki.requests.clear()
         assert "FOOTNOTE_CONFLUENCE_URL" in "".join(
             r.error or "" for r in elsewhere.sources.sync(named.kb_id)
