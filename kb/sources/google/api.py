@@ -23,10 +23,7 @@ _FIELDS = (
 )
 _THROTTLED = {"rateLimitExceeded", "userRateLimitExceeded", "dailyLimitExceeded"}
 _TOO_LARGE = "exportSizeLimitExceeded"
-_NO_DOWNLOADS = (
-    "Its owner has turned off downloads; in its sharing settings, let viewers download it, or make {email}"
-    " an editor."
-)
+_NO_DOWNLOADS = "Its owner has turned off downloads; in its sharing settings, let viewers download it."
 _ADVICE = {
     "accessNotConfigured": "The Google Drive API is off in the project of {email}; enable it in the Google"
     " Cloud console, under APIs & Services.",

@@ -48,7 +48,7 @@ def check(settings: Settings) -> Checked | None:
         drive.check()
     except FootnoteError as error:
         return Checked(False, str(error))
-    return Checked(True, f"Google Drive accepts the key; share folders and files with {drive.email}.")
+    return Checked(True, f"The key works; share folders and files with {drive.email}.")
 
 
 @contextmanager

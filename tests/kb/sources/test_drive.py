@@ -1,21 +1,21 @@
 import math
 from io import BytesIO
+from uuid import uuid4
 from zipfile import ZipFile, ZipInfo
 
 import docx
 import openpyxl
 import pptx
 import pytest
-from sqlalchemy import update
+from sqlalchemy import insert
 
 from core.errors import FootnoteError
 from core.settings import read_settings
-from core.store import tables
-from kb.ingest import Ingested
+from core.store import sources, tables
 from kb.sources import service_client
-from kb.sources.connector import locate
-from kb.sources.kinds.drive import check
-from tests.helpers import ask, execute
+from kb.sources.connector import Reading, locate
+from kb.sources.kinds.drive import check, listed
+from tests.helpers import ask, execute, rows
 from tests.kb.watching import indexed
 from tests.samples import make_pdf, saved
 from tests.standins.drive import DOC, EMAIL, FOLDER, FORM, SHEET, SHORTCUT, SLIDES, FakeDrive
@@ -79,17 +79,24 @@ def test_a_folder_answers_with_links_and_follows_changes_through_faults(folder, 
     assert len([call for call in drive.calls("download") if lunch.id in call.path]) == 1
 
 
-def test_a_second_sync_of_a_thousand_files_downloads_none(folder, drive, app, follower, monkeypatch):
-    def without_reading(document, *_):
-        """Reading and embedding them would take minutes."""
-        execute(app, update(tables.documents).filter_by(id=document.id).values(status="indexed"))
-        return Ingested(document.model_copy(update={"status": "indexed"}))
-
-    monkeypatch.setattr(app.ingester, "ingest", without_reading)
+def test_a_second_sync_of_a_thousand_files_downloads_none(folder, drive, app, follower):
     drive.page_size = 400
-    for number in range(1000):
-        drive.put(f"{number}.txt", f"Room {number}.".encode(), folder)
-    assert follower.add(folder.link).added == len(drive.calls("download")) == 1000
+    drive.put("first.txt", b"Hall.", folder)
+    follower.add(folder.link)
+    for number in range(999):
+        drive.put(f"Room {number}", b"It seats ten.", folder, kind=DOC if number % 2 else "text/plain")
+    # Indexing them all would take minutes, so the others are stored as copies of the first one's row.
+    [first] = rows(app, tables.documents)
+    with app.database.read() as connection:
+        [source] = sources.list_in(connection, follower.kb_id)
+    with listed(Reading(source, app.settings, app.database)) as listing:
+        copies = [
+            first._asdict()
+            | {"id": uuid4(), "filename": e.name, "url": e.url, "source_version": e.fingerprint}
+            for e in listing.entries
+            if e.url != first.url
+        ]
+    execute(app, insert(tables.documents).values(copies))
     drive.requests.clear()
     assert follower.sync().unchanged == 1000
     assert [call.route for call in drive.requests] == ["token", "files.get", *["files.list"] * 3]
@@ -225,7 +232,7 @@ def test_a_check_of_the_key_names_the_fix(drive, env, tmp_path):
 
     (path := tmp_path / "key.json").write_text(drive.key, "utf-16")
     for key in (drive.key, drive.key.replace("\\n", "\n"), path):
-        assert said(key) == (True, f"Google Drive accepts the key; share folders and files with {EMAIL}.")
+        assert said(key) == (True, f"The key works; share folders and files with {EMAIL}.")
     for key in (drive.key[:300], '{"installed": {}}', drive.key.replace("MII", "AAA")):
         assert "is not a service account's key" in said(key)[1]
     for key in (tmp_path / "none.json", drive.key[1:]):
