@@ -73,6 +73,7 @@ def _choice(name: str, description: str, *choices: str) -> tuple[Parameter]:
 
 
 _AUDIENCE = Parameter("audience", "In a private channel: share it beyond it", False, choices=(EVERYONE,))
+_CRAWL = Parameter("links", "Crawl the pages and files under the address too", False, choices=("crawl",))
 _APPOINTING = (
     Parameter("action", "What to do", False, choices=("list", "add", "remove")),
     Parameter("who", "A person or a role", False, is_person=True),
@@ -81,9 +82,9 @@ _ALL = (
     Command("upload", "Add files to this channel's knowledge base", documents.ask_for_files, (_AUDIENCE,)),
     Command(
         "add",
-        "Add a web page, a sitemap or a calendar",
+        "Add a web page, a site, a sitemap or a calendar",
         documents.add_source,
-        (Parameter("address", "Its address"), _AUDIENCE),
+        (Parameter("address", "Its address"), _CRAWL, _AUDIENCE),
     ),
     Command("sync", "Read the added sites and folders again", documents.sync),
     Command(
@@ -264,9 +265,17 @@ def run(desk: Desk, caller: Caller, name: str, arguments: dict[str, str]) -> Res
 def run_words(desk: Desk, caller: Caller, words: Sequence[str]) -> Result:
     """A command as it is typed in Slack or the terminal. Its last parameter takes all the remaining words."""
     name, *rest = words or ["help"]
-    names = [parameter.name for parameter in _command(caller, name.lower()).parameters]
+    names, switches = [], {}
+    for parameter in _command(caller, name.lower()).parameters:
+        # A word such as "crawl" may stand anywhere, also as "--crawl", or as a phone mends that.
+        is_switch = len(parameter.choices) == 1
+        if typed := [word for word in rest if is_switch and word.lstrip("-—").lower() in parameter.choices]:
+            switches[parameter.name] = parameter.choices[0]
+            rest.remove(typed[0])
+        else:
+            names.append(parameter.name)
     values = [*rest[: len(names) - 1], " ".join(rest[len(names) - 1 :])] if names else []
-    return run(desk, caller, name.lower(), dict(zip(names, values, strict=False)))
+    return run(desk, caller, name.lower(), dict(zip(names, values, strict=False)) | switches)
 
 
 def press(desk: Desk, caller: Caller, action: str) -> Pressed:

@@ -107,7 +107,7 @@ class DiscordReplier:
             raise UnreadableFileError(
                 "Discord's link to the file has expired or was deleted; attach it again."
             )
-        return attachment.name, got.content
+        return attachment.name, got.body
 
     def close(self) -> None:
         if self._client:

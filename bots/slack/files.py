@@ -24,9 +24,9 @@ def download(client: WebClient, attachment: Attachment) -> tuple[str, bytes]:
     if got.status in (404, 410):
         raise UnreadableFileError("Slack no longer has the file; share it again.")
     # The login page comes with status 200. A real HTML file has the size that Slack announced.
-    if got.status != 200 or (got.content_type == "text/html" and len(got.content) != attachment.size):
+    if got.status != 200 or (got.content_type == "text/html" and len(got.body) != attachment.size):
         raise UnreadableFileError(NO_SCOPE)
-    return attachment.name, got.content
+    return attachment.name, got.body
 
 
 def upload(client: WebClient, channel_id: str, name: str, content: bytes, caption: str) -> None:

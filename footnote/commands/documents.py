@@ -21,8 +21,11 @@ if TYPE_CHECKING:
     type=click.Choice(["auto", "english", "multi"], case_sensitive=False),
     help="Set the knowledge base's models: by its documents (auto, at first), English or multilingual.",
 )
+@click.option(
+    "--crawl", is_flag=True, help="Follow a web page's links to the pages and files under its path."
+)
 @json_option("Document")
-def add(paths: tuple[str, ...], kb_name: str, language: Language | None, as_json: bool) -> None:
+def add(paths: tuple[str, ...], kb_name: str, language: Language | None, crawl: bool, as_json: bool) -> None:
     """Index files, folders, sites, calendars, git repositories, Google Drive, Notion and Confluence.
 
     A file replaces its earlier version. All but single files are followed: see `sync`.
@@ -31,7 +34,12 @@ def add(paths: tuple[str, ...], kb_name: str, language: Language | None, as_json
 
     app = open_app()
     if not add_paths(
-        app, paths, app.knowledge_base(kb_name, create=True).id, as_json=as_json, language=language
+        app,
+        paths,
+        app.knowledge_base(kb_name, create=True).id,
+        as_json=as_json,
+        language=language,
+        crawl=crawl,
     ):
         raise click.exceptions.Exit(1)
 

@@ -2,18 +2,22 @@
 
 import re
 import time
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 from protego import Protego
 from selectolax.lexbor import LexborHTMLParser
 
+from core import clock
 from core.errors import FootnoteError
 from kb.readers.limits import MAX_FILE_BYTES, MEGABYTE
-from kb.sources.fetching import USER_AGENT, Fetcher, Response, UnreachableError
+from kb.sources.fetching import USER_AGENT, Fetcher, Response, UnreachableError, unzipped
 from kb.sources.listing import DeclinedError, GoneError, MissingError
 from kb.sources.locations import web_address
+from kb.sources.service_client import FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS, TRIES
 
 MAX_REDIRECTS = 10
 MAX_ROBOTS_BYTES = 5 * MEGABYTE
@@ -29,12 +33,34 @@ _REFRESH = re.compile(r"""\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)"
 _SIGN_IN = re.compile(r"\b(?:log[-_]?in|sign[-_]?in|sso|oauth2?|saml|authorize)\b", re.IGNORECASE)
 
 
+# The headers that ask for an address only if it has changed.
+Conditions = Callable[[str], Mapping[str, str]]
+
+
+class LockedError(FootnoteError):
+    """The page is not for everyone."""
+
+
+class UnchangedError(Exception):
+    """The page is as the conditions of the request described it."""
+
+
+def _unconditional(_url: str) -> Mapping[str, str]:
+    return {}
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
     url: str  # after redirects
     content_type: str
     charset: str | None
     body: bytes
+    conditions: dict[str, str]  # with which to ask for it next time
+    robots: str  # its X-Robots-Tag
+
+    @property
+    def is_html(self) -> bool:
+        return self.content_type in ("text/html", "application/xhtml+xml")
 
 
 class Crawler:
@@ -44,27 +70,36 @@ class Crawler:
         self._last_request = float("-inf")
         self._seconds = 0.0
         self._silences = 0
+        self._resting: set[str | None] = set()  # hosts that want a longer pause than a sync makes
 
-    def get(self, url: str) -> Page:
-        final, response = self._follow(url, MAX_FILE_BYTES, obeying=True)
+    def get(self, url: str, conditions: Conditions = _unconditional) -> Page:
+        final, response = self._follow(url, MAX_FILE_BYTES, conditions, obeying=True)
+        if response.status == 304 and conditions(final):
+            raise UnchangedError
         if response.status == 410:
             raise GoneError("The page is gone for good (HTTP 410).")
         if response.status == 404:
             raise MissingError("There is no such page (HTTP 404).")
         to_sign_in = _SIGN_IN.search(urlsplit(final).path) and not _SIGN_IN.search(urlsplit(url).path)
         if response.status in (401, 403) or to_sign_in:
-            raise FootnoteError("The site wants a sign-in or refuses robots; save the page and add the file.")
+            raise LockedError("The site wants a sign-in or refuses robots; save the page and add the file.")
         if response.status != 200:
             raise FootnoteError(f"The site answered HTTP {response.status}; try again later.")
-        return Page(final, response.content_type, response.charset, response.body)
+        robots = ",".join(response.headers.get_all("X-Robots-Tag", []))
+        # The file itself may be compressed, as sitemap.xml.gz is.
+        body = unzipped(response.body, MAX_FILE_BYTES)
+        return Page(final, response.content_type, response.charset, body, _conditions(response), robots)
 
     def subscription(self, url: str) -> Response:
         """A feed is made for programs to fetch, though its host's robots.txt keeps search engines off it."""
         return self._follow(url, MAX_FILE_BYTES, obeying=False)[1]
 
-    def _follow(self, url: str, max_bytes: int, *, obeying: bool) -> tuple[str, Response]:
+    def _follow(
+        self, url: str, max_bytes: int, conditions: Conditions = _unconditional, *, obeying: bool
+    ) -> tuple[str, Response]:
         for _ in range(MAX_REDIRECTS + 1):
-            response = self._request(url, max_bytes, self._delay_if_allowed(url) if obeying else 0)
+            delay = self._delay_if_allowed(url) if obeying else 0
+            response = self._patiently(url, max_bytes, conditions(url), delay)
             if not (target := response.redirect or (obeying and _forwarded_to(url, response))):
                 return url, response
             try:
@@ -73,7 +108,21 @@ class Crawler:
                 raise FootnoteError("It redirects to something that is not an http(s) address.") from None
         raise FootnoteError(f"It redirects more than {MAX_REDIRECTS} times.")
 
-    def _request(self, url: str, max_bytes: int, delay: float) -> Response:
+    def _patiently(self, url: str, max_bytes: int, headers: Mapping[str, str], delay: float) -> Response:
+        """Waits when the site asks for that. If waiting does not help, the site is left alone."""
+        host, pause = urlsplit(url).hostname, 0.0
+        for attempt in range(0 if host in self._resting else TRIES):
+            response = self._request(url, max_bytes, headers, max(delay, pause))
+            asked = response.retry_after
+            if response.status != 429 and (response.status != 503 or asked is None):
+                return response
+            pause = FIRST_WAIT_SECONDS * 2**attempt if asked is None else asked
+            if pause > LONGEST_WAIT_SECONDS:
+                break
+        self._resting.add(host)
+        raise FootnoteError(f"{host} limits our requests or is busy; try again later.")
+
+    def _request(self, url: str, max_bytes: int, headers: Mapping[str, str], delay: float) -> Response:
         if self._silences >= MAX_SILENCES:
             raise UnreachableError("The site stopped answering; try again later.")
         if self._seconds > CRAWL_SECONDS:
@@ -81,7 +130,7 @@ class Crawler:
         started = time.monotonic()
         time.sleep(max(0, self._last_request + delay - started))
         try:
-            response = self._fetcher.get(url, max_bytes)
+            response = self._fetcher.get(url, max_bytes, headers)
         except UnreachableError:
             self._silences += 1
             raise
@@ -107,9 +156,23 @@ class Crawler:
     def _read_robots(self, address: str) -> Protego:
         _, response = self._follow(address, MAX_ROBOTS_BYTES, obeying=False)
         # By the standard, a missing file allows everything and a failing server nothing.
-        if response.status >= 500 or response.status == 429:
+        if response.status >= 500:
             raise FootnoteError(f"The site answered HTTP {response.status} for robots.txt; try again later.")
         return Protego.parse(response.body.decode("utf-8-sig", "replace") if response.status == 200 else "")
+
+
+def _conditions(response: Response) -> dict[str, str]:
+    if (tag := response.headers.get("ETag", "")) and tag.isprintable():
+        # Apache adds this to the tag of what it compresses, and then does not know the tag again.
+        plain = re.sub(r'-(?:gzip|br)"$', '"', tag)
+        return {"If-None-Match": tag if plain == tag else f"{tag}, {plain}"}
+    modified = response.headers.get("Last-Modified", "")
+    with suppress(ValueError, TypeError):
+        # It counts whole seconds, so it would hide a second edit within the second of this answer.
+        now = parsedate_to_datetime(response.headers["Date"]) if "Date" in response.headers else clock.now()
+        if modified.isprintable() and (now - parsedate_to_datetime(modified)).total_seconds() >= 1:
+            return {"If-Modified-Since": modified}
+    return {}
 
 
 def _forwarded_to(url: str, response: Response) -> str | None:

@@ -36,6 +36,10 @@ class UnreachableError(FootnoteError):
     """No answer came, or not all of it."""
 
 
+class TooLargeError(FootnoteError):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class Response:
     status: int
@@ -54,8 +58,14 @@ class Response:
 
 
 class Fetcher:
-    def __init__(self, location: str, allowed_hosts: Collection[str] | None) -> None:
-        """Any address may be reached if `allowed_hosts` is None; otherwise those, and public ones."""
+    def __init__(
+        self, location: str, allowed_hosts: Collection[str] | None, seconds: float | None = None
+    ) -> None:
+        """Any address may be reached if `allowed_hosts` is None; otherwise those, and public ones.
+
+        `seconds` is for requests that may take longer than most.
+        """
+        self._seconds = seconds
         self._home = urlsplit(location)
         self._allowed_hosts = allowed_hosts
         # Loading the system's certificates is slow, and plain http needs none.
@@ -66,7 +76,8 @@ class Fetcher:
     ) -> Response:
         """A POST if there is `data`. It follows no redirect, so that the caller can check each step."""
         host = urlsplit(url).hostname
-        with _Exchange(self._allowed_hosts, self._tls) as exchange:
+        seconds = self._seconds or REQUEST_SECONDS
+        with _Exchange(self._allowed_hosts, self._tls, seconds) as exchange:
             opener = OpenerDirector()
             opener.add_handler(exchange)
             opener.add_handler(UnknownHandler())
@@ -79,7 +90,7 @@ class Fetcher:
                 if not exchange.timed_out:
                     raise UnreachableError(f"Can't reach {host} ({_cause(error)}).") from None
             if exchange.timed_out:
-                raise UnreachableError(f"{host} took more than {REQUEST_SECONDS:g} seconds to answer.")
+                raise UnreachableError(f"{host} took more than {seconds:g} seconds to answer.")
         redirect = reply.headers["Location"] if reply.status in (301, 302, 303, 307, 308) else None
         # Headers are read as Latin-1, but servers write addresses in UTF-8.
         redirect = redirect and quote(redirect, safe=punctuation, encoding="latin-1")
@@ -102,11 +113,14 @@ class Fetcher:
 class _Exchange(AbstractHTTPHandler, ExitStack):
     """Opens a request's connection, and cuts it when the time is up, however slowly bytes drip in."""
 
-    def __init__(self, allowed_hosts: Collection[str] | None, tls: Callable[[], ssl.SSLContext]) -> None:
+    def __init__(
+        self, allowed_hosts: Collection[str] | None, tls: Callable[[], ssl.SSLContext], seconds: float
+    ) -> None:
         AbstractHTTPHandler.__init__(self)
         ExitStack.__init__(self)
         self._allowed_hosts = allowed_hosts
         self._tls = tls
+        self._seconds = seconds
         self.timed_out = False
 
     def http_open(self, request: Request) -> HTTPResponse:
@@ -131,7 +145,7 @@ class _Exchange(AbstractHTTPHandler, ExitStack):
 
     def _timed(self, connected: socket.socket) -> socket.socket:
         # A duplicate, because TLS takes the original over.
-        timer = Timer(REQUEST_SECONDS, self._cut, [self.enter_context(connected.dup())])
+        timer = Timer(self._seconds, self._cut, [self.enter_context(connected.dup())])
         timer.daemon = True
         timer.start()
         self.callback(timer.cancel)
@@ -149,18 +163,17 @@ def _body(reply: HTTPResponse, max_bytes: int) -> bytes:
     _check_length(len(body), max_bytes)
     if reply.length:
         raise ConnectionError(0, "the answer was cut short")
-    # Once for the transfer, and once for a file such as sitemap.xml.gz.
-    return _unzipped(_unzipped(body, max_bytes), max_bytes)
+    return unzipped(body, max_bytes) if "gzip" in reply.headers.get("Content-Encoding", "").lower() else body
 
 
 def _start_of(reply: HTTPResponse) -> bytes:
     """An API says in an error's body what is wrong."""
     with suppress(OSError, HTTPException, FootnoteError):
-        return _unzipped(reply.read(_ERROR_BYTES), _ERROR_BYTES) if reply.status >= 400 else b""
+        return unzipped(reply.read(_ERROR_BYTES), _ERROR_BYTES) if reply.status >= 400 else b""
     return b""
 
 
-def _unzipped(body: bytes, max_bytes: int) -> bytes:
+def unzipped(body: bytes, max_bytes: int) -> bytes:
     if not body.startswith(_GZIP_SIGNATURE):
         return body
     stream = zlib.decompressobj(wbits=31)
@@ -174,7 +187,7 @@ def _unzipped(body: bytes, max_bytes: int) -> bytes:
 
 def _check_length(length: int, max_bytes: int) -> None:
     if length > max_bytes:
-        raise FootnoteError(f"It is larger than {max_bytes // MEGABYTE} MB; split it up.")
+        raise TooLargeError(f"It is larger than {max_bytes // MEGABYTE} MB; split it up.")
 
 
 def _cause(error: object) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import PurePosixPath
+from typing import NoReturn
 
 from core.errors import FootnoteError
 
@@ -34,6 +35,8 @@ class Entry:
     read: Callable[[], tuple[str, bytes]]
     # Anything that changes whenever its content does. Without one, it is fetched at every sync.
     version: str | None = None
+    # Where only a request can tell the version: it is made when the entry's turn has come.
+    look: "Callable[[], Entry] | None" = None
 
     @property
     def fingerprint(self) -> str | None:
@@ -50,10 +53,17 @@ class Listing:
     unread_folders: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # of parts that could not be listed
+    advice: list[str] = field(default_factory=list)  # for whoever adds the source; a sync omits it
     is_complete: bool = True  # if not, nothing goes for being absent from it
     by_address: bool = False  # a document is known by its `url`, whatever it is called
     may_show_notices: bool = False  # as a site does, in a page's place, during maintenance
+    by_links: bool = False  # so a page that shows a notice hides those behind it
     has_loose_pictures: bool = False  # one may be a scanned notice, or a logo that is no failure
+
+
+def refuse(error: FootnoteError) -> NoReturn:
+    """The `read` of an entry that is already known to fail."""
+    raise error
 
 
 def told_apart(entries: Sequence[Entry]) -> list[Entry]:

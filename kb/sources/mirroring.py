@@ -15,6 +15,7 @@ from core.store.sources import StoredSource
 from core.store.versions import Version
 from kb.ingest import Ingested, Ingester, not_received
 from kb.progress import Progress, part_of, unwatched
+from kb.readers.formats import HTML, TEXT, named_format
 from kb.readers.selection import reason_if_refused, skipped_warnings
 from kb.secrets import why_secret
 from kb.sources.claims import Claims, stand_in_remark, stored_passages
@@ -111,7 +112,8 @@ class Mirror:
             self._database, self._source, self._stored.versions, self._names, listing, self._found
         )
         failures = (*dict.fromkeys(listing.failures), *self._failures)
-        warnings = (*listing.warnings, *self._warnings, *skipped_warnings(listing.skipped))
+        advice = listing.advice if self._asked else []
+        warnings = (*advice, *listing.warnings, *self._warnings, *skipped_warnings(listing.skipped))
         doubt = self._doubt(removal)
         return SyncReport(
             shown(self._source.location),
@@ -127,11 +129,13 @@ class Mirror:
     def _results(self, progress: Progress) -> Iterator[Ingested]:
         for number, entry in enumerate(self._listing.entries):
             step = part_of(progress, number, len(self._listing.entries))
-            yield from self._kept(entry) or self._noted(entry, self._take(entry, step))
+            yield from self._results_of(entry, step)
             step(1)
         changes = {name: page.change for name, page in self._short.items()}
         notices = notices_among(changes, len(self._live), len(self._found.missing))
         for name, page in self._short.items():
+            if self._listing.by_links and (page.change.says or name in notices):
+                self._listing.is_complete = False
             if page.change.says == "not found":
                 yield from self._not_read(page.entry, MissingError("The site says that it has no such page."))
             elif name in notices:
@@ -143,6 +147,13 @@ class Mirror:
             else:
                 added = self._add(page.entry, name, zlib.decompress(page.packed), unwatched)
                 yield from self._noted(page.entry, added)
+
+    def _results_of(self, entry: Entry, progress: Progress) -> list[Ingested]:
+        try:
+            entry = entry.look() if entry.look else entry
+        except FootnoteError as error:
+            return self._not_read(entry, error)
+        return self._kept(entry) or self._noted(entry, self._take(entry, progress))
 
     def _kept(self, entry: Entry) -> list[Ingested]:
         """Its documents, if the source lists it as it did when they were read."""
@@ -206,8 +217,7 @@ class Mirror:
             self._warnings += filter(None, [claim.remark])
             return []
         origin = Origin(source.id, entry.url, claim.replaces_upload)
-        is_a_try = self._listing.has_loose_pictures and claim.name not in self._live
-        excuse = reason_if_refused(name) if is_a_try else None
+        excuse = None if claim.name in self._live else self._excuse(name)
         results = self._ingester.add(
             source.kb_id, claim.name, content, progress, origin=origin, tentative=bool(excuse)
         )
@@ -222,6 +232,12 @@ class Mirror:
             self._listing.skipped[name] = excuse
             return []
         return results
+
+    def _excuse(self, name: str) -> str | None:
+        """Why a new document is skipped if it can't be read, where that is no failure."""
+        if self._listing.by_links and named_format(name) in (HTML, TEXT):
+            return "with no text to read"  # such as a menu or a set of frames
+        return reason_if_refused(name) if self._listing.has_loose_pictures else None
 
     def _has_stand_in(self, member: Ingested) -> bool:
         """A zip's members are not known before it is unpacked, so one is refused, which is no failure."""

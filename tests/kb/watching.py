@@ -32,3 +32,7 @@ def indexed(app):
 
 def interrupt(_share):
     raise KeyboardInterrupt
+
+
+def best_citation(app, query):
+    return app.retriever.search(app.knowledge_base("default"), query).hits[0].citation()

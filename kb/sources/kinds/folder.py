@@ -1,6 +1,7 @@
 """A folder on this machine as a source."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -20,6 +21,9 @@ from kb.sources.locations import scheme_of
 _LINK = "linked to a folder, to somewhere outside or to what is skipped"
 # What `python -m venv .` or conda puts beside the documents.
 _ENVIRONMENT_PARTS = ("bin", "conda-meta", "etc", "include", "lib", "lib64", "pyvenv.cfg", "scripts", "share")
+_SECOND = 10**9
+# Longer than a file system's clock stands still: some keep whole seconds, and FAT every other one.
+_FINE_TICK, _COARSE_TICK = _SECOND // 10, 3 * _SECOND
 
 
 def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
@@ -51,7 +55,7 @@ def list_folder(root: Path, home: Path) -> Listing:
         # A broken link inside the folder fails, as any file that can't be read does.
         is_broken = target != path and target.is_relative_to(root) and not os.path.lexists(target)
         if target == path or is_broken or (target in paths and not why_secret(target.name, b"")):
-            listing.entries.append(Entry(name, None, partial(_read, name, path)))
+            listing.entries.append(Entry(name, None, partial(_read, name, path), _version(path)))
         else:
             listing.skipped[name] = _LINK
     return listing
@@ -103,6 +107,21 @@ def _walk(root: Path, home: Path, listing: Listing) -> Iterator[Path]:
 
 def _name(root: Path, path: Path) -> str:
     return document_name(path.relative_to(root).as_posix())
+
+
+def _version(path: Path) -> str | None:
+    """None for a file so fresh that a further edit could leave its times as they are."""
+    now = time.time_ns()
+    try:
+        stat = path.stat()
+    except OSError:  # Reading it gives the reason.
+        return None
+    # Tools such as rsync set the time of modification back, but none can set that of the change.
+    latest = max(stat.st_mtime_ns, stat.st_ctime_ns)
+    tick = _FINE_TICK if stat.st_mtime_ns % _SECOND else _COARSE_TICK
+    if now - latest < tick:
+        return None
+    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
 
 
 def _read(name: str, path: Path) -> tuple[str, bytes]:

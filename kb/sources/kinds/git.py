@@ -8,9 +8,9 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from urllib.parse import quote, unquote
@@ -32,6 +32,8 @@ from kb.sources.locations import (
     shown,
     web_address,
 )
+from kb.sources.notes import Notes
+from kb.sources.service_client import FIRST_WAIT_SECONDS, TRIES
 from kb.sources.trees import wanted_among
 
 GIT_SECONDS = 600
@@ -46,6 +48,7 @@ _FILE_PAGES = {
     "bitbucket.org": "src",
 }
 _HOST_AND_PATH = re.compile(r"(?:\w+://|[^@/]+@)([\w.-]+)(?::\d+/|:/?|/)(.+?)(?:\.git)?/?")
+_THROTTLED = re.compile(r"(?:returned error:|HTTP) 429\b")
 _ORDINARY_FILES = ("100644", "100755")  # not links, and not submodules
 _SAFEGUARDS = {
     "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",  # ext:: would run a command
@@ -69,28 +72,60 @@ def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
 
 
 def listed(reading: Reading) -> AbstractContextManager[Listing]:
-    return list_repository(reading.source.location)
+    return list_repository(reading.source.location, Notes(reading.database, reading.source.id))
 
 
 @contextmanager
-def list_repository(location: str) -> Iterator[Listing]:
+def list_repository(location: str, notes: Notes) -> Iterator[Listing]:
     page = FORGE_PAGE.fullmatch(location)
     remote = page["repository"] if page else location
     branch = unquote(page["branch"]) if page and page["branch"] else None
     folder = f"{unquote(page['folder'])}/" if page and page["folder"] else ""
     with TemporaryDirectory(prefix="footnote-git-") as scratch:
         clone = Path(scratch)
-        _clone(remote, branch, clone)
-        branch = branch or _git(clone, "branch", "--show-current").decode(errors="replace").strip() or "HEAD"
-        files = {path.removeprefix(folder): rest for path, *rest in _files(clone) if path.startswith(folder)}
+
+        @cache
+        def failure_to_clone() -> FootnoteError | None:
+            """It is cloned only once something is needed from it, and tried only once."""
+            options = [
+                "--quiet",
+                "--bare",
+                "--depth=1",
+                "--template=",
+                *([f"--branch={branch}"] if branch else []),
+            ]
+            try:
+                _ask(clone, remote, ["clone", *options], ["."])
+            except FootnoteError as error:
+                return error
+            return None
+
+        def cloned() -> Path:
+            if error := failure_to_clone():
+                raise error
+            return clone
+
+        # Asked first, so that a push during the clone counts as a change next time.
+        refs = [f"refs/heads/{branch}", f"refs/tags/{branch}"] if branch else ["HEAD"]
+        head = _ask(clone, remote, ["ls-remote", "--symref"], refs).decode(errors="replace")
+        tree = notes.get("tree")
+        if not (head and tree and tree["head"] == head):
+            current = _git(cloned(), "branch", "--show-current").decode(errors="replace").strip()
+            inside = {
+                path.removeprefix(folder): rest for path, *rest in _files(clone) if path.startswith(folder)
+            }
+            notes.put("tree", tree := {"head": head, "branch": branch or current or "HEAD", "files": inside})
+        files = tree["files"]
         # What is committed is meant to be shared, whatever .gitignore says.
         wanted, skipped = wanted_among(files, {})
         listing = Listing(skipped=skipped)
         for path in wanted:
             name, (mode, blob, size) = document_name(path), files[path]
             if mode in _ORDINARY_FILES and is_supported(name):
-                read = partial(_read, clone, name, blob, int(size))
-                listing.entries.append(Entry(name, file_url(remote, branch, folder + path), read, blob))
+                read = partial(_read, cloned, name, blob, int(size))
+                listing.entries.append(
+                    Entry(name, file_url(remote, tree["branch"], folder + path), read, blob)
+                )
             else:
                 listing.skipped[name] = UNSUPPORTED if mode in _ORDINARY_FILES else LINK
         yield listing
@@ -104,7 +139,8 @@ def file_url(remote: str, branch: str, path: str) -> str | None:
     return f"https://{host}/{match[2]}/{_FILE_PAGES[host]}/{quote(branch)}/{quote(path)}"
 
 
-def _clone(remote: str, branch: str | None, clone: Path) -> None:
+def _ask(clone: Path, remote: str, command: list[str], after: list[str]) -> bytes:
+    """Runs a command that reaches the remote. git does not pass a Retry-After on, so the pauses are ours."""
     public = shown(remote)
     # Credentials go by the environment, because a command line is visible to the machine's other users.
     credentials = {
@@ -112,8 +148,17 @@ def _clone(remote: str, branch: str | None, clone: Path) -> None:
         "GIT_CONFIG_KEY_0": f"url.{remote}.insteadOf",
         "GIT_CONFIG_VALUE_0": public,
     }
-    options = ["--quiet", "--bare", "--depth=1", "--template=", *([f"--branch={branch}"] if branch else [])]
-    _git(clone, "clone", *options, "--", public, ".", variables=credentials if public != remote else None)
+    run = partial(
+        _git, clone, *command, "--", public, *after, variables=credentials if public != remote else None
+    )
+    for attempt in range(TRIES - 1):
+        try:
+            return run()
+        except FootnoteError as error:
+            if not _THROTTLED.search(str(error)):
+                raise
+        time.sleep(FIRST_WAIT_SECONDS * 2**attempt)
+    return run()
 
 
 def _files(clone: Path) -> Iterator[tuple[str, str, str, str]]:
@@ -126,9 +171,9 @@ def _files(clone: Path) -> Iterator[tuple[str, str, str, str]]:
         yield path, mode, blob, size
 
 
-def _read(clone: Path, name: str, blob: str, size: int) -> tuple[str, bytes]:
+def _read(cloned: Callable[[], Path], name: str, blob: str, size: int) -> tuple[str, bytes]:
     check_byte_count(size)
-    content = _git(clone, "cat-file", "blob", blob)
+    content = _git(cloned(), "cat-file", "blob", blob) if size else b""
     if content.startswith(b"version https://git-lfs."):
         raise FootnoteError("The file is kept in Git LFS; clone the repository and add that folder.")
     return name, content

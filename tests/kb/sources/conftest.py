@@ -1,8 +1,12 @@
+import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
 from core import clock
+from kb.sources import crawling
+from kb.sources.kinds import git
 from kb.sources.syncing import Sources
 from tests.kb.sources.site import Site
 
@@ -14,8 +18,8 @@ class Follower:
         self.sources = Sources(app.database, app.ingester, app.settings)
         self.kb_id = app.knowledge_base("default").id
 
-    def add(self, location, trusted=True):
-        return self.sources.add(self.kb_id, str(location), trusted=trusted)
+    def add(self, location, trusted=True, crawl=False):
+        return self.sources.add(self.kb_id, str(location), trusted=trusted, crawl=crawl)
 
     def sync(self):
         [report] = self.sources.sync(self.kb_id)
@@ -53,3 +57,15 @@ def wait(monkeypatch):
         monkeypatch.setattr(clock, "now", lambda: now() + timedelta(hours=hours))
 
     return move
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The whole seconds of each pause that the crawler or git would have made."""
+    made = []
+    clocks = SimpleNamespace(
+        monotonic=time.monotonic, sleep=lambda seconds: seconds and made.append(round(seconds))
+    )
+    for module in (crawling, git):
+        monkeypatch.setattr(module, "time", clocks)
+    return made

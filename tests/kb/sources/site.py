@@ -2,10 +2,14 @@
 
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from zlib import crc32
 
 
-def html(text):
-    return f'<!doctype html><nav>Menu</nav><main><h1>Guide</h1><h2 id="rules">Rules</h2><p>{text}</p></main>'
+def html(text, *links):
+    menu = "".join(f'<a href="{link}">More</a>' for link in links) or "Menu"
+    return (
+        f'<!doctype html><nav>{menu}</nav><main><h1>Guide</h1><h2 id="rules">Rules</h2><p>{text}</p></main>'
+    )
 
 
 def sitemap(*addresses, index=False):
@@ -34,9 +38,16 @@ class _Handler(BaseHTTPRequestHandler):
             self.answer(page)
         else:
             body = page.encode() if isinstance(page, str) else page
-            self.answer(
-                200, body, "text/html" if body.startswith(b"<!doctype") else "application/octet-stream"
-            )
+            tag = f'"{crc32(body)}"'
+            if self.headers["If-None-Match"] == tag:
+                self.answer(304)
+                return
+            self.server.downloads.append(self.path)
+            kind = "text/html" if body.startswith(b"<!doctype") else "application/octet-stream"
+            self.answer(200, body, kind, ETag=tag)
+
+    def do_POST(self):
+        self.do_GET()
 
     def answer(self, status, body=b"", content_type="text/plain", **headers):
         self.send_response(status)
@@ -58,6 +69,7 @@ class Site(ThreadingHTTPServer):
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.pages = {}
         self.requests = []
+        self.downloads = []  # the paths whose content was sent
         self.host = f"127.0.0.1:{self.server_port}"
         self.url = f"http://{self.host}"
 
@@ -72,6 +84,16 @@ class Site(ThreadingHTTPServer):
     @property
     def paths(self):
         return [path for path, _ in self.requests]
+
+    def limit(self, path, seconds="7", status=429):
+        """Refuses the next request for this path."""
+        page = self.pages[path]
+
+        def refuse(request):
+            self.pages[path] = page
+            request.answer(status, Retry_After=seconds)
+
+        self.pages[path] = refuse
 
     def publish(self, **texts):
         """These pages, and a sitemap of just them."""

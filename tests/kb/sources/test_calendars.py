@@ -56,3 +56,9 @@ def test_the_addresses_that_calendars_give_out_are_known_before_they_are_fetched
     kind, location = locate(address, read_settings({}), trusted=False)
     assert (kind, location[:19]) == ("calendar", "https://p1.example/")
     assert shown(address) == shown(location) and TOKEN not in shown(location)
+
+
+def test_a_calendar_is_waited_for_when_its_server_asks(follower, site, pauses):
+    site.pages["/a.ics"] = feed(16)
+    site.limit("/a.ics")
+    assert follower.add(f"{site.url}/a.ics").added == 1 and pauses == [7]

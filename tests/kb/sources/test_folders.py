@@ -1,16 +1,18 @@
 import os
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 from core.store import tables
+from kb.sources.kinds import folder as folders
 from kb.sources.kinds.folder import list_folder
 from tests.helpers import rows
 from tests.kb.sources.test_repositories import commit, git
 from tests.kb.sources.test_syncing import fill
 from tests.kb.test_secrets import KEY
-from tests.kb.watching import indexed
+from tests.kb.watching import best_citation, indexed
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
@@ -132,3 +134,28 @@ def test_files_that_are_all_emptied_stay_and_one_that_stays_empty_goes(app, foll
         wait(24)
         follower.sync()
     assert indexed(app) == {"a.md": "Apples.", "b.md": "Bananas."}
+
+
+def test_only_changed_files_are_read_even_if_an_edit_keeps_size_and_date(
+    app, follower, tmp_path, monkeypatch
+):
+    (root := tmp_path / "notes").mkdir()
+    for name, text in {"a.md": "Room 11.", "b.md": "Bananas."}.items():
+        (root / name).write_text(text)
+    read, read_file, written = [], folders.read_file, (root / "b.md").stat().st_ctime_ns
+    monkeypatch.setattr(folders, "read_file", lambda path: read.append(path.name) or read_file(path))
+    now = SimpleNamespace(time_ns=lambda: (root / "a.md").stat().st_ctime_ns)
+    monkeypatch.setattr(folders, "time", now)
+    follower.add(root)
+    # Read in the instant of their writing, they might have been written again in that instant.
+    now.time_ns = lambda: written + 3600 * 10**9
+    follower.sync()
+    assert read == ["a.md", "b.md"] * 2
+    read.clear()
+    assert follower.sync().unchanged == 2 and read == []
+
+    before = (root / "a.md").stat()
+    (root / "a.md").write_text("Room 12.")
+    os.utime(root / "a.md", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert follower.sync().updated == 1 and read == ["a.md"]
+    assert best_citation(app, "room").excerpt == "Room 12."

@@ -4,15 +4,22 @@ import shutil
 import subprocess
 from base64 import b64encode
 from threading import Event
+from uuid import uuid4
 
 import pytest
+from sqlalchemy import delete
 
 from core.errors import FootnoteError
+from core.store import tables
 from kb.sources.kinds import git as repositories
 from kb.sources.kinds.git import list_repository
-from tests.kb.watching import indexed
+from kb.sources.notes import Notes
+from tests.kb.watching import best_citation, indexed
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+
+ADVERTISEMENT = b"001e# service=git-upload-pack\n00000000"
+ADVERTISED = "application/x-git-upload-pack-advertisement"
 
 
 @pytest.fixture
@@ -52,26 +59,68 @@ def test_a_repository_is_followed_without_its_links_and_hidden_files(app, follow
     assert indexed(app) == {"docs/a b.md": "Apricots."}
 
 
-def test_a_forges_folder_page_means_that_folder_of_that_branch(repository, monkeypatch):
+def test_a_forges_folder_page_means_that_folder_of_that_branch(app, follower, repository, monkeypatch):
     commit(repository, {"b.md": "Bananas."})
     git(repository, "switch", "--create", "next")
     commit(repository, {"docs/a.md": "Apples."})
     git(repository, "switch", "main")
     # The forge is played by the local repository, so that no host is contacted.
-    clone = repositories._clone
-    monkeypatch.setattr(repositories, "_clone", lambda _remote, *rest: clone(repository.as_uri(), *rest))
-    with list_repository("https://github.com/a/b/tree/next/docs") as listing:
-        [entry] = listing.entries
-        assert entry.read() == ("a.md", b"Apples.")
-    assert entry.url == "https://github.com/a/b/blob/next/docs/a.md"
+    ask = repositories._ask
+    monkeypatch.setattr(
+        repositories, "_ask", lambda clone, _remote, *rest: ask(clone, repository.as_uri(), *rest)
+    )
+    follower.add("https://github.com/a/b/tree/next/docs")
+    assert indexed(app) == {"a.md": "Apples."}
+    assert best_citation(app, "apples").url == "https://github.com/a/b/blob/next/docs/a.md"
+    git(repository, "switch", "next")
+    commit(repository, {"docs/a.md": "Apricots."})
+    git(repository, "switch", "main")
+    assert follower.sync().updated == 1
+
+
+def test_a_repository_is_cloned_only_when_needed_and_outlasts_a_limit_and_a_failure(
+    app, follower, repository, site, pauses
+):
+    def upload_pack(request):
+        is_post = request.command == "POST"
+        done = subprocess.run(
+            ["git", "upload-pack", "--stateless-rpc", *["--advertise-refs"] * (not is_post), repository],
+            input=request.rfile.read(int(request.headers["Content-Length"] or 0)),
+            capture_output=True,
+        )
+        start = b"" if is_post else b"001e# service=git-upload-pack\n0000"
+        kind = f"application/x-git-upload-pack-{'result' if is_post else 'advertisement'}"
+        request.answer(200, start + done.stdout, kind)
+
+    refs, pack = "/a.git/info/refs?service=git-upload-pack", "/a.git/git-upload-pack"
+    site.pages = {refs: upload_pack, pack: upload_pack}
+    commit(repository, {"a.md": "Apples.", "b.md": "Bananas."})
+    site.limit(refs)
+    assert follower.add(f"{site.url}/a.git").added == 2 and pauses == [1]
+    site.requests.clear()
+    assert follower.sync().unchanged == 2 and site.paths == [refs]
+
+    with app.database.write() as connection:
+        connection.execute(delete(tables.documents).filter_by(filename="a.md"))
+    assert follower.sync().added == 1
+
+    (repository / "b.md").unlink()
+    commit(repository, {"a.md": "Apricots."})
+    site.pages[pack] = 500
+    assert follower.sync().error and indexed(app) == {"a.md": "Apples.", "b.md": "Bananas."}
+    site.pages[pack] = upload_pack
+    assert follower.sync().ok and indexed(app) == {"a.md": "Apricots."}
 
 
 @pytest.mark.parametrize("form", ["ext::touch {}", "--upload-pack=touch {}"])
-def test_git_runs_no_command_from_a_location(repository, tmp_path, monkeypatch, form):
+def test_git_runs_no_command_from_a_location(app, repository, tmp_path, monkeypatch, form):
     (tmp_path / "config").write_text("[protocol]\nallow = always\n")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
-    refusal = "transport 'ext' not allowed|repository '--upload-pack.* does not exist"
-    with pytest.raises(FootnoteError, match=refusal), list_repository(form.format(tmp_path / "ran")):
+    refusal = "transport 'ext' not allowed|strange pathname '--upload-pack.* blocked"
+    with (
+        pytest.raises(FootnoteError, match=refusal),
+        list_repository(form.format(tmp_path / "ran"), Notes(app.database, uuid4())),
+    ):
         pass
     assert not (tmp_path / "ran").exists()
 
@@ -94,7 +143,10 @@ def test_a_clone_is_stopped_at_its_limits(follower, site, monkeypatch, limit, ca
     monkeypatch.setattr(repositories, limit, 0.1)
     monkeypatch.setattr(repositories, "_CHECK_SECONDS", 0.05)
     released = Event()
-    site.pages["/a.git/info/refs?service=git-upload-pack"] = lambda _request: released.wait()
+    # The question about its head is answered, and the clone is not.
+    site.pages["/a.git/info/refs?service=git-upload-pack"] = lambda request: (
+        released.wait() if site.requests[1:] else request.answer(200, ADVERTISEMENT, ADVERTISED)
+    )
     try:
         assert cause in follower.add(f"{site.url}/a.git").error
     finally:

@@ -1,12 +1,14 @@
 import gzip
 import logging
+import time
 from base64 import b64encode
 from contextlib import suppress
 from datetime import timedelta
+from email.utils import formatdate
 from threading import Event
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import delete, update
 
 from core import clock
 from core.errors import FootnoteError
@@ -17,16 +19,12 @@ from kb.sources.fetching import Fetcher
 from kb.sources.sitemaps import read_sitemap
 from tests.helpers import execute, rows
 from tests.kb.sources.site import forwarding, html, redirect, sitemap
-from tests.kb.watching import indexed
+from tests.kb.watching import best_citation, indexed
 from tests.samples import make_pdf
 
 
 def texts(app):
     return sorted(indexed(app).values())
-
-
-def best_citation(app, query):
-    return app.retriever.search(app.knowledge_base("default"), query).hits[0].citation()
 
 
 def test_a_page_is_cited_by_its_address_and_heading_and_survives_vanishing(app, follower, site):
@@ -38,6 +36,51 @@ def test_a_page_is_cited_by_its_address_and_heading_and_survives_vanishing(app, 
     site.pages.clear()
     assert "404" in follower.sync().error
     assert texts(app) == ["Dogs stay outside."]
+
+
+@pytest.mark.parametrize(("start", "listing"), [("/a", []), ("/sitemap.xml", ["/sitemap.xml"])])
+def test_only_a_changed_page_is_downloaded_and_a_limit_is_waited_for(
+    app, follower, site, pauses, start, listing
+):
+    site.publish(a="Apples.", b="Bananas.")
+    count = follower.add(site.url + start).added
+    assert best_citation(app, "apples").url == f"{site.url}/a#rules"
+    site.downloads.clear()
+    assert follower.sync().unchanged == count and site.downloads == listing
+
+    site.pages["/a"] = html("Apricots.")
+    site.limit("/a")
+    assert follower.sync().updated == 1 and pauses == [7]
+    assert site.downloads == [*listing, *listing, "/a"]
+
+    before = texts(app)
+    site.limit("/a", "86400", 503)
+    site.requests.clear()
+    assert "limits our requests" in follower.sync().error
+    assert texts(app) == before and site.paths[-1] == "/a" and pauses == [7]
+
+    execute(app, delete(tables.documents))
+    assert follower.sync().added == count
+
+
+def test_a_date_of_modification_is_trusted_only_once_its_second_is_over(app, follower, site):
+    def dated(text, modified):
+        def answer(request):
+            if request.headers["If-Modified-Since"] == modified:
+                request.answer(304)
+            else:
+                site.downloads.append(text)
+                request.answer(200, html(text).encode(), "text/html", Last_Modified=modified)
+
+        return answer
+
+    site.pages["/a"] = dated("Apples.", "Mon, 02 Mar 2020 10:00:00 GMT")
+    follower.add(f"{site.url}/a")
+    assert follower.sync().unchanged == 1 and site.downloads == ["Apples."]
+    not_over = formatdate(time.time() + 600, usegmt=True)
+    for text in ("Apricots.", "Avocados."):
+        site.pages["/a"] = dated(text, not_over)
+        assert follower.sync().updated == 1
 
 
 def test_an_index_leads_to_gzipped_sitemaps_and_any_kind_of_file(app, follower, site):
