@@ -1,13 +1,14 @@
 """Asking a site whether a page has changed, and fetching it only then."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from core.store.documents import hash_of
 from kb.sources.crawling import Crawler, Page, UnchangedError
 from kb.sources.links import links_in
 from kb.sources.listing import DeclinedError, Entry
+from kb.sources.locations import without_credentials
 from kb.sources.notes import Notes
 from kb.sources.pages import UNSUPPORTED, cited, named_content, page_name
 
@@ -36,6 +37,10 @@ class Visits:
         return Seen(**note) if note else None
 
     def remember(self, address: str, seen: Seen) -> None:
+        """A link's token is not kept, so a page that has one is fetched every time."""
+        links = seen.links and [without_credentials(link) for link in seen.links]
+        if links != seen.links:
+            seen = replace(seen, links=links, conditions={})
         self._notes.put(cited(address), asdict(seen))
 
     def visit(self, address: str, *, with_links: bool = False) -> tuple[Seen, Page | None]:

@@ -1,8 +1,11 @@
 import pytest
+from sqlalchemy import delete
 
 from core.schemas import UNKNOWN_ANSWER
 from core.store import tables
-from tests.helpers import rows
+from kb.sources import fetching
+from tests.helpers import execute, rows
+from tests.kb.sources.site import Site, html
 from tests.running import settle
 from tests.samples import make_pdf
 
@@ -165,3 +168,14 @@ def test_an_address_given_in_chat_cannot_reach_a_private_host(bot, chat, channel
     assert "public" in reply
     assert len(chat.calls("*robots*")) == before
     assert rows(bot, tables.sources) == []
+
+
+def test_add_crawls_a_site_when_asked_to(bot, chat, channel, own_kb, monkeypatch):
+    monkeypatch.setattr(fetching, "permitted_addresses", lambda *_: ["127.0.0.1"])
+    as_admin = {"user": chat.admin, "channel": channel}
+    with Site() as site:
+        site.pages |= {"/cs1/": html("Welcome.", "rules"), "/cs1/rules": html("Dogs stay outside.")}
+        address = f"{site.url}/cs1/"
+        assert "links to 1 more" in chat.kb_text("add", address=address, audience="everyone", **as_admin)
+        assert "1 added, 1 unchanged" in chat.kb_text("add", address=address, links="crawl", **as_admin)
+    execute(bot, delete(tables.sources))

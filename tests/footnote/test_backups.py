@@ -34,6 +34,7 @@ from core.store import (
     offers,
     quizzes,
     schema,
+    source_notes,
     sources,
     tables,
     votes,
@@ -70,7 +71,8 @@ def fill(app):
         channels.set_auto(connection, "slack:T1", "C1", on=True)
         admins.appoint(connection, "slack:T1", admins.Appointee("user", "U1"))
         admins.log_change(connection, "slack:T1", "U1", ODD_TEXT)
-        sources.create(connection, kb.id, "web", "https://docs.example/", trusted=False)
+        source = sources.create(connection, kb.id, "web", "https://docs.example/", trusted=False)
+        source_notes.put(connection, source.id, "page", {"links": ["https://docs.example/a"]})
         health.save(connection, "openai", Circuit())
         jobs.record(connection, Job(place=place, asked_at=clock.now(), request=Question(text=BUS)))
         [asked] = connection.scalars(select(tables.interactions.c.id))

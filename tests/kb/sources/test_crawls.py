@@ -171,3 +171,11 @@ def test_a_calendar_ends_and_a_series_of_lectures_does_not(form, count):
 )
 def test_the_start_and_where_it_leads_tell_what_is_crawled(typed, final, area):
     assert str(area_of(f"http://a.example{typed}", f"https://www.a.example{final}")) == f"a.example{area}"
+
+
+def test_tokens_in_the_address_and_in_links_are_used_but_not_noted(app, follower, site):
+    site.pages |= {"/?token=s3cret": html("Home.", "a?token=s3cret"), "/a?token=s3cret": html("Apples.")}
+    assert follower.add(f"http://ann:s3cret@{site.host}/?token=s3cret", crawl=True).added == 2
+    assert all(headers["Authorization"] for _, headers in site.requests)
+    assert follower.add(f"{site.url}/?token=s3cret").unchanged == 2
+    assert "s3cret" not in str([rows(app, tables.source_notes), rows(app, tables.documents)])
