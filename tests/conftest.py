@@ -46,6 +46,7 @@ def isolated(closed_port, tmp_path_factory):
             patch.setenv(name, f"http://127.0.0.1:{closed_port}")
         for name in ("API", "TOKEN", "DOCS"):
             patch.setenv(f"FOOTNOTE_GOOGLE_{name}_URL", f"http://127.0.0.1:{closed_port}")
+        patch.setenv("FOOTNOTE_NOTION_API_URL", f"http://127.0.0.1:{closed_port}")
         patch.setenv("DISCORD_GATEWAY_URL", f"ws://127.0.0.1:{closed_port}")
         # In case a test module has imported the hub's library already, which reads its address once.
         patch.setattr("huggingface_hub.constants.ENDPOINT", f"http://127.0.0.1:{closed_port}")

@@ -1,0 +1,1 @@
+"""What the kind `notion` is made of."""
