@@ -61,7 +61,9 @@ def problems(spec, call):
     yield from (f"{name} is not a parameter" for name in call.query if name not in declared)
     pairs = []
     if body := operation.get("requestBody"):
-        pairs.append((body["content"]["application/json"]["schema"], call.body))
+        # The file has only sorts by a property. Notion's own client has this one too.
+        sent = {name: part for name, part in call.body.items() if (name, part) != ("sorts", _BY_CREATION)}
+        pairs.append((body["content"]["application/json"]["schema"], sent))
     if schema := operation["responses"]["200"]["content"]["application/json"].get("schema"):
         pairs += [(schema, call.answer)] if hasattr(call, "answer") else []
     for schema, instance in pairs:
@@ -193,7 +195,8 @@ class NotionStandIn(StandIn):
         since = call.body["filter"]["created_time"]["on_or_after"] if "filter" in call.body else ""
         rows = [self.items[row] for row in self._children.get(key, ()) if self._sees(row)]
         rows = [row for row in rows if not row["in_trash"] and row["created_time"] >= since]
-        answer = self._list(call, sorted(rows, key=lambda row: row["created_time"])[: self.query_limit])
+        rows.sort(key=lambda row: row["created_time"], reverse="sorts" not in call.body)
+        answer = self._list(call, rows[: self.query_limit])
         if len(rows) > self.query_limit and not answer["has_more"]:
             answer["request_status"] = {
                 "type": "incomplete",

@@ -12,6 +12,8 @@ from kb.sources.notion.addresses import address_of, ids_in, pasted_id
 from kb.sources.notion.api import CONNECTING, INTEGRATIONS, TOKEN, Api, token_in
 from kb.sources.notion.walk import Copy, Walk
 
+NAME = "Notion"
+
 
 def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
     return address_of(item_id) if (item_id := pasted_id(text)) else None

@@ -7,7 +7,6 @@ from uuid import UUID
 from core.errors import FootnoteError
 from core.settings import Settings
 from kb.sources.fetching import Fetcher
-from kb.sources.notion.addresses import plain_id
 from kb.sources.service_client import RefusedError, ServiceClient
 
 TOKEN = "FOOTNOTE_NOTION_TOKEN"
@@ -56,23 +55,26 @@ class Api:
                 return
 
     def rows(self, data_source_id: str) -> Iterator[Json]:
-        """A query ends at 10,000 rows, so another goes on from the time at which the last was made."""
-        body: Json = {"sorts": [{"timestamp": "created_time", "direction": "ascending"}]}
+        """A query ends at 10,000 rows. Then they are taken by age, each query going on from the last."""
+        body: Json = {}
         seen: set[str] = set()
+        latest = None
         while True:
-            before, is_cut, latest = len(seen), False, None
+            since, is_cut = latest, False
             for answer in self._answers(f"data_sources/{UUID(data_source_id)}/query", body):
                 is_cut = is_cut or (answer.get("request_status") or {}).get("type") == "incomplete"
                 for row in answer["results"]:
-                    latest = row.get("created_time", latest)
-                    if plain_id(row["id"]) not in seen:
-                        seen.add(plain_id(row["id"]))
+                    latest = row.get("created_time", latest) if body else None
+                    if row["id"] not in seen:
+                        seen.add(row["id"])
                         yield row
             if not is_cut:
                 return
-            if len(seen) == before:
+            if body and (latest or "") <= (since or ""):
                 raise FootnoteError("Notion lists only some of its rows; sync again, or split the database.")
-            body["filter"] = {"timestamp": "created_time", "created_time": {"on_or_after": latest}}
+            body["sorts"] = [{"timestamp": "created_time", "direction": "ascending"}]
+            if latest:
+                body["filter"] = {"timestamp": "created_time", "created_time": {"on_or_after": latest}}
 
     def _answers(self, path: str, body: Json) -> Iterator[Json]:
         cursors: set[str] = set()

@@ -13,7 +13,7 @@ _SIGNS = {"dollar": "$", "euro": "€", "pound": "£", "yen": "¥", "rupee": "�
 def title_of(item: Json) -> str:
     """Of a page or a database."""
     titles = (value["title"] for value in item.get("properties", {}).values() if value["type"] == "title")
-    parts = item.get("title") or next(titles, [])
+    parts: list[Json] = item.get("title") or next(titles, [])
     return " ".join("".join(part["plain_text"] for part in parts).split()) or "Untitled"
 
 

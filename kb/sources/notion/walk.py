@@ -73,6 +73,8 @@ class Walk:
         for item_id in self._copies:
             self._visit_known(item_id)
         self._visit_recent()
+        if root[0] == "database" and self._inside == {root}:
+            self._listing.warnings.append("It may be a linked view; add the original database instead.")
         return self._listing
 
     def _visit_known(self, item_id: str) -> None:
