@@ -106,7 +106,7 @@ def test_a_second_sync_of_a_thousand_rows_downloads_none(notion, app, follower, 
     def publish_unread(_ingester, document, *_):
         with app.database.write() as connection:
             documents.mark_processing(connection, document.id)
-            publishing.publish(connection, document, 1, None, None)
+            publishing.publish(connection, document, 1, None, "file")
             return Ingested(documents.get(connection, document.id))
 
     monkeypatch.setattr(Ingester, "ingest", publish_unread)
