@@ -12,7 +12,7 @@ from kb.readers.limits import MAX_FILE_BYTES
 from kb.sources.fetching import Fetcher, Response, UnreachableError
 
 TRIES = 5
-MOST_FAILURES = 5  # in a row
+MOST_FAILURES = 5  # with status 500 and in a row, before the service itself is doubted
 FIRST_WAIT_SECONDS = 1.0
 # A longer wait is left to the next sync, which goes on where this one stopped.
 LONGEST_WAIT_SECONDS = 300
@@ -40,6 +40,7 @@ class ServiceClient:
         self._headers = headers
         self._is_throttled = is_throttled
         self._failures = 0
+        self._first_answered: tuple[str, object] | None = None
         self._outage: FootnoteError | None = None
 
     def json(self, url: str, query: Mapping[str, object] | None = None, body: object = None) -> Any:
@@ -61,10 +62,11 @@ class ServiceClient:
                 response = self._send(url, body)
             except UnreachableError as error:
                 failure: FootnoteError = error
-                is_about_it = False
+                is_about_it = must_wait = False
             else:
                 if response.status == 200:
                     self._failures = 0
+                    self._first_answered = self._first_answered or (url, body)
                     return response
                 is_throttled = response.status in (429, 529) or self._is_throttled(response)
                 if not (is_throttled or response.status >= 500):
@@ -72,15 +74,22 @@ class ServiceClient:
                 state = "limits our requests" if is_throttled else f"answered HTTP {response.status}"
                 failure = FootnoteError(f"{self._name} {state}; try again later.")
                 is_about_it = response.status == 500
+                must_wait = is_throttled or response.retry_after is not None
                 wait = wait if response.retry_after is None else response.retry_after
-            if wait > LONGEST_WAIT_SECONDS or attempt == TRIES - 1:
+            # After one request has used up its tries, the next ones get one each, until one is answered.
+            if wait > LONGEST_WAIT_SECONDS or attempt == TRIES - 1 or (self._failures and not must_wait):
                 break
             time.sleep(wait)
-        # One document that always breaks the server must not keep the later ones from being read.
-        self._failures = self._failures + 1 if is_about_it else MOST_FAILURES
-        if self._failures >= MOST_FAILURES:
+        self._failures += 1
+        if must_wait or ((not is_about_it or self._failures >= MOST_FAILURES) and not self._is_up()):
             self._outage = failure
         raise failure
+
+    def _is_up(self) -> bool:
+        """Documents that always break the server, or time out, must not keep later ones from being read."""
+        with suppress(FootnoteError):
+            return self._first_answered is not None and self._send(*self._first_answered).status == 200
+        return False
 
     def _send(self, url: str, body: object) -> Response:
         headers = {"Accept": "application/json, */*;q=0.8", **self._headers()}

@@ -5,7 +5,7 @@ from sqlalchemy import update
 from core import clock
 from core.store import tables
 from footnote.background import start_upkeep
-from tests.helpers import execute, search
+from tests.helpers import execute, rows, search
 from tests.kb.sources.site import Site, html
 from tests.running import serving
 from tests.standins.waiting import wait_until
@@ -13,11 +13,24 @@ from tests.standins.waiting import wait_until
 BUS = "When does the bus leave?"
 
 
-def test_an_admin_follows_a_page_and_it_stays_current(env, chat):
+def test_an_admin_follows_a_page_and_it_stays_current(env, chat, monkeypatch):
     with Site() as site, serving(env | {"FOOTNOTE_ALLOWED_HOSTS": "127.0.0.1"}, chat) as app:
         site.pages["/guide"] = html("The bus leaves at eight.")
         chat.answer(BUS)
-        added = chat.kb_text("add", address=f"{site.url}/guide", user=chat.admin)
+        told = []
+        monkeypatch.setattr(
+            replier := app.repliers[chat.platform],
+            "announce",
+            lambda job, note, send=replier.announce: told.append((note, site.paths)) or send(job, note),
+        )
+        added = chat.kb_text("add", address=f"http://ada:hunter2@{site.host}/guide", user=chat.admin)
+        [(note, requested_by_then)] = told
+        assert (note.audience.is_default, requested_by_then) == (True, [])
+        assert "not carried over" in note.lines[1]
+        assert "open to every channel here" in added
+        assert "hunter2" not in repr(
+            [note, added, *(rows(app, table) for table in tables.metadata.sorted_tables)]
+        )
         assert "1 added" in added
         assert "closes 1 gap" in added
         question = chat.ask(BUS)

@@ -5,9 +5,10 @@ from types import SimpleNamespace
 import pytest
 
 from core import clock
-from kb.sources import crawling
+from kb.sources import connector, crawling, syncing
 from kb.sources.kinds import git
 from kb.sources.syncing import Sources
+from tests.kb.sources.shelf import Shelf
 from tests.kb.sources.site import Site
 
 
@@ -69,3 +70,11 @@ def pauses(monkeypatch):
     for module in (crawling, git):
         monkeypatch.setattr(module, "time", clocks)
     return made
+
+
+@pytest.fixture
+def shelf(site, monkeypatch):
+    kinds = {"bookshelf": (shelf := Shelf(site)), **connector.connectors()}
+    for module in (connector, syncing):
+        monkeypatch.setattr(module, "connectors", lambda: kinds)
+    return shelf
