@@ -144,6 +144,7 @@ class _Output:
         if line not in self._said:
             self._said.add(line)
             self.warn([line])
+            sys.stderr.flush()
 
     def warn(self, lines: Sequence[str]) -> None:
         for line in lines:

@@ -109,6 +109,7 @@ def test_a_backup_on_another_machine_names_the_source_and_the_fix(app, follower,
     assert "1 unchanged" in footnote("sync", **there, FOOTNOTE_SECRET_KEY=key_file.read_text()).stdout
 
 
+@pytest.mark.no_shortcuts
 @pytest.mark.parametrize("kind", ["sqlite", "postgres"])
 def test_the_releases_addresses_are_encrypted(env, make_app, footnote, request, address, kind):
     if kind == "postgres":
