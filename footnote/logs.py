@@ -12,6 +12,8 @@ _OWN_PACKAGES = ("footnote", "bots", "workers", "kb", "core")
 _SECRET_PARTS = re.compile(
     r"(?<=://)[^/\s@]*:[^/\s@]+(?=@)|(?:(?<=/webhooks/)|(?<=/interactions/))\d+/[\w.-]+|(?<=hooks\.slack\.com/)\S+"
 )
+# Each kind of source has its own variables.
+_SECRET_NAMES = ("_TOKEN", "_SECRET", "_PASSWORD")
 # Shorter ones are placeholders, such as "none" for a local server, and would blot out ordinary words.
 _SHORTEST_SECRET = 8
 
@@ -31,7 +33,10 @@ class _Formatter(logging.Formatter):
         self._for_server = for_server
         slack = settings.slack
         secrets = [slack.bot_token, slack.app_token, slack.signing_secret, settings.discord.token]
-        secrets += [settings.openai.api_key, settings.qdrant.api_key, settings.api_key]
+        secrets += [settings.openai.api_key, settings.qdrant.api_key, settings.api_key, *settings.secret_keys]
+        secrets += [
+            value for name, value in settings.sources.variables.items() if name.endswith(_SECRET_NAMES)
+        ]
         self._secrets = [secret for secret in secrets if secret and len(secret) >= _SHORTEST_SECRET]
 
     def format(self, record: logging.LogRecord) -> str:

@@ -10,3 +10,9 @@ def test_secrets_are_taken_out_of_any_librarys_lines():
     assert formatter.format(logging.makeLogRecord({"msg": line})) == (
         "[hidden] postgres://[hidden]@db/x /webhooks/[hidden]/messages https://hooks.slack.com/[hidden]"
     )
+
+
+def test_so_are_the_sources_credentials_and_keys():
+    variables = {"FOOTNOTE_WIKI_TOKEN": "wiki-token-1", "FOOTNOTE_SECRET_KEY": f"{'n' * 32},{'o' * 32}"}
+    formatter = _Formatter(read_settings(variables), for_server=False)
+    assert formatter.format(logging.makeLogRecord({"msg": f"wiki-token-1 {'o' * 32}"})) == "[hidden] [hidden]"
