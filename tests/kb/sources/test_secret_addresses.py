@@ -50,6 +50,17 @@ def test_a_secret_is_stored_encrypted_and_still_used(app, follower, site, addres
     assert follower.sources.forget(follower.kb_id, f"{site.url}/{SECRET}.ics")
 
 
+def test_a_crawl_keeps_no_secret_in_its_notes(app, follower, site):
+    links = f'<a href="bus">Bus</a> <a href="/docs/lunch?token={SECRET}">Lunch</a>'
+    site.pages[f"/docs/?token={SECRET}"] = html(f"The trip is in May. {links}")
+    site.pages["/docs/bus"] = html("The bus leaves at eight.")
+    site.pages[f"/docs/lunch?token={SECRET}"] = html("Lunch is at noon.")
+    address = f"http://ada:{SECRET}@{site.host}/docs/?token={SECRET}"
+    assert follower.sources.add(follower.kb_id, address, trusted=True, crawl=True).added == 3
+    assert SECRET not in repr(rows(app, tables.source_notes) + rows(app, tables.sources))
+    assert follower.sync().unchanged == 3
+
+
 def test_a_job_holds_no_secret_and_another_disk_opens_it_by_the_bots_token(env, tmp_path, address):
     here, there = (
         read_settings(env | {"FOOTNOTE_HOME": str(tmp_path / name), "DISCORD_TOKEN": KEY}) for name in "ab"
