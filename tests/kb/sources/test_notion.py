@@ -78,13 +78,18 @@ def test_a_tree_is_added_answers_and_follows_edits_deletions_limits_and_outages(
     before = indexed(app)
     notion.edit(travel, "Trains are booked by Ben.")
     notion.page("Taxis", "Taxis need a receipt.", travel)
-    for route in (MARKDOWN, "GET /v1/blocks/*", "*"):
+    for route in (MARKDOWN, "*"):
         notion.faults.fail(route, times=math.inf, status=503)
         assert not follower.sync().ok
         assert indexed(app) == before
         notion.faults.clear()
+    # What could be listed is still read.
+    notion.faults.fail("GET /v1/blocks/*", times=math.inf, status=503)
     report = follower.sync()
-    assert (report.added, report.updated, report.ok) == (1, 1, True)
+    assert (report.added, report.updated, report.removed, report.ok) == (1, 1, 0, False)
+    notion.faults.clear()
+    assert follower.sync().ok
+    assert before.keys() < indexed(app).keys()
 
 
 def test_a_first_sync_that_breaks_off_is_finished_by_the_next(notion, follower, no_embedder):
