@@ -12,10 +12,8 @@ from kb.sources.links import Area, identity, leads_to
 # Of one form of address, among those that only a calendar's other pages link to.
 CALENDAR_PAGES = 12
 
-_DATED = re.compile(
-    r"(?<!\d)(?:19|20)\d\d[-/_]?[01]?\d(?:[-/_]?[0-3]?\d)?(?!\d)|[?&][\w-]*(?:year|month|date)=|calendar",
-    re.IGNORECASE,
-)
+_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[-/_]?[01]?\d(?:[-/_]?[0-3]?\d)?(?!\d)")
+_OF_A_CALENDAR = re.compile(r"[?&][\w-]*(?:year|month|date)=|calendar", re.IGNORECASE)
 _VARYING = re.compile(r"(?<==)[^&]*|-?\d+")
 
 
@@ -38,15 +36,14 @@ class Frontier:
         self._found: set[str] = set()
         self._numbers = count()
         self._dated: Counter[str] = Counter()
+        self._turned: set[str] = set()  # reached from a page of another date
         self.outside: set[str] = set()
         self.endless: set[str] = set()
 
     def add(self, addresses: Iterable[str], page: str, steps: int) -> None:
         """The links of a page, which itself took so many `steps`."""
         own = self._within(page)
-        own_form = _VARYING.sub("0", own)
-        # A course's "calendar.html" has no number, and lists real pages, however many.
-        is_calendar = own_form != own and _DATED.search(own)
+        own_form, own_date = _VARYING.sub("0", own), _date_in(own)
         for address in addresses:
             if address in self._found:
                 continue
@@ -56,9 +53,11 @@ class Frontier:
                 continue
             rest, is_new = self._within(address), identity(address) not in self._known
             form = _VARYING.sub("0", rest)
-            if is_calendar and _DATED.search(rest) and leads_to(address) == "page":
-                self._dated[form] += 1
-                if is_new and self._dated[form] > CALENDAR_PAGES:
+            if own_date and _date_in(rest) not in ("", own_date) and leads_to(address) == "page":
+                self._turned.add(rest)
+                # The first such page may be a schedule, which lists real pages, however many.
+                self._dated[form] += own in self._turned
+                if is_new and own in self._turned and self._dated[form] > CALENDAR_PAGES:
                     self.endless.add(address)
                     continue
             self._found.add(address)
@@ -72,3 +71,10 @@ class Frontier:
     def _within(self, address: str) -> str:
         """A date in the course's own address makes no calendar of it."""
         return identity(address).removeprefix(str(self._area).rstrip("/"))
+
+
+def _date_in(address: str) -> str:
+    """What sets a calendar's page apart from its others. Empty for any other address."""
+    if _OF_A_CALENDAR.search(address):
+        return " ".join(_VARYING.findall(address))
+    return " ".join(_DATE.findall(address))

@@ -58,6 +58,7 @@ class Listing:
     by_address: bool = False  # a document is known by its `url`, whatever it is called
     may_show_notices: bool = False  # as a site does, in a page's place, during maintenance
     by_links: bool = False  # so a page that shows a notice hides those behind it
+    textless: set[str] = field(default_factory=set)  # the fingerprints of linked pages not worth reading
     has_loose_pictures: bool = False  # one may be a scanned notice, or a logo that is no failure
 
 

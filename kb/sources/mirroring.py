@@ -153,6 +153,8 @@ class Mirror:
             entry = entry.look() if entry.look else entry
         except FootnoteError as error:
             return self._not_read(entry, error)
+        if entry.fingerprint in self._listing.textless:
+            return []
         return self._kept(entry) or self._noted(entry, self._take(entry, progress))
 
     def _kept(self, entry: Entry) -> list[Ingested]:
@@ -217,9 +219,12 @@ class Mirror:
             self._warnings += filter(None, [claim.remark])
             return []
         origin = Origin(source.id, entry.url, claim.replaces_upload)
-        excuse = None if claim.name in self._live else self._excuse(name)
+        is_new = claim.name not in self._live
+        excuse = reason_if_refused(name) if is_new and self._listing.has_loose_pictures else None
+        # A link may lead to a menu or a set of frames, which is no failure.
+        may_be_bare = is_new and self._listing.by_links and named_format(name) in (HTML, TEXT)
         results = self._ingester.add(
-            source.kb_id, claim.name, content, progress, origin=origin, tentative=bool(excuse)
+            source.kb_id, claim.name, content, progress, origin=origin, tentative=bool(excuse) or may_be_bare
         )
         self._found.present.update(result.document.filename for result in results)
         if not any(result.document.error and result.document.filename == claim.name for result in results):
@@ -231,13 +236,11 @@ class Mirror:
         if excuse:
             self._listing.skipped[name] = excuse
             return []
+        if may_be_bare and not self._ingester.text_of(name, content):
+            self._listing.textless.add(entry.fingerprint or "")
+            self._warnings.append(f"{name}: {results[0].document.error}")
+            return []
         return results
-
-    def _excuse(self, name: str) -> str | None:
-        """Why a new document is skipped if it can't be read, where that is no failure."""
-        if self._listing.by_links and named_format(name) in (HTML, TEXT):
-            return "with no text to read"  # such as a menu or a set of frames
-        return reason_if_refused(name) if self._listing.has_loose_pictures else None
 
     def _has_stand_in(self, member: Ingested) -> bool:
         """A zip's members are not known before it is unpacked, so one is refused, which is no failure."""

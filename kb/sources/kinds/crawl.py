@@ -12,6 +12,7 @@ from core import clock
 from core.errors import FootnoteError
 from core.language.text import counted
 from core.settings import Settings
+from kb.readers import READER_VERSION
 from kb.readers.selection import UNSUPPORTED
 from kb.sources.connector import OtherKindError, Reading
 from kb.sources.crawling import Crawler, LockedError, Page
@@ -63,7 +64,11 @@ def listed(reading: Reading) -> Iterator[Listing]:
     with TemporaryDirectory(prefix="footnote-crawl-") as scratch:
         limit = reading.settings.sources.page_limit
         listing = _Walk(visits, area, reading.known_urls, limit, Path(scratch)).from_(location, start)
+        subject = f"textless for reader {READER_VERSION}"
+        listing.textless = {mark for entry in listing.entries if (mark := entry.fingerprint)}
+        listing.textless &= set(notes.get(subject) or ())
         yield listing
+        notes.put(subject, sorted(listing.textless))
     if listing.is_complete:
         notes.drop_unused()
 

@@ -66,6 +66,8 @@ def test_a_crawl_takes_each_page_under_its_path_once(app, footnote, course_site,
     assert sorted(site.paths) == sorted(["/robots.txt", *(f"/cs1/{path}" for path in asked.split())])
     assert not other_site.requests
     assert all(words in result.stderr for words in ("soon.pdf", "robots.txt forbids", "nofollow", "a.png"))
+    site.downloads.clear()
+    assert footnote("sync").exit_code == 0 and site.downloads == ["/robots.txt"]
 
 
 @pytest.mark.usefixtures("on_each_database")
@@ -143,10 +145,11 @@ def test_a_crawl_from_chat_is_guarded(follower, course_site):
 @pytest.mark.parametrize(
     ("form", "count"),
     [
-        ("events?month={}", CALENDAR_PAGES + 1),
-        ("events/2027/{}/", CALENDAR_PAGES + 1),
-        ("calendar.php?d={}", CALENDAR_PAGES + 1),
+        ("events?month={}", CALENDAR_PAGES + 2),
+        ("events/2027/{}/", CALENDAR_PAGES + 2),
+        ("calendar.php?d={}", CALENDAR_PAGES + 2),
         ("lecture{}.html", 40),
+        ("2026-27/lecture{}.html", 40),
     ],
 )
 def test_a_calendar_ends_and_a_series_of_lectures_does_not(form, count):
@@ -157,6 +160,13 @@ def test_a_calendar_ends_and_a_series_of_lectures_does_not(form, count):
         taken.append(link.address)
         frontier.add([home + form.format(len(taken) + 1)], link.address, link.steps)
     assert len(taken) == count
+
+
+def test_a_dated_schedule_keeps_all_its_dated_lectures():
+    frontier = Frontier(Area.under("https://a.example/"), ())
+    days = [f"https://a.example/lectures/2027-03-{day}.html" for day in range(1, 31)]
+    frontier.add(days, "https://a.example/schedule-2027-03.html", 0)
+    assert [link.address for link in iter(frontier.pop, None)] == days
 
 
 @pytest.mark.parametrize(
