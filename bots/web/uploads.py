@@ -1,9 +1,11 @@
 """From an uploaded file to a pending document and its job, and how that stands afterwards."""
 
+import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from hashlib import sha256
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 from uuid import UUID
 
 from anyio import to_thread
@@ -30,6 +32,8 @@ from kb.zip_members import no_longer_in
 
 # For the boundaries, the parts' headers and a few small fields.
 FORM_BYTES = 64 * 1024
+# Browsers and curl write a quote or a line break in a file's name so, and escape nothing else.
+_ESCAPED = re.compile("%(?:22|0A|0D)")
 _HOW = "Send one file as multipart/form-data in the field `file`, as with curl -F file=@notes.pdf."
 # A route reads the form itself, after its caller has been checked, so FastAPI can't describe it.
 _FORM = {
@@ -45,6 +49,9 @@ async def upload_form(request: Request, *, max_files: int = 1) -> AsyncIterator[
     """Nothing of the body is read before this, so check who is asking first."""
     bounded = limited(request, MAX_FILE_BYTES // MEGABYTE, extra_bytes=FORM_BYTES)
     async with bounded.form(max_files=max_files, max_fields=10, max_part_size=FORM_BYTES) as form:
+        for _, file in form.multi_items():
+            if isinstance(file, UploadFile) and file.filename:
+                file.filename = _ESCAPED.sub(lambda escape: unquote(escape[0]), file.filename)
         yield form
 
 

@@ -13,6 +13,7 @@ from core.jobs import indexing_thread
 from core.passages import Chunk
 from core.schemas import Citation, DocumentStatus
 from core.store import chunks, jobs
+from core.store.containing import contains
 from core.store.tables import documents, originals
 
 # With no job behind it, a document this old that still waits was left by a `footnote add` that was killed.
@@ -40,7 +41,7 @@ def page(
     connection: Connection, kb_id: UUID, search: str, status: str | None, limit: int, offset: int
 ) -> tuple[list[Listed], int]:
     """The newest first, and how many there are on all pages."""
-    wanted = _listed(kb_id, _document.filename.icontains(search, autoescape=True))
+    wanted = _listed(kb_id, contains(_document.filename, search)) if search else _listed(kb_id)
     wanted = wanted.where(_document.status == status) if status else wanted
     total = connection.scalar(select(func.count()).select_from(wanted.subquery())) or 0
     newest = wanted.order_by(_document.uploaded_at.desc(), _document.id).limit(limit).offset(offset)

@@ -22,6 +22,7 @@ from core.schemas import (
     Page,
     Transcript,
 )
+from core.store.containing import contains
 from core.store.privacy import IS_PRIVATE, WITHHELD, is_readable
 from core.store.tables import citations, conversations, interactions, messages, votes
 
@@ -86,7 +87,7 @@ def list_interactions(
     if wanted.vote:
         conditions.append(_vote_count(helpful=wanted.vote == "helpful") > 0)
     if wanted.search:
-        question = messages.c.content.icontains(clean(wanted.search), autoescape=True)
+        question = contains(messages.c.content, wanted.search)
         conditions.append(_IS_READABLE)
         conditions.append(
             exists().where(

@@ -5,6 +5,7 @@ from starlette.applications import Starlette
 from starlette.routing import Route
 
 from bots.web.dashboard import (
+    citations,
     documents,
     failures,
     gaps,
@@ -13,7 +14,6 @@ from bots.web.dashboard import (
     originals,
     overview,
     rendering,
-    sources,
     teaching,
     trying,
     versions,
@@ -28,7 +28,7 @@ _PARTS = (
     gaps,
     teaching,
     interactions,
-    sources,
+    citations,
     documents,
     versions,
     originals,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated, get_args
 from uuid import UUID
 
@@ -13,6 +14,7 @@ from starlette.responses import JSONResponse, Response
 
 from bots.web import changes
 from bots.web.dashboard.gaps import closed_since
+from bots.web.dashboard.paging import fetched
 from bots.web.dashboard.visits import Visit, page
 from bots.web.errors import explained, not_found
 from bots.web.uploads import accept_upload
@@ -44,6 +46,8 @@ def _upload(visit: Visit) -> Response:
     files = [file for file in visit.form.getlist("files") if isinstance(file, UploadFile) and file.filename]
     status, refusals = (200, []) if files else (422, ["Choose one or more files first."])
     for file in files:
+        # The script sends the name as it is too, since a form can't tell a quote from "%22".
+        file.filename = visit.field("name") or file.filename
         name = document_name(file.filename or "")
         if visit.field("in_folder") and not (is_supported(name) and all(map(is_wanted, name.split("/")))):
             passed_over["skipped"] += 1
@@ -93,7 +97,7 @@ def _listing(
     with visit.services.database.read() as connection:
         # First: if the work ends while the rest is read, the page asks once more.
         is_indexing = browsing.is_indexing(connection, kb_id)
-        listed, total = browsing.page(connection, kb_id, search, state, PAGE_SIZE, visit.offset(PAGE_SIZE))
+        pages = fetched(visit, PAGE_SIZE, partial(browsing.page, connection, kb_id, search, state, PAGE_SIZE))
         batch = browsing.statuses_since(connection, kb_id, since) if since else Counter()
         closed = closed_since(connection, kb_id, since) if since else None
         versions = {version.id: version for version in replaced.list_in(connection, kb_id)}
@@ -106,10 +110,8 @@ def _listing(
     return visit.show(
         "documents.html",
         status,
-        documents=listed,
-        total=total,
         is_filtered=bool(search or state),
-        pages=visit.pages(total, PAGE_SIZE),
+        pages=pages,
         is_indexing=is_indexing,
         progress=_progress(batch, passed_over, dropped) if since and (batch or not refusals) else "",
         versions=versions,

@@ -13,6 +13,7 @@ from starlette.responses import Response
 from bots.replies.gaps import probable_first, withheld_news
 from bots.web import changes
 from bots.web.audit import actor_of
+from bots.web.dashboard.paging import paged
 from bots.web.dashboard.visits import Visit, as_id, page
 from bots.web.errors import already_checked, explained
 from core import late_answers
@@ -79,9 +80,8 @@ def _list(visit: Visit) -> Response:
         "gaps.html",
         withheld=withheld and withheld_news(withheld),
         dismissed=as_id(visit.query("dismissed")),
-        gaps=probable_first(found)[visit.offset(PAGE_SIZE) :][:PAGE_SIZE],
         counts=Counter(gap.probably_documented for gap in found),
-        pages=visit.pages(len(found), PAGE_SIZE),
+        pages=paged(visit, PAGE_SIZE, probable_first(found)),
         problem=problem,
         just_taught=just_taught(visit),
         just_linked=_just_linked(visit),
@@ -106,8 +106,7 @@ def _link(visit: Visit, gap_id: UUID) -> Response:
 def _list_links(visit: Visit) -> Response:
     with visit.services.database.read() as connection:
         found = linking.list_in(connection, visit.kb.id)
-    shown = found[visit.offset(PAGE_SIZE) :][:PAGE_SIZE]
-    return visit.show("links.html", links=shown, pages=visit.pages(len(found), PAGE_SIZE))
+    return visit.show("links.html", pages=paged(visit, PAGE_SIZE, found))
 
 
 def _undo_link(visit: Visit, link_id: UUID) -> Response:

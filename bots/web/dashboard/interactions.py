@@ -2,15 +2,17 @@
 
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, get_args
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from starlette.responses import Response, StreamingResponse
 
 from bots.web.dashboard.export import as_csv
 from bots.web.dashboard.originals import disposition
-from bots.web.dashboard.visits import Visit, page
+from bots.web.dashboard.paging import fetched
+from bots.web.dashboard.visits import Visit, as_id, page
 from core import clock
 from core.errors import FootnoteError
-from core.schemas import AnswerStatus, Origin
+from core.schemas import AnswerStatus, Interaction, Origin
 from core.store import history
 
 PAGE_SIZE = 25
@@ -18,13 +20,18 @@ PAGE_SIZE = 25
 
 def _list(visit: Visit) -> Response:
     wanted = _filter(visit)
-    with visit.services.database.read() as connection:
-        found = history.list_interactions(connection, wanted, PAGE_SIZE, visit.offset(PAGE_SIZE))
+
+    def fetch(offset: int) -> tuple[list[Interaction], int]:
+        with visit.services.database.read() as connection:
+            found = history.list_interactions(connection, wanted, PAGE_SIZE, offset)
+        return found.items, found.total
+
     return visit.show(
         "interactions.html",
-        found=found,
-        pages=visit.pages(found.total, PAGE_SIZE),
+        pages=fetched(visit, PAGE_SIZE, fetch),
         is_filtered=wanted != history.Filter(visit.kb.id),
+        conversation_id=wanted.conversation_id,
+        zone=_zone(visit).key,
     )
 
 
@@ -47,16 +54,26 @@ def _filter(visit: Visit) -> history.Filter:
         origin=choice("origin", Origin),
         vote=choice("vote", history.Vote),
         search=visit.query("search") or None,
-        since=_midnight(visit.query("from")),
-        until=_midnight(visit.query("to"), days_later=1),
+        conversation_id=as_id(visit.query("conversation")),
+        since=_midnight(visit.query("from"), _zone(visit)),
+        until=_midnight(visit.query("to"), _zone(visit), days_later=1),
     )
 
 
-def _midnight(typed: str, days_later: int = 0) -> datetime | None:
+def _zone(visit: Visit) -> ZoneInfo:
+    """The one in which the page shows its times: the browser's, or UTC without the script."""
+    try:
+        return ZoneInfo(visit.query("zone"))
+    except (ValueError, OSError, ZoneInfoNotFoundError):
+        return ZoneInfo("UTC")
+
+
+def _midnight(typed: str, zone: ZoneInfo, days_later: int = 0) -> datetime | None:
     if not typed:
         return None
     try:
-        return datetime.combine(date.fromisoformat(typed), time(), UTC) + timedelta(days=days_later)
+        day = date.fromisoformat(typed) + timedelta(days=days_later)
+        return datetime.combine(day, time(), zone).astimezone(UTC)
     except (ValueError, OverflowError):
         raise FootnoteError(f"That is not a date; write it like {clock.now().date()}.") from None
 

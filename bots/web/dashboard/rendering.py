@@ -15,7 +15,9 @@ from bots.replies.gaps import place_of
 from bots.replies.paragraphs import web_address
 from bots.replies.sources import whereabouts
 from bots.web.dashboard import prose
+from core.language.markdown import formatted
 from core.language.text import counted, one_line, shorten
+from core.lessons import TAUGHT_CHAPTER
 from core.store.knowledge_bases import OPERATOR
 
 _TYPES = {"dashboard.css": "text/css", "dashboard.js": "text/javascript", "icon.svg": "image/svg+xml"}
@@ -55,12 +57,18 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals.update(
-    static=_ADDRESSES.__getitem__, prose=prose, OPERATOR=OPERATOR, duration=_duration, number="{:,}".format
+    static=_ADDRESSES.__getitem__,
+    prose=prose,
+    OPERATOR=OPERATOR,
+    TAUGHT_CHAPTER=TAUGHT_CHAPTER,
+    duration=_duration,
+    number="{:,}".format,
 )
 _TEMPLATES.filters.update(
     counted=counted,
     day=_day,
     excerpt_line=excerpt_line,
+    formatted=formatted,
     in_a_line=in_a_line,
     one_line=one_line,
     place_of=place_of,

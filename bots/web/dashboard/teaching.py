@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from bots.web import changes
 from bots.web.dashboard.gaps import just_taught
+from bots.web.dashboard.paging import paged
 from bots.web.dashboard.visits import Visit, as_id, page
 from bots.web.errors import explained, not_found
 from core.errors import FootnoteError
@@ -22,8 +23,7 @@ def _list(visit: Visit) -> Response:
         answers = taught.list_in(connection, visit.kb.id)
     return visit.show(
         "taught.html",
-        answers=answers[visit.offset(PAGE_SIZE) :][:PAGE_SIZE],
-        pages=visit.pages(len(answers), PAGE_SIZE),
+        pages=paged(visit, PAGE_SIZE, answers),
         just_taught=just_taught(visit),
     )
 

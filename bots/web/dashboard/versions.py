@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from bots.web import changes
 from bots.web.audit import actor_of
+from bots.web.dashboard.paging import paged
 from bots.web.dashboard.visits import Visit, page
 from core.schemas import Document
 from core.store import replaced
@@ -18,8 +19,7 @@ PAGE_SIZE = 50
 def _list(visit: Visit) -> Response:
     with visit.services.database.read() as connection:
         found = replaced.list_in(connection, visit.kb.id)
-    shown = found[visit.offset(PAGE_SIZE) :][:PAGE_SIZE]
-    return visit.show("versions.html", versions=shown, pages=visit.pages(len(found), PAGE_SIZE))
+    return visit.show("versions.html", pages=paged(visit, PAGE_SIZE, found))
 
 
 def _restore(visit: Visit, version_id: UUID) -> Response:

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from math import ceil
 from urllib.parse import urlencode
 from uuid import UUID
 
@@ -50,12 +49,6 @@ class Visit:
         text = self.query(name)
         return int(text) if text.isdecimal() and len(text) < 8 else 0
 
-    def offset(self, page_size: int) -> int:
-        return max(self.count("page") - 1, 0) * page_size
-
-    def pages(self, total: int, page_size: int) -> "Pages":
-        return Pages(self.request, max(self.count("page"), 1), max(ceil(total / page_size), 1))
-
     def show(self, template: str, status: int = 200, **context: object) -> Response:
         with self.services.database.read() as connection:
             kbs = self.access.knowledge_bases(connection)
@@ -65,16 +58,6 @@ class Visit:
     def go_to(self, path: str, fragment: str = "", **query: object) -> Response:
         given = urlencode({name: value for name, value in query.items() if value})
         return RedirectResponse(f"{self.home}{path}{given and '?'}{given}{fragment}", 303)
-
-
-@dataclass(frozen=True, slots=True)
-class Pages:
-    request: Request
-    number: int
-    last: int
-
-    def link(self, number: int) -> str:
-        return "?" + urlencode({**self.request.query_params, "page": number})
 
 
 def text_in(values: Mapping[str, object], name: str) -> str:

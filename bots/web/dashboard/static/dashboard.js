@@ -40,17 +40,29 @@ function closeChooserLikeAMenu(chooser) {
   });
 }
 
-function watchDocuments(form) {
-  const input = form.elements.files;
+// The rows' times are local, so the days of the filter are too.
+function filterByLocalDays(field) {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const address = new URL(location);
+  const query = address.searchParams;
+  field.value = zone;
+  if (!(query.get("from") || query.get("to")) || query.get("zone") === zone) return;
+  query.set("zone", zone);
+  location.replace(address);
+}
+
+async function load(url, options) {
+  const response = await fetch(url, options);
+  return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };
+}
+
+// Keeps #live and #progress as the server has them, while work is pending and nothing is being uploaded.
+function watchLive() {
+  const isUploading = () => byId("upload")?.ariaBusy;
   let timer;
   let shown;
   let pause = FIRST_POLL_MS;
-  let uploads = Promise.resolve();
-
-  async function load(url, options) {
-    const response = await fetch(url, options);
-    return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };
-  }
+  let isCutOff = false;
 
   function say(text) {
     if (byId("progress").textContent !== text) byId("progress").textContent = text;
@@ -59,6 +71,7 @@ function watchDocuments(form) {
   function show(page) {
     const live = page.getElementById("live");
     say(page.getElementById("progress").textContent);
+    isCutOff = false;
     if (live.outerHTML === shown) return;
     shown = live.outerHTML;
     pause = FIRST_POLL_MS;
@@ -73,7 +86,7 @@ function watchDocuments(form) {
   // A page with nothing pending, or that nobody looks at, sends nothing: the database may sleep.
   function pollIfPending() {
     clearTimeout(timer);
-    if (!("pending" in byId("live").dataset) || document.hidden || form.ariaBusy) return;
+    if (!(isCutOff || "pending" in byId("live").dataset) || document.hidden || isUploading()) return;
     timer = setTimeout(poll, pause);
     pause = Math.min(pause * 1.4, SLOWEST_POLL_MS);
   }
@@ -82,14 +95,25 @@ function watchDocuments(form) {
     const address = location.href;
     try {
       const { response, page } = await load(address);
-      if (form.ariaBusy || address !== location.href) return;
+      if (isUploading() || address !== location.href) return;
       if (response.redirected || response.status === 404) return location.reload();
       show(page);
     } catch {
+      isCutOff = true;
       say("Footnote is not answering; trying again…");
     }
     pollIfPending();
   }
+
+  document.addEventListener("visibilitychange", pollIfPending);
+  addEventListener("online", () => isCutOff && poll());
+  pollIfPending();
+  return { say, show, poll };
+}
+
+function takeUploads(form, { say, show, poll }) {
+  const input = form.elements.files;
+  let uploads = Promise.resolve();
 
   function refuse(text) {
     byId("refused").append(Object.assign(document.createElement("p"), { textContent: text }));
@@ -139,6 +163,7 @@ function watchDocuments(form) {
     body.append("csrf", form.elements.csrf.value);
     if (inFolder) body.append("in_folder", "yes");
     if (folder) body.append("folder", folder);
+    body.append("name", name);
     body.append("files", file, name);
     try {
       const { response, page } = await load(`${form.action}?${new URLSearchParams(batch)}`, { method: "POST", body });
@@ -201,11 +226,11 @@ function watchDocuments(form) {
     enqueue(Promise.all(items.map(dropped)).then((found) => found.flat()));
   });
   addEventListener("beforeunload", (event) => form.ariaBusy && event.preventDefault());
-  document.addEventListener("visibilitychange", pollIfPending);
-  pollIfPending();
 }
 
 showLocalTimes(document);
 guardAgainstDoubleSubmits();
 if (byId("chooser")) closeChooserLikeAMenu(byId("chooser"));
-if (byId("upload")) watchDocuments(byId("upload"));
+if (byId("zone")) filterByLocalDays(byId("zone"));
+const live = byId("live") && watchLive();
+if (byId("upload")) takeUploads(byId("upload"), live);

@@ -30,7 +30,7 @@ def _source(visit: Visit, interaction_id: UUID, number: int) -> Response:
         )
         answers = [] if document else taught.list_in(connection, kb_id)
     return visit.show(
-        "source.html",
+        "citation.html",
         asked=asked,
         citation=citation,
         stretch=stretch,
