@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 from uuid import UUID, uuid5
 
@@ -15,26 +15,33 @@ from sqlalchemy import Connection
 
 from core.errors import FootnoteError
 from core.jobs import Place
-from core.language.text import one_line, shorten
+from core.language.text import clean, one_line, shorten
 from core.lessons import Lesson
 from core.schemas import Document, Link, ReplacedVersion, TaughtAnswer
+from core.settings import Settings
 from core.store import (
     admins,
+    cache,
+    channels,
     documents,
     gaps,
+    keys,
     knowledge_bases,
     linking,
     offers,
     publishing,
     replaced,
     retraction,
+    sources,
     taught,
+    weekly,
 )
 from core.store.database import Database
-from core.store.knowledge_bases import StoredKb
+from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, Refusal, StoredKb
 from core.store.privacy import OPERATOR_VIEW, Viewer
 from kb.feedback.objections import check_teachable
 from kb.likeness import without_copy_mark
+from kb.sources.locations import shown
 
 if TYPE_CHECKING:
     from kb.feedback.teaching import Teacher
@@ -43,6 +50,7 @@ log = logging.getLogger(__name__)
 
 OPERATOR_ID = "operator"
 _QUOTED_CHARS = 200
+_KEY_NAME_CHARS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +65,9 @@ class Actor:
         """The operator, outside any channel, sees the questions of every workspace."""
         viewer = Viewer(place.workspace, place.channel_id) if place.channel_id else OPERATOR_VIEW
         return cls(place.workspace, place.user_id, viewer)
+
+
+TERMINAL = Actor(f"terminal:{OPERATOR}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +93,109 @@ def audit(
     signed = f"{action} (key {actor.key})" if actor.key else action
     private_channel = kb.private_channel if kb else None
     admins.log_change(connection, actor.workspace, actor.user_id, signed, private_channel, once)
-    if actor.key:  # No `/kb log` shows the operator's own knowledge bases.
+    if actor.key:
         log.info("Key %s %s.", actor.key, action)
+
+
+def create_knowledge_base(
+    connection: Connection, actor: Actor, name: str, settings: Settings, description: str | None
+) -> StoredKb | None:
+    """One of the operator's. None if the name is taken."""
+    if kb := knowledge_bases.create(connection, OPERATOR, name, settings, description):
+        audit(connection, actor, kb, f"created {kb.name}")
+    return kb
+
+
+def set_description(connection: Connection, actor: Actor, kb: StoredKb, description: str | None) -> None:
+    knowledge_bases.set_description(connection, kb.id, description)
+    audit(connection, actor, kb, f"changed the description of {kb.name}")
+
+
+def set_refusal(connection: Connection, actor: Actor, kb: StoredKb, level: Refusal) -> None:
+    knowledge_bases.set_refusal(connection, kb.id, level)
+    audit(connection, actor, kb, f"set the refusal of {kb.name} to {level}")
+
+
+def set_time_zone(connection: Connection, actor: Actor, kb: StoredKb, zone: str | None) -> None:
+    knowledge_bases.set_time_zone(connection, kb.id, zone)
+    cache.retire(connection, kb.id)
+    audit(connection, actor, kb, f"set the time zone of {kb.name} to {zone or 'none'}")
+
+
+def may_be_wider(kb: StoredKb, other: StoredKb) -> bool:
+    """Never a private channel's or another workspace's, whose documents would reach new people."""
+    return kb.name != DEFAULT_NAME and all(
+        layer.id != kb.id and not layer.private_channel and layer.owner in (OPERATOR, kb.owner)
+        for layer in other.layers
+    )
+
+
+def set_wider(connection: Connection, actor: Actor, kb: StoredKb, wider: StoredKb | None) -> None:
+    if wider and not may_be_wider(kb, wider):
+        raise FootnoteError(f"“{kb.name}” can't be searched together with “{wider.name}”.")
+    knowledge_bases.set_wider(connection, kb.id, wider.id if wider else None)
+    audit(
+        connection, actor, kb, f"had {kb.name} searched together with {wider.name if wider else 'no other'}"
+    )
+
+
+def bind_channel(
+    connection: Connection, actor: Actor, kb: StoredKb, workspace: str, channel_id: str, *, shared: bool
+) -> None:
+    """For the operator, who is not in the channel. Its own workspace's log gets the entry."""
+    if kb.owner not in (OPERATOR, workspace):
+        raise FootnoteError(
+            f"“{kb.name}” belongs to {kb.owner}, so only that workspace's channels can use it."
+        )
+    channels.bind(connection, workspace, channel_id, kb.id, for_outsiders=shared)
+    audit(
+        connection, replace(actor, workspace=workspace), None, f"bound the channel {channel_id} to {kb.name}"
+    )
+
+
+def unbind_channel(
+    connection: Connection, actor: Actor, kb: StoredKb, workspace: str, channel_id: str
+) -> None:
+    if channel_id not in channels.bound_to(connection, workspace, kb.id):
+        raise FootnoteError(f"That channel no longer uses “{kb.name}”.")
+    channels.unbind(connection, workspace, channel_id)
+    audit(connection, replace(actor, workspace=workspace), None, f"unbound the channel {channel_id}")
+
+
+def switch_channel(
+    connection: Connection, actor: Actor, workspace: str, channel_id: str, *, auto: bool, post: bool
+) -> None:
+    """Whether the bot answers there unprompted, and posts there weekly."""
+    actor, subscription = replace(actor, workspace=workspace), weekly.Subscription(workspace, channel_id, "")
+    if auto != channels.is_auto(connection, workspace, channel_id):
+        channels.set_auto(connection, workspace, channel_id, on=auto)
+        audit(connection, actor, None, f"turned auto {'on' if auto else 'off'} in the channel {channel_id}")
+    if post != (subscription in weekly.list_all(connection)):
+        weekly.switch(connection, subscription, on=post)
+        change = f"turned the weekly post {'on' if post else 'off'} in the channel {channel_id}"
+        audit(connection, actor, None, change)
+
+
+def create_key(
+    connection: Connection, actor: Actor, kb: StoredKb | None, name: str, *, ask_only: bool
+) -> str:
+    """For that knowledge base, or for all. Return the key itself, which can't be had again."""
+    name = shorten(one_line(clean(name)), _KEY_NAME_CHARS) or "unnamed"
+    rights = f"{'ask only' if ask_only else 'all rights'} in {kb.name if kb else 'every knowledge base'}"
+    audit(connection, actor, kb, f"made the key “{name}”, with {rights}")
+    return keys.create(connection, name, kb.id if kb else None, ask_only=ask_only)
+
+
+def revoke_key(connection: Connection, actor: Actor, key: keys.StoredKey) -> None:
+    keys.revoke(connection, key.id)
+    kb = knowledge_bases.get(connection, key.kb_id) if key.kb_id else None
+    audit(connection, actor, kb, f"revoked the key “{key.name}”, id {key.id.hex[: keys.ID_CHARS]}")
+
+
+def remove_source(connection: Connection, actor: Actor, kb: StoredKb, source: sources.StoredSource) -> None:
+    """With its documents."""
+    sources.remove(connection, source)
+    audit(connection, actor, kb, f"stopped following {shown(source.location)} in {kb.name}")
 
 
 def delete_knowledge_base(connection: Connection, actor: Actor, kb: StoredKb) -> None:

@@ -212,8 +212,7 @@ def auto(desk: Desk, caller: Caller, setting: str) -> Screen:
 def refusal(desk: Desk, caller: Caller, level: str) -> Screen:
     kb = kb_to_change(desk, caller)
     with desk.database.write() as connection:
-        knowledge_bases.set_refusal(connection, kb.id, cast(Refusal, level))
-        log_change(connection, caller, f"set the refusal of {kb.name} to {level}")
+        actions.set_refusal(connection, caller.actor, kb, cast(Refusal, level))
     return said(bold(kb.name), f" now {_REFUSALS[level]}.")
 
 

@@ -13,8 +13,9 @@ from bots.commands.context import (
 from bots.replies.paragraphs import bold
 from core.calendar.zones import zone_label, zone_named, zone_set_for
 from core.errors import FootnoteError
-from core.store import cache, knowledge_bases, weekly
+from core.store import weekly
 from core.store.weekly import Subscription
+from kb import actions
 
 _WHEN = "Monday morning"
 _FIRST = "This week's comes within the hour."
@@ -28,9 +29,7 @@ def time_zone(desk: Desk, caller: Caller, zone: str = "") -> Screen:
         return said(bold(kb.name), state, f" An admin sets it like this: {caller.prefix} timezone Berlin")
     kb, name = kb_to_change(desk, caller), zone_named(zone)
     with desk.database.write() as connection:
-        knowledge_bases.set_time_zone(connection, kb.id, name)
-        cache.retire(connection, kb.id)
-        log_change(connection, caller, f"set the time zone of {kb.name} to {name}")
+        actions.set_time_zone(connection, caller.actor, kb, name)
     return said(bold(kb.name), f" now keeps the time of {zone_label(name)}.")
 
 

@@ -10,12 +10,30 @@ from bots.web.errors import RefusedError, already_checked, not_found
 from bots.web.services import Services
 from bots.web.uploads import find_document, rows_behind, store_upload
 from core.errors import FootnoteError, UnavailableError
+from core.language.text import clean
 from core.lessons import Lesson, checked_lesson
-from core.schemas import Document, Link, ReplacedVersion, TaughtAnswer
+from core.schemas import DESCRIPTION_CHARS, Document, Link, ReplacedVersion, TaughtAnswer
 from core.store import replaced, taught
-from core.store.knowledge_bases import StoredKb
+from core.store.knowledge_bases import StoredKb, normal_name
 from kb import actions
 from kb.actions import Taught
+
+
+def checked_description(typed: str) -> str | None:
+    description = clean(typed).strip()
+    if len(description) > DESCRIPTION_CHARS:
+        raise FootnoteError(f"A description can have {DESCRIPTION_CHARS:,} characters; shorten it.")
+    return description or None
+
+
+def create_knowledge_base(services: Services, access: Access, name: str, description: str) -> StoredKb:
+    name, checked = normal_name(name), checked_description(description)
+    with services.database.write() as connection:
+        if kb := actions.create_knowledge_base(
+            connection, actor_of(access, None), name, services.settings, checked
+        ):
+            return kb
+    raise RefusedError(409, f"There is a knowledge base named “{name}” already; choose another name.")
 
 
 def taught_answer(services: Services, kb: StoredKb, answer_id: UUID) -> TaughtAnswer:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, case, delete, select
 from core import clock
 from core.jobs import Appointee
 from core.store.database import upsert
+from core.store.knowledge_bases import OPERATOR
 from core.store.tables import admins, audit_log
 
 _ELSEWHERE = "changed the knowledge base of a private channel"
@@ -63,7 +64,9 @@ def recent_changes(
     """Even the name of a private channel's document is shown only in that channel."""
     log = audit_log.c
     action = case((log.private_channel != channel_id, _ELSEWHERE), else_=log.action)
-    query = select(log.user_id, action, log.created_at).filter_by(workspace=workspace)
+    # The terminal's log also has what keys did to the operator's knowledge bases.
+    workspaces = [workspace, OPERATOR] if workspace == f"terminal:{OPERATOR}" else [workspace]
+    query = select(log.user_id, action, log.created_at).where(log.workspace.in_(workspaces))
     return [
         LoggedChange(*row) for row in connection.execute(query.order_by(log.created_at.desc()).limit(count))
     ]

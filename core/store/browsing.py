@@ -72,6 +72,13 @@ def statuses_since(connection: Connection, kb_id: UUID, since: datetime) -> Coun
     return Counter(dict(connection.execute(recent.group_by(_document.status)).all()))
 
 
+def indexed_by_source(connection: Connection, kb_id: UUID) -> Counter[UUID]:
+    indexed = _listed(kb_id, _document.status == "indexed").with_only_columns(
+        _document.source_id, func.count()
+    )
+    return Counter(dict(connection.execute(indexed.group_by(_document.source_id)).all()))
+
+
 def namesakes_since(connection: Connection, kb_id: UUID, name: str, since: datetime) -> list[UUID]:
     recent = (
         select(_document.id).filter_by(kb_id=kb_id, given_name=name).where(_document.uploaded_at >= since)

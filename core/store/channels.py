@@ -53,6 +53,14 @@ def count_bound_to(connection: Connection, kb_ids: Collection[UUID]) -> int:
     return connection.scalar(select(func.count()).where(channel_bindings.c.kb_id.in_(kb_ids))) or 0
 
 
+def bindings_of(connection: Connection, kb_id: UUID) -> list[tuple[str, str, bool]]:
+    """The workspace and the id of each channel that uses it, and whether that holds for outsiders."""
+    rows = connection.execute(
+        select(channel_bindings).filter_by(kb_id=kb_id).order_by("workspace", "channel_id")
+    )
+    return [(row.workspace, row.channel_id, row.for_outsiders) for row in rows]
+
+
 def serves_outsiders(connection: Connection, kb_id: UUID) -> bool:
     users = channel_bindings.c.kb_id.in_(with_narrower(connection, kb_id))
     return (

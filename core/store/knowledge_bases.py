@@ -156,11 +156,15 @@ def set_models(connection: Connection, kb_id: UUID, embedding_model: str, rerank
     )
 
 
+def set_description(connection: Connection, kb_id: UUID, description: str | None) -> None:
+    connection.execute(update(knowledge_bases).filter_by(id=kb_id).values(description=description))
+
+
 def set_language(connection: Connection, kb_id: UUID, language: Language) -> None:
     connection.execute(update(knowledge_bases).filter_by(id=kb_id).values(language=language))
 
 
-def set_time_zone(connection: Connection, kb_id: UUID, time_zone: str) -> None:
+def set_time_zone(connection: Connection, kb_id: UUID, time_zone: str | None) -> None:
     connection.execute(update(knowledge_bases).filter_by(id=kb_id).values(time_zone=time_zone))
 
 

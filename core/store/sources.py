@@ -68,6 +68,11 @@ def mark_ended(connection: Connection, source_id: UUID, error: str | None) -> No
     connection.execute(update(sources).filter_by(id=source_id).values(error=error))
 
 
+def is_being_read(source: StoredSource) -> bool:
+    started = source.synced_at
+    return source.error == _UNFINISHED and started is not None and started >= clock.now() - _UNFINISHED_FOR
+
+
 def due(connection: Connection, before: datetime) -> list[UUID]:
     return list(connection.scalars(select(sources.c.id).where(_is_due(before)).order_by("synced_at")))
 

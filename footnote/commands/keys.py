@@ -14,8 +14,6 @@ from footnote.commands.common import open_app, tell
 if TYPE_CHECKING:
     from footnote.wiring import App
 
-NAME_CHARS = 60
-
 
 @click.group()
 def key() -> None:
@@ -28,16 +26,15 @@ def key() -> None:
 @click.option("--ask-only", is_flag=True, help="Let it only ask, and vote on its own answers.")
 def create(name: str, kb_name: str | None, ask_only: bool) -> None:
     """Print a new key. NAME says what it is for."""
-    from core.language.text import clean, one_line, shorten
-    from core.store import keys
+    from core.store import knowledge_bases
+    from kb import actions
 
     app = open_app()
     # Not `if kb_name`: an unset shell variable must not make a key to everything.
     kb_id = None if kb_name is None else _kb_id(app, kb_name)
     with app.database.write() as connection:
-        made = keys.create(
-            connection, shorten(one_line(clean(name)), NAME_CHARS) or "unnamed", kb_id, ask_only=ask_only
-        )
+        kb = knowledge_bases.lock(connection, kb_id) if kb_id else None
+        made = actions.create_key(connection, actions.TERMINAL, kb, name, ask_only=ask_only)
     click.echo(made)
     tell("Keep it safe: only its hash is stored, so it can't be shown again.")
 
@@ -69,6 +66,7 @@ def list_keys() -> None:
 def revoke(which: str) -> None:
     """End a key at once. KEY is its id, its name, or the key itself."""
     from core.store import keys
+    from kb import actions
 
     app = open_app()
     if which == app.settings.api_key:
@@ -82,7 +80,7 @@ def revoke(which: str) -> None:
         if len(found) != 1:
             problem = "Several keys have that name" if found else "There is no such key"
             raise FootnoteError(f"{problem}; give an id from `footnote key list`.")
-        keys.revoke(connection, found[0].id)
+        actions.revoke_key(connection, actions.TERMINAL, found[0])
     click.echo(f"Revoked {found[0].name}.")
 
 

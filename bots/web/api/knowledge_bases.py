@@ -2,14 +2,11 @@
 
 from fastapi import Response
 
+from bots.web import changes
 from bots.web.access import Access
 from bots.web.audit import actor_of
-from bots.web.errors import RefusedError
 from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, failures, keyed_router
-from core.language.text import clean
 from core.schemas import CreateKnowledgeBaseRequest, KnowledgeBase
-from core.store import knowledge_bases
-from core.store.knowledge_bases import OPERATOR
 from kb import actions
 
 # Any key may read these, since asking takes a knowledge base's id.
@@ -33,13 +30,7 @@ def create_knowledge_base(
     body: CreateKnowledgeBaseRequest, services: Wired, access: Caller, response: Response
 ) -> KnowledgeBase:
     """The name is stored in lower case."""
-    description = clean(body.description or "").strip() or None
-    with services.database.write() as connection:
-        kb = knowledge_bases.create(connection, OPERATOR, body.name, services.settings, description)
-        if kb is None:
-            name = knowledge_bases.normal_name(body.name)
-            raise RefusedError(409, f"There is a knowledge base named “{name}” already; choose another name.")
-        actions.audit(connection, actor_of(access, kb), kb, f"created {kb.name}")
+    kb = changes.create_knowledge_base(services, access, body.name, body.description or "")
     response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}"
     return KnowledgeBase.model_validate(kb)
 

@@ -5,15 +5,19 @@ from starlette.applications import Starlette
 from starlette.routing import Route
 
 from bots.web.dashboard import (
+    channels,
     citations,
     documents,
     failures,
     gaps,
     interactions,
+    keys,
     login,
     originals,
     overview,
     rendering,
+    settings,
+    sources,
     teaching,
     trying,
     versions,
@@ -33,6 +37,10 @@ _PARTS = (
     versions,
     originals,
     trying,
+    sources,
+    settings,
+    channels,
+    keys,
 )
 ROUTES = [route for part in _PARTS for route in part.ROUTES]
 

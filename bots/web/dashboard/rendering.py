@@ -19,6 +19,7 @@ from core.language.markdown import formatted
 from core.language.text import counted, one_line, shorten
 from core.lessons import TAUGHT_CHAPTER
 from core.store.knowledge_bases import OPERATOR
+from kb.sources.locations import shown
 
 _TYPES = {"dashboard.css": "text/css", "dashboard.js": "text/javascript", "icon.svg": "image/svg+xml"}
 _STATIC = {name: (files(__package__) / "static" / name).read_bytes() for name in _TYPES}
@@ -74,6 +75,7 @@ _TEMPLATES.filters.update(
     place_of=place_of,
     percent="{:.2f}%".format,
     shorten=shorten,
+    shown_address=shown,
     web_address=web_address,
     whereabouts=whereabouts,
 )

@@ -51,6 +51,18 @@ function filterByLocalDays(field) {
   location.replace(address);
 }
 
+function showKeyOnce(key, button) {
+  // Reloading then fetches the list, rather than sending the form again and making a second key.
+  history.replaceState(null, "", location.href);
+  addEventListener("pagehide", () => key.closest(".notice").remove());
+  // Only a page on https or on this machine has a clipboard.
+  button.hidden = !navigator.clipboard;
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(key.textContent);
+    button.textContent = "Copied";
+  });
+}
+
 async function load(url, options) {
   const response = await fetch(url, options);
   return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };
@@ -232,5 +244,6 @@ showLocalTimes(document);
 guardAgainstDoubleSubmits();
 if (byId("chooser")) closeChooserLikeAMenu(byId("chooser"));
 if (byId("zone")) filterByLocalDays(byId("zone"));
+if (byId("made")) showKeyOnce(byId("made"), byId("copy"));
 const live = byId("live") && watchLive();
 if (byId("upload")) takeUploads(byId("upload"), live);

@@ -4,7 +4,7 @@ from uuid import uuid4
 from bots.web import dashboard, rates
 from core import clock
 from core.lessons import Lesson
-from core.store import gaps, keys, logins, tables
+from core.store import gaps, keys, logins, sources, tables
 from tests.bots.web.client import KEY
 from tests.bots.web.dashboard.visitor import Visitor
 from tests.helpers import EXAMPLES, add_file, ask, rows
@@ -19,6 +19,7 @@ def addresses(method, **ids):
 
 def snapshot(app):
     changeable = ("documents", "taught_answers", "gap_entries", "interactions", "votes", "jobs")
+    changeable += ("sources", "api_keys", "knowledge_bases", "channel_bindings")
     return [rows(app, getattr(tables, name)) for name in changeable]
 
 
@@ -123,9 +124,14 @@ def test_a_key_for_one_knowledge_base_reaches_nothing_of_another(stranger):
     asked = ask(app, "What is the secret code?", kb="staff")
     ask(app, "Where is the secret picnic on Sunday?", kb="staff")
     app.gaps.group(staff)
-    with app.database.read() as connection:
+    with app.database.write() as connection:
         [gap] = gaps.open_in(connection, staff)
+        source = sources.create(connection, staff, "web", "http://127.0.0.1:1/secret", trusted=False)
+        keys.create(connection, "secret", staff)
+        [key] = keys.list_all(connection)
     ids = {
+        "source_id": source.id,
+        "key_id": key.id,
         "gap_id": gap.id,
         "answer_id": answer.id,
         "document_id": document.id,
@@ -136,7 +142,7 @@ def test_a_key_for_one_knowledge_base_reaches_nothing_of_another(stranger):
     query = {"taught": answer.id, "conversation": asked.conversation_id, "name": "secret.pdf", "page": 1}
 
     operator, limited = stranger, Visitor(stranger.api.with_key("default"))
-    assert operator.log_in().texts("#chooser a") == ["default", "staff"]
+    assert operator.log_in().texts("#chooser a") == ["default", "staff", "+ New knowledge base"]
     assert {
         operator.send("GET", a, params=query).status_code for a in addresses("GET", kb_id=staff, **ids)
     } == {200}
@@ -148,15 +154,16 @@ def test_a_key_for_one_knowledge_base_reaches_nothing_of_another(stranger):
         snapshot(app),
         {"csrf": limited.token(), "question": "Why?", "answer": "So.", "gap": gap.id},
     )
-    # These teach its own knowledge base, and pass over another's gap.
+    # These change its own knowledge base, and pass over another's gap.
     teaching = (f"{limited.home}/taught/new", f"{limited.home}/gaps/{gap.id}/teach")
+    own = (*teaching, f"{limited.home}/keys", f"{limited.home}/sources/sync")
     for method in ("GET", "POST"):
         sent = {"params": query, "data": form if method == "POST" else None}
         for address in addresses(method, kb_id=staff, **ids):
             assert limited.send(method, address, **sent).status_code == 404, address
         # The other's ids under its own knowledge base.
         for address in addresses(method, kb_id=limited.api.kb_id(), **ids):
-            if method != "POST" or address not in teaching:
+            if method != "POST" or address not in own:
                 text = limited.send(method, address, **sent).text.replace("name=secret.pdf", "")
                 assert not re.search("secret|staff", text), address
     assert limited.page("/taught/new", interaction=asked.interaction_id).status == 404

@@ -1,5 +1,8 @@
 """The dashboard in headless Chromium. Any console error or request to another host fails a test."""
 
+from datetime import UTC, datetime
+from core.lessons import Lesson
+from core.store import channels, keys, sources
 import re
 import shutil
 
@@ -8,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from footnote.background import start_workers
 from tests.bots.web.client import KEY
-from tests.bots.web.dashboard.visitor import asked_in_chat
+from tests.bots.web.dashboard.visitor import asked_in_chat, record
 from tests.helpers import EXAMPLES, add_file
 from tests.servers import unavailable
 
@@ -23,6 +26,7 @@ FLAGS = (
 )
 WAIT_MS = 60_000
 PAGES = ("", "/gaps", "/taught", "/taught/new", "/interactions", "/documents", "/try")
+PAGES += ("/sources", "/settings", "/new", "/channels", "/keys")
 
 # The texts whose contrast with what lies behind them is below WCAG's 4.5.
 FAINT_TEXTS = """() => {
@@ -43,6 +47,10 @@ FOCUSED = """() => {
   const isSeen = top >= 0 && top < innerHeight && getComputedStyle(element).outlineStyle === "solid";
   return [(element.labels?.[0] ?? element).textContent.trim(), isSeen];
 }"""
+# A link in a sentence is as high as its line.
+SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, summary, select, label:has(input)")]
+  .filter((target) => target.checkVisibility() && !target.matches(".prose a:not(.marker)"))
+  .filter((target) => target.getBoundingClientRect().height < 40).map((target) => target.outerHTML)"""
 UNLABELLED = """() => [...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
   .filter((field) => !field.labels.length).map((field) => field.outerHTML)"""
 
@@ -75,7 +83,7 @@ def open_dashboard(browser, serve):
         expect(page.locator("h1")).to_have_text("Overview")
         return page
 
-    with browser.new_context() as context:
+    with browser.new_context(timezone_id="Asia/Tokyo") as context:
         yield log_in
     assert problems == []
 
@@ -193,6 +201,14 @@ def test_every_page_fits_a_phone_is_labelled_and_is_legible_in_light_and_dark(co
         f"# Setup\n\nInstall the robot with:\n\n```\npip install {'x' * 200}\n```",
     )
     course.knowledge_base("w" * 60, create=True)
+    kb_id = course.knowledge_base("default").id
+    course.teacher.teach(kb_id, Lesson(question="Who feeds the cat?", answer="Ann does."))
+    with course.database.write() as connection:
+        keys.create(connection, "k" * 60, kb_id)
+        channels.bind(connection, "slack:T1", "C9", kb_id)
+        source = sources.create(connection, kb_id, "web", f"http://127.0.0.1:1/{'z' * 90}", trusted=False)
+        sources.mark_started(connection, source.id)
+        sources.mark_ended(connection, source.id, "The server did not answer.")
     asked = [
         asked_in_chat(course, q) for q in ("How do I install the robot?", "What is a base case?", "y" * 300)
     ]
@@ -204,6 +220,9 @@ def test_every_page_fits_a_phone_is_labelled_and_is_legible_in_light_and_dark(co
         page.evaluate("document.querySelectorAll('details').forEach((details) => (details.open = true))")
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
         assert page.evaluate(UNLABELLED) == []
+        assert page.evaluate(SMALL_TARGETS) == []
+        page.screenshot(path=f"/tmp/dash-shots/m{path.replace(chr(47), chr(45))[:16]}.png", full_page=True)  # SHOT
+        page.set_viewport_size({"width": 1000, "height": 700}); page.screenshot(path=f"/tmp/dash-shots/d{path.replace(chr(47), chr(45))[:16]}.png"); page.set_viewport_size({"width": 360, "height": 700})  # SHOT
         for scheme in ("dark", "light"):
             page.emulate_media(color_scheme=scheme)
             assert page.evaluate(FAINT_TEXTS) == []
@@ -226,3 +245,56 @@ def test_back_never_puts_one_gaps_text_in_anothers_form(course, open_dashboard):
         "Are dogs allowed?",
         "",
     ]
+
+
+def test_filters_take_the_browsers_days_and_export_takes_them_unapplied(app, open_dashboard):
+    for question, hour in (("Monday in Tokyo?", 14), ("Tuesday in Tokyo?", 16)):
+        record(app, question, at=datetime(2026, 3, 9, hour, tzinfo=UTC))
+    page = open_dashboard(app, workers=False)
+    go_to(page, "Interactions")
+    page.get_by_label("From").fill("2026-03-10")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export").click()
+    assert re.findall(r"\w+day", download.value.path().read_text()) == ["Tuesday"]
+    page.goto(f"{page.url}?to=2026-03-09", wait_until="commit")
+    expect(page.locator("li h2")).to_have_text(["Monday in Tokyo?"])
+
+
+def test_a_citation_opens_with_its_notice_and_the_way_back_in_sight(app, open_dashboard):
+    rules = "\n\n".join(f"Rule {n} is that locker {n} stays shut. " * 12 for n in range(8))
+    text = f"# Club\n\n{rules}\n\nThe ferry leaves at noon."
+    add_file(app, "club.md", text)
+    page = open_dashboard(app, workers=False)
+    page.set_viewport_size({"width": 360, "height": 700})
+    go_to(page, "Try it")
+    turn = ask(page, "When does the ferry leave?")
+    add_file(app, "club.md", f"{text}\n\n# Later\n\nNothing else is new.")
+    turn.get_by_role("link", name="Source 1").click()
+    expect(page.locator("h1")).not_to_be_in_viewport()
+    expect(page.get_by_text("has been replaced since")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("link", name="Back to the conversation")).to_be_in_viewport(ratio=1)
+    page.screenshot(path="/tmp/dash-shots/m-cited.png")  # SHOT
+    page.get_by_role("link", name="Back to the conversation").click()
+    expect(page.locator(".asked")).to_have_text("When does the ferry leave?")
+
+
+def test_the_offline_notice_clears_and_a_reload_makes_no_second_key(app, open_dashboard):
+    page = open_dashboard(app, workers=False)
+    go_to(page, "Documents")
+    page.evaluate("window.real = fetch; window.fetch = () => Promise.reject(new TypeError()); null")
+    file = {"name": 'say "hi" %22.txt', "mimeType": "text/plain", "buffer": b"Words."}
+    page.get_by_label("Choose files").set_input_files(file)
+    expect(page.locator("#progress")).to_contain_text("not answering")
+    page.evaluate("window.fetch = window.real; null")
+    expect(page.locator("#progress")).to_be_empty()
+    page.get_by_label("Choose files").set_input_files(file)
+    expect(page.locator(".file .name")).to_have_text(file["name"])
+
+    go_to(page, "Keys")
+    page.get_by_label("What it is for").fill("Help desk")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Copy")).to_be_visible()
+    page.screenshot(path="/tmp/dash-shots/d-made.png")  # SHOT
+    page.reload()
+    expect(page.locator(".file .name")).to_have_text(["Help desk"])
+    expect(page.locator("#made")).to_have_count(0)

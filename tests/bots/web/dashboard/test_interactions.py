@@ -1,19 +1,23 @@
 import csv
 import io
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import update
+import pytest
+from urllib.parse import urlsplit
+from unicodedata import normalize
 
 from bots.web.dashboard import documents as documents_page
 from bots.web.dashboard import export, interactions
 from core import clock
 from core.store import tables, votes
-from tests.bots.web.dashboard.visitor import WIFI, asked_in_chat, record
-from tests.helpers import execute
+from tests.bots.web.dashboard.visitor import WIFI, Visitor, asked_in_chat, record
+from tests.helpers import add_file, execute
 
 
 def exported(page):
-    content = page.visitor.send("GET", page.link("Export")).content
+    address = page.html.css_first("[formaction]").attributes["formaction"]
+    content = page.visitor.send("GET", address, params=urlsplit(page.url).query).content
     assert content.startswith(b"\xef\xbb\xbf")
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
@@ -37,7 +41,41 @@ def test_lists_are_paged_and_keep_their_filters(admin, monkeypatch):
     for path in ("", "/gaps", "/taught", "/interactions", "/documents", "/try"):
         for odd in ("9999999", "9" * 30, "²\0"):
             names = ("page", "days", "status", "search", "since", "taught", "conversation")
-            assert admin.page(path, **dict.fromkeys(names, odd)).status == 200
+            page = admin.page(path, **dict.fromkeys(names, odd))
+            assert page.status == 200 and "Page 9" not in page.text()
+    past_the_end = admin.page("/interactions", search="100%", page=7)
+    assert past_the_end.texts("li h2") == ["Is it 100% number 0?"] and "Page 2 of 2" in past_the_end.text()
+
+
+@pytest.mark.usefixtures("on_each_database")
+def test_a_search_ignores_case_in_any_script_and_takes_signs_as_typed(app, serve):
+    found_by = {
+        "Where is the École?": ("école", "ÉCOLE", normalize("NFD", "école")),
+        normalize("NFD", "Über uns?"): ("über",),
+        "Где РАСПИСАНИЕ?": ("расписание",),
+        "ΟΔΟΣ Αθηνάς": ("οδος", "ΑΘΗΝΆΣ"),
+        "Die Straße": ("STRASSE", "straße"),
+        "İzmir kapısı": ("izmir", "KAPISI"),
+        "ส่งการบ้าน a_b (c++) [x] \\d $5": ("การบ้าน", "_", "(C++) [X] \\D $"),
+    }
+    for question in found_by:
+        record(app, question)
+    add_file(app, "École.txt", "Words.")
+    admin = Visitor(serve(app, workers=False))
+    admin.log_in()
+    for question, searches in found_by.items():
+        for search in searches:
+            [found] = admin.page("/interactions", search=search).texts("li h2")
+            assert normalize("NFC", found) == normalize("NFC", question)
+    assert admin.page("/documents", search="école").texts(".file .name") == ["École.txt"]
+    assert [admin.page("/interactions", search="és" * n).status for n in (500, 501)] == [200, 422]
+
+
+def test_the_days_of_a_filter_are_those_of_the_zone_that_it_names(admin):
+    record(admin.app, "Late?", at=datetime(2026, 3, 9, 23, 30, tzinfo=UTC))
+    day = {"from": "2026-03-10", "to": "2026-03-10"}
+    for zone, found in {"Asia/Calcutta": ["Late?"], "America/Lima": [], "": [], "../x": [], "Asia": []}.items():
+        assert admin.page("/interactions", zone=zone, **day).texts("li h2") == found
 
 
 def test_interactions_show_citations_and_votes_but_not_who_asked_privately(admin):

@@ -36,6 +36,7 @@ def test_the_overview_counts_each_utc_day_and_gives_its_median_and_95th_percenti
     record(app, at=midnight - timedelta(days=20))
 
     page = Visitor(serve(app, workers=False)).log_in()
+    assert "of all time" in page.text(".title")
     assert page.texts(".stats dd") == ["23", "0 0%", "22 96%", "0", "1"]
     assert [[cell.text() for cell in row.css("th, td")] for row in page.html.css("tbody tr")] == [
         ["10 Mar", "0", "20", "1"],
@@ -108,6 +109,26 @@ def test_a_taught_answer_is_listed_edited_and_removed_after_asking(admin):
     confirmation = edited.follow("Remove")
     assert rows(admin.app, tables.taught_answers)
     assert confirmation.submit("Remove the answer").text(".empty h2") == "Nothing has been taught yet"
+
+
+def test_a_taught_answer_looks_the_same_to_its_author_and_to_askers(admin):
+    typed = "# Wifi\n\nIt is **tulip**, in __init__ or 2*3*4.\n\n> [Help](https://a.invalid/b)"
+    listed, answered = admin.teach(WIFI, typed), admin.ask(WIFI)
+    for page in (listed, answered, answered.follow("Answer by"), listed.follow("Remove")):
+        assert page.text(".prose").startswith("# Wifi It is tulip, in __init__ or 2*3*4. > Help")
+        assert (page.texts(".prose strong"), page.texts(".prose a:not(.marker)")) == (["tulip"], ["Help"])
+
+
+def test_a_quote_in_a_files_name_stays_a_quote(admin):
+    page = admin.upload({'say "hi" 100%25.md': b"Words."})
+    assert page.texts(".file .name")[0] == 'say "hi" 100%25.md'
+
+
+def test_a_citation_from_chat_leads_back_to_its_conversation(admin):
+    record(admin.app, "Another?")
+    asked_in_chat(admin.app, "When is homework 3 due?")
+    back = admin.page("/interactions").follow("[1]").follow("Back to the conversation")
+    assert back.texts("li h2") == ["When is homework 3 due?"]
 
 
 def test_trying_takes_follow_ups_and_votes_and_keeps_a_question_that_is_too_long(admin):

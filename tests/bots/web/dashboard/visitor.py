@@ -9,10 +9,23 @@ from selectolax.lexbor import LexborHTMLParser
 from core import clock
 from core.language.text import one_line
 from core.schemas import UNKNOWN_ANSWER, QueryRequest, QueryResponse
-from core.store import conversations
+from core.store import admins, conversations
 from core.store.conversations import Asker
 
 WIFI = "What is the wifi password?"
+
+
+def _value(field):
+    if field.tag == "select":
+        field = field.css_first("option[selected]") or field.css_first("option")
+    return field.text() if field.tag == "textarea" else field.attributes.get("value") or ""
+
+
+def logged(app):
+    """What `footnote kb log` shows that keys did, oldest first."""
+    with app.database.read() as connection:
+        changes = admins.recent_changes(connection, "terminal:operator", 50)
+    return [change.action.rpartition(" (key ")[0] for change in reversed(changes)]
 
 
 class Page:
@@ -48,9 +61,9 @@ class Page:
             if button in node.text()
         )
         fields = {
-            node.attributes["name"]: node.text() if node.tag == "textarea" else node.attributes.get("value")
-            for node in [*form.css("input[name]:not([type=file]), textarea"), pressed]
-            if "name" in node.attributes
+            node.attributes["name"]: _value(node)
+            for node in [*form.css("input[name]:not([type=file]), textarea, select"), pressed]
+            if "name" in node.attributes and (node.attributes.get("type") != "checkbox" or "checked" in node.attributes)
         }
         address = urljoin(self.url, form.attributes.get("action") or "")
         return Page(
