@@ -41,7 +41,9 @@ def _list(visit: Visit, status: int = 200, error: str = "") -> Response:
         reading=reading,
         waiting={source.id for source in followed if to_sync & {"", str(source.id)}},
         to_add=[
-            task.argument for task in unfinished if task.action == "add" and _as_stored(visit, task) not in being_read
+            task.argument
+            for task in unfinished
+            if task.action == "add" and _as_stored(visit, task) not in being_read
         ],
         is_pending=bool(unfinished or reading),
         failure=failure,

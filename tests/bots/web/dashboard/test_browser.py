@@ -1,14 +1,14 @@
 """The dashboard in headless Chromium. Any console error or request to another host fails a test."""
 
-from datetime import UTC, datetime
-from core.lessons import Lesson
-from core.store import channels, keys, sources
 import re
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from core.lessons import Lesson
+from core.store import channels, keys, sources
 from footnote.background import start_workers
 from tests.bots.web.client import KEY
 from tests.bots.web.dashboard.visitor import asked_in_chat, record
@@ -24,7 +24,7 @@ FLAGS = (
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
-WAIT_MS = 60_000
+WAIT_MS = 20_000
 PAGES = ("", "/gaps", "/taught", "/taught/new", "/interactions", "/documents", "/try")
 PAGES += ("/sources", "/settings", "/new", "/channels", "/keys")
 
@@ -221,8 +221,12 @@ def test_every_page_fits_a_phone_is_labelled_and_is_legible_in_light_and_dark(co
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
         assert page.evaluate(UNLABELLED) == []
         assert page.evaluate(SMALL_TARGETS) == []
-        page.screenshot(path=f"/tmp/dash-shots/m{path.replace(chr(47), chr(45))[:16]}.png", full_page=True)  # SHOT
-        page.set_viewport_size({"width": 1000, "height": 700}); page.screenshot(path=f"/tmp/dash-shots/d{path.replace(chr(47), chr(45))[:16]}.png"); page.set_viewport_size({"width": 360, "height": 700})  # SHOT
+        page.screenshot(
+            path=f"/tmp/dash-shots/m{path.replace(chr(47), chr(45))[:16]}.png", full_page=True
+        )  # SHOT
+        page.set_viewport_size({"width": 1000, "height": 700})
+        page.screenshot(path=f"/tmp/dash-shots/d{path.replace(chr(47), chr(45))[:16]}.png")
+        page.set_viewport_size({"width": 360, "height": 700})  # SHOT
         for scheme in ("dark", "light"):
             page.emulate_media(color_scheme=scheme)
             assert page.evaluate(FAINT_TEXTS) == []
@@ -262,14 +266,14 @@ def test_filters_take_the_browsers_days_and_export_takes_them_unapplied(app, ope
 
 def test_a_citation_opens_with_its_notice_and_the_way_back_in_sight(app, open_dashboard):
     rules = "\n\n".join(f"Rule {n} is that locker {n} stays shut. " * 12 for n in range(8))
-    text = f"# Club\n\n{rules}\n\nThe ferry leaves at noon."
+    text = f"# Club\n\n{rules}\n\n" + "The ferry leaves at noon. " * 40
     add_file(app, "club.md", text)
     page = open_dashboard(app, workers=False)
     page.set_viewport_size({"width": 360, "height": 700})
     go_to(page, "Try it")
     turn = ask(page, "When does the ferry leave?")
     add_file(app, "club.md", f"{text}\n\n# Later\n\nNothing else is new.")
-    turn.get_by_role("link", name="Source 1").click()
+    turn.locator(".sources a").first.click()
     expect(page.locator("h1")).not_to_be_in_viewport()
     expect(page.get_by_text("has been replaced since")).to_be_in_viewport(ratio=1)
     expect(page.get_by_role("link", name="Back to the conversation")).to_be_in_viewport(ratio=1)

@@ -1,11 +1,11 @@
 import csv
 import io
 from datetime import UTC, datetime, timedelta
-
-from sqlalchemy import update
-import pytest
-from urllib.parse import urlsplit
 from unicodedata import normalize
+from urllib.parse import urlsplit
+
+import pytest
+from sqlalchemy import update
 
 from bots.web.dashboard import documents as documents_page
 from bots.web.dashboard import export, interactions
@@ -74,7 +74,13 @@ def test_a_search_ignores_case_in_any_script_and_takes_signs_as_typed(app, serve
 def test_the_days_of_a_filter_are_those_of_the_zone_that_it_names(admin):
     record(admin.app, "Late?", at=datetime(2026, 3, 9, 23, 30, tzinfo=UTC))
     day = {"from": "2026-03-10", "to": "2026-03-10"}
-    for zone, found in {"Asia/Calcutta": ["Late?"], "America/Lima": [], "": [], "../x": [], "Asia": []}.items():
+    for zone, found in {
+        "Asia/Calcutta": ["Late?"],
+        "America/Lima": [],
+        "": [],
+        "../x": [],
+        "Asia": [],
+    }.items():
         assert admin.page("/interactions", zone=zone, **day).texts("li h2") == found
 
 

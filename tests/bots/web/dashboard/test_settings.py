@@ -20,7 +20,12 @@ def test_a_knowledge_base_is_created_set_up_given_a_channel_and_deleted(admin):
     page = refused.submit("Save the settings", time_zone="utc+7", wider=admin.api.kb_id())
     page.submit("Save the settings")
     kb = app.knowledge_base("école")
-    assert (kb.description, kb.refusal, kb.time_zone, kb.wider.name) == ("Ours.", "strict", "Etc/GMT-7", "default")
+    assert (kb.description, kb.refusal, kb.time_zone, kb.wider.name) == (
+        "Ours.",
+        "strict",
+        "Etc/GMT-7",
+        "default",
+    )
     assert admin.page("/settings").submit("Save the settings", wider=kb.id).status == 422
 
     listed = page.follow("Channels")

@@ -15,8 +15,8 @@ def site():
 
 
 @pytest.fixture
-def env(env, site):
-    return env | {"FOOTNOTE_ALLOWED_HOSTS": site.host}
+def env(env):
+    return env | {"FOOTNOTE_ALLOWED_HOSTS": "127.0.0.1"}
 
 
 def settled(visitor):

@@ -63,7 +63,8 @@ class Page:
         fields = {
             node.attributes["name"]: _value(node)
             for node in [*form.css("input[name]:not([type=file]), textarea, select"), pressed]
-            if "name" in node.attributes and (node.attributes.get("type") != "checkbox" or "checked" in node.attributes)
+            if "name" in node.attributes
+            and (node.attributes.get("type") != "checkbox" or "checked" in node.attributes)
         }
         address = urljoin(self.url, form.attributes.get("action") or "")
         return Page(
