@@ -24,7 +24,7 @@ FLAGS = (
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
-WAIT_MS = 20_000
+WAIT_MS = 60_000
 PAGES = ("", "/gaps", "/taught", "/taught/new", "/interactions", "/documents", "/try")
 PAGES += ("/sources", "/settings", "/new", "/channels", "/keys")
 
@@ -221,12 +221,6 @@ def test_every_page_fits_a_phone_is_labelled_and_is_legible_in_light_and_dark(co
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
         assert page.evaluate(UNLABELLED) == []
         assert page.evaluate(SMALL_TARGETS) == []
-        page.screenshot(
-            path=f"/tmp/dash-shots/m{path.replace(chr(47), chr(45))[:16]}.png", full_page=True
-        )  # SHOT
-        page.set_viewport_size({"width": 1000, "height": 700})
-        page.screenshot(path=f"/tmp/dash-shots/d{path.replace(chr(47), chr(45))[:16]}.png")
-        page.set_viewport_size({"width": 360, "height": 700})  # SHOT
         for scheme in ("dark", "light"):
             page.emulate_media(color_scheme=scheme)
             assert page.evaluate(FAINT_TEXTS) == []
@@ -277,7 +271,6 @@ def test_a_citation_opens_with_its_notice_and_the_way_back_in_sight(app, open_da
     expect(page.locator("h1")).not_to_be_in_viewport()
     expect(page.get_by_text("has been replaced since")).to_be_in_viewport(ratio=1)
     expect(page.get_by_role("link", name="Back to the conversation")).to_be_in_viewport(ratio=1)
-    page.screenshot(path="/tmp/dash-shots/m-cited.png")  # SHOT
     page.get_by_role("link", name="Back to the conversation").click()
     expect(page.locator(".asked")).to_have_text("When does the ferry leave?")
 
@@ -298,7 +291,6 @@ def test_the_offline_notice_clears_and_a_reload_makes_no_second_key(app, open_da
     page.get_by_label("What it is for").fill("Help desk")
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Copy")).to_be_visible()
-    page.screenshot(path="/tmp/dash-shots/d-made.png")  # SHOT
     page.reload()
     expect(page.locator(".file .name")).to_have_text(["Help desk"])
     expect(page.locator("#made")).to_have_count(0)

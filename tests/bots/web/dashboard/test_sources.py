@@ -47,7 +47,7 @@ def test_a_source_outlives_a_restart_is_synced_shows_its_problem_and_is_removed(
     site.pages["/guide?token=hunter3"] = 403
     page.submit("Sync now")
     page = settled(admin)
-    assert "403" in page.text(".problem") and "1 document" in page.text()
+    assert "wants a sign-in" in page.text(".problem") and "1 document" in page.text()
     assert "hunter" not in page.response.text + page.follow("Remove").response.text
 
     assert page.follow("Remove").submit("Remove the source").text(".empty h2") == "No sources yet"
