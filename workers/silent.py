@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from core.errors import UndeliverableError, UnreadableFileError
-from core.jobs import Appointee, Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply, Task
+from core.jobs import Appointee, Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply
 from core.study import ThreadPost
 
 
@@ -12,9 +12,7 @@ class SilentReplier:
         return job
 
     def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
-        # A task leaves no document to carry its error. This puts it on the job, where the dashboard looks.
-        if isinstance(job.request, Task) and isinstance(content, Reply) and content.response.error:
-            raise UndeliverableError(content.response.error)
+        pass
 
     def announce(self, job: Job, note: Notice) -> str:
         return ""

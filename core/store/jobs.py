@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import ColumnElement, Connection, Executable, case, exists, func, select, tuple_, update
 
 from core import clock
-from core.jobs import Job, Outcome
+from core.jobs import Job, Notice, Outcome, Task
 from core.store.database import upsert_in
 from core.store.tables import jobs
 
@@ -99,8 +99,13 @@ def pause(connection: Connection, lease: Lease, duration: timedelta, error: str)
 
 
 def finish(connection: Connection, lease: Lease, state: Ending, error: str | None = None) -> None:
-    """The row stays, to recognise a repeat, but keeps none of the text."""
-    _update_held(connection, lease, state=state, error=error, lease=None, request=None, outcome=None)
+    """The row stays, to recognise a repeat, but keeps none of the text.
+
+    Only the dashboard's tasks keep their report, which was posted nowhere.
+    """
+    is_unposted = lease.job.place.platform == "web" and isinstance(lease.job.request, Task)
+    report = _report(connection, lease) if is_unposted else None
+    _update_held(connection, lease, state=state, error=error, lease=None, request=None, outcome=report)
 
 
 def waiting(connection: Connection, *, thread: str | None = None, kinds: Sequence[str] = ()) -> list[Waiting]:
@@ -137,6 +142,16 @@ def _recording(dialect: str, renewed: tuple[str, ...], *, unprompted: bool) -> E
     return row.on_conflict_do_update(index_elements=["id"], set_=afresh, where=passed_over).returning(
         jobs.c.id
     )
+
+
+def _report(connection: Connection, lease: Lease) -> str | None:
+    """Without the disagreements, which quote documents."""
+    if not (stored := connection.scalar(select(jobs.c.outcome).filter_by(id=lease.job.id))):
+        return None
+    content = Outcome.model_validate_json(stored).content
+    return Outcome(
+        content=Notice(lines=content.lines) if isinstance(content, Notice) else content
+    ).model_dump_json()
 
 
 def _columns(job: Job) -> dict[str, str]:

@@ -1,11 +1,18 @@
 """How a knowledge base's slow commands stand, for a page that can't be sent their replies."""
 
+from dataclasses import dataclass
 from uuid import UUID
 
 from sqlalchemy import Connection, or_, select
 
-from core.jobs import Job, Task, indexing_thread, web_place
+from core.jobs import Job, Notice, Outcome, Task, indexing_thread, web_place
 from core.store.tables import jobs
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    lines: tuple[str, ...] = ()
+    failure: str | None = None  # why it failed, or what it waits for
 
 
 def unfinished(connection: Connection, kb_id: UUID, *actions: str) -> list[Task]:
@@ -17,9 +24,12 @@ def unfinished(connection: Connection, kb_id: UUID, *actions: str) -> list[Task]
     return [task for task in requests if isinstance(task, Task) and task.action in actions]
 
 
-def last_failure(connection: Connection, kb_id: UUID, *actions: str) -> str | None:
-    """Of the dashboard's latest one, if it failed or waits for a service. Its key starts with its action."""
+def last_report(connection: Connection, kb_id: UUID, *actions: str) -> Report:
+    """Of the dashboard's latest one. Its job's key starts with its action."""
     is_one = or_(*(jobs.c.id.startswith(web_place(kb_id, action).job_id) for action in actions))
-    latest = select(jobs.c.error).filter_by(thread=indexing_thread(kb_id)).where(is_one)
-    error: str | None = connection.scalar(latest.order_by(jobs.c.asked_at.desc()).limit(1))
-    return error
+    query = select(jobs.c.error, jobs.c.outcome).filter_by(thread=indexing_thread(kb_id)).where(is_one)
+    row = connection.execute(query.order_by(jobs.c.asked_at.desc()).limit(1)).first()
+    if not (row and row.outcome):
+        return Report(failure=row.error if row else None)
+    content = Outcome.model_validate_json(row.outcome).content
+    return Report(content.lines) if isinstance(content, Notice) else Report(failure=content.response.error)

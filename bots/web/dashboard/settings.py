@@ -22,7 +22,7 @@ def _show(visit: Visit, status: int = 200, error: str = "") -> Response:
         # Before the knowledge base: if the work ends in between, the page asks once more.
         moves = tasks.unfinished(connection, visit.kb.id, "language")
         kb = visit.access.knowledge_base(connection, visit.kb.id)
-        failure = tasks.last_failure(connection, kb.id, "language")
+        failure = tasks.last_report(connection, kb.id, "language").failure
         others = visit.access.knowledge_bases(connection)
     saved = {
         "description": kb.description or "",

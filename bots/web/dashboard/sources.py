@@ -1,5 +1,6 @@
 """The places that documents are read from: listing, adding, syncing and removing them."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from starlette.responses import Response
@@ -15,7 +16,7 @@ from core.store import browsing, sources, tasks
 from core.store.knowledge_bases import OPERATOR
 from core.store.sources import StoredSource
 from kb import actions
-from kb.sources.audience import who_can_ask
+from kb.sources.audience import NOT_CARRIED_OVER, who_can_ask
 from kb.sources.locations import has_secret, is_address, shown
 from kb.sources.secret_addresses import task_to_add
 
@@ -27,7 +28,7 @@ def _list(visit: Visit, status: int = 200, error: str = "") -> Response:
     with visit.services.database.read() as connection:
         # First: if the work ends while the rest is read, the page asks once more.
         unfinished = tasks.unfinished(connection, kb_id, "add", "sync")
-        failure = tasks.last_failure(connection, kb_id, "add", "sync")
+        report = tasks.last_report(connection, kb_id, "add", "sync")
         followed = sources.list_in(connection, kb_id)[::-1]
         counts = browsing.indexed_by_source(connection, kb_id)
     to_sync = {task.argument for task in unfinished if task.action == "sync"}
@@ -46,11 +47,19 @@ def _list(visit: Visit, status: int = 200, error: str = "") -> Response:
             if task.action == "add" and _as_stored(visit, task) not in being_read
         ],
         is_pending=bool(unfinished or reading),
-        failure=failure,
+        failure=report.failure,
+        remarks=_remarks(report.lines, followed),
         audience=who_can_ask(visit.services.database, visit.kb),
         error=error,
         typed=_without_secret(visit.field("address")),
     )
+
+
+def _remarks(lines: Sequence[str], followed: Sequence[StoredSource]) -> list[str]:
+    """Nothing, once the source that the report starts with has been removed."""
+    if not (lines and lines[0].startswith(tuple(f"{shown(source.location)}: " for source in followed))):
+        return []
+    return [line for line in lines if line != NOT_CARRIED_OVER]
 
 
 def _as_stored(visit: Visit, task: Task) -> str:

@@ -50,7 +50,8 @@ def test_a_source_outlives_a_restart_is_synced_shows_its_problem_and_is_removed(
     assert "wants a sign-in" in page.text(".problem") and "1 document" in page.text()
     assert "hunter" not in page.response.text + page.follow("Remove").response.text
 
-    assert page.follow("Remove").submit("Remove the source").text(".empty h2") == "No sources yet"
+    emptied = page.follow("Remove").submit("Remove the source")
+    assert emptied.text(".empty h2") == "No sources yet" and site.host not in emptied.text()
     assert len(rows(admin.app, tables.documents)) == 4
     address = f"{site.url}/guide"
     assert logged(admin.app) == [
@@ -67,6 +68,7 @@ def test_crawling_is_a_choice_and_an_address_that_fails_says_why(admin, site):
     start_workers(admin.app, admin.app.repliers)
     page = admin.page("/sources")
     page.submit("Add the source", address=f"{site.url}/a/")
+    assert "It links to 1 more" in settled(admin).text("#report")
     page.submit("Add the source", address=f"{site.url}/b/", crawl="yes")
     page.submit("Add the source", address=f"{site.url}/gone")
     gone, crawled, single = settled(admin).texts(".source")
