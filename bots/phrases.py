@@ -66,6 +66,15 @@ _PASTE_CODE_SHARE = 0.2
 _CODE = re.compile(r"\w[._/\\:(\[]\w|[a-z][A-Z]|[=<>{}\[\]^]|\(\)|\):|\d,$")
 # Lines; and since Discord's /ask joins those, also what ends at a question mark.
 _PIECE_END = re.compile(r"(?<=\n)|(?<=\? )")
+_SENTENCE_END = re.compile(r"(?<=[.!?？])\s+|\n+")
+_INVITATION = re.compile(
+    r"\b(?:(?:do you )?have )?(?:any )?(?:other |more )?(?:questions|concerns)\?", re.IGNORECASE
+)
+_OWN_PROBLEM = re.compile(r"\b(?:i|my|anyone|anybody)\b", re.IGNORECASE)
+_ASKS_OUTRIGHT = re.compile(
+    rf"{_LEAD_IN}(?:{_BE}|{_HELPING} (?:i|we|you|it|there|any\w*)|anyone know|any idea|(?:who|what|which) {_VERB}|whats)\b"
+    r"|.*(?:ไหม|มั้ย|หรือเปล่า|หรือไม่|อะไร|ที่ไหน|เมื่อไหร่)(?:ครับ|คะ)?$"
+)
 
 
 def is_greeting(text: str) -> bool:
@@ -204,3 +213,20 @@ def _code_share(text: str) -> float:
 def _bare(text: str) -> str:
     """In lower case, without emoji and punctuation. Thai's vowel marks are kept."""
     return one_line(re.sub(r"<a?:\w+:\d+>|:[\w+-]+:|[^\w\u0e00-\u0e7f]", " ", text.casefold()))
+
+
+def informs(text: str) -> bool:
+    """Whether a message is worth answering from. An announcement may hold a question, and still be one."""
+    prose = _QUOTED.sub(r"\1\2", _FENCED.sub(" code. ", text))
+    sentences = [each for each in _SENTENCE_END.split(_INVITATION.sub("", prose)) if not is_small_talk(each)]
+    asking = [each for each in sentences if _asks(each)]
+    is_own_problem = asking and _OWN_PROBLEM.search(prose) and any(map(starts_like_question, asking))
+    return bool(sentences) and not (_asks(sentences[-1]) or is_own_problem)
+
+
+def _asks(sentence: str) -> bool:
+    """ "When you submit, use PDF" only starts like a question."""
+    if re.search(r"[?？]\W*$", sentence):
+        return True
+    is_open = not re.search(r"[.!:]\W*$|, ", sentence)
+    return is_open and bool(_INVERTED.search(_bare(sentence)) or _ASKS_OUTRIGHT.match(_bare(sentence)))

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 from typing import Annotated, Literal
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from pydantic import Field
 
 from core import clock
+from core.chats import Followable
 from core.lessons import Lesson
 from core.schemas import DocumentStatus, Gap, Origin, QueryResponse, Schema
 from core.study import Study, Wish
@@ -172,6 +173,25 @@ class Task(Schema):
     crawl: bool = False  # "add" also follows the page's links
 
 
+class Follow(Schema):
+    """Make messages of the job's channel sources or, with `stop`, no longer."""
+
+    kind: Literal["follow"] = "follow"
+    kb_id: UUID
+    what: Followable | None  # None stops all
+    message_id: str = ""
+    thread_id: str = ""
+    stop: bool = False
+
+
+class ReadChat(Schema):
+    """Something that is followed in the job's channel may have changed."""
+
+    kind: Literal["read_chat"] = "read_chat"
+    source_id: UUID
+    part: str | None = None  # the one message or thread
+
+
 class Teach(Schema):
     kind: Literal["teach"] = "teach"
     kb_id: UUID
@@ -253,6 +273,8 @@ Request = (
     | Upload
     | Indexing
     | Task
+    | Follow
+    | ReadChat
     | Teach
     | ReportGaps
     | HandOff
@@ -285,6 +307,8 @@ class Job(Schema):
             return self.request.session_id
         if isinstance(self.request, HandOff | SendFile | WeeklyPost):
             return self.id
+        if isinstance(self.request, ReadChat):
+            return f"chat:{self.request.source_id}"
         if isinstance(self.request, Teach | ReportGaps):
             return f"learn:{self.request.kb_id}"
         kb_id = self.request.kb_id
@@ -294,7 +318,7 @@ class Job(Schema):
     def is_unprompted(self) -> bool:
         """Nobody waits for it, so it is dropped in silence rather than failed or taken elsewhere."""
         request = self.request
-        return isinstance(request, LateAnswer | Withdrawal | WeeklyPost) or (
+        return isinstance(request, LateAnswer | Withdrawal | WeeklyPost | ReadChat) or (
             isinstance(request, Question) and request.unprompted
         )
 
@@ -304,6 +328,14 @@ class Job(Schema):
 
     def moved(self, **changes: str | None) -> "Job":
         return self.model_copy(update={"place": self.place.model_copy(update=changes)})
+
+
+def chat_reading(
+    workspace: str, channel_id: str, source_id: UUID, part: str | None = None, key: str = ""
+) -> Job:
+    """Those with the same `key` are the same job."""
+    place = Place.in_channel(workspace, channel_id, message_id=f"read:{source_id}:{key or uuid4()}")
+    return Job(place=place, asked_at=clock.now(), request=ReadChat(source_id=source_id, part=part))
 
 
 class Audience(Schema):

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from typing import TypeVar
 from uuid import UUID
 
+from core import chats
 from core.language.keywords import keyword
 from core.language.text import cut_point, words
 from core.schemas import EXCERPT_CHARS, Citation, ServiceName
@@ -61,6 +62,11 @@ class Chunk:
         return self.written_on or (f"{self.uploaded_at:%Y-%m-%d}" if self.uploaded_at else "")
 
     @property
+    def posted_at(self) -> str | None:
+        """Of a message from a chat."""
+        return chats.posted_at(self.filename)
+
+    @property
     def titled_content(self) -> str:
         return f"{title(self.filename, self.passage)}\n{with_row_names(self.passage)}"
 
@@ -89,7 +95,9 @@ class Hit:
             chapter_id=passage.chapter_id,
             section_heading=passage.section_heading,
             excerpt=text if len(text) <= EXCERPT_CHARS else text[: cut_point(text, EXCERPT_CHARS)],
-            url=f"{chunk.url}#{passage.anchor}" if chunk.url and passage.anchor else chunk.url,
+            url=f"{chunk.url}#{passage.anchor}"
+            if chunk.url and passage.anchor and not chunk.posted_at
+            else chunk.url,
         )
 
 
@@ -117,7 +125,7 @@ class Consultation:
 
 def title(filename: str, passage: Passage) -> str:
     """Where a passage stands. "Due on Friday" means little without "Homework 3" above it."""
-    stem = re.sub(r"[-_\s]+", " ", PurePosixPath(filename).stem)
+    stem = re.sub(r"[-_\s]+", " ", chats.posted_by(filename) or PurePosixPath(filename).stem)
     known = " ".join(passage.headings).casefold()
     says_more = any(word not in known for word in stem.casefold().split())
     return " > ".join([stem, *passage.headings] if says_more else passage.headings)

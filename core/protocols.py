@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Protocol
 from uuid import UUID
 
+from core.chats import ChannelReader
 from core.jobs import Appointee, Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply
 from core.passages import Chunk, Consultation, Results
 from core.store.knowledge_bases import StoredKb
@@ -73,6 +74,8 @@ class Replier(Protocol):
 
     def read_thread(self, place: Place) -> list[ThreadPost]:
         """What people have written in it, oldest first. Raises GuidanceError if the bot may not read it."""
+
+    def open_channel(self, workspace_id: str, channel_id: str) -> ChannelReader: ...
 
     def is_admin(self, place: Place, appointed: list[Appointee]) -> bool:
         """Whether the place's user is an admin who can read its channel."""

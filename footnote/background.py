@@ -8,6 +8,7 @@ from core.protocols import Replier
 from footnote.wiring import App
 from workers.broker import take_turn
 from workers.channel_kinds import classify_channels
+from workers.followed_chats import look_at_chats
 from workers.missed_changes import PACE, gap_checker
 from workers.outage import Outage
 from workers.pool import UPLOAD_THREADS, working
@@ -57,6 +58,7 @@ def start_upkeep(app: App, *, questions: bool = True, uploads: bool = True) -> N
         app.enter_context(repeating(app.ingester.reread_older, HOURLY))
         app.enter_context(repeating(app.ingester.review_models, HOURLY))
         app.enter_context(repeating(partial(app.sources.sync_due, app.disagreements.log_since), HOURLY))
+        app.enter_context(repeating(partial(look_at_chats, app.database, queue, app.open_channel), HOURLY))
         app.enter_context(repeating(app.gaps.close_everywhere, HOURLY))
 
 
@@ -106,7 +108,15 @@ def question_work(app: App) -> dict[str, Work]:
 
 
 def _upload_work(app: App) -> dict[str, Work]:
+    from workers.handlers.following import Following
     from workers.handlers.uploads import Uploading
 
     uploading = Uploading(app.database, app.ingester, app.sources, app.gaps, app.disagreements, app.settings)
-    return {"upload": uploading.fetch, "indexing": uploading.index, "task": uploading.run_task}
+    following = Following(app.database, app.sources, app.open_channel, app.gaps, app.disagreements)
+    return {
+        "upload": uploading.fetch,
+        "indexing": uploading.index,
+        "task": uploading.run_task,
+        "follow": following.follow,
+        "read_chat": following.read_again,
+    }

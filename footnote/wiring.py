@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from contextlib import ExitStack, closing
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from core.errors import FootnoteError, UnavailableError
 from core.health.circuits import Circuits
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from bots.web.services import Services
     from core.answering.pipeline import Pipeline
     from core.answering.steps import Steps
+    from core.chats import ChannelReader
     from core.jobs import Platform
     from core.models.chat import ChatModel
     from core.models.shelf import Shelf
@@ -109,7 +110,15 @@ class App(ExitStack):
     def sources(self) -> Sources:
         from kb.sources.syncing import Sources
 
-        return Sources(self.database, self.ingester, self.settings)
+        return Sources(self.database, self.ingester, self.settings, open_channel=self.open_channel)
+
+    def open_channel(self, workspace: str, channel_id: str) -> ChannelReader:
+        platform, _, workspace_id = workspace.partition(":")
+        if not (replier := self.repliers.get(cast("Platform", platform))):
+            raise FootnoteError(
+                f"This process has no token for {platform.title()}, so it can't read the channel."
+            )
+        return replier.open_channel(workspace_id, channel_id)
 
     @cached_property
     def glossaries(self) -> Glossaries:

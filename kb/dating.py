@@ -10,6 +10,7 @@ from datetime import date
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from core.chats import posted_at
 from core.language.dates import leading_date
 from core.language.text import CELL_SEPARATOR
 from core.passages import Passage
@@ -65,6 +66,8 @@ def own_date(
     saved_on: str | None = None,
 ) -> str | None:
     """`published_on` and `saved_on` are from the file's metadata."""
+    if posted := posted_at(filename):
+        return posted.partition(" ")[0]
     lines = list(_lines(passages[:PASSAGES_READ]))
     stated = _stated(lines)
     title = next((passage.headings[0] for passage in passages[:2] if passage.headings), "")

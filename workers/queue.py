@@ -26,7 +26,7 @@ QUEUES = {
     **dict.fromkeys(["quiz", "file", "weekly"], "answer"),
     "upload": "fetch",
     "indexing": "ingest",
-    "task": "ingest",
+    **dict.fromkeys(["task", "follow", "read_chat"], "ingest"),
 }
 # Threads that show that a reply is coming, after the event has been acknowledged.
 STARTERS = 2

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from core.chats import ChannelReader
 from core.errors import UndeliverableError, UnreadableFileError
 from core.jobs import Appointee, Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply
 from core.study import ThreadPost
@@ -37,6 +38,9 @@ class SilentReplier:
 
     def read_thread(self, place: Place) -> list[ThreadPost]:
         return []
+
+    def open_channel(self, workspace_id: str, channel_id: str) -> ChannelReader:
+        raise UndeliverableError("Only a chat has channels.")
 
     def is_admin(self, place: Place, appointed: list[Appointee]) -> bool:
         return False

@@ -22,7 +22,7 @@ from core import scope
 from core.errors import FootnoteError
 from core.jobs import Task
 from core.language.text import counted, shorten
-from core.store import channels, knowledge_bases, stats
+from core.store import channels, followed_chats, knowledge_bases, stats
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, Refusal, StoredKb, normal_name
 from kb import actions
 
@@ -83,6 +83,7 @@ def use(desk: Desk, caller: Caller, name: str = "") -> Screen:
             channels.unbind(connection, place.workspace, place.channel_id)
         else:
             channels.bind(connection, place.workspace, place.channel_id, kb.id, for_outsiders=for_outsiders)
+            followed_chats.check_not_exposing(connection, kb.id)
             claim(connection, kb, place)
         is_for_others = bool(kb and wider_name and _other_channels(connection, caller, kb))
         names = " + ".join(layer.name for layer in kb.layers) if kb else ""
@@ -139,6 +140,7 @@ def _with_wider(desk: Desk, caller: Caller, kb: StoredKb, name: str) -> StoredKb
             claim(connection, wider, caller.place)
             _check_stays_private(connection, caller, kb, knowledge_bases.lock(connection, wider.id))
         knowledge_bases.set_wider(connection, kb.id, wider.id if wider else None)
+        followed_chats.check_not_exposing(connection, kb.id)
         return knowledge_bases.lock(connection, kb.id)
 
 

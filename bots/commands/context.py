@@ -14,7 +14,7 @@ from bots.replies.splitting import Fits
 from core import scope
 from core.errors import FootnoteError, UnavailableError
 from core.health.circuits import Circuits
-from core.jobs import Appointee, Job, Place, Question, ReportGaps, Task
+from core.jobs import Appointee, Follow, Job, Place, Question, ReportGaps, Task
 from core.language.text import shorten
 from core.protocols import JobQueue
 from core.questions import checked_question
@@ -104,7 +104,7 @@ class Errand:
             show(self.screen)
 
 
-Result = Screen | Task | ReportGaps | AskForFiles | Form
+Result = Screen | Task | Follow | ReportGaps | AskForFiles | Form
 Pressed = Screen | Form | Errand
 
 CANCEL = Button("Cancel", "cancel")

@@ -44,7 +44,7 @@ def upload_request(
 ) -> Upload:
     kb = kb_for_files(desk, caller, for_everyone=for_everyone)
     if not attachments:
-        raise FootnoteError("That message has no file to add.")
+        raise FootnoteError("Attach a file to add.")
     return Upload(kb_id=made(desk, caller, kb).id, attachments=tuple(attachments))
 
 

@@ -12,6 +12,7 @@ from bots.commands import (
     cards,
     documents,
     feedback,
+    following,
     gaps,
     handing_off,
     links,
@@ -85,6 +86,15 @@ _ALL = (
         "Add a web page, a site, a sitemap or a calendar",
         documents.add_source,
         (Parameter("address", "Its address"), _CRAWL, _AUDIENCE),
+    ),
+    Command(
+        "follow",
+        "Answer from this channel's messages",
+        following.follow,
+        (
+            Parameter("what", "Which of them", False, choices=(*following.CHOICES, following.ALL)),
+            Parameter("setting", "On or off", False, choices=("on", "off")),
+        ),
     ),
     Command("sync", "Read the added sites and folders again", documents.sync),
     Command(
@@ -228,6 +238,7 @@ _PRESSES: dict[str, Press] = {
     "answers": answers.list_answers,
     "drop": answers.ask_to_remove,
     "unteach": answers.remove,
+    "keep": following.keep,
     "list": documents.list_documents,
     "remove": documents.remove,
     "delete": bases.delete,

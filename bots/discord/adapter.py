@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from threading import Event
+from typing import TypeVar
 
 import discord
 
@@ -12,10 +14,14 @@ from bots.discord.api import BAD_TOKEN, configure, explained, may_read_content, 
 from bots.discord.catching_up import recent_messages
 from bots.discord.interactions import Interactions
 from bots.discord.messages import Messages
+from bots.discord.watching import Watching
+from bots.following import Watcher
 from core.errors import FootnoteError, UnavailableError
 from core.protocols import JobQueue
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 AUTHENTICATION_FAILED = 4004
 
@@ -68,12 +74,18 @@ class _Client(discord.AutoShardedClient):
         )
         self._settings = desk.settings.discord
         self._messages = Messages(self, desk, queue)
-        self.on_message = self._messages.on_message
-        self.on_raw_message_edit = self._messages.on_edit
-        self.on_raw_message_delete = self._messages.on_delete
-        self.on_raw_bulk_message_delete = self._messages.on_bulk_delete
+        self._watching = watching = Watching(self, Watcher(desk, queue))
+        self.on_message = _both(self._messages.on_message, watching.on_message)
+        self.on_raw_message_edit = _both(self._messages.on_edit, watching.on_edit)
+        self.on_raw_message_delete = _both(self._messages.on_delete, watching.on_delete)
+        self.on_raw_bulk_message_delete = _both(self._messages.on_bulk_delete, watching.on_bulk_delete)
         self.on_thread_update = self._messages.on_thread_update
-        self.on_raw_thread_delete = self._messages.on_thread_delete
+        self.on_raw_thread_update = watching.on_thread
+        self.on_raw_thread_delete = _both(self._messages.on_thread_delete, watching.on_thread)
+        self.on_guild_channel_pins_update = watching.on_pins
+        self.on_guild_channel_update = watching.on_channel_update
+        self.on_guild_channel_delete = watching.on_channel_delete
+        self.on_guild_role_update = watching.on_role_update
         self.on_interaction = Interactions(desk, queue, self._messages).on_interaction
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
@@ -81,9 +93,22 @@ class _Client(discord.AutoShardedClient):
         if self._settings.public or str(guild.id) in self._settings.guild_ids:
             async for message in recent_messages(guild, self._messages.is_addressed):
                 await self._messages.on_message(message)
+        await self._watching.catch_up(guild)
 
     async def on_ready(self) -> None:
         log.info("Connected to Discord (%s).", self.user)
         for guild in self.guilds:
             if str(guild.id) not in self._settings.guild_ids and not self._settings.public:
                 log.warning("To answer in the server %s, add %d to DISCORD_GUILD_IDS.", guild.name, guild.id)
+
+
+def _both(
+    first: Callable[[T], Awaitable[None]], second: Callable[[T], Awaitable[None]]
+) -> Callable[[T], Awaitable[None]]:
+    async def handle(event: T) -> None:
+        try:
+            await first(event)
+        finally:
+            await second(event)
+
+    return handle

@@ -8,7 +8,7 @@ from typing import Any, cast
 import discord
 
 from bots import phrases
-from bots.commands import defining, registry, teaching
+from bots.commands import defining, following, registry, teaching
 from bots.commands.context import Caller, Desk, Errand, Pressed, Screen, check_askable
 from bots.commands.destinations import EVERYONE
 from bots.commands.documents import upload_request
@@ -19,10 +19,11 @@ from bots.discord import definitions, dialogs, direct
 from bots.discord.api import ORIGINAL, blocking, message_link
 from bots.discord.messages import Messages
 from bots.discord.places import attachments_of, caller_for
+from bots.discord.reading import informs
 from bots.discord.responding import Response
 from bots.listening import from_message, typed_request, with_files
 from core.errors import FootnoteError
-from core.jobs import Job, Question, ReportGaps, Request, Say, Task
+from core.jobs import Follow, Job, Question, ReportGaps, Request, Say, Task
 from core.language.text import clean, one_line
 from core.protocols import JobQueue
 from kb.study.requests import MOST_ITEMS
@@ -96,17 +97,30 @@ class Interactions:
             case definitions.SAVE_ANSWER:
                 return teaching.open_for_message(self._desk, caller, dialogs.picked(interaction, data))
             case definitions.ADD_FILES:
-                files = attachments_of(dialogs.target(data).get("attachments", []))
-                return self._submit(response, upload_request(self._desk, caller, files))
+                return self._add(response, caller, dialogs.target(data))
             case "kb" if subcommand == "upload":
                 for_everyone = options.pop("audience", None) == EVERYONE
                 files = attachments_of(data["resolved"]["attachments"][id_] for id_ in options.values())
                 request = upload_request(self._desk, caller, files, for_everyone=for_everyone)
                 return self._submit(response, request)
         result = registry.run(self._desk, caller, subcommand, options)
-        if isinstance(result, Task | ReportGaps):
+        if isinstance(result, Task | Follow | ReportGaps):
             return self._submit(response, result)
         return cast(Screen | Form, result)
+
+    def _add(self, response: Response, caller: Caller, message: Json) -> Screen | None:
+        if files := attachments_of(message.get("attachments", [])):
+            return self._submit(response, upload_request(self._desk, caller, files))
+        bot = response.interaction.client.user
+        result = following.add_message(
+            self._desk,
+            caller,
+            message["id"],
+            caller.place.thread_id or "",
+            has_thread="thread" in message,
+            informs=informs(message, bot and bot.id),
+        )
+        return result if isinstance(result, Screen) else self._submit(response, result)
 
     def _press(self, response: Response, caller: Caller, data: Json) -> Screen | Form | None:
         if data["custom_id"].startswith(dialogs.AGAIN):
@@ -190,8 +204,12 @@ def _is_public(interaction: discord.Interaction, data: Json) -> bool:
     if slash := SLASHES.get(data.get("name", "")):
         is_countable = 1 <= options.get("count", 1) <= MOST_ITEMS
         return slash.is_public and is_countable and not options.get("private")
+    if data.get("name") == definitions.ADD_FILES:
+        message = dialogs.target(data)
+        is_in_thread = "thread" in message or isinstance(interaction.channel, discord.Thread)
+        return bool(message.get("attachments")) or not is_in_thread
     if data.get("name") != "ask":
-        return data.get("name") == definitions.ADD_FILES or subcommand == "upload"
+        return subcommand == "upload" or (subcommand == "follow" and "what" in options)
     request = typed_request(clean(options["question"]))
     # Nobody else needs to see the help, but a thread's conversation is everyone's to reset.
     resets_thread = (

@@ -42,7 +42,7 @@ def caller_for(
             "user_id": str(user.id),
             "home": str(guild_id) in settings.guild_ids,
             "direct": guild_id is None,
-            "private_channel": bool(guild_id) and _is_private(governing or channel),
+            "private_channel": bool(guild_id) and is_private(governing or channel),
             "private_thread": isinstance(channel, discord.Thread) and channel.is_private(),
             **fields,
             **(_standing_in(settings, as_in) if as_in else {}),
@@ -90,7 +90,7 @@ def keeps_some_out(overwrites: Iterable[Mapping[str, Any]], *, is_open_to_all: b
     )
 
 
-def _is_private(channel: object) -> bool:
+def is_private(channel: object) -> bool:
     if not isinstance(channel, discord.abc.GuildChannel):
         return True  # The bot can't see it, or can't see the channel of this thread.
     everyone = channel.guild.default_role

@@ -33,6 +33,7 @@ DEFERRAL_DEADLINE = timedelta(seconds=5)
 
 SILENT = discord.AllowedMentions.none()
 
+_FORUM_NOTICE = "I now answer from this forum"
 _NO_THREAD = "I can't open a thread here: that needs Create Public Threads and Send Messages in Threads."
 
 
@@ -64,6 +65,14 @@ class Posting:
         except discord.HTTPException as error:
             _unless_passing(error)
             return self._job
+
+    async def tell_forum(self, paragraphs: Sequence[Paragraph]) -> None:
+        """A command is run inside one post, which few of a forum's members will open."""
+        with suppress(discord.Forbidden):
+            forum = await self._client.fetch_channel(int(self._place.channel_id))
+            if isinstance(forum, discord.ForumChannel) and not forum.flags.require_tag:
+                text = self._messages(paragraphs)[0]["content"]
+                await forum.create_thread(name=_FORUM_NOTICE, content=text, allowed_mentions=SILENT)
 
     async def announce(self, paragraphs: list[Paragraph]) -> str:
         if self._place.token:

@@ -13,12 +13,14 @@ from bots.discord import look_ups, repeats
 from bots.discord.api import BAD_TOKEN, configure, explained, rest_client
 from bots.discord.places import keeps_some_out
 from bots.discord.posting import Posting
+from bots.discord.reading import DiscordChannel
 from bots.downloads import fetch, origin
 from bots.replies.layout import lay_out
 from core.errors import GuidanceError, UnavailableError, UndeliverableError, UnreadableFileError
 from core.jobs import (
     Appointee,
     Attachment,
+    Follow,
     HelpRequest,
     HelpThread,
     Job,
@@ -53,6 +55,8 @@ class DiscordReplier:
     def begin(self, job: Job, opening: Notice, since: datetime | None) -> Job:
         if isinstance(job.request, Question):
             return self._run(job, since, Posting.start_thread)
+        if isinstance(job.request, Follow) and job.request.what in ("answers", "announcements") and not since:
+            self._run(job, None, lambda posting: posting.tell_forum(lay_out(opening)))
         return self._run(job, since, lambda posting: posting.start_status(lay_out(opening)))
 
     def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
@@ -91,6 +95,9 @@ class DiscordReplier:
             return self._call(lambda client: look_ups.thread_posts(client, place))
         except UndeliverableError as error:
             raise GuidanceError("I can't read this thread; that needs Read Message History.") from error
+
+    def open_channel(self, workspace_id: str, channel_id: str) -> DiscordChannel:
+        return DiscordChannel(self._call, workspace_id, channel_id)
 
     def is_admin(self, place: Place, appointed: list[Appointee]) -> bool:
         return self._call(lambda client: look_ups.is_admin_of(client, place, appointed))

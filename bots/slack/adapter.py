@@ -12,6 +12,7 @@ from slack_sdk.socket_mode.client import BaseSocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 
 from bots.commands.context import Desk
+from bots.following import Watcher
 from bots.slack.api import checking_token, explained, web_client
 from bots.slack.callers import Office
 from bots.slack.checks import check_connection
@@ -19,6 +20,7 @@ from bots.slack.dialogs import Dialogs
 from bots.slack.directory import Directory
 from bots.slack.events import Events
 from bots.slack.interactions import Interactions
+from bots.slack.watching import Watching
 from core.errors import FootnoteError, UnavailableError
 from core.protocols import JobQueue
 
@@ -45,14 +47,16 @@ class SlackAdapter:
     def run(self, stopping: Event) -> None:
         with checking_token("SLACK_BOT_TOKEN", "OAuth & Permissions"):
             identity = self._client.auth_test()
+        watching = Watching(Watcher(self._desk, self._queue), identity["team_id"], identity["user_id"])
         try:
             with explained():
-                app = self._app(identity["team_id"], identity["user_id"])
+                app = self._app(identity["team_id"], identity["user_id"], watching)
         except BoltError as error:  # Bolt checks the token again, which has only just worked.
             raise UnavailableError("Slack is busy or failing.") from error
         if not self._settings.app_token:
             self.http_app = app
             log.info("Ready for Slack's requests over HTTP.")
+            watching.catch_up(stopping)
             stopping.wait()
             return
         # First by itself, because the Socket Mode client would log a refusal at length.
@@ -62,11 +66,12 @@ class SlackAdapter:
             with checking_token("SLACK_APP_TOKEN", "Basic Information"):
                 handler.connect()  # type: ignore[no-untyped-call]
             log.info("Connected to Slack (%s).", identity.get("team", identity["team_id"]))
+            watching.catch_up(stopping)
             stopping.wait()
         finally:
             handler.finish()
 
-    def _app(self, team_id: str, bot_user_id: str) -> App:
+    def _app(self, team_id: str, bot_user_id: str, watching: Watching) -> App:
         app = App(
             client=self._client,
             signing_secret=self._settings.signing_secret,
@@ -78,10 +83,11 @@ class SlackAdapter:
         )
         quick = web_client(self._settings, LISTENER_TIMEOUT_SECONDS)
         directory = Directory(quick, team_id, bot_user_id)
-        events = Events(quick, directory, self._desk, self._queue)
+        events = Events(quick, directory, self._desk, self._queue, watching)
         app.use(_only_from(team_id))
         for name in ("app_mention", "message"):
             app.event(name)(events.on_message)
+        watching.register(app)
         office = Office(quick, directory, self._desk, self._queue)
         Interactions(office).register(app)
         Dialogs(office).register(app)

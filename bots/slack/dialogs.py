@@ -7,7 +7,7 @@ from functools import partial
 from slack_bolt import Ack, App
 
 from bots import phrases
-from bots.commands import teaching
+from bots.commands import following, teaching
 from bots.commands.context import Caller, Screen, current_kb
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
@@ -16,7 +16,8 @@ from bots.listening import from_message
 from bots.replies.plain import plain_text
 from bots.slack import modals
 from bots.slack.api import SlackRefusalError, explained, permalink
-from bots.slack.callers import Body, Office, listener, thread_of
+from bots.slack.callers import Body, Office, listener, show, thread_of
+from bots.slack.reading import informs
 from bots.slack.text import as_markdown, attachments_of, time_of, typed_text
 from core.errors import FootnoteError
 from core.questions import checked_question
@@ -34,7 +35,7 @@ class Dialogs:
 
     def register(self, app: App) -> None:
         app.shortcut(ASK_SHORTCUT)(listener(self._open_ask_about))
-        app.shortcut(ADD_SHORTCUT)(listener(self._add_message_files))
+        app.shortcut(ADD_SHORTCUT)(listener(self._add_message))
         app.shortcut(SAVE_SHORTCUT)(listener(self._open_save_answer))
         app.view(modals.UPLOAD)(self._submit_files)
         app.view(modals.ASK_ABOUT)(self._submit_question)
@@ -54,12 +55,25 @@ class Dialogs:
         opened = modals.Opened(channel_id, body["response_url"], message.get("thread_ts"))
         self._office.open(body, modals.ask_about(opened, text, self._desk.settings.limits))
 
-    def _add_message_files(self, body: Body) -> None:
+    def _add_message(self, body: Body) -> None:
         message = body["message"]
         fields = {"thread_id": message.get("thread_ts") or message["ts"], "token": body["response_url"]}
         caller = self._office.caller(body, body["channel"]["id"], **fields)
-        files = attachments_of(message.get("files", []))
-        self._office.submit(caller, upload_request(self._desk, caller, files))
+        if files := attachments_of(message.get("files", [])):
+            self._office.submit(caller, upload_request(self._desk, caller, files))
+            return
+        result = following.add_message(
+            self._desk,
+            caller,
+            message["ts"],
+            thread_of(body) or "",
+            has_thread=bool(message.get("reply_count")),
+            informs=informs(message, self._directory.bot_user_id),
+        )
+        if isinstance(result, Screen):
+            show(body, result)
+        else:
+            self._office.submit(caller, result)
 
     def _open_save_answer(self, body: Body) -> None:
         message, channel_id, thread_id = body["message"], body["channel"]["id"], thread_of(body)

@@ -14,6 +14,7 @@ from bots.listening import Earlier, Heard, understand, withdrawal
 from bots.slack.api import SlackRefusalError, explained
 from bots.slack.directory import Directory
 from bots.slack.text import attachments_of, time_of, typed_text
+from bots.slack.watching import Watching
 from bots.slack.working import show_working
 from core.errors import FootnoteError, UnavailableError
 from core.jobs import Job, Place, Question, Say
@@ -26,7 +27,10 @@ _MENTION = re.compile(r"<(?:@(\w+)|!(?:here|channel|everyone|subteam))")
 
 
 class Events:
-    def __init__(self, client: WebClient, directory: Directory, desk: Desk, queue: JobQueue) -> None:
+    def __init__(
+        self, client: WebClient, directory: Directory, desk: Desk, queue: JobQueue, watching: Watching
+    ) -> None:
+        self._watching = watching
         self._client = client
         self._directory = directory
         self._desk = desk
@@ -34,6 +38,10 @@ class Events:
         self._lately_recorded: deque[tuple[str, str, str]] = deque(maxlen=REMEMBERED_MESSAGES)
 
     def on_message(self, body: dict[str, Any], event: dict[str, Any]) -> None:
+        self._listen(body, event)
+        self._watching.on_message(event)
+
+    def _listen(self, body: dict[str, Any], event: dict[str, Any]) -> None:
         """A mention comes twice, as app_mention and as message. Both make the same job."""
         bot = self._directory.bot_user_id
         if "channel_type" in event:

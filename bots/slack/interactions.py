@@ -17,7 +17,7 @@ from bots.slack.directory import Channel
 from bots.slack.replier import NOT_A_MEMBER, SlackReplier
 from bots.slack.text import typed_text
 from core import clock
-from core.jobs import Job, Notice, Question, ReportGaps, Say, Task
+from core.jobs import Follow, Job, Notice, Question, ReportGaps, Say, Task
 
 # Slack's commands have no options. A phone may turn the two hyphens into a dash.
 _PRIVATELY = re.compile(r"^(?P<dashes>--|—|–)?private(?P<mark>ly\b[:,]?|[:,]|\b)\s*", re.IGNORECASE)
@@ -80,7 +80,8 @@ class Interactions:
         return None
 
     def _kb(self, body: Body) -> str | None:
-        caller = self._commander(body, self._directory.channel(body["channel_id"]), "private")
+        channel = self._directory.channel(body["channel_id"])
+        caller = self._commander(body, channel, "private")
         words = body["text"].split()
         # Only a command on people wants Slack's tags as they are.
         command = registry.COMMANDS.get(words[0].lower()) if words else None
@@ -97,6 +98,8 @@ class Interactions:
             case Task() as task:
                 self._office.submit(caller, task)
                 return TASK_STARTED
+            case Follow() as follow:
+                self._office.submit(self._commander(body, channel, "command"), follow)
             case ReportGaps() as report:
                 self._office.submit(caller, report)
                 return REPORT_STARTED

@@ -25,10 +25,21 @@ SCOPES = {
     "mpim:history": "not posting twice in a group message",
     "mpim:write": "passing a direct message's question on to the helpers",
     "im:write": "sending someone a file or a digest",
+    "pins:read": "following a channel's pins",
+    "canvases:read": "following a channel's canvases",
     "files:write": "sending someone a cited file, its page or their flashcards",
     "reactions:write": "showing in a direct message that a reply is coming",
 }
-EVENTS = ("app_mention", "message.channels", "message.groups", "message.im")
+EVENTS = (
+    "app_mention",
+    "message.channels",
+    "message.groups",
+    "message.im",
+    "pin_added",
+    "pin_removed",
+    "channel_deleted",
+    "group_deleted",
+)
 
 
 def manifest(request_url: str | None = None) -> dict[str, Any]:
@@ -42,7 +53,7 @@ def manifest(request_url: str | None = None) -> dict[str, Any]:
     )
     shortcuts = (
         (ASK_SHORTCUT, "Ask about this", "Ask the documents about this message"),
-        (ADD_SHORTCUT, "Add to knowledge base", "Index this message's files"),
+        (ADD_SHORTCUT, "Add to knowledge base", "Index this message, its thread or its files"),
         (SAVE_SHORTCUT, "Save as answer", "Answer with this reply from now on"),
     )
     return {

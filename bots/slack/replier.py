@@ -16,6 +16,7 @@ from bots.replies.splitting import split, with_buttons
 from bots.slack import blocks, look_ups, repeats
 from bots.slack.api import BAD_TOKEN, SlackRefusalError, explained, group_members, permalink, respond
 from bots.slack.files import download, upload
+from bots.slack.reading import SlackChannel
 from bots.slack.working import clear_working, show_working
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
 from core.jobs import (
@@ -156,6 +157,9 @@ class SlackReplier:
 
     def read_thread(self, place: Place) -> list[ThreadPost]:
         return look_ups.thread_posts(self._client, place)
+
+    def open_channel(self, workspace_id: str, channel_id: str) -> SlackChannel:
+        return SlackChannel(self._client, workspace_id, channel_id)
 
     def is_admin(self, place: Place, appointed: list[Appointee]) -> bool:
         return look_ups.is_admin_of(self._client, place, appointed)

@@ -10,7 +10,7 @@ from core.errors import FootnoteError
 from core.store.database import Database
 
 # The newest migration. Naming it here spares every start the import of Alembic.
-SCHEMA_VERSION = "0006"
+SCHEMA_VERSION = "0007"
 _POSTGRES_LOCK = 0x466F6F74
 
 

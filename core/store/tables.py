@@ -543,3 +543,39 @@ direct_choices = Table(
     Column("person", Text, primary_key=True),
     _required("channel_id", Text),
 )
+
+# What a source of the kind "chat" reads.
+followed_chats = Table(
+    "followed_chats",
+    metadata,
+    _owned_by("source_id", "sources", primary_key=True),
+    _required("workspace", Text),
+    _required("channel_id", Text),
+    _required("what", Text),  # see Followable in core/chats.py
+    _required("message_id", Text),  # empty unless one message was picked
+    _required("thread_id", Text),  # of a picked thread, or the one that the picked message is in
+    _required("is_private", Boolean),  # the channel, when it was last looked at
+    Index(None, "workspace", "channel_id"),
+)
+
+# Whose words a chat source's documents hold. The words themselves are only in the documents.
+chat_posts = Table(
+    "chat_posts",
+    metadata,
+    _owned_by("source_id", "sources", primary_key=True),
+    Column("id", Text, primary_key=True),  # the platform's
+    _required("part", Text),  # what it is read again with: its thread, or else itself
+    _required("name", Text),
+    _required("url", Text),
+    _required("author", Text),  # such as "slack:U0123"
+    _required("asker", Text),  # whose question heads it, if anyone's
+    Column("version", Text),  # null until it is indexed
+)
+
+# What these people wrote up to then is not read from a chat again.
+forgotten_authors = Table(
+    "forgotten_authors",
+    metadata,
+    Column("person_hash", Text, primary_key=True),
+    _required("forgotten_at", UtcTime),
+)

@@ -55,17 +55,20 @@ def import_(file: Path) -> None:
 @click.command()
 @click.argument("user")
 def forget(user: str) -> None:
-    """Erase one user's questions. USER is like slack:U0123 or discord:456."""
+    """Erase one user's questions and indexed messages. USER is like slack:U0123 or discord:456."""
     from core.language.text import counted
-    from core.store import retention
+    from core.store import chat_posts, retention
 
     user = _full_id(user)
     with open_app().database.write() as connection:
         count = retention.forget(connection, user)
+        messages = chat_posts.forget(connection, user)
     if count is None:
         click.echo(f"No question of {user} is stored.")
     else:
         click.echo(f"Erased {counted(count, 'question')} of {user}.")
+    if messages:
+        click.echo(f"Erased {counted(messages, 'message')} of theirs that answers were drawn from.")
 
 
 def _described(contents: Contents) -> str:

@@ -22,6 +22,7 @@ from core.answering.judge import Verdict
 from core.answering.judge.reading import CloseReading
 from core.answering.understand.query import Query
 from core.answers import Answer
+from core.chats import posted_by
 from core.language.clauses import asked_clause, opening
 from core.language.days import calendar_day, in_words, relative_day
 from core.language.display import shown
@@ -100,6 +101,8 @@ def joined(answers: Sequence[Answer]) -> Answer:
 
 def as_of(chunk: Chunk, words: str) -> str:
     """For a document's "tomorrow", which is not the reader's."""
+    if chunk.posted_at:
+        return f"*“{words}” was written on {in_words(chunk.day)}.*"
     if chunk.written_on:
         return f"*“{words}” was written in a document dated {in_words(chunk.written_on)}.*"
     return f"*“{words}” counts from when this was written, on or before {in_words(chunk.day)}.*"
@@ -135,7 +138,11 @@ def _both_sides(query: Query, verdict: Verdict, sections: Sequence[Section]) -> 
     def side(reading: CloseReading, section: Section) -> Answer:
         chunk = reading.hit.chunk
         label = (
-            f"{literal(chunk.filename)}, {'dated' if chunk.written_on else 'added'} {in_words(chunk.day)}:"
+            f"{literal(posted_by(chunk.filename) or '')}, {in_words(chunk.day)}:"
+            if chunk.posted_at
+            else (
+                f"{literal(chunk.filename)}, {'dated' if chunk.written_on else 'added'} {in_words(chunk.day)}:"
+            )
         )
         room = (ANSWER_CHARS - len(DISAGREEMENT)) // len(sections) - len(label) - 4
         quoted = _cited(select(section, reading, query, verdict.wording, max(1, room)), reading.hit, query)

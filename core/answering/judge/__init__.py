@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from core.answering import taught
-from core.answering.judge import dates, objections, rivals, signals
+from core.answering.judge import announcements, dates, objections, rivals, signals
 from core.answering.judge.clauses import clause_reading
 from core.answering.judge.reading import CloseReading, read, with_span
 from core.answering.retrieve import CONVINCING, Candidates, Finding, standing
@@ -117,7 +117,11 @@ def as_sure(shelf: Shelf, finding: Finding, verdict: Verdict) -> Verdict:
     """With the passages to quote, given the reading of the best one."""
     [best] = verdict.readings
     sure = replace(verdict, outcome="sure", hits=finding.hits)
-    if verdict.query.asks_when and (dated := dates.with_real_date(shelf, finding, best)):
+    dated = dates.with_real_date(shelf, finding, best) if verdict.query.asks_when else None
+    for reading in filter(None, (dated, best)):
+        if sides := announcements.with_changes(shelf, finding, reading):
+            return replace(sure, readings=sides, disagree=True)
+    if dated:
         return replace(sure, readings=[dated])
     if sides := rivals.disagreeing(shelf, finding, best):
         return replace(sure, readings=sides, disagree=True)

@@ -29,7 +29,7 @@ _NEGATION = re.compile(NEGATIONS["en"])
 def disagreeing(shelf: Shelf, finding: Finding, reading: CloseReading) -> list[CloseReading]:
     """The sides, the newest first. Empty if there is only this one."""
     rivals = {rival.hit.chunk.document_id: rival for rival in reversed([*_rivals(shelf, finding, reading)])}
-    return _newest_first([reading, *rivals.values()])[:MOST_SIDES] if rivals else []
+    return newest_first([reading, *rivals.values()])[:MOST_SIDES] if rivals else []
 
 
 def _rivals(shelf: Shelf, finding: Finding, reading: CloseReading) -> Iterator[CloseReading]:
@@ -83,10 +83,14 @@ def _answers_too(shelf: Shelf, finding: Finding, ours: CloseReading, theirs: Clo
     return span is not None and span.margin > max(0, ours.span.margin - READER_GAP)
 
 
-def _newest_first(readings: Sequence[CloseReading]) -> list[CloseReading]:
+def newest_first(readings: Sequence[CloseReading]) -> list[CloseReading]:
+    # Beside a message, a file with no date of its own counts as the older, whenever it was uploaded.
+    has_post = any(reading.hit.chunk.posted_at for reading in readings)
+
     def age(reading: CloseReading) -> tuple[str, float]:
         chunk = reading.hit.chunk
-        return chunk.day, chunk.uploaded_at.timestamp() if chunk.uploaded_at else 0
+        day = chunk.posted_at or ((chunk.written_on or "") if has_post and not chunk.taught else chunk.day)
+        return day, chunk.uploaded_at.timestamp() if chunk.uploaded_at else 0
 
     return sorted(readings, key=age, reverse=True)
 
@@ -114,6 +118,8 @@ def _are_versions(ours: Chunk, theirs: Chunk) -> bool:
     def is_edition(chunk: Chunk) -> bool:
         return bool(chunk.written_on or _EDITION.search(title(chunk.filename, chunk.passage)))
 
+    if ours.posted_at or theirs.posted_at:
+        return False
     same_place = _bare(ours.passage.section_heading or "") == _bare(theirs.passage.section_heading or "")
     return same_place and (is_edition(ours) or is_edition(theirs)) and bool(names(ours) & names(theirs))
 
