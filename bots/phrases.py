@@ -72,7 +72,8 @@ _INVITATION = re.compile(
 )
 _OWN_PROBLEM = re.compile(r"\b(?:i|my|anyone|anybody)\b", re.IGNORECASE)
 _ASKS_OUTRIGHT = re.compile(
-    rf"{_LEAD_IN}(?:{_BE}|{_HELPING} (?:i|we|you|it|there|any\w*)|anyone know|any idea|(?:who|what|which) {_VERB}|whats)\b"
+    rf"{_LEAD_IN}(?:{_BE}|{_HELPING} (?:i|we|you|it|there|any\w*)|anyone know|any idea"
+    rf"|(?:who|what|which) {_VERB}|whats)\b"
     r"|.*(?:ไหม|มั้ย|หรือเปล่า|หรือไม่|อะไร|ที่ไหน|เมื่อไหร่)(?:ครับ|คะ)?$"
 )
 

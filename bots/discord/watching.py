@@ -84,5 +84,6 @@ async def _surely(record: Callable[[], None]) -> None:
     since = clock.now()
     while clock.now() - since < GIVE_UP_AFTER:
         with suppress(UnavailableError):
-            return await asyncio.to_thread(record)
+            await asyncio.to_thread(record)
+            return
         await asyncio.sleep(RETRY_SECONDS)

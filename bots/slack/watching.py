@@ -26,10 +26,11 @@ class Watching:
             app.event(name)(self._on_deleted)
 
     def catch_up(self, stopping: Event) -> None:
-        """Slack sends an event again only for some minutes. Questions are taken while the database is down."""
+        """Slack sends an event again only for some minutes."""
         while not stopping.is_set():
             with suppress(UnavailableError):
-                return self._watcher.read_again(self._workspace)
+                self._watcher.read_again(self._workspace)
+                return
             stopping.wait(RETRY_SECONDS)
 
     def on_message(self, event: dict[str, Any]) -> None:

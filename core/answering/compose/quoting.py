@@ -137,13 +137,10 @@ def _entry(hit: Hit) -> Answer:
 def _both_sides(query: Query, verdict: Verdict, sections: Sequence[Section]) -> Answer:
     def side(reading: CloseReading, section: Section) -> Answer:
         chunk = reading.hit.chunk
-        label = (
-            f"{literal(posted_by(chunk.filename) or '')}, {in_words(chunk.day)}:"
-            if chunk.posted_at
-            else (
-                f"{literal(chunk.filename)}, {'dated' if chunk.written_on else 'added'} {in_words(chunk.day)}:"
-            )
-        )
+        named = f"{literal(chunk.filename)}, {'dated' if chunk.written_on else 'added'}"
+        if author := posted_by(chunk.filename):
+            named = f"{literal(author)},"
+        label = f"{named} {in_words(chunk.day)}:"
         room = (ANSWER_CHARS - len(DISAGREEMENT)) // len(sections) - len(label) - 4
         quoted = _cited(select(section, reading, query, verdict.wording, max(1, room)), reading.hit, query)
         return Answer(f"{label}\n{quoted.text}", quoted.citations)

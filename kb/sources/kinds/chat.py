@@ -1,4 +1,4 @@
-"""A channel's pins, announcements, answered posts or canvases, or one thread or message. Each post is a document."""
+"""A channel's pins, announcements, answered posts or canvases, or one thread or message."""
 
 from collections import defaultdict
 from collections.abc import Iterator

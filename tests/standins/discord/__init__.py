@@ -25,7 +25,8 @@ What users do (files: see tests.standins.uploads)
     say(text, user=, channel=, thread=, reply_to=, ping_reply=True, files=) -> message
         `thread` is a message: the one a thread hangs from (opened if need be), or any inside it
     ask(text, ...), bot_says(text, ...), forum_post(title, text, forum=, user=, files=) -> first message
-    edit(message, text), delete(message)
+    edit(message, text), delete(message), pin(message, pinned=True), tag(post, name)
+    make_private(channel, members)
     command("kb upload", {"file": upload}, user=, channel=) -> Interaction; it must have been synced
     autocomplete("kb remove", {"name": "no"}), the last option being the focused one
     context_menu(name, message, user=), click(message, label_or_custom_id, user=)

@@ -92,6 +92,33 @@ def history(world, call, channel_id):
     return [_shown(world, message) for message in reversed(found)]
 
 
+@route("GET /channels/{channel_id}/messages/pins")
+def pins(world, call, channel_id):
+    may_read = world.can(world.visible_channel(channel_id), "read_message_history")
+    pinned = [m for m in messages.in_channel(world, channel_id) if m["pinned"] and may_read]
+    items = [{"pinned_at": m["pinned_at"], "message": _shown(world, m)} for m in pinned]
+    page, has_more = _newest(items, lambda item: item["pinned_at"], call, 50)
+    return {"items": page, "has_more": has_more}
+
+
+@route("GET /channels/{channel_id}/threads/archived/public")
+def archived_threads(world, call, channel_id):
+    if not world.can(world.visible_channel(channel_id), "read_message_history"):
+        raise refused(50001)
+    threads = [c for c in world.channels.values() if c["type"] == THREAD and c["parent_id"] == channel_id]
+    archived = [thread for thread in threads if thread["thread_metadata"]["archived"]]
+    page, has_more = _newest(
+        archived, lambda thread: thread["thread_metadata"]["archive_timestamp"], call, 100
+    )
+    return {"threads": page, "members": [], "has_more": has_more}
+
+
+def _newest(items, time_of, call, most):
+    earlier = [item for item in items if time_of(item) < call.query.get("before", "9")]
+    limit = min(int(call.query.get("limit", most)), most)
+    return sorted(earlier, key=time_of, reverse=True)[:limit], len(earlier) > limit
+
+
 @route("POST /channels/{channel_id}/messages")
 def create_message(world, call, channel_id):
     channel, body = _writable_channel(world, channel_id), call.body

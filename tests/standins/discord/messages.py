@@ -20,7 +20,7 @@ USER_MENTIONS = {"parse": ["users"]}
 REPLY = 19
 CONTENT_FIELDS = {"content": "", "embeds": [], "components": []}
 # Kept with a message for tests to inspect, though Discord doesn't send them.
-UNSENT_FIELDS = ("pinged", "recipient")
+UNSENT_FIELDS = ("pinged", "recipient", "pinned_at")
 
 
 def key_of(message):
@@ -95,6 +95,14 @@ def edit(world, message, body, default_mentions):
         _apply_mentions(world, message, allowed_in(body, default_mentions))
     announce(world, "MESSAGE_UPDATE", message)
     return message
+
+
+def set_pinned(world, message, pinned):
+    """Deleting a pinned message sends no such event."""
+    message |= {"pinned": pinned, "pinned_at": now()}
+    where = {key: message[key] for key in ("guild_id", "channel_id")}
+    world.announce("CHANNEL_PINS_UPDATE", message["guild_id"], where | {"last_pin_timestamp": now()})
+    announce(world, "MESSAGE_UPDATE", message)
 
 
 def allowed_in(body, default):

@@ -118,6 +118,16 @@ class DiscordStandIn(UserSide, StandIn):
     @snapshot
     def add_private_channel(self, name, members):
         place = self._place(self._world.add_channel(self.guild.id, name, TEXT))
+        self._hide(place, members)
+        self._world.announce_channel("CHANNEL_CREATE", place)
+        return place["id"]
+
+    @snapshot
+    def make_private(self, channel, members=()):
+        self._hide(place := self._place(channel), members)
+        self._world.announce_channel("CHANNEL_UPDATE", place)
+
+    def _hide(self, place, members):
         view = str(permissions.bits("view_channel"))
         place["permission_overwrites"] = [
             {"id": self.guild.id, "type": permissions.ROLE_OVERWRITE, "allow": "0", "deny": view},
@@ -126,8 +136,6 @@ class DiscordStandIn(UserSide, StandIn):
                 for user in (self.bot_user, *members)
             ),
         ]
-        self._world.announce_channel("CHANNEL_CREATE", place)
-        return place["id"]
 
     @snapshot
     def delete_channel(self, channel):

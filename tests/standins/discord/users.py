@@ -49,6 +49,21 @@ class UserSide:
     def delete(self, message):
         messages.delete(self._world, self._stored(message))
 
+    @snapshot
+    def pin(self, message, pinned=True):
+        messages.set_pinned(self._world, self._stored(message), pinned)
+
+    @snapshot
+    def tag(self, post, name):
+        """The forum gets the tag too, if it lacks it."""
+        thread = self._thread_of(post)
+        tags = self._place(thread["parent_id"]).setdefault("available_tags", [])
+        if not any(tag["name"] == name for tag in tags):
+            new = {"id": self._world.new_id(), "name": name, "moderated": False}
+            tags.append(new | {"emoji_id": None, "emoji_name": None})
+        thread["applied_tags"] = [tag["id"] for tag in tags if tag["name"] == name]
+        self._world.update_thread(thread)
+
     def command(self, path, options=None, *, user=None, channel=None):
         with self.lock:
             place = self._place(channel)

@@ -123,7 +123,9 @@ class World:
         return thread
 
     def update_thread(self, thread, **metadata):
-        thread["thread_metadata"].update(metadata)
+        thread["thread_metadata"].update(
+            metadata, **({"archive_timestamp": now()} if "archived" in metadata else {})
+        )
         self.announce_channel("THREAD_UPDATE", thread)
 
     def announce_channel(self, name, channel):

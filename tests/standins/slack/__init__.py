@@ -20,7 +20,9 @@ What users do (files: see tests.standins.uploads)
     say(text, user=, channel=, thread=, files=, broadcast=) -> message; `thread` is any message in it
     ask(text, ...)              say, with the bot mentioned first
     bot_says(text, ...)         another bot's post
-    edit(message, text), delete(message)
+    edit(message, text), delete(message), pin(message, pinned=True), make_private(channel, members)
+    canvas(title, markdown, channel=) -> file; the same title edits it
+    with unheard(): ...         no event is sent for what happens inside
     command("/kb", "list", user=, channel=) -> Delivery
     shortcut(callback_id, message, user=) -> Delivery
     click(message_or_view, label_or_action_id_or_value, user=) -> Delivery

@@ -1,5 +1,6 @@
 """The test-facing side of the Slack stand-in. The package's docstring describes it."""
 
+import contextlib
 import math
 import re
 from dataclasses import dataclass
@@ -159,6 +160,34 @@ class SlackStandIn(StandIn):
     @snapshot
     def delete(self, message):
         self._workspace.remove(self._stored(message))
+
+    @snapshot
+    def pin(self, message, pinned=True):
+        self._workspace.set_pinned(self._stored(message), pinned)
+
+    @snapshot
+    def canvas(self, title, markdown, *, channel=None):
+        return self._workspace.write_canvas(channel or self.general, title, markdown)
+
+    @snapshot
+    def make_private(self, channel, members=()):
+        self._workspace.channels[channel]["is_private"] = True
+        self._workspace.channel_members[channel] = list(members)
+        told = {
+            "subtype": "channel_convert_to_private",
+            "user": self.admin,
+            "text": "made this channel private.",
+        }
+        self._workspace.post(channel, told)
+
+    @contextlib.contextmanager
+    def unheard(self):
+        """What happens inside reaches no app, as when Slack has given up sending it again."""
+        subscriptions, self.subscriptions = self.subscriptions, set()
+        try:
+            yield
+        finally:
+            self.subscriptions = subscriptions
 
     def command(self, name, text="", *, user=None, channel=None, wait=True):
         place = (user or self.member, channel or self.general)

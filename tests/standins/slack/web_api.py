@@ -168,6 +168,32 @@ def _page(workspace, messages, arguments):
     }
 
 
+@method("pins.list", "pins:read", ["channel"])
+def list_pins(workspace, arguments):
+    channel = _visible_channel(workspace, arguments["channel"])
+    if not workspace.has_bot(channel):
+        raise refused("not_in_channel")
+    pinned = [m for m in workspace.messages.values() if channel in m.get("pinned_to", ())]
+    return {"items": [{"type": "message", "channel": channel, "message": on_the_wire(m)} for m in pinned]}
+
+
+@method("files.list", "files:read")
+def list_files(workspace, arguments):
+    channel, page = _visible_channel(workspace, arguments["channel"]), int(arguments.get("page") or 1)
+    files = [info for info, _ in workspace.files.values() if channel in info.get("channels", ())]
+    files = [info for info in files if arguments.get("types") != "canvas" or info["filetype"] == "quip"]
+    size = min(100, workspace.server.limits.page_size)
+    paging = {"count": size, "total": len(files), "page": page, "pages": -(-len(files) // size)}
+    return {"files": files[(page - 1) * size : page * size], "paging": paging}
+
+
+@method("canvases.getContent", "canvases:read", ["canvas_id"])
+def canvas_content(workspace, arguments):
+    if arguments["canvas_id"] not in workspace.files:
+        raise refused("canvas_not_found")
+    return {"content": workspace.files[arguments["canvas_id"]][1].decode()}
+
+
 @method("conversations.members", required=["channel"])
 def channel_members(workspace, arguments):
     channel = _visible_channel(workspace, arguments["channel"])

@@ -238,6 +238,7 @@ class Workspace:
             # The first message of a thread that has replies stays, without its words.
             previous = on_the_wire(message)
             message.pop("blocks", None)
+            message.pop("pinned_to", None)
             message |= {"subtype": "tombstone", "text": "This message was deleted.", "user": "USLACKBOT"}
             changed = {"message": on_the_wire(message), "previous_message": previous, "hidden": True}
             self._announce_message(
@@ -248,6 +249,24 @@ class Workspace:
             self._announce_message(
                 message["channel"], {"subtype": "message_deleted", "ts": self.new_ts(), **deleted}
             )
+
+    def set_pinned(self, message, pinned):
+        channel = message["channel"]
+        message["pinned_to"] = [channel] * pinned
+        name = "pin_added" if pinned else "pin_removed"
+        item = {"type": "message", "channel": channel, "message": on_the_wire(message)}
+        event = {"type": name, "user": self.server.admin, "channel_id": channel, "item": item}
+        self._announce(name, "pins:read", channel, event)
+
+    def write_canvas(self, channel, title, markdown):
+        """No event tells of it."""
+        same = (i for i, _ in self.files.values() if (i["title"], i.get("channels")) == (title, [channel]))
+        info = next(same, None) or self.add_file((title, b""), self.server.admin)
+        link = f"{self.server.url}/docs/{self.server.team_id}/{info['id']}"
+        info.setdefault("created", int(time.time()))
+        info |= {"filetype": "quip", "channels": [channel], "permalink": link, "updated": int(time.time())}
+        self.files[info["id"]] = (info, markdown.encode())
+        return info
 
     def status(self, channel, thread_ts):
         return next((text for *place, text in reversed(self.statuses) if place == [channel, thread_ts]), "")
@@ -285,13 +304,14 @@ class Workspace:
             or not self.has_bot(channel)
         ):
             return
+        where = {} if "channel_id" in event else {"channel": channel}
         installation = {"team_id": server.team_id, "user_id": server.bot_user, "is_bot": True}
         payload = {
             "type": "event_callback",
             "team_id": server.team_id,
             "context_team_id": server.team_id,
             "api_app_id": APP_ID,
-            "event": {**event, "channel": channel, "event_ts": event["ts"]},
+            "event": {**event, **where, "event_ts": event.get("ts") or self.new_ts()},
             "event_id": self.new_id("Ev"),
             "event_time": int(time.time()),
             "authorizations": [{**installation, "enterprise_id": None, "is_enterprise_install": False}],
