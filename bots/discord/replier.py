@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import discord
 
 from bots.discord import look_ups, repeats
-from bots.discord.api import BAD_TOKEN, configure, explained, rest_client
+from bots.discord.api import BAD_TOKEN, ORIGINAL, configure, explained, rest_client
 from bots.discord.places import keeps_some_out
 from bots.discord.posting import Posting
 from bots.discord.reading import DiscordChannel
@@ -55,7 +55,11 @@ class DiscordReplier:
     def begin(self, job: Job, opening: Notice, since: datetime | None) -> Job:
         if isinstance(job.request, Question):
             return self._run(job, since, Posting.start_thread)
-        if isinstance(job.request, Follow) and job.request.what in ("answers", "announcements") and not since:
+        if (
+            isinstance(job.request, Follow)
+            and job.request.what in ("answers", "announcements")
+            and job.place.status_id == ORIGINAL
+        ):
             self._run(job, None, lambda posting: posting.tell_forum(lay_out(opening)))
         return self._run(job, since, lambda posting: posting.start_status(lay_out(opening)))
 

@@ -7,7 +7,7 @@ from bots.replies.paragraphs import Paragraph, Span, bold, line, note, with_link
 from bots.replies.repeats import LATE_ANSWER
 from bots.replies.sources import cited, places_to_look
 from bots.replies.study import study_buttons, study_paragraphs
-from bots.replies.uploads import upload_buttons, upload_status, who_can_ask
+from bots.replies.uploads import upload_buttons, upload_status
 from core.jobs import Hint, Job, Notice, Question, Reply
 from core.language.text import one_line, shorten
 
@@ -33,7 +33,6 @@ def lay_out(reply: Reply | Notice) -> list[Paragraph]:
         lines = [line(*with_links(Span(text)), attached=True) for text in reply.lines]
         news = [closed_news(reply.closed)] if reply.closed else []
         lines += study_paragraphs(reply.study) if reply.study else []
-        lines += [who_can_ask(reply.audience)] if reply.audience and not reply.files else []
         return lines + upload_status(reply.files, reply.audience, reply.disagreements) + news
     response = reply.response
     if response.error:

@@ -100,6 +100,7 @@ class Interactions:
                 return TASK_STARTED
             case Follow() as follow:
                 self._office.submit(self._commander(body, channel, "command"), follow)
+                return TASK_STARTED
             case ReportGaps() as report:
                 self._office.submit(caller, report)
                 return REPORT_STARTED

@@ -66,6 +66,13 @@ def drop_removed(connection: Connection, source_id: UUID) -> None:
     connection.execute(delete(chat_posts).filter_by(source_id=source_id).where(chat_posts.c.url.not_in(kept)))
 
 
+def erase_document(connection: Connection, kb_id: UUID, source_id: UUID, url: str) -> bool:
+    names = set(connection.scalars(select(documents.c.filename).filter_by(source_id=source_id, url=url)))
+    for filename in names:
+        publishing.remove_own(connection, kb_id, filename, source_id)
+    return bool(names)
+
+
 def erase_all(connection: Connection, kb_id: UUID, source_id: UUID) -> None:
     for filename in {version.filename for version in versions.from_source(connection, source_id)}:
         publishing.remove_own(connection, kb_id, filename, source_id)
@@ -94,11 +101,7 @@ def erase_of(connection: Connection, person: str) -> int:
     rows = connection.execute(select(chat_posts, sources.c.kb_id).join(sources).where(is_theirs)).all()
     erased = set()
     for row in rows:
-        named = select(documents.c.filename).filter_by(source_id=row.source_id, url=row.url)
-        names = set(connection.scalars(named))
-        for filename in names:
-            publishing.remove_own(connection, row.kb_id, filename, row.source_id)
-        if row.author == person and names:
+        if erase_document(connection, row.kb_id, row.source_id, row.url) and row.author == person:
             erased.add(row.url)
     connection.execute(delete(chat_posts).where(is_theirs))
     return len(erased)

@@ -124,9 +124,8 @@ def is_exposed(connection: Connection, followed: Followed) -> bool:
 def check_not_exposing(connection: Connection, kb_id: UUID) -> None:
     """For a transaction that has just given this knowledge base more readers."""
     layers = tables.sources.c.kb_id.in_(knowledge_bases.with_wider(connection, kb_id))
-    for followed in _found(
-        connection, layers, _own.is_private, tables.sources.c.error.is_distinct_from(WITHHELD)
-    ):
+    has_posts = _own.source_id.in_(select(tables.chat_posts.c.source_id))
+    for followed in _found(connection, layers, _own.is_private.is_(True), has_posts):
         if is_exposed(connection, followed):
             raise FootnoteError(
                 "That knowledge base holds a private channel's messages, which no other channel may see;"

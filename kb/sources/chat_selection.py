@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from hashlib import sha256
 
 from core.chats import ChannelReader, Post, Thread
 from core.language.markdown import literal, map_prose
@@ -22,12 +23,23 @@ class Chosen:
     title: str = ""
 
     @property
+    def heading(self) -> str:
+        return shorten(one_line(f"{self.title} {self.under.text if self.under else ''}"), HEADING_CHARS)
+
+    @property
     def content(self) -> bytes:
         if self.post.canvas_title:
             return self.post.text.encode()
-        above = shorten(one_line(f"{self.title} {self.under.text if self.under else ''}"), HEADING_CHARS)
         text = map_prose(self.post.text, _as_paragraphs)
-        return (f"# {literal(above)}\n\n{text}" if above else text).encode()
+        return (f"# {literal(self.heading)}\n\n{text}" if self.heading else text).encode()
+
+    @property
+    def version(self) -> str:
+        return ":".join(sha256(words).hexdigest()[:32] for words in (self.heading.encode(), self.content))
+
+
+def has_new_heading(version: str | None, earlier: str | None) -> bool:
+    return bool(version and earlier and version.partition(":")[0] != earlier.partition(":")[0])
 
 
 def chosen_in(channel: ChannelReader, target: Target, part: str | None) -> list[Chosen]:

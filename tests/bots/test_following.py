@@ -2,16 +2,19 @@
 
 import math
 from contextlib import contextmanager
+from threading import Event, Thread
 from uuid import uuid4
 
 import pytest
 from click.testing import CliRunner
+from sqlalchemy import select
 
-from bots.following import Watcher
+from bots.slack.adapter import SlackAdapter
 from core import clock
 from core.schemas import UNKNOWN_ANSWER
 from core.store import followed_chats, tables
 from footnote.commands import backups
+from tests.helpers import rows
 from tests.running import settle
 from workers.followed_chats import look_at_chats
 
@@ -57,15 +60,13 @@ def follow(bot, chat, channel, what):
 
 def stored(bot):
     """All that is kept of documents, their earlier versions, and the answers that quote them."""
-    kept = (
-        tables.chunks,
-        tables.originals,
-        tables.replaced_versions,
-        tables.citations,
-        tables.response_cache,
-    )
+    of_chats = select(tables.documents.c.id).where(tables.documents.c.source_id.is_not(None))
+    kept = [
+        *(select(t).where(t.c.document_id.in_(of_chats)) for t in (tables.chunks, tables.originals)),
+        *map(select, (tables.replaced_versions, tables.citations, tables.response_cache.c.response_content)),
+    ]
     with bot.database.read() as connection:
-        return repr([tuple(row) for table in kept for row in connection.execute(table.select())])
+        return repr([tuple(row) for query in kept for row in connection.execute(query)])
 
 
 def until_stored(bot, chat, words, present=True):
@@ -95,8 +96,16 @@ def downtime(bot, chat):
         return
     with chat.unheard():
         yield
-    # As at a start, which test_chat_restart.py plays with real processes.
-    Watcher(bot.desk, bot.queue).read_again(f"slack:{chat.team_id}")
+    # A second adapter starts, as the only one would.
+    recorded, stopping = len(rows(bot, tables.jobs)), Event()
+    started = Thread(target=SlackAdapter(bot.desk, bot.queue).run, args=[stopping])
+    started.start()
+    try:
+        chat.until(lambda: len(rows(bot, tables.jobs)) > recorded, "the start")
+    finally:
+        stopping.set()
+        started.join()
+    chat.until(lambda: chat.connections == 1, "its connection to close")
 
 
 def test_announcements_are_cited_and_follow_edits_deletions_and_downtime(bot, chat, channel, own_kb):
@@ -145,10 +154,9 @@ def test_nothing_is_lost_to_a_failure_halfway_or_to_lost_access(bot, chat, chann
     assert "Read 3 messages." in chat.text_of(follow(bot, chat, channel, "announcements"))
     route = HISTORY[chat.platform]
 
-    with chat.faults.hold(route) as first_page:
-        chat.faults.fail(route, times=math.inf, status=503)
-        first_page.release()
-        report = sync(bot)
+    chat.faults.hold(route).release()  # The first page comes, and no other.
+    chat.faults.fail(route, times=math.inf, status=503)
+    report = sync(bot)
     assert (report.removed, "busy or failing" in report.error) == (0, True)
     chat.faults.clear()
 

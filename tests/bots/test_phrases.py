@@ -156,3 +156,28 @@ def test_a_long_question_in_plain_words_is_no_paste():
         phrases.question_from("I was away last week and missed it.\n" * 20 + "What now?").selected_text
         is None
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "informs"),
+    [
+        ("The exam has moved to Friday. Any questions?", True),
+        ("Questions? Ask me. The lab opens at 9.", True),
+        ("Is homework 2 extended? Yes, to Friday.", True),
+        ("When you submit, use PDF", True),
+        ("Do not use the lift", True),
+        ("Slides: https://example.org/s?id=3", True),
+        ("Run this:\n```\nls file?\n```", True),
+        ("สอบกลางภาคเลื่อนเป็นวันศุกร์", True),
+        ("Homework 2 is due on Friday, right?", False),
+        ("When is it due? I heard Monday.", False),
+        ("The link is broken. Where are the slides? Thanks!", False),
+        ("when is the exam", False),
+        ("anyone know the wifi password", False),
+        ("สอบวันศุกร์ไหมครับ", False),
+        ("thanks!", False),
+        (":tada:", False),
+    ],
+)
+def test_a_question_is_no_source_but_an_announcement_may_hold_one(text, informs):
+    assert phrases.informs(text) == informs

@@ -64,8 +64,7 @@ class Following:
         channel.check_readable()
         audience = audience_of(self._database, kb, place)
         told = (f"I now answer from {_NAMES[request.what]}. {_TERMS}",)
-        if not place.status_id or attempt.lease.attempt == 1:
-            attempt.begin(Notice(lines=told, audience=audience))
+        attempt.begin(Notice(lines=told, audience=audience))
         if not attempt.job.place.status_id:
             raise FootnoteError("I can't post here to say what I would be reading, so I have read nothing.")
         with self._database.write() as connection:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from hashlib import sha256
 from itertools import count
 from threading import Lock
 from typing import NoReturn
@@ -25,7 +24,7 @@ from core.store.chat_posts import StoredPost
 from core.store.followed_chats import WITHHELD, Followed
 from core.store.knowledge_bases import StoredKb
 from kb.files import document_name
-from kb.sources.chat_selection import Chosen, chosen_in
+from kb.sources.chat_selection import Chosen, chosen_in, has_new_heading
 from kb.sources.connector import Reading
 from kb.sources.listing import DeclinedError, Entry, GoneError, Listing
 from kb.sources.locations import scheme_of
@@ -64,6 +63,10 @@ def listed(reading: Reading) -> Iterator[Listing]:
             _check_wanted(connection, followed)
             # Before their words are stored, so that `forget` finds them whatever becomes of this reading.
             chat_posts.save(connection, followed.source_id, (replace(p, version=None) for p in changed))
+            # A new version would leave a stored citation its heading, which is someone's question.
+            for post in changed:
+                if post.id in before and has_new_heading(post.version, before[post.id].version):
+                    chat_posts.erase_document(connection, kb.id, followed.source_id, post.url)
         entries = [
             Entry(post.name, post.url, partial(_given, post.name, each), post.version)
             for post, each in zip(posts, found, strict=True)
@@ -149,7 +152,7 @@ def _as_stored(
         )
         taken.add(name)
         people = _person(followed, post), _person(followed, each.under)
-        yield StoredPost(post.id, each.part, name, post.url, *people, sha256(each.content).hexdigest())
+        yield StoredPost(post.id, each.part, name, post.url, *people, each.version)
 
 
 def _settle(
