@@ -18,9 +18,10 @@ class Watching:
     def __init__(self, client: discord.Client, watcher: Watcher) -> None:
         self._client = client
         self._watcher = watcher
+        self._turn = asyncio.Lock()
 
     async def catch_up(self, guild: discord.Guild) -> None:
-        await _surely(partial(self._watcher.read_again, _workspace(guild.id)))
+        await self._surely(partial(self._watcher.read_again, _workspace(guild.id)))
 
     async def on_message(self, message: discord.Message) -> None:
         is_ours = self._client.user in (message.author, *message.mentions)
@@ -42,13 +43,13 @@ class Watching:
         await self._changed(event.guild_id, event.parent_id, event.thread_id)
 
     async def on_pins(self, channel: discord.abc.GuildChannel | discord.Thread, _last: object) -> None:
-        await _surely(
+        await self._surely(
             partial(self._watcher.read_again, _workspace(channel.guild.id), str(channel.id), ["pins"])
         )
 
     async def on_channel_update(self, _before: object, channel: discord.abc.GuildChannel) -> None:
         where = _workspace(channel.guild.id), str(channel.id)
-        await _surely(partial(self._watcher.privacy_is, *where, is_private=is_private(channel)))
+        await self._surely(partial(self._watcher.privacy_is, *where, is_private=is_private(channel)))
 
     async def on_role_update(self, before: discord.Role, role: discord.Role) -> None:
         if role.is_default() and before.permissions.view_channel != role.permissions.view_channel:
@@ -56,7 +57,9 @@ class Watching:
                 await self.on_channel_update(None, channel)
 
     async def on_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
-        await _surely(partial(self._watcher.channel_deleted, _workspace(channel.guild.id), str(channel.id)))
+        await self._surely(
+            partial(self._watcher.channel_deleted, _workspace(channel.guild.id), str(channel.id))
+        )
 
     async def _changed(
         self, guild_id: int | None, channel_id: int, message_id: int, *, is_new: bool = False
@@ -66,24 +69,24 @@ class Watching:
         workspace, channel = _workspace(guild_id), self._client.get_channel(channel_id)
         if channel is None:  # An archived thread is not kept in memory.
             change = Change(str(message_id), str(channel_id) * (message_id != channel_id), is_new)
-            await _surely(partial(self._watcher.changed_in_thread, workspace, str(channel_id), change))
+            await self._surely(partial(self._watcher.changed_in_thread, workspace, str(channel_id), change))
             return
         # A forum post's first message has the post's id, and counts as the forum's.
         is_reply = isinstance(channel, discord.Thread) and message_id != channel_id
         parent_id = channel.parent_id if isinstance(channel, discord.Thread) else channel_id
         change = Change(str(message_id), str(channel_id) * is_reply, is_new)
-        await _surely(partial(self._watcher.changed, workspace, str(parent_id), change))
+        await self._surely(partial(self._watcher.changed, workspace, str(parent_id), change))
+
+    async def _surely(self, record: Callable[[], None]) -> None:
+        """Discord never sends an event twice. In turns, so that an outage leaves questions their threads."""
+        since = clock.now()
+        async with self._turn:
+            while clock.now() - since < GIVE_UP_AFTER:
+                with suppress(UnavailableError):
+                    await asyncio.to_thread(record)
+                    return
+                await asyncio.sleep(RETRY_SECONDS)
 
 
 def _workspace(guild_id: int) -> str:
     return f"discord:{guild_id}"
-
-
-async def _surely(record: Callable[[], None]) -> None:
-    """Discord never sends an event twice."""
-    since = clock.now()
-    while clock.now() - since < GIVE_UP_AFTER:
-        with suppress(UnavailableError):
-            await asyncio.to_thread(record)
-            return
-        await asyncio.sleep(RETRY_SECONDS)

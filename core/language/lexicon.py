@@ -77,11 +77,13 @@ SAYING_WORDS = (
 UNDONE_WORDS = (
     r"\b(?:un(?:ticked|checked|done|finished)|incomplete|pending|outstanding|still|yet|remain\w*)\b"
 )
-# What an announcement says of a date, a place or a rule that no longer holds.
+# What an announcement says of a date, a place or a rule that no longer holds;
 CHANGES = (
-    "extend(?:ed|ing)|extension|mov(?:ed|ing|es)|postpon(?:ed|ing)|resched\\w+|pushed|delayed|brought forward"
-    "|cancell?ed|called off|chang(?:ed|ing)|now|instead|no longer|new (?:deadline|date|time|room)|correction"
+    "extend(?:ed|ing)|mov(?:ed|ing)|postpon(?:ed|ing)|reschedul(?:ed|ing)|pushed|delayed|brought forward"
+    "|cancell?ed|called off|no longer"
 )
+# and what says so only beside a new figure or day: "the solutions are now online" changes nothing.
+NEW_FACTS = "now|instead|extension|moves|chang(?:ed|ing)|new (?:deadline|date|time|room)|correction"
 WEEKDAYS = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 RELATIVE_DAYS = (
     f"today|tonight|tomorrow|yesterday|(?:this|next|last) (?:coming )?(?:{WEEKDAYS}|week|weekend)|next month"

@@ -223,6 +223,7 @@ def test_a_message_or_its_whole_thread_is_added_from_the_menu(bot, chat, channel
     until_stored(bot, chat, "Which port", present=False)
     chat.delete(ferry)
     until_stored(bot, chat, "at noon", present=False)
+    assert "from their menu: 1." in chat.kb_text("follow", channel=channel)
 
 
 def test_answered_posts_are_followed_and_forget_covers_them(bot, chat, channel, own_kb, monkeypatch):

@@ -123,6 +123,10 @@ class Following:
         report = self._sources.sync_one(source, None if source.error else part)
         _raise_if_passing(report)
         log.log(logging.INFO if report.ok else logging.WARNING, "Synced %s", report.summary)
+        if followed.target.is_picked and report.ok:
+            with self._database.write() as connection:
+                if not chat_posts.of_source(connection, source.id):  # It has been deleted.
+                    followed_chats.stop(connection, followed)
         return report
 
     def _waiting_beside(self, followed: Followed) -> list[Followed]:

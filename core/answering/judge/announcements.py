@@ -9,14 +9,15 @@ from core.language.days import calendar_day
 from core.language.figures import figures
 from core.language.keywords import fold
 from core.language.labels import agreement, labels
-from core.language.lexicon import CHANGES, RELATIVE_DAYS, WEEKDAYS
+from core.language.lexicon import CHANGES, NEW_FACTS, RELATIVE_DAYS, WEEKDAYS
 from core.language.pieces import pieces_of
-from core.language.question_shape import subject_of
+from core.language.question_shape import asks_when, subject_of
 from core.language.rows import terms
 from core.models.shelf import Shelf
 from core.passages import Hit
 
 _CHANGE = re.compile(rf"\b(?:{CHANGES})\b", re.IGNORECASE)
+_NEW_FACT = re.compile(rf"\b(?:{CHANGES}|{NEW_FACTS})\b", re.IGNORECASE)
 _DAY = re.compile(rf"\b(?:{RELATIVE_DAYS}|{WEEKDAYS})\b", re.IGNORECASE)
 
 
@@ -30,14 +31,14 @@ def with_changes(shelf: Shelf, finding: Finding, best: CloseReading) -> list[Clo
     changes = [
         CloseReading(hit, {piece: hit.score})
         for hit in others
-        if hit.chunk.posted_at and hit.score >= OFF_TOPIC and _is_later(hit, best.hit)
+        if hit.chunk.posted_at and _may_bear(finding, hit, OFF_TOPIC) and _is_later(hit, best.hit)
         for piece in pieces_of(hit.chunk.passage.content)
         if _changes(finding.query, piece.text, best.anchor.text)
     ]
     sides = {side.hit.chunk.document_id: side for side in (*reversed(changes), best)}
     if ours.posted_at:
         # The message may well be the best match, and what it changes is still to be shown.
-        earlier = [hit for hit in others if hit.score >= FAIR and _is_later(best.hit, hit)]
+        earlier = [hit for hit in others if _may_bear(finding, hit, FAIR) and _is_later(best.hit, hit)]
         for hit in sorted(earlier, key=lambda hit: bool(hit.chunk.posted_at))[:1]:
             changed = read(shelf, finding, hit)
             is_about_it = _is_about(
@@ -49,6 +50,11 @@ def with_changes(shelf: Shelf, finding: Finding, best: CloseReading) -> list[Clo
     return [*ordered[:-1][: rivals.MOST_SIDES - 1], ordered[-1]] if ordered[1:] else []
 
 
+def _may_bear(finding: Finding, hit: Hit, least_score: float) -> bool:
+    """The models hardly know "HW2" for "homework 2", which the code does."""
+    return hit.score >= least_score or agreement(finding.query, hit.chunk.titled_content) > 0
+
+
 def _is_later(post: Hit, other: Hit) -> bool:
     """The day of an upload says nothing of when the file was written."""
     return (post.chunk.posted_at or "") >= (other.chunk.posted_at or other.chunk.written_on or "")
@@ -56,11 +62,11 @@ def _is_later(post: Hit, other: Hit) -> bool:
 
 def _changes(question: str, news: str, before: str) -> bool:
     """Whether it says that the thing asked about has changed, and gives the same kind of fact anew."""
-    if not (_CHANGE.search(news) and _is_about(question, news)) or fold(news) in fold(before):
+    if not (_NEW_FACT.search(news) and _is_about(question, news)) or fold(news) in fold(before):
         return False
     if not (given := _kinds(news, question)):
-        return True  # "The midterm is cancelled."
-    return bool(given & _kinds(before, question))
+        return bool(_CHANGE.search(news))  # "The midterm is cancelled."
+    return "when" in given if asks_when(question) else bool(given & _kinds(before, question))
 
 
 def _is_about(question: str, text: str) -> bool:

@@ -1,7 +1,7 @@
 """A followed message that changes what the syllabus says comes first, and one that doesn't stays out."""
 
 import os
-from datetime import datetime
+from datetime import UTC, datetime
 
 import pytest
 
@@ -49,7 +49,7 @@ POSTS = [
 def course(tmp_path_factory):
     with App(read_settings(os.environ | {"FOOTNOTE_HOME": str(tmp_path_factory.mktemp("home"))})) as app:
         for day, text in enumerate(POSTS, 1):
-            add_file(app, post_name("Ada", "announcements", datetime(2026, 3, day, 9, 30)), text)
+            add_file(app, post_name("Ada", "announcements", datetime(2026, 3, day, 9, 30, tzinfo=UTC)), text)
         add_file(app, "syllabus.md", SYLLABUS)
         yield app
 
@@ -64,7 +64,7 @@ def course(tmp_path_factory):
         ("When is the field trip?", ["cancelled", "9 April"]),
         ("When are office hours?", ["Thursday", "Tuesdays"]),
         ("When is the project proposal due?", ["two days", "24 March"]),
-        ("When is homework 3 due?", ["7 April", "4 April", "31 March"]),
+        ("When is homework 3 due?", ["7 April", "31 March"]),
     ],
 )
 def test_the_change_comes_first(course, question, in_order):
