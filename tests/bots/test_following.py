@@ -308,6 +308,9 @@ def test_a_canvas_is_read_again_every_hour(bot, chat, channel, own_kb):
     look_at_chats(bot.database, bot.queue, bot.open_channel)
     until_stored(bot, chat, "at noon", present=False)
     assert "dusk" in chat.answer(FERRY, channel=channel)
+    [source] = [row for row in rows(bot, tables.sources) if row.kind == "chat"]
+    assert bot.sources.forget(source.kb_id, f"slack://{chat.team_id}/{channel}/canvases")
+    assert "dusk" not in stored(bot)
 
 
 def test_a_later_announcement_comes_before_the_syllabus(bot, chat, channel, own_kb):

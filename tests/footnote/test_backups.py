@@ -25,7 +25,9 @@ from core.store import (
     backup,
     backup_format,
     channels,
+    chat_posts,
     chunks,
+    followed_chats,
     gaps,
     health,
     jobs,
@@ -97,6 +99,12 @@ def fill(app):
         weekly.switch(connection, weekly.Subscription("slack:T1", "C1", "U1"), on=True)
         offers.add(connection, kb.id, place, Lesson(question="Why?", answer=ODD_TEXT))
         channels.choose_for_direct(connection, "discord:1", "2")
+        pins = followed_chats.start(
+            connection, kb.id, followed_chats.Target("slack:T1", "C1", "pins"), is_private=False
+        )
+        post = chat_posts.StoredPost("1.2", "1.2", ODD_TEXT, "https://example.org/p12", "slack:U2", "", None)
+        chat_posts.save(connection, pins.id, [post])
+        chat_posts.forget(connection, "slack:U3")
     app.teacher.teach(kb.id, Lesson(question="Who brings lunch?", answer=ODD_TEXT))
     # Teaching has emptied the cache. This leaves no second question in the counts.
     app.pipeline.draft(QueryRequest(knowledge_base_id=kb.id, question=BUS), Asker())
