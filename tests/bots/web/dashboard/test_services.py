@@ -6,6 +6,7 @@ import pytest
 
 from tests.bots.web.dashboard.test_sources import settled
 from tests.bots.web.dashboard.visitor import Visitor
+from tests.chats import SlackChat
 from tests.helpers import ask
 from tests.running import serving
 from tests.standins.confluence import ConfluenceStandIn
@@ -44,8 +45,8 @@ def test_the_operator_adds_each_on_the_dashboard_and_doctor_tries_them(addresses
 
 
 @pytest.mark.parametrize("allowed", range(3), ids=["drive", "notion", "confluence"])
-def test_an_admin_in_chat_adds_only_what_the_operator_has_allowed(addresses, env, slack, allowed):
-    with serving(env | {"FOOTNOTE_ALLOWED_SOURCES": addresses[allowed]}, slack):
+def test_an_admin_in_chat_adds_only_what_the_operator_has_allowed(addresses, env, allowed):
+    with SlackChat() as slack, serving(env | {"FOOTNOTE_ALLOWED_SOURCES": addresses[allowed]}, slack):
         replies = [slack.kb_text("add", address=address, user=slack.admin) for address in addresses]
         assert "1 added" in replies.pop(allowed)
         assert all("FOOTNOTE_ALLOWED_SOURCES" in reply for reply in replies)
