@@ -12,8 +12,9 @@ from sqlalchemy import select
 from bots.slack.adapter import SlackAdapter
 from core import clock
 from core.schemas import UNKNOWN_ANSWER
-from core.store import followed_chats, tables
+from core.store import chat_posts, followed_chats, tables
 from footnote.commands import backups
+from kb.sources.mirroring import Stored
 from tests.helpers import rows
 from tests.running import settle
 from workers.followed_chats import look_at_chats
@@ -256,6 +257,7 @@ def test_answered_posts_are_followed_and_forget_covers_them(bot, chat, channel, 
         assert sync(bot).unchanged == 1
         assert "hinge" not in stored(bot)
 
+    settle(bot, chat)
     monkeypatch.setattr(backups, "open_app", lambda: bot)
     CliRunner().invoke(backups.forget, [f"{chat.platform}:{asker}"])
     sync(bot)
@@ -265,6 +267,26 @@ def test_answered_posts_are_followed_and_forget_covers_them(bot, chat, channel, 
     assert "toner" not in stored(bot)
     sync(bot)
     assert "toner" not in stored(bot)
+
+
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)
+def test_a_reading_that_is_under_way_does_not_bring_a_forgotten_message_back(
+    bot, chat, channel, own_kb, monkeypatch
+):
+    chat.say(DOOR, channel=channel)
+    follow(bot, chat, channel, "announcements")
+    # As when its snapshot is older than another reading's work.
+    monkeypatch.setattr("kb.sources.syncing.stored_from", lambda *_: Stored([], {}, {}, {}))
+    add = bot.ingester.add
+
+    def forget_and_add(*arguments, **options):
+        with bot.database.write() as connection:
+            chat_posts.erase_of(connection, f"slack:{chat.member}")
+        return add(*arguments, **options)
+
+    monkeypatch.setattr(bot.ingester, "add", forget_and_add)
+    assert sync(bot).added == 1
+    assert "vermilion" not in stored(bot)
 
 
 def test_a_private_channels_messages_reach_no_other(bot, chat, channel, own_kb):

@@ -180,6 +180,8 @@ def _settle(
     for person, time in chat_posts.forgotten(connection, people).items():
         if time >= started:
             chat_posts.erase_of(connection, person)
+    for url in live - {post.url for post in stored.values()}:  # `forget` has taken its row.
+        chat_posts.erase_document(connection, kb_id, source_id, url)
     if followed_chats.is_exposed(connection, now):
         chat_posts.erase_all(connection, kb_id, source_id)
 
