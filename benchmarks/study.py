@@ -103,7 +103,7 @@ def measure(app, folder):
             f"A question beside one {name} after another", figure, f"under {MOST_DELAY}×", delay < MOST_DELAY
         )
     for name in ["reader.md", *(add_file(app, *each).filename for each in dense_documents(text))]:
-        longest = partial(app.quiz_maker.make, kb, name, MOST_ITEMS)
+        longest = partial(app.quiz_maker.make, app.knowledge_base("default"), name, MOST_ITEMS)
         cost = max(seconds(process_time, longest) for _ in range(3)) / question
         figure = f"{cost:.1f}× a question at most"
         yield Row(f"A quiz of {MOST_ITEMS} on {name}", figure, f"under {MOST_COST}×", cost < MOST_COST)
