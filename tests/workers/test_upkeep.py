@@ -192,12 +192,15 @@ def test_a_forgotten_question_is_not_stored_by_its_worker_or_by_a_repeat(on_each
     assert not record(app, job)
 
 
-def test_forgetting_spares_work_on_documents_and_a_stranger_changes_nothing(app, footnote):
+def test_forgetting_spares_work_on_documents_and_of_a_stranger_only_leaves_a_hash(app, footnote):
     exchange(app, job_for("parking", user="U2"))
     record(app, job_for("", request=Task(kb_id=app.knowledge_base("default").id, action="sync")))
     before = everything(app)
     assert footnote("forget", "U1").stdout == "No question of slack:U1 is stored.\n"
-    assert everything(app) == before
+    # They may have written in a channel that is followed later.
+    [note] = rows(app, tables.forgotten_authors)
+    assert "U1" not in str(note)
+    assert everything(app).replace(f"{tuple(note)}, ", "") == before
 
 
 def test_a_user_can_be_named_by_a_bare_id_or_a_mention(footnote):
