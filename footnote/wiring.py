@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import sys
 from contextlib import ExitStack, closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, cast
@@ -52,6 +53,9 @@ class App(ExitStack):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.settings = settings
+        # A question gives up the interpreter at every query and model call. Beside a thread that makes a
+        # quiz in pure Python, it would wait the default 5 ms each time to get it back.
+        sys.setswitchinterval(0.0005)
 
     @cached_property
     def database(self) -> Database:
