@@ -113,7 +113,7 @@ services:
     restart: unless-stopped
 
   qdrant:
-    image: qdrant/qdrant:v1.21.0
+    image: qdrant/qdrant:v1.20.3
     environment:
       QDRANT__TELEMETRY_DISABLED: "true"
     volumes:

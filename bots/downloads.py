@@ -1,7 +1,7 @@
 """Fetching an attachment from a platform's file host, and from nowhere else."""
 
 from collections.abc import Collection, Mapping
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from core.errors import FootnoteError, UnavailableError, UnreadableFileError
 from core.jobs import Attachment
@@ -10,6 +10,7 @@ from kb.sources.fetching import Fetcher, Response, TooLargeError
 
 # Enough for the largest file on a slow line.
 DOWNLOAD_SECONDS = 900
+MOST_REDIRECTS = 3
 
 
 def origin(url: str) -> str:
@@ -18,18 +19,23 @@ def origin(url: str) -> str:
 
 
 def fetch(attachment: Attachment, origins: Collection[str], headers: Mapping[str, str]) -> Response:
-    """Refusals and redirects come back with their status, for the platform to explain.
-
-    A redirect is not followed, because it would carry the token to a host that nobody has checked.
-    """
+    """A refusal comes back for the platform to explain, and so does a redirect that leaves `origins`."""
     check_byte_count(attachment.size or 0)
     if not attachment.url or origin(attachment.url) not in origins:
         raise UnreadableFileError(
             "It is a link to a file kept elsewhere; download it and attach the file itself."
         )
-    fetcher = Fetcher(attachment.url, None, DOWNLOAD_SECONDS)
+    url = attachment.url
+    for _ in range(1 + MOST_REDIRECTS):
+        response = _get(url, headers)
+        if not response.redirect or origin(url := urljoin(url, response.redirect)) not in origins:
+            break
+    return response
+
+
+def _get(url: str, headers: Mapping[str, str]) -> Response:
     try:
-        response = fetcher.get(attachment.url, MAX_FILE_BYTES, {"Accept": "*/*", **headers})
+        response = Fetcher(url, None, DOWNLOAD_SECONDS).get(url, MAX_FILE_BYTES, {"Accept": "*/*", **headers})
     except TooLargeError as error:
         raise UnreadableFileError(str(error)) from error
     except FootnoteError as error:

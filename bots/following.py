@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from bots.commands.context import Desk
+from bots.commands.context import CommandServices
 from core.chats import Followable
 from core.jobs import chat_reading
 from core.protocols import JobQueue
@@ -26,8 +26,8 @@ class Change:
 class Watcher:
     """Its jobs carry no text: a worker reads what the platform has by then, so their order is no matter."""
 
-    def __init__(self, desk: Desk, queue: JobQueue) -> None:
-        self._database = desk.database
+    def __init__(self, services: CommandServices, queue: JobQueue) -> None:
+        self._database = services.database
         self._queue = queue
 
     def changed(self, workspace: str, channel_id: str, change: Change, *, is_private: bool = False) -> None:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from bots import phrases
-from bots.commands.context import Caller, Desk
+from bots.commands.context import Caller, CommandServices
 from bots.commands.documents import upload_request
 from bots.wishes import with_wish
 from core.errors import FootnoteError, UnavailableError
-from core.jobs import Attachment, Job, Place, Question, Request, Say, Withdrawal
+from core.jobs import Attachment, Job, Question, Request, Say, Withdrawal
+from core.places import Place
 from core.questions import points_at_files
 from core.scope import check_welcome
 from core.store import activity, channels, exchanges, quizzes, withdrawals
@@ -39,7 +40,7 @@ class Earlier:
 
 
 @dataclass(frozen=True, slots=True)
-class Heard:
+class IncomingMessage:
     caller: Caller
     at: datetime
     text: str  # as typed, without the mention of the bot
@@ -54,32 +55,40 @@ class Heard:
     earlier: Callable[[], list[Earlier]] = list
 
 
-def understand(desk: Desk, heard: Heard) -> Request | None:
+def request_in(services: CommandServices, incoming: IncomingMessage) -> Request | None:
     """None when the bot should stay out of it."""
-    if heard.addressed:
+    if incoming.addressed:
         try:
-            return _addressed(desk, heard)
+            return _addressed(services, incoming)
         except UnavailableError:
             raise
         except FootnoteError as error:
             return Say(text=str(error))
-    if heard.to_someone_else:
+    if incoming.to_someone_else:
         return None
-    if heard.in_thread and heard.forum_title is None:
-        return None if phrases.is_small_talk(heard.text) else _follow_up(desk, heard)
-    return _unprompted(desk, heard)
+    if incoming.in_thread and incoming.forum_title is None:
+        return None if phrases.is_small_talk(incoming.text) else _follow_up(services, incoming)
+    return _unprompted(services, incoming)
 
 
 def withdrawal(
-    desk: Desk, place: Place, text: str, at: datetime, *, is_thread: bool = False, forum_title: str = ""
+    services: CommandServices,
+    place: Place,
+    text: str,
+    at: datetime,
+    *,
+    is_thread: bool = False,
+    forum_title: str = "",
 ) -> Job | None:
     """For a message that now has this text, or none. None unless it was a question."""
-    with desk.database.read() as connection:
+    with services.database.read() as connection:
         session_id = withdrawals.session_of(connection, place, is_thread=is_thread)
     if session_id is None:
         return None
     request = _forum_question(forum_title, text, unprompted=False) if forum_title else typed_request(text)
-    is_question = isinstance(request, Question) and len(request.text) <= desk.settings.limits.question_chars
+    is_question = (
+        isinstance(request, Question) and len(request.text) <= services.settings.limits.question_chars
+    )
     change = Withdrawal(
         message_id=place.message_id,
         session_id=session_id,
@@ -115,32 +124,32 @@ def from_message(text: str, files: tuple[Attachment, ...]) -> Question:
     return phrases.question_from(text or phrases.ABOUT_SELECTION).model_copy(update={"attachments": files})
 
 
-def _addressed(desk: Desk, heard: Heard) -> Request:
-    check_welcome(heard.caller.place, desk.settings)
-    if heard.attachments and phrases.says_upload(heard.text):
-        for_everyone = phrases.says_for_everyone(heard.text)
-        return upload_request(desk, heard.caller, heard.attachments, for_everyone=for_everyone)
-    if heard.text.strip(" .!").casefold() == "upload":
+def _addressed(services: CommandServices, incoming: IncomingMessage) -> Request:
+    check_welcome(incoming.caller.place, services.settings)
+    if incoming.attachments and phrases.says_upload(incoming.text):
+        for_everyone = phrases.says_for_everyone(incoming.text)
+        return upload_request(services, incoming.caller, incoming.attachments, for_everyone=for_everyone)
+    if incoming.text.strip(" .!").casefold() == "upload":
         return Say(text=NO_FILES)
-    if heard.forum_title:
-        question = _forum_question(heard.forum_title, heard.text, unprompted=False)
-        return question.model_copy(update={"attachments": heard.attachments})
-    if not (heard.text.strip(" ?^") or heard.replied_to or heard.attachments) and (
-        above := _message_above(heard)
+    if incoming.forum_title:
+        question = _forum_question(incoming.forum_title, incoming.text, unprompted=False)
+        return question.model_copy(update={"attachments": incoming.attachments})
+    if not (incoming.text.strip(" ?^") or incoming.replied_to or incoming.attachments) and (
+        above := _message_above(incoming)
     ):
         return from_message(above.text, above.attachments).model_copy(update={"source_id": above.id})
-    request = with_files(heard.text, heard.replied_to, heard.attachments or _files_above(heard))
+    request = with_files(incoming.text, incoming.replied_to, incoming.attachments or _files_above(incoming))
     return (
-        request.model_copy(update={"source_id": heard.replied_to_id})
+        request.model_copy(update={"source_id": incoming.replied_to_id})
         if isinstance(request, Question)
         else request
     )
 
 
-def _message_above(heard: Heard) -> Earlier | None:
-    earlier = heard.earlier()
-    if not heard.in_thread:
-        earlier = [message for message in earlier[:1] if heard.at - message.at <= RECENT]
+def _message_above(incoming: IncomingMessage) -> Earlier | None:
+    earlier = incoming.earlier()
+    if not incoming.in_thread:
+        earlier = [message for message in earlier[:1] if incoming.at - message.at <= RECENT]
     return next(
         (
             m
@@ -152,28 +161,28 @@ def _message_above(heard: Heard) -> Earlier | None:
     )
 
 
-def _files_above(heard: Heard) -> tuple[Attachment, ...]:
+def _files_above(incoming: IncomingMessage) -> tuple[Attachment, ...]:
     """What "this" means in a thread under someone's screenshot. Slack has no other way to reply to one."""
-    if heard.replied_to or not (heard.in_thread and points_at_files(heard.text)):
+    if incoming.replied_to or not (incoming.in_thread and points_at_files(incoming.text)):
         return ()
-    return next((message.attachments for message in heard.earlier() if message.attachments), ())
+    return next((message.attachments for message in incoming.earlier() if message.attachments), ())
 
 
-def _follow_up(desk: Desk, heard: Heard) -> Request | None:
-    place = heard.caller.place
-    with desk.database.read() as connection:
+def _follow_up(services: CommandServices, incoming: IncomingMessage) -> Request | None:
+    place = incoming.caller.place
+    with services.database.read() as connection:
         thread = activity.in_thread(connection, place.session_id)
         # Once helpers are called, what is said in the thread is between people.
         if thread is None or exchanges.is_with_helpers(connection, place.session_id):
             return None
         is_playing = quizzes.any_open_in(connection, place.session_id)
     is_asker = thread.first_asker == place.user
-    if not is_asker and heard.at - thread.last_asked_at >= desk.settings.limits.conversation_idle:
+    if not is_asker and incoming.at - thread.last_asked_at >= services.settings.limits.conversation_idle:
         return None
-    if phrases.is_reset(heard.text):
-        return typed_request(heard.text)
-    question = phrases.question_from(phrases.as_question(heard.text))
-    question = question.model_copy(update={"attachments": heard.attachments})
+    if phrases.is_reset(incoming.text):
+        return typed_request(incoming.text)
+    question = phrases.question_from(phrases.as_question(incoming.text))
+    question = question.model_copy(update={"attachments": incoming.attachments})
     if (wished := with_wish(question)) != question:
         return wished
     # Players talk to each other, and an answer to "is it osmosis?" would give the question away.
@@ -189,16 +198,16 @@ def _follow_up(desk: Desk, heard: Heard) -> Request | None:
     return question.model_copy(update={"unprompted": True}) if in_doubt else None
 
 
-def _unprompted(desk: Desk, heard: Heard) -> Question | None:
-    if heard.forum_title:
-        question = _forum_question(heard.forum_title, heard.text, unprompted=True)
-    elif phrases.looks_like_question(heard.text) and not phrases.is_small_talk(heard.text):
-        question = phrases.question_from(heard.text, unprompted=True)
+def _unprompted(services: CommandServices, incoming: IncomingMessage) -> Question | None:
+    if incoming.forum_title:
+        question = _forum_question(incoming.forum_title, incoming.text, unprompted=True)
+    elif phrases.looks_like_question(incoming.text) and not phrases.is_small_talk(incoming.text):
+        question = phrases.question_from(incoming.text, unprompted=True)
     else:
         return None
-    place = heard.caller.place
-    question = question.model_copy(update={"attachments": heard.attachments})
-    with desk.database.read() as connection:
+    place = incoming.caller.place
+    question = question.model_copy(update={"attachments": incoming.attachments})
+    with services.database.read() as connection:
         return question if channels.is_auto(connection, place.workspace, place.channel_id) else None
 
 

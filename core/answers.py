@@ -17,7 +17,7 @@ class Answer:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class AnswerResult:
     answer: Answer | None  # None: unknown
     # The chance that the answer is right or, without one, that a suggestion holds it.
     confidence: float = 0

@@ -30,7 +30,7 @@ class Circuit:
         return "down" if self.state == "open" else "degraded" if self.failure_count else "healthy"
 
 
-class Board(Protocol):
+class CircuitStore(Protocol):
     """Where processes share their circuits."""
 
     def load(self, name: str) -> Circuit | None: ...
@@ -39,11 +39,11 @@ class Board(Protocol):
 
 
 class Breaker:
-    def __init__(self, name: str, rest: timedelta, board: Board | None = None) -> None:
+    def __init__(self, name: str, rest: timedelta, store: CircuitStore | None = None) -> None:
         """`rest` is how long the circuit stays open before a trial call."""
         self.name = name
         self._rest = rest
-        self._board = board
+        self._store = store
         self._circuit = Circuit()
         self._refreshed_at: datetime | None = None
         self._lock = Lock()
@@ -93,15 +93,15 @@ class Breaker:
         self._share(after)
 
     def _refresh(self) -> None:
-        if not self._board or (self._refreshed_at and clock.now() - self._refreshed_at < REFRESH):
+        if not self._store or (self._refreshed_at and clock.now() - self._refreshed_at < REFRESH):
             return
         self._refreshed_at = clock.now()
         with suppress(UnavailableError):
-            shared = self._board.load(self.name)
+            shared = self._store.load(self.name)
             with self._lock:
                 self._circuit = shared or self._circuit
 
     def _share(self, circuit: Circuit) -> None:
-        if self._board:
+        if self._store:
             with suppress(UnavailableError):
-                self._board.save(self.name, circuit)
+                self._store.save(self.name, circuit)

@@ -1,5 +1,7 @@
 """Errors whose message is written for the person who will read it."""
 
+OUR_FAULT = "Something went wrong in Footnote; its log has the cause."
+
 
 class FootnoteError(Exception):
     """One sentence that names the cause and, where there is one, the fix."""

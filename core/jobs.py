@@ -1,106 +1,18 @@
-"""What an adapter hands to a worker, and what the worker hands back.
+"""What an adapter hands to a worker. Jobs wait in SQL across upgrades, so a new field needs a default."""
 
-These wait in SQL and Redis across upgrades, so a new field needs a default.
-"""
-
-from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 from typing import Annotated, Literal
 from uuid import UUID, uuid4
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from core import clock
 from core.chats import Followable
-from core.lessons import Lesson
-from core.schemas import DocumentStatus, Gap, Origin, QueryResponse, Schema
-from core.study import Study, Wish
-
-Platform = Origin
-Hint = Literal["empty", "afresh", "language", "budget", "partial", "undated", "unread"]
-
-Route = Literal[
-    "thread",  # in `thread_id`, which in Discord may have yet to be opened
-    "direct",  # in a direct message
-    "command",  # for all to see, as the response to a command
-    "private",  # for the asker's eyes only
-    "aside",  # in a direct message to `user_id`, though it concerns the channel
-]
-
-
-@dataclass(frozen=True, slots=True)
-class Appointee:
-    kind: Literal["user", "group"]
-    platform_id: str
-
-
-class Place(Schema):
-    """Where a request came from, which decides its knowledge base and where its reply goes."""
-
-    platform: Platform
-    workspace_id: str
-    channel_id: str  # of a thread or forum post: the channel it is in
-    user_id: str
-    user_name: str = ""
-    message_id: str  # of a command: the id of that use of it
-    thread_id: str | None = None  # a thread takes the id of the message that it starts from
-    route: Route = "thread"
-    token: str | None = Field(
-        default=None, repr=False
-    )  # Slack's response URL, or Discord's interaction token
-    status_id: str | None = None  # a message of ours that the reply replaces
-    note_id: str | None = None  # our note that the reply is delayed; "" if it needs no deleting
-    home: bool = False  # the operator's own workspace
-    shared: bool = False  # the channel is shared with another company
-    direct: bool = False  # a direct or group message, whatever the route
-    outsider: bool = False  # a guest or external user, away from the channels they were let into
-    private_channel: bool = False  # not everyone in the workspace can read it
-    private_thread: bool = False  # not everyone in its channel can
-    as_in_channel: str | None = None  # of a direct message: the channel whose knowledge base it asks
-
-    @classmethod
-    def in_channel(cls, workspace: str, channel_id: str, **fields: object) -> "Place":
-        """For what nobody has just asked for."""
-        platform, _, workspace_id = workspace.partition(":")
-        where = {"platform": platform, "workspace_id": workspace_id, "channel_id": channel_id}
-        return cls.model_validate({"user_id": "", "message_id": ""} | where | fields)
-
-    @property
-    def workspace(self) -> str:
-        return f"{self.platform}:{self.workspace_id}"
-
-    @property
-    def user(self) -> str:
-        return f"{self.platform}:{self.user_id}"
-
-    @property
-    def job_id(self) -> str:
-        return f"{self.workspace}:{self.channel_id}:{self.message_id}"
-
-    @property
-    def is_private(self) -> bool:
-        return self.route in ("direct", "private")
-
-    @property
-    def reply_thread_id(self) -> str | None:
-        """The thread that a public reply goes in: its own, or the one that its message starts."""
-        return self.thread_id or (self.message_id if self.route == "thread" else None)
-
-    @property
-    def session_id(self) -> str:
-        if self.route == "private":
-            # Apart from the thread, so that a private question never shows through a public follow-up.
-            return f"{self.platform}:{self.channel_id}:private:{self.user_id}"
-        thread = self.thread_id or ("direct" if self.route == "direct" else self.message_id)
-        return f"{self.platform}:{self.channel_id}:{thread}"
-
-
-def web_place(kb_id: UUID, key: str) -> Place:
-    """For a job that nobody waits for in a chat. Jobs with the same key are the same job."""
-    return Place(
-        platform="web", workspace_id="operator", channel_id=str(kb_id), user_id="", message_id=key, home=True
-    )
+from core.human_answers import HumanAnswer
+from core.places import Appointee, Place
+from core.schemas import DocumentStatus, Schema
+from core.study import Wish
 
 
 def indexing_thread(kb_id: UUID) -> str:
@@ -195,7 +107,8 @@ class ReadChat(Schema):
 class Teach(Schema):
     kind: Literal["teach"] = "teach"
     kb_id: UUID
-    lesson: Lesson
+    # Jobs that wait from schema 0002 hold it as "lesson".
+    human_answer: HumanAnswer = Field(validation_alias=AliasChoices("human_answer", "lesson"))
     is_edit: bool = False
 
 
@@ -326,7 +239,7 @@ class Job(Schema):
         """Marks a posted message as this part of this job's reply. It fits Discord's nonce."""
         return sha256(f"{self.id}#{part}".encode()).hexdigest()[:25]
 
-    def moved(self, **changes: str | None) -> "Job":
+    def moved(self, **changes: str | bool | None) -> "Job":
         return self.model_copy(update={"place": self.place.model_copy(update=changes)})
 
 
@@ -336,80 +249,3 @@ def chat_reading(
     """Those with the same `key` are the same job."""
     place = Place.in_channel(workspace, channel_id, message_id=f"read:{source_id}:{key or uuid4()}")
     return Job(place=place, asked_at=clock.now(), request=ReadChat(source_id=source_id, part=part))
-
-
-class Audience(Schema):
-    """Who can ask about a knowledge base's documents."""
-
-    kb_name: str
-    is_default: bool
-    channel_ids: tuple[str, ...]
-    beyond_workspace: bool  # it is the operator's, so other workspaces may use it too
-    wider_name: str | None = None  # of the knowledge base that is searched together with it
-
-
-class Reply(Schema):
-    response: QueryResponse
-    hints: tuple[Hint, ...] = ()
-    earlier_question: str | None = None  # what a late answer is the answer to
-    is_private: bool = False  # admins can't read its question unless the asker lets them
-
-
-class GapReport(Schema):
-    kb_name: str
-    gaps: tuple[Gap, ...]
-    withheld_count: int = 0  # of private questions that are in none of them
-
-
-class ClosedGaps(Schema):
-    """How many gaps a change has closed."""
-
-    count: int
-    since: datetime
-    until: datetime
-
-
-class HelpRequest(Schema):
-    """What helpers are called with."""
-
-    helpers: tuple[Appointee, ...]
-    question: str
-    selected_text: str | None
-    was_private: bool
-
-
-class HelpThread(Schema):
-    """Where that was posted, and so where they will reply."""
-
-    channel_id: str
-    thread_id: str
-    url: str | None
-
-
-class Notice(Schema):
-    """A reply that is no answer: lines of plain text, how an upload stands, or the gaps."""
-
-    lines: tuple[str, ...] = ()
-    files: tuple[FileState, ...] = ()
-    audience: Audience | None = None
-    closed: ClosedGaps | None = None
-    disagreements: tuple[str, ...] = ()  # of the new documents with taught answers
-    report: GapReport | None = None
-    replaces: UUID | None = None  # a taught answer's earlier version
-    study: Study | None = None
-
-    @property
-    def is_interim(self) -> bool:
-        """Such a status only ever updates a message; it is not worth a new one."""
-        return any(file.status in ("pending", "processing") for file in self.files)
-
-
-class Outcome(Schema):
-    """What a job came to. It is stored before it is posted."""
-
-    content: Reply | Notice
-    created_at: datetime = Field(default_factory=clock.now)
-
-
-def error_reply(sentence: str) -> Reply:
-    return Reply(response=QueryResponse(status="error", error=sentence))

@@ -6,7 +6,8 @@ from uuid import UUID
 from sqlalchemy import Connection, select
 
 from core import clock
-from core.jobs import Job, LateAnswer, Place
+from core.jobs import Job, LateAnswer
+from core.places import Place
 from core.protocols import JobQueue
 from core.store import gaps, tables
 from core.store.database import Database

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import chain, zip_longest
 from pathlib import PurePosixPath
 from typing import TypeVar
@@ -78,6 +79,7 @@ class Hit:
     chunk: Chunk
     score: float  # the reranker's log-odds
     similarity: float | None = None  # the cosine of its vector and the query's
+    is_forecast: bool = False  # the reranker has not read it
 
     @property
     def relevance(self) -> float:
@@ -112,7 +114,7 @@ class Results:
 
 
 @dataclass(frozen=True, slots=True)
-class Consultation:
+class GlossaryMatches:
     """What a knowledge base's glossary has on a question.
 
     Each entry is a hit on the term's own chunk, with the entry in the asker's language as its content.
@@ -125,10 +127,15 @@ class Consultation:
 
 def title(filename: str, passage: Passage) -> str:
     """Where a passage stands. "Due on Friday" means little without "Homework 3" above it."""
+    return _title(filename, passage.headings)
+
+
+@lru_cache(maxsize=256)
+def _title(filename: str, headings: tuple[str, ...]) -> str:
     stem = re.sub(r"[-_\s]+", " ", chats.posted_by(filename) or PurePosixPath(filename).stem)
-    known = " ".join(passage.headings).casefold()
+    known = " ".join(headings).casefold()
     says_more = any(word not in known for word in stem.casefold().split())
-    return " > ".join([stem, *passage.headings] if says_more else passage.headings)
+    return " > ".join([stem, *headings] if says_more else headings)
 
 
 def with_row_names(passage: Passage, text: str | None = None) -> str:

@@ -6,8 +6,10 @@ from typing import Protocol
 from uuid import UUID
 
 from core.chats import ChannelReader
-from core.jobs import Appointee, Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply
-from core.passages import Chunk, Consultation, Results
+from core.jobs import Attachment, Job, Repeat
+from core.outcomes import HelpRequest, HelpThread, Notice, Reply
+from core.passages import Chunk, GlossaryMatches, Results
+from core.places import Appointee, Place
 from core.store.knowledge_bases import StoredKb
 from core.study import ThreadPost
 
@@ -28,12 +30,22 @@ class Retriever(Protocol):
     def search(self, kb: StoredKb, query: str, within: Collection[UUID] = ()) -> Results:
         """The best passages of this knowledge base's current documents, or of those with these ids."""
 
+    def completed(self, results: Results) -> Results:
+        """With every passage read that could change a reply. `search` may have only forecast their scores."""
+
     def candidates(self, kb: StoredKb, query: str) -> list[Chunk]:
         """Those that `search` would choose from, found in a small part of its time."""
 
 
 class Glossary(Protocol):
-    def consult(self, kb: StoredKb, question: str) -> Consultation: ...
+    def consult(self, kb: StoredKb, question: str) -> GlossaryMatches: ...
+
+
+class DetourError(Exception):
+    """The reply must go where this job says. Store the job first, so that no later attempt goes elsewhere."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
 
 
 class Replier(Protocol):
@@ -49,7 +61,8 @@ class Replier(Protocol):
         For a question it is the start of a thread; otherwise it is a status that the reply replaces.
         """
 
-    def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None: ...
+    def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
+        """May raise DetourError, having posted nothing."""
 
     def announce(self, job: Job, note: Notice) -> str:
         """Say something ahead of the reply, once, and return the value for the place's `note_id`."""

@@ -1,7 +1,8 @@
 """Which knowledge bases a channel may see and change."""
 
 from core.errors import FootnoteError
-from core.jobs import Audience, Place
+from core.outcomes import Audience
+from core.places import Place, Platform
 from core.settings import Settings
 from core.store import channels, knowledge_bases
 from core.store.database import Database
@@ -20,7 +21,7 @@ def check_welcome(place: Place, settings: Settings) -> None:
         )
     if not (place.home or settings.discord.public):
         raise FootnoteError(
-            f"This bot is private; its operator can let this server in by adding {place.workspace_id}"
+            f"This bot is private; its owner can let this server in by adding {place.workspace_id}"
             " to DISCORD_GUILD_IDS."
         )
     if place.outsider:
@@ -56,18 +57,24 @@ def check_writable(kb: StoredKb, place: Place, settings: Settings) -> None:
         not place.home or place.workspace_id in settings.read_only_workspaces
     ):
         raise FootnoteError(
-            f"The operator has made “{kb.name}” read-only here; /kb create makes one of your own."
+            f"This bot's owner has made “{kb.name}” read-only here; /kb create makes one of your own."
         )
 
 
-def audience_of(database: Database, kb: StoredKb, place: Place) -> Audience:
+def audience_of(database: Database, kb: StoredKb, place: Place, settings: Settings) -> Audience:
+    is_default = (kb.owner, kb.name) == (_default_owner(place), DEFAULT_NAME)
     with database.read() as connection:
-        bound = channels.bound_to(connection, place.workspace, kb.id)
+        # The default is open to everyone anyway, so private channels that also search it go unnamed.
+        reaching = [kb.id] if is_default else knowledge_bases.with_narrower(connection, kb.id)
+        bound = [each for id_ in reaching for each in channels.bound_to(connection, place.workspace, id_)]
+    others: list[Platform] = ["slack"] if settings.slack.is_set_up and place.platform != "slack" else []
+    others += ["discord" for server_id in settings.discord.guild_ids if server_id != place.workspace_id]
     return Audience(
         kb_name=kb.name,
-        is_default=(kb.owner, kb.name) == (_default_owner(place), DEFAULT_NAME),
+        is_default=is_default,
         channel_ids=tuple(bound),
-        beyond_workspace=kb.owner == OPERATOR,
+        platform=place.platform,
+        elsewhere=tuple(others) if kb.owner == OPERATOR else (),
         wider_name=kb.wider.name if kb.wider else None,
     )
 

@@ -5,14 +5,14 @@ import secrets
 from base64 import urlsafe_b64encode
 from contextlib import suppress
 from pathlib import Path
-
-from cryptography.fernet import Fernet, InvalidToken, MultiFernet
-from cryptography.hazmat.primitives.hashes import SHA256
-from cryptography.hazmat.primitives.kdf.hkdf import HKDF
-from filelock import FileLock
+from typing import TYPE_CHECKING
 
 from core.errors import FootnoteError
 from core.settings import SECRET_KEY_CHARS, Settings
+
+# The library is imported on first use: it is large, and most processes never meet a secret address.
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
 
 
 class LostKeyError(FootnoteError):
@@ -35,6 +35,8 @@ def seal(text: str, settings: Settings) -> str:
 
 
 def unseal(sealed: str, settings: Settings) -> str:
+    from cryptography.fernet import InvalidToken, MultiFernet
+
     if keys := [*settings.secret_keys, *_stored_key(settings), *_tokens(settings)]:
         ciphers = MultiFernet(map(_cipher, keys))
         for copy in sealed.split():
@@ -45,6 +47,8 @@ def unseal(sealed: str, settings: Settings) -> str:
 
 def is_under_chosen_key(sealed: str, settings: Settings) -> bool:
     """Whether the first key of FOOTNOTE_SECRET_KEY opens it."""
+    from cryptography.fernet import InvalidToken
+
     with suppress(InvalidToken):
         return bool(_cipher(settings.secret_keys[0]).decrypt(sealed.split()[0]))
     return False
@@ -76,6 +80,8 @@ def _stored_key(settings: Settings) -> list[str]:
 
 
 def _new_key(settings: Settings) -> list[str]:
+    from filelock import FileLock
+
     file = key_file(settings)
     file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     # Opened to append, so that a key which is there is never written over.
@@ -90,6 +96,10 @@ def _new_key(settings: Settings) -> list[str]:
         return _stored_key(settings)
 
 
-def _cipher(key: str) -> Fernet:
+def _cipher(key: str) -> "Fernet":
+    from cryptography.fernet import Fernet
+    from cryptography.hazmat.primitives.hashes import SHA256
+    from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
     derived = HKDF(SHA256(), 32, None, b"footnote sealing").derive(key.encode(errors="surrogatepass"))
     return Fernet(urlsafe_b64encode(derived))

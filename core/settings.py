@@ -1,12 +1,18 @@
-"""Every setting, read once from the environment. docs/configuration.md describes them."""
+"""Every setting, read once from the environment. docs/configuration.md describes them.
+
+A field's alias is its variable. Its description ends the sentence "NAME must ...", which a bad value gets.
+A field with `repr=False` may hold a secret, and is never printed.
+"""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from platformdirs import user_cache_path, user_data_path
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, InitSettingsSource, SettingsConfigDict
 
 from core.errors import FootnoteError
 
@@ -18,51 +24,99 @@ REMOTE_PREFIX = "openai:"
 
 SECRET_KEY_CHARS = 32
 
-_LOG_LEVELS = ("debug", "info", "warning", "error")
+
+def _model_name(value: str) -> str:
+    """A folder's name is made absolute, because knowledge bases record it."""
+    folder = Path(value).expanduser()
+    return str(folder.resolve()) if value.startswith((".", "~", "/")) or folder.is_dir() else value
 
 
-@dataclass(frozen=True, slots=True)
-class Limits:
-    question_chars: int
-    selected_text_chars: int
-    conversation_idle: timedelta
-    conversation_messages: int
-    user_requests_per_minute: int
-    workspace_requests_per_minute: int
-    key_requests_per_minute: int
-    key_requests_at_once: int
+def _url(*schemes: str) -> Any:
+    starts = " or ".join(f"{scheme}://" for scheme in schemes)
+    return Field(pattern=rf"^({'|'.join(schemes)})(\+\w+)?://", description=f"start with {starts}")
 
 
-@dataclass(frozen=True, slots=True)
-class OpenAISettings:
-    api_key: str | None = field(repr=False)
-    base_url: str | None
-    chat_model: str | None  # None: answers are quoted
-    context_tokens: int  # the most that a prompt and its reply may take
-    daily_tokens: int | None  # for each workspace
+_split = BeforeValidator(lambda text: re.findall(r"[^\s,;]+", text))
+_lower = BeforeValidator(str.lower)
+
+Count = Annotated[int, Field(ge=1, lt=10**9, description="be a whole number from 1 up")]
+CountOrOff = Annotated[int, Field(ge=0, lt=10**9, description="be a whole number from 0 up")]
+Switch = Annotated[bool, Field(description="be true or false")]
+Items = Annotated[frozenset[str], _split]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+ModelName = Annotated[str, AfterValidator(_model_name)]
+# "least" is the lowest that the model takes, and "default" leaves it to the server.
+Effort = Literal["least", "default", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
+WebUrl = Annotated[str | None, _url("https", "http")]
 
 
-@dataclass(frozen=True, slots=True)
-class QdrantSettings:
-    url: str | None = field(repr=False)
-    api_key: str | None = field(repr=False)
+class _Group(BaseSettings):
+    model_config = SettingsConfigDict(frozen=True, enable_decoding=False, validate_default=False)
 
 
-@dataclass(frozen=True, slots=True)
-class SourceSettings:
-    page_limit: int
-    sync_interval: timedelta | None
-    allowed_hosts: frozenset[str]  # names, addresses or networks that chat may reach although private
-    allowed_sources: frozenset[str]  # what chat may have read with the operator's credentials
-    variables: Mapping[str, str] = field(repr=False)  # each kind of source reads its own
+class Limits(_Group):
+    question_chars: Count = Field(500, alias="FOOTNOTE_QUESTION_CHARS")
+    selected_text_chars: Count = Field(1000, alias="FOOTNOTE_SELECTED_TEXT_CHARS")
+    conversation_minutes: Count = Field(30, alias="FOOTNOTE_CONVERSATION_MINUTES")
+    conversation_messages: Count = Field(100, alias="FOOTNOTE_CONVERSATION_MESSAGES")
+    user_requests_per_minute: Count = Field(30, alias="FOOTNOTE_USER_RATE")
+    workspace_requests_per_minute: Count = Field(600, alias="FOOTNOTE_WORKSPACE_RATE")
+    key_requests_per_minute: Count = Field(600, alias="FOOTNOTE_KEY_RATE")
+    key_requests_at_once: Count = Field(16, alias="FOOTNOTE_KEY_CONCURRENCY")
+
+    @property
+    def conversation_idle(self) -> timedelta:
+        return timedelta(minutes=self.conversation_minutes)
 
 
-@dataclass(frozen=True, slots=True)
-class SlackSettings:
-    bot_token: str | None = field(repr=False)
-    app_token: str | None = field(repr=False)
-    signing_secret: str | None = field(repr=False)
-    api_url: str
+class OpenAISettings(_Group):
+    api_key: str | None = Field(None, alias="OPENAI_API_KEY", repr=False)
+    base_url: WebUrl = Field(None, alias="OPENAI_BASE_URL", repr=False)
+    named_model: str = Field(DEFAULT_CHAT_MODEL, alias="FOOTNOTE_CHAT_MODEL")
+    # The most that a prompt and its reply may take.
+    context_tokens: Count = Field(4096, alias="FOOTNOTE_CHAT_CONTEXT_TOKENS")
+    daily_tokens: CountOrOff = Field(0, alias="FOOTNOTE_DAILY_TOKENS")  # for each workspace
+    # Someone is waiting in a chat, and a quoted answer is always there to fall back on.
+    chat_seconds: int = Field(
+        45, alias="FOOTNOTE_CHAT_SECONDS", ge=1, le=600, description="be a whole number from 1 to 600"
+    )
+    reasoning_effort: Annotated[Effort, _lower] = Field(
+        "least", alias="FOOTNOTE_CHAT_REASONING", description=f"be one of {', '.join(get_args(Effort))}"
+    )
+
+    @property
+    def chat_model(self) -> str | None:
+        """None: answers are quoted."""
+        in_use = (self.api_key or self.base_url) and self.named_model.lower() != "none"
+        return self.named_model if in_use else None
+
+
+class QdrantSettings(_Group):
+    url: WebUrl = Field(None, alias="QDRANT_URL", repr=False)
+    api_key: str | None = Field(None, alias="QDRANT_API_KEY", repr=False)
+
+
+class SourceSettings(_Group):
+    page_limit: Count = Field(500, alias="FOOTNOTE_CRAWL_PAGES")
+    sync_hours: CountOrOff = Field(24, alias="FOOTNOTE_SYNC_HOURS")
+    # Names, addresses or networks that chat may reach although they are private.
+    allowed_hosts: Items = Field(frozenset(), alias="FOOTNOTE_ALLOWED_HOSTS")
+    # What chat may have read with the operator's credentials.
+    allowed_sources: Items = Field(frozenset(), alias="FOOTNOTE_ALLOWED_SOURCES")
+    variables: Mapping[str, str] = Field(repr=False)  # each kind of source reads its own
+
+    @property
+    def sync_interval(self) -> timedelta | None:
+        return timedelta(hours=self.sync_hours) or None
+
+
+class SlackSettings(_Group):
+    bot_token: str | None = Field(None, alias="SLACK_BOT_TOKEN", repr=False)
+    app_token: str | None = Field(None, alias="SLACK_APP_TOKEN", repr=False)
+    signing_secret: str | None = Field(None, alias="SLACK_SIGNING_SECRET", repr=False)
+    api_url: Annotated[str, _url("https", "http"), AfterValidator(lambda url: url.rstrip("/") + "/")] = Field(
+        "https://slack.com/api/", alias="SLACK_API_URL", repr=False
+    )
 
     @property
     def is_set_up(self) -> bool:
@@ -73,33 +127,61 @@ class SlackSettings:
         return bool(self.signing_secret and not self.app_token)
 
 
-@dataclass(frozen=True, slots=True)
-class DiscordSettings:
-    token: str | None = field(repr=False)
-    guild_ids: frozenset[str]
-    public: bool  # any server may add the bot, and gets a knowledge base of its own
-    api_url: str | None
-    gateway_url: str | None
+class DiscordSettings(_Group):
+    token: str | None = Field(None, alias="DISCORD_TOKEN", repr=False)
+    guild_ids: Annotated[frozenset[Annotated[str, Field(pattern=r"^\d+$")]], _split] = Field(
+        frozenset(),
+        alias="DISCORD_GUILD_IDS",
+        description="be server ids (numbers) with commas between them",
+        repr=False,  # a token is easily pasted into the wrong line
+    )
+    # Any server may add the bot, and gets a knowledge base of its own.
+    public: Switch = Field(False, alias="FOOTNOTE_DISCORD_PUBLIC")
+    api_url: WebUrl = Field(None, alias="DISCORD_API_URL", repr=False)
+    gateway_url: Annotated[str | None, _url("wss", "ws")] = Field(
+        None, alias="DISCORD_GATEWAY_URL", repr=False
+    )
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
-    home: Path
-    model_cache: Path
-    database_url: str | None = field(repr=False)
-    redis_url: str | None = field(repr=False)
-    embedding_model: str
-    reranker_model: str
-    worker_threads: int
-    log_level: str
-    log_json: bool
-    api_key: str | None = field(repr=False)
-    secret_keys: tuple[str, ...] = field(repr=False)  # the first encrypts, and all decrypt
-    host: str
-    port: int
-    read_only_workspaces: frozenset[str]
-    cache_lifetime: timedelta | None
-    retention: timedelta | None
+class Settings(_Group):
+    home: Folder = Field(default_factory=lambda: user_data_path("footnote"), alias="FOOTNOTE_HOME")
+    model_cache: Folder = Field(
+        default_factory=lambda: user_cache_path("footnote") / "models", alias="FOOTNOTE_MODEL_CACHE"
+    )
+    database_url: Annotated[str | None, _url("postgres", "postgresql", "sqlite")] = Field(
+        None, alias="DATABASE_URL", repr=False
+    )
+    redis_url: Annotated[str | None, _url("redis", "rediss", "unix")] = Field(
+        None, alias="REDIS_URL", repr=False
+    )
+    redis_verify: Switch = Field(True, alias="FOOTNOTE_REDIS_VERIFY")
+    embedding_model: ModelName = Field(DEFAULT_EMBEDDING_MODEL, alias="FOOTNOTE_EMBEDDING_MODEL")
+    reranker_model: ModelName = Field(DEFAULT_RERANKER_MODEL, alias="FOOTNOTE_RERANKER_MODEL")
+    worker_threads: Count = Field(4, alias="FOOTNOTE_WORKER_THREADS")
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _lower] = Field(
+        "info", alias="FOOTNOTE_LOG_LEVEL", description="be one of debug, info, warning, error"
+    )
+    log_format: Annotated[Literal["text", "json"], _lower] = Field(
+        "text", alias="FOOTNOTE_LOG_FORMAT", description="be text or json"
+    )
+    api_key: str | None = Field(None, alias="FOOTNOTE_API_KEY", repr=False)
+    # The first encrypts, and all decrypt.
+    secret_keys: Annotated[
+        tuple[Annotated[str, Field(min_length=SECRET_KEY_CHARS)], ...],
+        BeforeValidator(lambda text: [key.strip() for key in text.split(",") if key.strip()]),
+    ] = Field(
+        (),
+        alias="FOOTNOTE_SECRET_KEY",
+        description=f"be {SECRET_KEY_CHARS} or more random characters, with commas only between keys;"
+        " `openssl rand -hex 32` makes one",
+        repr=False,
+    )
+    host: str = Field("127.0.0.1", alias="FOOTNOTE_HOST")
+    port: int = Field(8000, alias="PORT", ge=0, le=65535, description="be a whole number from 0 to 65535")
+    read_only_workspaces: Items = Field(frozenset(), alias="FOOTNOTE_READ_ONLY_WORKSPACES")
+    cache_hours: CountOrOff = Field(24, alias="FOOTNOTE_CACHE_HOURS")
+    retention_days: CountOrOff = Field(90, alias="FOOTNOTE_RETENTION_DAYS")
+
     limits: Limits
     sources: SourceSettings
     openai: OpenAISettings
@@ -107,136 +189,48 @@ class Settings:
     slack: SlackSettings
     discord: DiscordSettings
 
+    @property
+    def cache_lifetime(self) -> timedelta | None:
+        return timedelta(hours=self.cache_hours) or None
+
+    @property
+    def retention(self) -> timedelta | None:
+        return timedelta(days=min(self.retention_days, 36_500)) or None
+
 
 def read_settings(environ: Mapping[str, str]) -> Settings:
     # A variable that is present but blank, as in a half-filled .env, counts as unset.
-    env = {name: value.strip() for name, value in environ.items() if value.strip()}
-    return Settings(
-        home=_folder(env, "FOOTNOTE_HOME", user_data_path("footnote")),
-        model_cache=_folder(env, "FOOTNOTE_MODEL_CACHE", user_cache_path("footnote") / "models"),
-        database_url=_url(env, "DATABASE_URL", "postgres", "postgresql", "sqlite"),
-        redis_url=_url(env, "REDIS_URL", "redis", "rediss", "unix"),
-        embedding_model=_model(env, "FOOTNOTE_EMBEDDING_MODEL", DEFAULT_EMBEDDING_MODEL),
-        reranker_model=_model(env, "FOOTNOTE_RERANKER_MODEL", DEFAULT_RERANKER_MODEL),
-        worker_threads=_count(env, "FOOTNOTE_WORKER_THREADS", 4),
-        log_level=_choice(env, "FOOTNOTE_LOG_LEVEL", "info", _LOG_LEVELS),
-        log_json=_choice(env, "FOOTNOTE_LOG_FORMAT", "text", ("text", "json")) == "json",
-        api_key=env.get("FOOTNOTE_API_KEY"),
-        secret_keys=_secret_keys(env, "FOOTNOTE_SECRET_KEY"),
-        host=env.get("FOOTNOTE_HOST", "127.0.0.1"),
-        port=_count(env, "PORT", 8000, least=0),
-        read_only_workspaces=_items(env, "FOOTNOTE_READ_ONLY_WORKSPACES"),
-        limits=Limits(
-            question_chars=_count(env, "FOOTNOTE_QUESTION_CHARS", 500),
-            selected_text_chars=_count(env, "FOOTNOTE_SELECTED_TEXT_CHARS", 1000),
-            conversation_idle=timedelta(minutes=_count(env, "FOOTNOTE_CONVERSATION_MINUTES", 30)),
-            conversation_messages=_count(env, "FOOTNOTE_CONVERSATION_MESSAGES", 100),
-            user_requests_per_minute=_count(env, "FOOTNOTE_USER_RATE", 30),
-            workspace_requests_per_minute=_count(env, "FOOTNOTE_WORKSPACE_RATE", 600),
-            key_requests_per_minute=_count(env, "FOOTNOTE_KEY_RATE", 600),
-            key_requests_at_once=_count(env, "FOOTNOTE_KEY_CONCURRENCY", 16),
-        ),
-        cache_lifetime=_hours(env, "FOOTNOTE_CACHE_HOURS", 24),
-        retention=timedelta(days=min(_count(env, "FOOTNOTE_RETENTION_DAYS", 90, least=0), 36_500)) or None,
-        sources=SourceSettings(
-            page_limit=_count(env, "FOOTNOTE_CRAWL_PAGES", 500),
-            sync_interval=_hours(env, "FOOTNOTE_SYNC_HOURS", 24),
-            allowed_hosts=_items(env, "FOOTNOTE_ALLOWED_HOSTS"),
-            allowed_sources=_items(env, "FOOTNOTE_ALLOWED_SOURCES"),
-            variables={name: value for name, value in env.items() if name.startswith("FOOTNOTE_")},
-        ),
-        openai=_openai(env),
-        qdrant=QdrantSettings(_url(env, "QDRANT_URL", "https", "http"), env.get("QDRANT_API_KEY")),
-        slack=SlackSettings(
-            bot_token=env.get("SLACK_BOT_TOKEN"),
-            app_token=env.get("SLACK_APP_TOKEN"),
-            signing_secret=env.get("SLACK_SIGNING_SECRET"),
-            api_url=(_url(env, "SLACK_API_URL", "https", "http") or "https://slack.com/api").rstrip("/")
-            + "/",
-        ),
-        discord=DiscordSettings(
-            token=env.get("DISCORD_TOKEN"),
-            guild_ids=_discord_ids(env, "DISCORD_GUILD_IDS"),
-            public=_switch(env, "FOOTNOTE_DISCORD_PUBLIC"),
-            api_url=_url(env, "DISCORD_API_URL", "https", "http"),
-            gateway_url=_url(env, "DISCORD_GATEWAY_URL", "wss", "ws"),
-        ),
+    env = {name: value for name in environ if name.isupper() and (value := _bare(name, environ[name]))}
+    own = {name: value for name, value in env.items() if name.startswith("FOOTNOTE_")}
+    return _read(
+        Settings,
+        env,
+        limits=_read(Limits, env),
+        sources=_read(SourceSettings, env, variables=own),
+        openai=_read(OpenAISettings, env),
+        qdrant=_read(QdrantSettings, env),
+        slack=_read(SlackSettings, env),
+        discord=_read(DiscordSettings, env),
     )
 
 
-def _openai(env: Mapping[str, str]) -> OpenAISettings:
-    api_key = env.get("OPENAI_API_KEY")
-    base_url = _url(env, "OPENAI_BASE_URL", "https", "http")
-    model = env.get("FOOTNOTE_CHAT_MODEL", DEFAULT_CHAT_MODEL)
-    in_use = bool(api_key or base_url) and model.lower() != "none"
-    return OpenAISettings(
-        api_key,
-        base_url,
-        model if in_use else None,
-        context_tokens=_count(env, "FOOTNOTE_CHAT_CONTEXT_TOKENS", 4096),
-        daily_tokens=_count(env, "FOOTNOTE_DAILY_TOKENS", 0, least=0) or None,
-    )
+def _bare(name: str, value: str) -> str:
+    """`docker run --env-file` keeps a value's quotes. Keys keep theirs, as they encrypt stored data."""
+    quoted = re.fullmatch(r"""(["'])(.*)\1""", value := value.strip())
+    return quoted[2].strip() if quoted and name not in ("FOOTNOTE_SECRET_KEY", "FOOTNOTE_API_KEY") else value
 
 
-def _folder(env: Mapping[str, str], name: str, default: Path) -> Path:
-    return Path(env.get(name, default)).expanduser().absolute()
+G = TypeVar("G", bound=_Group)
 
 
-def _model(env: Mapping[str, str], name: str, default: str) -> str:
-    """A model's name. A folder's is made absolute, because knowledge bases record it."""
-    value = env.get(name, default)
-    folder = Path(value).expanduser()
-    return str(folder.resolve()) if value.startswith((".", "~", "/")) or folder.is_dir() else value
-
-
-def _url(env: Mapping[str, str], name: str, *schemes: str) -> str | None:
-    value = env.get(name)
-    if value and not re.match(rf"({'|'.join(schemes)})(\+\w+)?://", value):
-        # The value is not shown: it may hold a password.
-        raise FootnoteError(f"{name} must start with {' or '.join(f'{s}://' for s in schemes)}.")
-    return value
-
-
-def _count(env: Mapping[str, str], name: str, default: int, least: int = 1) -> int:
-    value = env.get(name, str(default))
-    if not re.fullmatch("[0-9]{1,9}", value) or int(value) < least:
-        raise FootnoteError(f"{name} must be a whole number from {least} up, not {value!r}.")
-    return int(value)
-
-
-def _hours(env: Mapping[str, str], name: str, default: int) -> timedelta | None:
-    """0 switches the thing off."""
-    return timedelta(hours=_count(env, name, default, least=0)) or None
-
-
-def _items(env: Mapping[str, str], name: str) -> frozenset[str]:
-    return frozenset(re.findall(r"[^\s,;]+", env.get(name, "")))
-
-
-def _secret_keys(env: Mapping[str, str], name: str) -> tuple[str, ...]:
-    keys = tuple(key.strip() for key in env.get(name, "").split(",") if key.strip())
-    if any(len(key) < SECRET_KEY_CHARS for key in keys):
-        raise FootnoteError(
-            f"{name} must be {SECRET_KEY_CHARS} or more random characters, with commas only between keys;"
-            " `openssl rand -hex 32` makes one."
-        )
-    return keys
-
-
-def _choice(env: Mapping[str, str], name: str, default: str, choices: tuple[str, ...]) -> str:
-    value = env.get(name, default).lower()
-    if value not in choices:
-        raise FootnoteError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-    return value
-
-
-def _switch(env: Mapping[str, str], name: str) -> bool:
-    on, off = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
-    return _choice(env, name, "false", on + off) in on
-
-
-def _discord_ids(env: Mapping[str, str], name: str) -> frozenset[str]:
-    ids = _items(env, name)
-    if not all(value.isdecimal() for value in ids):
-        raise FootnoteError(f"{name} must be server ids (numbers) with commas between them.")
-    return ids
+def _read(group: type[G], env: Mapping[str, str], **parts: object) -> G:
+    variables = EnvSettingsSource(group)
+    variables.env_vars = {name.lower(): value for name, value in env.items()}  # instead of the process's
+    try:
+        return group(_build_sources=((InitSettingsSource(group, parts), variables), {}))  # type: ignore[call-arg]
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+        field = next(field for field in group.model_fields.values() if field.alias == name)
+        given = f", not {env[name]!r}" if field.repr else ""
+        # Not chained, because pydantic's own message quotes the value.
+        raise FootnoteError(f"{name} must {field.description or 'be plain text'}{given}.") from None

@@ -1,4 +1,4 @@
-from footnote.cli import main
+from footnote.cli.main import main
 
 if __name__ == "__main__":
     main(prog_name="footnote")

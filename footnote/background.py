@@ -1,9 +1,10 @@
 """Starting a process's background threads: its workers and its upkeep. They stop when the app closes."""
 
+import sys
 from collections.abc import Mapping
 from functools import partial
 
-from core.jobs import Platform
+from core.places import Platform
 from core.protocols import Replier
 from footnote.wiring import App
 from workers.broker import take_turn
@@ -16,10 +17,15 @@ from workers.runner import Runner, Work
 from workers.timers import quiz_ender, start_weekly_posts
 from workers.upkeep import HOURLY, SOON, repeating, tidy, when_busy
 
+# For the whole process. A question gives up the interpreter at every query and model call. Beside a thread
+# that makes a quiz in pure Python, it would wait the default 5 ms each time to get it back.
+SWITCH_SECONDS = 0.0005
+
 
 def start_workers(
     app: App, repliers: Mapping[Platform, Replier], *, questions: bool = True, uploads: bool = True
 ) -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)
     work: dict[str, Work] = {}
     threads: dict[str, int] = {}
     if questions:
@@ -28,7 +34,8 @@ def start_workers(
     if uploads:
         work |= _upload_work(app)
         threads |= UPLOAD_THREADS
-    runner = Runner(app.database, app.queue, work, repliers, app.tally)
+    chat_seconds = app.settings.openai.chat_seconds if app.settings.openai.chat_model else 0
+    runner = Runner(app.database, app.queue, work, repliers, app.tally, chat_seconds)
     # Only Redis can hold two messages for one job that SQL has not seen.
     turns = partial(take_turn, app.redis) if app.redis else lambda _name, _seconds: True
     outage = Outage(app.database, app.queue, repliers, turns)
@@ -42,7 +49,7 @@ def start_upkeep(app: App, *, questions: bool = True, uploads: bool = True) -> N
         # Another worker may have moved a knowledge base to models that this machine lacks.
         app.download_models()
         for pair in app.models_in_use() if questions else ():
-            app.shelf.warm_up(*pair)
+            app.models.warm_up(*pair)
 
     app.enter_context(repeating(when_busy(lambda: queue.jobs_met, ready_models), SOON))
     app.enter_context(repeating(partial(tidy, app.database, app.settings), HOURLY))
@@ -55,6 +62,7 @@ def start_upkeep(app: App, *, questions: bool = True, uploads: bool = True) -> N
         app.enter_context(repeating(quiz_ender(app.database, queue, idle, lambda: queue.jobs_met), SOON))
         app.enter_context(repeating(partial(start_weekly_posts, app.database, queue, app.settings), HOURLY))
     if uploads:
+        app.enter_context(repeating(app.ingester.rest, SOON))
         app.enter_context(repeating(app.ingester.reread_older, HOURLY))
         app.enter_context(repeating(app.ingester.review_models, HOURLY))
         app.enter_context(repeating(partial(app.sources.sync_due, app.disagreements.log_since), HOURLY))
@@ -64,6 +72,7 @@ def start_upkeep(app: App, *, questions: bool = True, uploads: bool = True) -> N
 
 def start_web_upkeep(app: App) -> None:
     """For a web process with no workers. It listens meanwhile, since hosts allow little time to start."""
+    sys.setswitchinterval(SWITCH_SECONDS)
     services = app.web_services
 
     def tend() -> None:
@@ -90,7 +99,10 @@ def question_work(app: App) -> dict[str, Work]:
     from workers.handlers.withdrawals import follow_message
 
     answering = Answering(
-        app.database, app.pipeline, Studying(app.quiz_maker, app.retriever, app.settings), app.settings
+        app.database,
+        app.pipeline,
+        Studying(lambda: app.quiz_maker, app.retriever, app.settings),
+        app.settings,
     )
     teaching = Teaching(app.teacher, app.gaps)
     return {
@@ -112,7 +124,9 @@ def _upload_work(app: App) -> dict[str, Work]:
     from workers.handlers.uploads import Uploading
 
     uploading = Uploading(app.database, app.ingester, app.sources, app.gaps, app.disagreements, app.settings)
-    following = Following(app.database, app.sources, app.open_channel, app.gaps, app.disagreements)
+    following = Following(
+        app.database, app.sources, app.open_channel, app.gaps, app.disagreements, app.settings
+    )
     return {
         "upload": uploading.fetch,
         "indexing": uploading.index,

@@ -15,15 +15,17 @@ import click
 from bots.replies.layout import lay_out
 from core import clock
 from core.errors import FootnoteError
-from core.jobs import Job, Notice, Place, Question, Reply
+from core.jobs import Job, Question
 from core.language.text import clean
+from core.outcomes import Notice, Reply
+from core.places import Place
 from core.store.knowledge_bases import DEFAULT_NAME
-from footnote.adding import add_paths
-from footnote.asking import converse
 from footnote.background import start_workers
-from footnote.commands.common import load_settings
-from footnote.commands.quiz import answer_text, question_text
-from footnote.output import terminal_text
+from footnote.cli.common import load_settings
+from footnote.cli.quiz import answer_text, question_text
+from footnote.terminal.adding import add_paths
+from footnote.terminal.asking import converse
+from footnote.terminal.output import terminal_text
 from footnote.wiring import App
 from workers.silent import SilentReplier
 

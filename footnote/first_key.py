@@ -26,7 +26,7 @@ def make_first_key(app: App) -> None:
 
 
 def _tell(app: App, key: str) -> None:
-    if not app.settings.log_json:
+    if app.settings.log_format == "text":
         click.echo(f"Your key for the dashboard and the API, shown only this once: {key}")
         return
     # JSON logs are there to be shipped, and collectors take stdout along with them.

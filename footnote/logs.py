@@ -29,7 +29,7 @@ def set_up_logging(settings: Settings, *, for_server: bool) -> None:
 class _Formatter(logging.Formatter):
     def __init__(self, settings: Settings, *, for_server: bool) -> None:
         super().__init__()
-        self._as_json = settings.log_json
+        self._as_json = settings.log_format == "json"
         self._for_server = for_server
         slack = settings.slack
         secrets = [slack.bot_token, slack.app_token, slack.signing_secret, settings.discord.token]

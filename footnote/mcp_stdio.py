@@ -12,7 +12,7 @@ from mcp.server.stdio import stdio_server
 from bots.mcp.callers import Scope
 from bots.mcp.server import server_for
 from core.errors import FootnoteError
-from core.jobs import Reply
+from core.outcomes import Reply
 from core.schemas import Citation, QueryRequest
 from core.store.conversations import Asker
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, StoredKb

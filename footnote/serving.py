@@ -45,7 +45,7 @@ def adapters_for(app: App, *, slack: bool = False, discord: bool = False, web: b
     if slack:
         from bots.slack.adapter import SlackAdapter
 
-        slack_adapter = SlackAdapter(app.desk, app.queue)
+        slack_adapter = SlackAdapter(app.services, app.queue)
         adapters.append(slack_adapter)
         if app.settings.slack.uses_http:
             from bots.slack.over_http import route
@@ -54,19 +54,13 @@ def adapters_for(app: App, *, slack: bool = False, discord: bool = False, web: b
     if discord:
         from bots.discord.adapter import DiscordAdapter
 
-        adapters.append(DiscordAdapter(app.desk, app.queue))
-    if web:
+        adapters.append(DiscordAdapter(app.services, app.queue))
+    if web or routes:
         from bots.web.app import make_app
         from bots.web.server import WebServer
 
-        adapters.append(WebServer(make_app(app.web_services, routes), app.settings, partial(_welcome, app)))
-    elif routes:
-        from bots.web.server import WebServer
-        from bots.web.slack_only import slack_only_app
-
-        adapters.append(
-            WebServer(slack_only_app(routes, app.circuits, app.tally, app.settings.api_key), app.settings)
-        )
+        served = make_app(app.web_services, routes, with_api=web)
+        adapters.append(WebServer(served, app.settings, partial(_welcome, app) if web else None))
     return adapters
 
 

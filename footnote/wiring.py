@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import sys
 from contextlib import ExitStack, closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, cast
@@ -16,8 +15,7 @@ from core.store import documents, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, StoredKb
 from core.store.schema import ensure_current
-from kb.languages import Models
-from kb.sources.secret_addresses import seal_stored
+from kb.languages import ModelPair
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -25,14 +23,14 @@ if TYPE_CHECKING:
     from dramatiq import Broker
     from redis import Redis
 
-    from bots.commands.context import Desk
+    from bots.commands.context import CommandServices
     from bots.web.services import Services
     from core.answering.pipeline import Pipeline
     from core.answering.steps import Steps
     from core.chats import ChannelReader
-    from core.jobs import Platform
     from core.models.chat import ChatModel
-    from core.models.shelf import Shelf
+    from core.models.pool import ModelPool
+    from core.places import Platform
     from core.protocols import Replier, Retriever
     from kb.feedback.disagreements import Disagreements
     from kb.feedback.gaps import Gaps
@@ -40,6 +38,8 @@ if TYPE_CHECKING:
     from kb.glossary.glossaries import Glossaries
     from kb.index.interface import Index
     from kb.ingest import Ingester
+    from kb.minority import Minority
+    from kb.reranking import Scoring
     from kb.sources.syncing import Sources
     from kb.study.quiz_maker import QuizMaker
     from workers.queue import DramatiqQueue
@@ -53,15 +53,15 @@ class App(ExitStack):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.settings = settings
-        # A question gives up the interpreter at every query and model call. Beside a thread that makes a
-        # quiz in pure Python, it would wait the default 5 ms each time to get it back.
-        sys.setswitchinterval(0.0005)
 
     @cached_property
     def database(self) -> Database:
         database = self.enter_context(closing(Database(self.settings)))
-        ensure_current(database)
-        seal_stored(database, self.settings)
+        # Only an upgrade or a chosen key can leave addresses to encrypt.
+        if ensure_current(database) or self.settings.secret_keys:
+            from kb.sources.secret_addresses import seal_stored
+
+            seal_stored(database, self.settings)
         return database
 
     @cached_property
@@ -69,11 +69,11 @@ class App(ExitStack):
         return Circuits(self.database, self.settings)
 
     @cached_property
-    def shelf(self) -> Shelf:
-        from core.models.shelf import Shelf
+    def models(self) -> ModelPool:
+        from core.models.pool import ModelPool
 
         # Through a lambda, since downloading models must not need the database.
-        return self.enter_context(Shelf(self.settings, lambda: self.circuits.embeddings.guard()))
+        return self.enter_context(ModelPool(self.settings, lambda: self.circuits.embeddings.guard()))
 
     @cached_property
     def index(self) -> Index:
@@ -96,9 +96,28 @@ class App(ExitStack):
 
     @cached_property
     def retriever(self) -> Retriever:
+        """For lists of passages, in which every score counts."""
+        from kb.reranking import read_all
+
+        return self._search(read_all)
+
+    @cached_property
+    def answer_retriever(self) -> Retriever:
+        """For questions, which need only the best few."""
+        from kb.reranking import read_likeliest
+
+        return self._search(read_likeliest)
+
+    def _search(self, scoring: Scoring) -> Retriever:
         from kb.search import HybridSearch
 
-        return HybridSearch(self.database, self.index, self.shelf, self.settings)
+        return HybridSearch(self.database, self.index, self.models, self.settings, self._minority, scoring)
+
+    @cached_property
+    def _minority(self) -> Minority:
+        from kb.minority import Minority
+
+        return Minority(self.database, self.models)
 
     @cached_property
     def ingester(self) -> Ingester:
@@ -108,12 +127,14 @@ class App(ExitStack):
             if index := self.index_if_open:
                 index.preload(kb_id, document_id)
 
-        return self.enter_context(closing(Ingester(self.database, self.shelf, self.settings, preload)))
+        return self.enter_context(closing(Ingester(self.database, self.models, self.settings, preload)))
 
     @cached_property
     def sources(self) -> Sources:
+        from kb.sources.secret_addresses import seal_stored
         from kb.sources.syncing import Sources
 
+        seal_stored(self.database, self.settings)  # in case the upgrade was cut short
         return Sources(self.database, self.ingester, self.settings, open_channel=self.open_channel)
 
     def open_channel(self, workspace: str, channel_id: str) -> ChannelReader:
@@ -144,14 +165,14 @@ class App(ExitStack):
         if self.settings.openai.chat_model:
             from core.answering.compose.writing import Writer
 
-            writer = Writer(self.chat_model, self.shelf, self.database)
-        return Steps(self.database, self.shelf, self.retriever, self.glossaries, writer)
+            writer = Writer(self.chat_model, self.models, self.database)
+        return Steps(self.database, self.models, self.answer_retriever, self.glossaries, writer)
 
     @cached_property
     def pipeline(self) -> Pipeline:
         from core.answering.pipeline import Pipeline
 
-        return Pipeline(self.database, self.shelf, self.steps, self.circuits, self.settings)
+        return Pipeline(self.database, self.models, self.steps, self.circuits, self.settings)
 
     @cached_property
     def quiz_maker(self) -> QuizMaker:
@@ -161,32 +182,33 @@ class App(ExitStack):
         if self.settings.openai.chat_model:
             from kb.study.writing import ItemWriter
 
-            writer = ItemWriter(self.chat_model, self.shelf)
-        return QuizMaker(self.database, self.shelf, self.retriever, writer)
+            writer = ItemWriter(self.chat_model, self.models)
+        return QuizMaker(self.database, self.models, self.retriever, writer)
 
     @cached_property
     def gaps(self) -> Gaps:
         from kb.feedback.gaps import Gaps
 
-        return Gaps(self.database, self.shelf, self.retriever, self.pipeline)
+        return Gaps(self.database, self.models, self.retriever, self.pipeline)
 
     @cached_property
     def disagreements(self) -> Disagreements:
         from kb.feedback.disagreements import Disagreements
 
-        return Disagreements(self.database, self.shelf, self.retriever)
+        return Disagreements(self.database, self.models, self.retriever)
 
     @cached_property
     def teacher(self) -> Teacher:
         from kb.feedback.teaching import Teacher
 
-        return Teacher(self.database, self.shelf, self.gaps, self.settings)
+        return Teacher(self.database, self.models, self.gaps, self.settings)
 
     @cached_property
     def redis(self) -> Redis | None:
         from workers.broker import connect
 
-        return self.enter_context(connect(self.settings.redis_url)) if self.settings.redis_url else None
+        url = self.settings.redis_url
+        return self.enter_context(connect(url, verify=self.settings.redis_verify)) if url else None
 
     @cached_property
     def broker(self) -> Broker:
@@ -228,10 +250,10 @@ class App(ExitStack):
         return repliers
 
     @cached_property
-    def desk(self) -> Desk:
-        from bots.commands.context import Desk
+    def services(self) -> CommandServices:
+        from bots.commands.context import CommandServices
 
-        return Desk(self.database, self.settings, self.glossaries, self.circuits)
+        return CommandServices(self.database, self.settings, self.glossaries, self.circuits)
 
     @cached_property
     def web_services(self) -> Services:
@@ -241,9 +263,9 @@ class App(ExitStack):
 
     def download_models(self) -> None:
         for pair in [(self.settings.embedding_model, self.settings.reranker_model), *self.models_in_use()]:
-            self.shelf.download(*pair)
+            self.models.download(*pair)
         if self.settings.openai.chat_model:
-            self.shelf.download_entailment()
+            self.models.download_entailment()
         with self.database.read() as connection:
             existing = knowledge_bases.list_all(connection)
             mixed = [
@@ -252,8 +274,8 @@ class App(ExitStack):
                 if kb.language == "auto" and documents.foreign_languages(connection, kb.id)
             ]
         try:
-            for pair in {Models.of(kb).multilingual() for kb in mixed}:
-                self.shelf.download(*pair)
+            for pair in {ModelPair.of(kb).multilingual() for kb in mixed}:
+                self.models.download(*pair)
         except UnavailableError as error:
             # They serve only a few of the documents, so the rest should not wait for them.
             log.warning("Documents in other languages than English will often be missed: %s", error)

@@ -14,9 +14,9 @@ from uuid import UUID, uuid5
 from sqlalchemy import Connection
 
 from core.errors import FootnoteError
-from core.jobs import Place
+from core.human_answers import HumanAnswer
 from core.language.text import clean, one_line, shorten
-from core.lessons import Lesson
+from core.places import Place
 from core.schemas import Document, Link, ReplacedVersion, TaughtAnswer
 from core.settings import Settings
 from core.store import (
@@ -262,9 +262,9 @@ def version_to_restore(connection: Connection, kb: StoredKb, version_id: UUID) -
     raise FootnoteError("That version has been restored or erased, or was replaced too long ago.")
 
 
-def lesson_that_restores(answer: TaughtAnswer) -> Lesson:
+def answer_that_restores(answer: TaughtAnswer) -> HumanAnswer:
     """It takes the place of whatever now answers its question."""
-    return Lesson(question=answer.question, answer=answer.answer, author=answer.author, url=answer.url)
+    return HumanAnswer(question=answer.question, answer=answer.answer, author=answer.author, url=answer.url)
 
 
 def erase_version(connection: Connection, actor: Actor, kb: StoredKb, version_id: UUID) -> ReplacedVersion:
@@ -273,20 +273,26 @@ def erase_version(connection: Connection, actor: Actor, kb: StoredKb, version_id
     return version
 
 
-def check_lesson(connection: Connection, kb: StoredKb, lesson: Lesson, *, is_edit: bool) -> None:
-    if is_edit and not taught.get(connection, kb.id, lesson.id):
+def check_answer(connection: Connection, kb: StoredKb, human_answer: HumanAnswer, *, is_edit: bool) -> None:
+    if is_edit and not taught.get(connection, kb.id, human_answer.id):
         raise FootnoteError("That answer was removed before the edit could be saved.")
-    check_teachable(connection, kb.id, lesson)
+    check_teachable(connection, kb.id, human_answer)
 
 
 def teach(
-    database: Database, teacher: Teacher, actor: Actor, kb: StoredKb, lesson: Lesson, *, is_edit: bool
+    database: Database,
+    teacher: Teacher,
+    actor: Actor,
+    kb: StoredKb,
+    human_answer: HumanAnswer,
+    *,
+    is_edit: bool,
 ) -> Taught:
     with database.read() as connection:
-        check_lesson(connection, kb, lesson, is_edit=is_edit)
-    answer = teacher.teach(kb.id, lesson)
+        check_answer(connection, kb, human_answer, is_edit=is_edit)
+    answer = teacher.teach(kb.id, human_answer)
     with database.write() as connection:
-        offers.remove(connection, lesson.id)  # if it was a helper's
+        offers.remove(connection, human_answer.id)  # if it was a helper's
         verb = "taught" if answer.created_at == answer.updated_at else "edited"
         once = uuid5(answer.id, answer.updated_at.isoformat())
         audit(connection, actor, kb, f"{verb} {answer.source_document} in {kb.name}", once)

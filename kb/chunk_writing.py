@@ -5,7 +5,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from core.disk import PASSAGE_BYTES, check_room_beside
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Passage, for_models
 from core.schemas import Document
 from core.store import chunks, documents, knowledge_bases
@@ -18,7 +18,7 @@ BATCH_CHUNKS = 64
 
 
 def write_chunks(
-    database: Database, shelf: Shelf, document: Document, passages: Sequence[Passage], progress: Progress
+    database: Database, models: ModelPool, document: Document, passages: Sequence[Passage], progress: Progress
 ) -> bool:
     """False if the document was removed, overtaken or finished by another process meanwhile."""
     with database.read() as connection:
@@ -31,8 +31,8 @@ def write_chunks(
         if database.file:  # Something else may be filling the disk meanwhile.
             check_room_beside(database.file, min(BATCH_CHUNKS, len(passages)) * PASSAGE_BYTES)
         model = kb.embedding_model
-        shelf.download(model)
-        batch = embed(database, shelf, model, document, passages[start : start + BATCH_CHUNKS], earlier)
+        models.download(model)
+        batch = embed(database, models, model, document, passages[start : start + BATCH_CHUNKS], earlier)
         with database.write() as connection:
             kb = knowledge_bases.lock(connection, document.kb_id)
             if not documents.mark_processing(connection, document.id):
@@ -54,7 +54,7 @@ def known_chunks(database: Database, document: Document) -> dict[str, UUID]:
 
 def embed(
     database: Database,
-    shelf: Shelf,
+    models: ModelPool,
     model: str,
     document: Document,
     passages: Sequence[Passage],
@@ -66,6 +66,6 @@ def embed(
         stored = chunks.embedded(connection, list(ids.values()), model) if ids else {}
     ready = {text: stored[chunk_id] for text, chunk_id in ids.items() if chunk_id in stored}
     if new := {text: passage for text, passage in by_text if text not in ready}:
-        for text, made in zip(new, shelf.embedder(model).embed_passages(list(new)), strict=True):
+        for text, made in zip(new, models.embedder(model).embed_passages(list(new)), strict=True):
             ready[text] = chunks.Embedded(new[text], made.vector, made.token_count)
     return [replace(ready[text], passage=passage) for text, passage in by_text]

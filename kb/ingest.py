@@ -8,7 +8,7 @@ from core import clock
 from core.disk import PASSAGE_BYTES, check_room
 from core.errors import NoRoomError, ShortageError, UnreadableFileError
 from core.language.text import counted
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.schemas import Document
 from core.settings import Settings
 from core.store import arrivals, documents, knowledge_bases, publishing, unfinished
@@ -67,16 +67,16 @@ class Ingester:
     """Every method is safe to repeat after a crash, and goes on from where that left off."""
 
     def __init__(
-        self, database: Database, shelf: Shelf, settings: Settings, preload: Callable[[UUID, UUID], None]
+        self, database: Database, models: ModelPool, settings: Settings, preload: Callable[[UUID, UUID], None]
     ) -> None:
         """`preload` is told the ids of a knowledge base and of a document that is about to be published."""
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._settings = settings
         self._preload = preload
         self._reader = IsolatedReader()
-        self._choice = ModelChoice(database, shelf, settings, self._reader)
-        self._rereader = Rereader(database, shelf, self._reader, self._choice)
+        self._choice = ModelChoice(database, models, settings, self._reader)
+        self._rereader = Rereader(database, models, self._reader, self._choice)
 
     def add(
         self,
@@ -132,7 +132,7 @@ class Ingester:
             return self._fail(document, error)
         with self._database.write() as connection:
             record(connection, document.id, contents)
-        if write_chunks(self._database, self._shelf, document, contents.passages, progress):
+        if write_chunks(self._database, self._models, document, contents.passages, progress):
             self._choice.complete(document.kb_id, contents.languages)
             self._preload(document.kb_id, document.id)
             with self._database.write() as connection:
@@ -166,6 +166,10 @@ class Ingester:
     def review_models(self) -> None:
         """For upkeep: removals and upgrades change which models suit a knowledge base, too."""
         self._choice.review_all()
+
+    def rest(self) -> None:
+        """For upkeep: the reader's process is not kept between uploads."""
+        self._reader.stop_if_unused()
 
     def close(self) -> None:
         self._reader.close()

@@ -24,25 +24,25 @@ MOVE_SHARE, RETURN_SHARE = 1 / 3, 1 / 5
 MOVE_PASSAGES, RETURN_PASSAGES = 5000, 3000
 
 
-class Models(NamedTuple):
+class ModelPair(NamedTuple):
     embedding: str
     reranker: str
 
     @classmethod
-    def of(cls, holder: StoredKb | Settings) -> "Models":
+    def of(cls, holder: StoredKb | Settings) -> "ModelPair":
         return cls(holder.embedding_model, holder.reranker_model)
 
-    def multilingual(self) -> "Models":
+    def multilingual(self) -> "ModelPair":
         """Only the English defaults give way: a model that the operator chose stays."""
-        return Models(
+        return ModelPair(
             MULTILINGUAL_EMBEDDER.name if self.embedding == DEFAULT_EMBEDDING_MODEL else self.embedding,
             MULTILINGUAL_RERANKER.name if self.reranker == DEFAULT_RERANKER_MODEL else self.reranker,
         )
 
-    def english(self, settings: Settings) -> "Models":
+    def english(self, settings: Settings) -> "ModelPair":
         """The reverse: those that stand in for the settings' defaults give way to them again."""
-        chosen = Models.of(settings)
-        return Models._make(
+        chosen = ModelPair.of(settings)
+        return ModelPair._make(
             named if own == stand_in else own
             for own, named, stand_in in zip(self, chosen, chosen.multilingual(), strict=True)
         )
@@ -51,14 +51,14 @@ class Models(NamedTuple):
 def is_mostly_foreign(kb: StoredKb, passages: Mapping[str | None, int], settings: Settings) -> bool:
     """`passages` counts them by their document's main language."""
     foreign = sum(count for language, count in passages.items() if is_foreign(language))
-    has_moved = Models.of(kb) != Models.of(kb).english(settings)
+    has_moved = ModelPair.of(kb) != ModelPair.of(kb).english(settings)
     share, most = (RETURN_SHARE, RETURN_PASSAGES) if has_moved else (MOVE_SHARE, MOVE_PASSAGES)
     return foreign > 0 and foreign >= min(share * sum(passages.values()), most)
 
 
 def minority_embedder(kb: StoredKb) -> str | None:
     """The model that gives passages in other languages a second vector, where they need one."""
-    embedder = Models.of(kb).multilingual().embedding
+    embedder = ModelPair.of(kb).multilingual().embedding
     return embedder if kb.language == "auto" and embedder != kb.embedding_model else None
 
 
@@ -67,7 +67,7 @@ def with_first_models(connection: Connection, kb_id: UUID, settings: Settings) -
     kb = knowledge_bases.lock(connection, kb_id)
     if documents.any_in(connection, kb_id, "pending", "processing", "indexed"):
         return kb
-    models = Models.of(settings)
+    models = ModelPair.of(settings)
     knowledge_bases.set_models(
         connection, kb_id, *(models.multilingual() if kb.language == "multi" else models)
     )

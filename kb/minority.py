@@ -5,7 +5,6 @@ embedder, and these are compared with a question in memory.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from uuid import UUID
 
 import numpy as np
@@ -14,14 +13,13 @@ from numpy.typing import NDArray
 from core.errors import UnavailableError
 from core.language.detection import REAL_SHARE, is_foreign
 from core.language.text import non_latin_share
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Chunk
+from core.remembering import Remembered
 from core.store import chunks, documents
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from kb.languages import minority_embedder
-
-REMEMBERED_KNOWLEDGE_BASES = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +35,10 @@ def needs_second_vector(chunk: Chunk) -> bool:
 
 
 class Minority:
-    def __init__(self, database: Database, shelf: Shelf) -> None:
+    def __init__(self, database: Database, models: ModelPool) -> None:
         self._database = database
-        self._shelf = shelf
-        # The key holds the revision, so a change is never missed.
-        self._vectors = lru_cache(REMEMBERED_KNOWLEDGE_BASES)(self._load)
+        self._models = models
+        self._remembered = Remembered[_Vectors]()
 
     def languages(self, kb: StoredKb) -> frozenset[str]:
         return self._vectors(kb).languages
@@ -52,11 +49,15 @@ class Minority:
         if not (model and vectors.ids):
             return {}
         try:
-            asked = np.array(self._shelf.embedder(model).embed_query(query), np.float32)
+            asked = np.array(self._models.embedder(model).embed_query(query), np.float32)
         except UnavailableError:
             return {}  # Upkeep is still downloading it.
         cosines = np.einsum("pi,i->p", vectors.matrix, asked)
         return {vectors.ids[position]: float(cosines[position]) for position in np.argsort(-cosines)}
+
+    def _vectors(self, kb: StoredKb) -> _Vectors:
+        # The version holds the revision and the models, so a change is never missed.
+        return self._remembered.get(kb.id, kb, lambda: self._load(kb))
 
     def _load(self, kb: StoredKb) -> _Vectors:
         model = minority_embedder(kb)

@@ -8,7 +8,7 @@ from uuid import UUID
 from core.errors import FootnoteError, UnavailableError, UnreadableFileError
 from core.language.detection import REAL_SHARE, is_foreign, language_name
 from core.language.text import non_latin_share
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Passage
 from core.schemas import Document
 from core.settings import Settings
@@ -16,7 +16,7 @@ from core.store import documents, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import Language, StoredKb
 from kb.backfill import describe_older_documents
-from kb.languages import Models
+from kb.languages import ModelPair
 from kb.progress import Progress, unwatched
 from kb.readers.isolation import IsolatedReader
 from kb.rebuilding import Rebuilder
@@ -27,12 +27,14 @@ _NOT_DOWNLOADED = "the multilingual models, which could not be downloaded from H
 
 
 class ModelChoice:
-    def __init__(self, database: Database, shelf: Shelf, settings: Settings, reader: IsolatedReader) -> None:
+    def __init__(
+        self, database: Database, models: ModelPool, settings: Settings, reader: IsolatedReader
+    ) -> None:
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._settings = settings
         self._reader = reader
-        self._rebuilder = Rebuilder(database, shelf, settings)
+        self._rebuilder = Rebuilder(database, models, settings)
 
     def prepare(
         self, document: Document, passages: Sequence[Passage], languages: Sequence[str], progress: Progress
@@ -43,7 +45,9 @@ class ModelChoice:
         had_older = describe_older_documents(self._database, self._reader, document.kb_id)
         before = self._rebuilder.current(document.kb_id)
         foreign = next(filter(is_foreign, languages), None)
-        if not (foreign or had_older) and Models.of(before) == Models.of(before).english(self._settings):
+        if not (foreign or had_older) and ModelPair.of(before) == ModelPair.of(before).english(
+            self._settings
+        ):
             return []
         it_is = (
             f"It is {'' if foreign == languages[0] else 'partly '}in {language_name(foreign)}"
@@ -55,7 +59,7 @@ class ModelChoice:
         counts[languages[0]] += len(passages)
         try:
             if foreign and before.language == "auto":
-                self._shelf.download(*Models.of(before).multilingual())
+                self._models.download(*ModelPair.of(before).multilingual())
         except UnavailableError as error:
             if non_latin_share("".join(passage.content for passage in passages[:100])) < REAL_SHARE:
                 return [f"{it_is} and will often be missed without {_NOT_DOWNLOADED}."]
@@ -109,8 +113,8 @@ class ModelChoice:
                 documents.restart_log(connection, kb_id)
 
     def _notes(self, before: StoredKb, after: StoredKb, it_is: str) -> list[str]:
-        models, english = Models.of(after), Models.of(after).english(self._settings)
-        if models != Models.of(before):
+        models, english = ModelPair.of(after), ModelPair.of(after).english(self._settings)
+        if models != ModelPair.of(before):
             if models == english:
                 return ["Most of the text is now English, so the knowledge base moved to the English models."]
             cause = it_is or "Much of the text is not English"
@@ -129,8 +133,8 @@ class ModelChoice:
             ]
         return []
 
-    def _reads_only_english(self, models: Models) -> bool:
+    def _reads_only_english(self, models: ModelPair) -> bool:
         return (
-            self._shelf.embedder_profile(models.embedding).english_only
-            or self._shelf.reranker_profile(models.reranker).english_only
+            self._models.embedder_profile(models.embedding).english_only
+            or self._models.reranker_profile(models.reranker).english_only
         )

@@ -10,13 +10,13 @@ from uuid import UUID
 
 from core.errors import FootnoteError
 from core.language.text import counted
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import for_models
 from core.settings import Settings
 from core.store import chunks, documents, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import Language, StoredKb
-from kb.languages import Models, is_mostly_foreign, minority_embedder
+from kb.languages import ModelPair, is_mostly_foreign, minority_embedder
 from kb.minority import needs_second_vector
 from kb.progress import Progress, unwatched
 
@@ -26,16 +26,16 @@ BATCH_CHUNKS = 64
 
 
 class Rebuilder:
-    def __init__(self, database: Database, shelf: Shelf, settings: Settings) -> None:
+    def __init__(self, database: Database, models: ModelPool, settings: Settings) -> None:
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._settings = settings
 
     def to_settings(self, kb_id: UUID, language: Language | None, progress: Progress) -> StoredKb:
         """Move to the models now in the settings, as the language (None: the present one) wants them."""
 
-        def choose(kb: StoredKb) -> tuple[Language, Models]:
-            chosen, models = language or kb.language, Models.of(self._settings)
+        def choose(kb: StoredKb) -> tuple[Language, ModelPair]:
+            chosen, models = language or kb.language, ModelPair.of(self._settings)
             with self._database.read() as connection:
                 passages = documents.passages_by_language(connection, kb.id)
             is_foreign = chosen == "auto" and is_mostly_foreign(kb, passages, self._settings)
@@ -46,12 +46,12 @@ class Rebuilder:
     def to_bulk(self, kb_id: UUID, passages: Mapping[str | None, int], progress: Progress) -> StoredKb:
         """Move to the models for so many passages of each language, if the language is "auto"."""
 
-        def choose(kb: StoredKb) -> tuple[Language, Models]:
+        def choose(kb: StoredKb) -> tuple[Language, ModelPair]:
             if kb.language != "auto":
                 return _choice(kb)
             if is_mostly_foreign(kb, passages, self._settings):
-                return kb.language, Models.of(kb).multilingual()
-            return kb.language, Models.of(kb).english(self._settings)
+                return kb.language, ModelPair.of(kb).multilingual()
+            return kb.language, ModelPair.of(kb).english(self._settings)
 
         kb = self.current(kb_id)
         return kb if choose(kb) == _choice(kb) else self._move(kb_id, choose, progress)
@@ -66,7 +66,7 @@ class Rebuilder:
             for _, ids in _batches(chunks.foreign_without_vector(connection, kb_id, model)):
                 missing += (chunk.id for chunk in chunks.by_id(connection, ids) if needs_second_vector(chunk))
         if missing:
-            self._shelf.download(*Models.of(kb).multilingual())
+            self._models.download(*ModelPair.of(kb).multilingual())
             self._embed(kb, missing, model, unwatched)
         return bool(missing)
 
@@ -77,13 +77,13 @@ class Rebuilder:
         raise FootnoteError("That knowledge base no longer exists.")
 
     def _move(
-        self, kb_id: UUID, choose: Callable[[StoredKb], tuple[Language, Models]], progress: Progress
+        self, kb_id: UUID, choose: Callable[[StoredKb], tuple[Language, ModelPair]], progress: Progress
     ) -> StoredKb:
         # Another round is needed when an upload or another move got in between.
         while True:
             kb = self.current(kb_id)
             language, models = choose(kb)
-            self._shelf.download(*models)
+            self._models.download(*models)
             self._embed_missing(kb, models.embedding, progress)
             if self._switch(kb, language, models):
                 self._drop_unused(kb_id)
@@ -102,20 +102,20 @@ class Rebuilder:
             with self._database.read() as connection:
                 batch = chunks.by_id(connection, ids)
             texts = [for_models(chunk.filename, chunk.passage) for chunk in batch]
-            embeddings = self._shelf.embedder(model).embed_passages(texts) if texts else []
+            embeddings = self._models.embedder(model).embed_passages(texts) if texts else []
             vectors = {chunk.id: made.vector for chunk, made in zip(batch, embeddings, strict=True)}
             with self._database.write() as connection:
                 knowledge_bases.lock(connection, kb.id)
                 chunks.add_vectors(connection, model, vectors)
             progress(done / len(missing))
 
-    def _switch(self, before: StoredKb, language: Language, models: Models) -> bool:
+    def _switch(self, before: StoredKb, language: Language, models: ModelPair) -> bool:
         with self._database.write() as connection:
             kb = knowledge_bases.lock(connection, before.id)
             if _choice(kb) != _choice(before) or chunks.lacking_vector(connection, kb.id, models.embedding):
                 return False
             knowledge_bases.set_language(connection, kb.id, language)
-            if models != Models.of(kb):
+            if models != ModelPair.of(kb):
                 knowledge_bases.set_models(connection, kb.id, *models)
                 documents.restart_log(connection, kb.id)
         return True
@@ -130,8 +130,8 @@ class Rebuilder:
                 chunks.drop_other_vectors(connection, ids, active)
 
 
-def _choice(kb: StoredKb) -> tuple[Language, Models]:
-    return kb.language, Models.of(kb)
+def _choice(kb: StoredKb) -> tuple[Language, ModelPair]:
+    return kb.language, ModelPair.of(kb)
 
 
 def _batches(ids: Sequence[UUID]) -> Iterator[tuple[int, Sequence[UUID]]]:

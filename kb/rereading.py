@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from core.errors import ShortageError, UnreadableFileError
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Passage
 from core.schemas import Document
 from core.store import chunks, documents, knowledge_bases, publishing
@@ -25,9 +25,11 @@ log = logging.getLogger(__name__)
 class Rereader:
     """A document keeps its id, and answers from its old passages until the new ones are all there."""
 
-    def __init__(self, database: Database, shelf: Shelf, reader: IsolatedReader, choice: ModelChoice) -> None:
+    def __init__(
+        self, database: Database, models: ModelPool, reader: IsolatedReader, choice: ModelChoice
+    ) -> None:
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._reader = reader
         self._choice = choice
 
@@ -74,14 +76,14 @@ class Rereader:
             self._choice.embed_minority(kb.id)
 
     def _embedded(self, document: Document, passages: Sequence[Passage], model: str) -> list[chunks.Embedded]:
-        self._shelf.download(model)
+        self._models.download(model)
         known = known_chunks(self._database, document)
         batches = (passages[start : start + BATCH_CHUNKS] for start in range(0, len(passages), BATCH_CHUNKS))
         # Packed, a vector takes an eighth of the memory, and all of them wait here.
         return [
             chunks.Embedded(made.passage, array("f", made.vector), made.token_count)
             for batch in batches
-            for made in embed(self._database, self._shelf, model, document, batch, known)
+            for made in embed(self._database, self._models, model, document, batch, known)
         ]
 
     def _refused(self, document: Document, old: Sequence[Passage], error: UnreadableFileError) -> None:

@@ -12,11 +12,11 @@ import numpy as np
 from core.errors import UnavailableError
 from core.language import spelling
 from core.language.detection import ENGLISH, is_foreign, language_of
-from core.language.labels import agreement, spelled_as_in
+from core.language.labels import spelled_as_in
 from core.language.text import non_latin_share, words
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.paraphrases.matching import asks_about
-from core.passages import Chunk, Hit, Results, for_models, in_turns
+from core.passages import Chunk, Results, in_turns
 from core.schemas import ServiceName
 from core.settings import Settings
 from core.store import chunks, knowledge_bases
@@ -24,10 +24,11 @@ from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from kb.index import bm25
 from kb.index.interface import Index, Search
-from kb.languages import Models
+from kb.languages import ModelPair
 from kb.minority import Minority
+from kb.reranking import Scoring, read_contenders
 
-# How many candidates the cross-encoder reads. Nearly all of a question's time goes there.
+# How many candidates the cross-encoder may read.
 RERANKED = 10
 # In the reranker's log-odds. Below it, the English passages hardly answer, and the others get a look.
 EVEN_ODDS = 0.0
@@ -46,12 +47,21 @@ class _Shortlist(NamedTuple):
 
 
 class HybridSearch:
-    def __init__(self, database: Database, index: Index, shelf: Shelf, settings: Settings) -> None:
+    def __init__(
+        self,
+        database: Database,
+        index: Index,
+        models: ModelPool,
+        settings: Settings,
+        minority: Minority,
+        scoring: Scoring,
+    ) -> None:
         self._database = database
         self._index = index
-        self._shelf = shelf
+        self._models = models
         self._settings = settings
-        self._minority = Minority(database, shelf)
+        self._minority = minority
+        self._scoring = scoring
 
     def search(self, kb: StoredKb, query: str, within: Collection[UUID] = ()) -> Results:
         found = [self._in_layer(layer, query, within) for layer in kb.layers]
@@ -60,6 +70,10 @@ class HybridSearch:
         alike = (hit for results in found if results.reranker == best.reranker for hit in results.hits)
         missed = frozenset(service for results in found for service in results.missed)
         return replace(best, hits=sorted(alike, key=lambda hit: -hit.score)[:RERANKED], missed=missed)
+
+    def completed(self, results: Results) -> Results:
+        hits = read_contenders(self._models, results.reranker, results.query, results.hits)
+        return replace(results, hits=sorted(hits, key=lambda hit: -hit.score))
 
     def candidates(self, kb: StoredKb, query: str) -> list[Chunk]:
         found = (self._shortlist(layer, self._embed(layer, query), query, ()) for layer in kb.layers)
@@ -75,8 +89,8 @@ class HybridSearch:
         return self._search(current, query, within) if current and moved else results
 
     def _search(self, kb: StoredKb, query: str, within: Collection[UUID]) -> Results:
-        english, multilingual = Models.of(kb).english(self._settings), Models.of(kb).multilingual()
-        is_english = Models.of(kb) != multilingual
+        english, multilingual = ModelPair.of(kb).english(self._settings), ModelPair.of(kb).multilingual()
+        is_english = ModelPair.of(kb) != multilingual
         has_choice = kb.language == "auto" and english != multilingual
         if not has_choice or (is_english and not self._minority.languages(kb)):
             return self._with_one(kb, kb.reranker_model, query, within)
@@ -99,7 +113,7 @@ class HybridSearch:
         self, kb: StoredKb, query: str, within: Collection[UUID], found: _Shortlist
     ) -> Results:
         """The English reranker is the better and faster one, so the other only gets what that can't read."""
-        english, multilingual = Models.of(kb).english(self._settings), Models.of(kb).multilingual()
+        english, multilingual = ModelPair.of(kb).english(self._settings), ModelPair.of(kb).multilingual()
         found, mended = self._mended(kb, english.reranker, query, within, found)
         cosines = self._cosines(kb, found)
         readable = [chunk for chunk in found.chunks if not is_foreign(chunk.language)]
@@ -113,7 +127,7 @@ class HybridSearch:
             near = [chunk for chunk in self._nearest(kb, across, within) if across[chunk.id] >= NEAR]
             others, cosines = in_turns(near, others[:1] if foreign_leads else [])[:RERANKED], across
         # Only the multilingual embedder's word for a passage stands in for a good score.
-        least = -np.inf if foreign_leads and Models.of(kb) == multilingual else EVEN_ODDS
+        least = -np.inf if foreign_leads and ModelPair.of(kb) == multilingual else EVEN_ODDS
         with suppress(UnavailableError):
             if others:
                 second = self._reranked(multilingual.reranker, query, others, cosines, found.missed)
@@ -129,7 +143,7 @@ class HybridSearch:
         within: Collection[UUID],
         found: _Shortlist | None = None,
     ) -> Results:
-        if self._shelf.reranker_profile(reranker).english_only and non_latin_share(query) > 0.5:
+        if self._models.reranker_profile(reranker).english_only and non_latin_share(query) > 0.5:
             # To this reranker all Thai looks alike, so any passage with some Thai in it would seem to answer.
             query = " ".join(word for word in words(query) if not non_latin_share(word))
             if not any(map(str.isalpha, query)):
@@ -159,7 +173,7 @@ class HybridSearch:
     ) -> tuple[_Shortlist, str]:
         """The query without its typos, and what that finds."""
         mended = spelled_as_in(found.text, query)
-        if typos := spelling.suspects(mended, found.text, self._shelf.reranker(reranker).knows):
+        if typos := spelling.suspects(mended, found.text, self._models.reranker(reranker).knows):
             # The index holds no word list, but it can be asked for everything that a typo may stand for.
             meanings = " ".join(slip for typo in typos for slip in spelling.slips(typo))
             meant = self._shortlist(kb, found.dense, meanings, within)
@@ -182,16 +196,12 @@ class HybridSearch:
             for chunk in candidates
             if not chunk.taught or asks_about(query, chunk.passage.headings[0], chunk.passage.content)
         ]
-        texts = [for_models(chunk.filename, chunk.passage) for chunk in kept]
-        hits = [
-            Hit(chunk, score + agreement(query, chunk.titled_content), cosines.get(chunk.id))
-            for chunk, score in zip(kept, self._shelf.reranker(reranker).score(query, texts), strict=True)
-        ]
+        hits = self._scoring(self._models, reranker, query, kept, cosines)
         return Results(sorted(hits, key=lambda hit: -hit.score), query, reranker, missed)
 
     def _embed(self, kb: StoredKb, query: str) -> list[float] | None:
         try:
-            return self._shelf.embedder(kb.embedding_model).embed_query(query)
+            return self._models.embedder(kb.embedding_model).embed_query(query)
         except UnavailableError:
             return None  # Keywords and the reranker still find most passages.
 

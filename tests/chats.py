@@ -11,6 +11,8 @@ from tests.standins import discord, slack
 PATIENCE = 60
 # On a busy machine the real three seconds would fail tests at random. The stand-ins' own tests keep them.
 DEADLINE = 20
+# How the messages begin that only say a reply is coming.
+INTERIM = ("Got it.", "Reading ")
 
 
 class Chat(ExitStack):
@@ -27,21 +29,27 @@ class Chat(ExitStack):
         """Mention the bot, and return the text of what it says next, wherever it says it."""
         return self.next_words(lambda: self.service.ask(text, **where))
 
+    def count_posts(self):
+        return self.service.look(lambda: len(self.service.bot_messages()))
+
+    def posts_after(self, count):
+        return self.service.look(lambda: self.service.bot_messages()[count:])
+
     def next_words(self, act):
-        before = len(self.service.bot_messages())
+        before = self.count_posts()
         act()
-        return self.text_of(self.until(lambda: self.service.bot_messages()[before:], "a message")[0])
+        return self.text_of(self.until(lambda: self.posts_after(before), "a message")[0])
 
     def until(self, predicate, what):
         return self.service.wait_until(predicate, PATIENCE, what)
 
     def final_status(self, act):
         """The one message that an upload ends with."""
-        before = len(self.service.bot_messages())
+        before = self.count_posts()
         act()
 
         def finished():
-            posted = self.service.bot_messages()[before:]
+            posted = self.posts_after(before)
             texts = [self.text_of(message) for message in posted]
             return (
                 posted
@@ -70,8 +78,9 @@ class Chat(ExitStack):
         act()
 
         def shown():
-            texts = [(m, self.text_of(m)) for m in self.service.ephemerals(user) if m not in before]
-            return [m for m, text in texts if text and saying in text and not text.startswith("Got it.")]
+            new = self.service.look(lambda: [m for m in self.service.ephemerals(user) if m not in before])
+            texts = [(m, self.text_of(m)) for m in new]
+            return [m for m, text in texts if text and saying in text and not text.startswith(INTERIM)]
 
         return self.until(shown, f"a private reply with {saying!r}")[0]
 
@@ -112,9 +121,8 @@ class SlackChat(SlackControls, Chat):
         act()
 
         def shown():
-            return [
-                m for m in self.service.ephemerals(user)[before:] if not self.text_of(m).startswith("Got it.")
-            ]
+            new = self.service.look(lambda: self.service.ephemerals(user)[before:])
+            return [m for m in new if not self.text_of(m).startswith(INTERIM)]
 
         return self.until(shown, "a private reply")[0]
 
@@ -222,7 +230,7 @@ class DiscordChat(DiscordControls, Chat):
 
         def reply():
             message = self.private_reply(interaction)
-            return None if self.text_of(message).startswith("Got it.") else message
+            return None if self.text_of(message).startswith(INTERIM) else message
 
         return self.until(reply, "the reply that replaces an acknowledgement")
 

@@ -2,29 +2,49 @@ import gc
 import os
 import shutil
 import socket
+import sys
 from contextlib import ExitStack, closing
-from functools import cache
 
 import pytest
 from click.testing import CliRunner
 from sqlalchemy import delete, text
 
-from core.models.encoder import Encoder
 from core.settings import read_settings
 from core.store.database import Database
 from core.store.schema import SCHEMA_VERSION, migrate
 from core.store.tables import installation, metadata
-from footnote.cli import main
+from footnote.cli.main import main
 from footnote.wiring import App
+from tests import needs
 from tests.helpers import EXAMPLES, PRODUCT_VARIABLES, add_file
 from tests.servers import Postgres, Redis
 
 pytest_plugins = ["tests.shortcuts"]
 
 
+def pytest_configure():
+    # With the default of 700, garbage is looked for thousands of times while the tests are collected.
+    gc.set_threshold(50_000)
+    # Many images forbid bytecode, and then each child process compiles the whole product again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs"):
+        needs.program(*marker.args)
+
+
 def pytest_collection_finish():
     """Or every full collection of garbage would walk through all that has been imported."""
     gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def checked_against_specifications():
+    yield
+    if missed := ", ".join(sorted(needs.missed_specifications)):
+        needs.unavailable(f"Requests were not checked against {missed}, which {needs.SHARED} lacks")
 
 
 @pytest.fixture(scope="session")
@@ -50,8 +70,6 @@ def isolated(closed_port, tmp_path_factory):
         patch.setenv("DISCORD_GATEWAY_URL", f"ws://127.0.0.1:{closed_port}")
         # In case a test module has imported the hub's library already, which reads its address once.
         patch.setattr("huggingface_hub.constants.ENDPOINT", f"http://127.0.0.1:{closed_port}")
-        # Loading a model takes longer than most tests, and a loaded one holds no state.
-        patch.setattr("core.models.shelf.Encoder", cache(Encoder))
         # Tests run side by side, and threads that spin while they wait would slow each other down.
         patch.setenv("OMP_NUM_THREADS", "1")
         # Any free port, so that servers started side by side never meet on the default one.

@@ -3,7 +3,6 @@
 from pathlib import Path
 from uuid import uuid4
 
-import pytest
 from sqlalchemy import select
 
 from core import clock
@@ -23,14 +22,6 @@ PRODUCT_VARIABLES = (
     "REDIS_URL",
     "PORT",
 )
-
-
-def shared(path):
-    """A file of the public data that may lie beside the checkout."""
-    found = ROOT.parent / "shared" / path
-    if not found.exists():
-        pytest.skip(f"../shared/{path} is not there")
-    return found
 
 
 def add_file(app, filename, content, kb="default"):

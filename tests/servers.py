@@ -14,7 +14,6 @@ import contextlib
 import itertools
 import os
 import pwd
-import shutil
 import signal
 import socket
 import subprocess
@@ -22,11 +21,11 @@ import tempfile
 from pathlib import Path
 
 import psycopg
-import pytest
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from tests.needs import program, unavailable
 from tests.standins.waiting import wait_until
 
 START_TIMEOUT = 60
@@ -36,14 +35,6 @@ STOP_TIMEOUT = 20
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
-
-
-def unavailable(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-
-
-def _program(name):
-    return shutil.which(name) or unavailable(f"{name} is not on PATH")
 
 
 class _Server:
@@ -120,7 +111,7 @@ class Postgres(_Server):
 
     def _set_up(self):
         self._numbers = itertools.count(1)
-        initdb = Path(_program("initdb")).resolve()
+        initdb = Path(program("initdb")).resolve()
         # Taken from beside initdb, since PATH may hold several versions.
         self._postgres = initdb.with_name("postgres")
         options = self._process_options()
@@ -184,7 +175,7 @@ class Redis(_Server):
 
     def _command(self):
         address = ["--bind", "127.0.0.1", "--port", str(self.port)]
-        return [_program("redis-server"), *address, "--save", "", "--shutdown-on-sigterm", "save"]
+        return [program("redis-server"), *address, "--save", "", "--shutdown-on-sigterm", "save"]
 
     def _is_ready(self):
         try:
@@ -195,3 +186,31 @@ class Redis(_Server):
 
     def _shut_down(self, crash):
         self._process.send_signal(signal.SIGKILL if crash else signal.SIGTERM)
+
+
+class TlsRedis(Redis):
+    """As on Heroku: a password, and TLS alone, with a self-signed certificate."""
+
+    password = "open-sesame"
+
+    @property
+    def url(self):
+        return f"rediss://:{self.password}@127.0.0.1:{self.port}/0"
+
+    @property
+    def certificate(self):
+        return self._folder / "cert.pem"
+
+    def _client(self):
+        return redis.Redis.from_url(self.url, ssl_ca_certs=self.certificate, retry=Retry(NoBackoff(), 0))
+
+    def _set_up(self):
+        request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
+        names = "-subj /CN=redis -addext subjectAltName=IP:127.0.0.1"
+        command = [program("openssl"), *request.split(), *names.split()]
+        subprocess.run(command, cwd=self._folder, check=True, capture_output=True)
+        self.start()
+
+    def _command(self):
+        tls = f"--port 0 --tls-port {self.port} --tls-cert-file cert.pem --tls-key-file key.pem"
+        return [*super()._command(), *tls.split(), "--tls-auth-clients", "no", "--requirepass", self.password]

@@ -1,6 +1,6 @@
 """One worker's turn at one job, as the code that does the job's work sees it."""
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from uuid import UUID
@@ -9,8 +9,9 @@ from sqlalchemy import Connection
 
 from core import clock
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
-from core.jobs import Indexing, Job, Notice, Outcome, Question, Reply, Request, Teach, error_reply
-from core.protocols import Replier
+from core.jobs import Indexing, Job, Question, Request, Teach
+from core.outcomes import Notice, Outcome, Reply, error_reply
+from core.protocols import DetourError, Replier
 from core.store import documents, jobs, knowledge_bases, unfinished
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
@@ -32,15 +33,23 @@ class Attempt:
         # The adapter may have begun a question's thread, and been killed before it could say so.
         may_exist = self.lease.attempt > 1 or isinstance(self.job.request, Question)
         since = self.job.asked_at if may_exist else None
-        self.lease = replace(self.lease, job=self.replier.begin(self.job, opening, since))
-        with self.database.write() as connection:
-            jobs.save_job(connection, self.lease)
+        self.save(self.replier.begin(self.job, opening, since))
 
-    def keep(self, request: Request) -> None:
+    def deliver(self, content: Reply | Notice, since: datetime | None) -> None:
+        try:
+            self.replier.deliver(self.job, content, since)
+        except DetourError as detour:
+            self.save(detour.job)
+            self.replier.deliver(self.job, content, since)
+
+    def keep(self, request: Request, connection: Connection | None = None) -> None:
         """Store how far the work has come, for a later attempt to go on from."""
-        self.lease = replace(self.lease, job=self.job.model_copy(update={"request": request}))
-        with self.database.write() as connection:
-            jobs.save_job(connection, self.lease)
+        self.save(self.job.model_copy(update={"request": request}), connection)
+
+    def save(self, job: Job, connection: Connection | None = None) -> None:
+        self.lease = replace(self.lease, job=job)
+        with self._writing(connection) as writing:
+            jobs.save_job(writing, self.lease)
 
     def show(self, progress: Notice) -> None:
         """Update the status message, where there is one. The work goes on whether or not that succeeds."""
@@ -59,7 +68,7 @@ class Attempt:
         request = self.job.request
         if isinstance(request, Teach):
             # Its dialog has closed, so this is the only copy of what was typed.
-            typed = (request.lesson.question, *request.lesson.answer.split("\n"))
+            typed = (request.human_answer.question, *request.human_answer.answer.split("\n"))
             return self.conclude(Notice(lines=(f"⚠️ {sentence} This was not saved:", *filter(None, typed))))
         with self.database.write() as connection:
             for file in request.files if isinstance(request, Indexing) else ():
@@ -69,9 +78,10 @@ class Attempt:
 
     def conclude(self, content: Reply | Notice, connection: Connection | None = None) -> Outcome:
         """Store the reply, in the given transaction if it must stand or fall with other writes."""
-        if connection is None:
-            with self.database.write() as own:
-                return self.conclude(content, own)
         outcome = Outcome(content=content)
-        jobs.save_outcome(connection, self.lease, outcome)
+        with self._writing(connection) as writing:
+            jobs.save_outcome(writing, self.lease, outcome)
         return outcome
+
+    def _writing(self, connection: Connection | None) -> AbstractContextManager[Connection]:
+        return self.database.write() if connection is None else nullcontext(connection)

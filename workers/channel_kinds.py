@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from core.jobs import Place, Platform
+from core.places import Place, Platform
 from core.protocols import Replier
 from core.store import privacy
 from core.store.database import Database

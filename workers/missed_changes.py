@@ -6,7 +6,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from core.errors import UndeliverableError
-from core.jobs import Place, Platform
+from core.places import Place, Platform
 from core.protocols import Replier
 from core.store import gaps, withdrawals
 from core.store.database import Database

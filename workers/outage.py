@@ -7,7 +7,9 @@ from datetime import timedelta
 
 from core import clock
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
-from core.jobs import Job, Notice, Platform, Question
+from core.jobs import Job, Question
+from core.outcomes import Notice
+from core.places import Platform
 from core.protocols import Replier
 from core.store import jobs
 from core.store.database import Database

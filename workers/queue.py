@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from threading import Event
 from time import monotonic, sleep
+from typing import TYPE_CHECKING, cast
 
 from dramatiq import Broker, Message
 from dramatiq.brokers.stub import StubBroker
@@ -16,6 +17,9 @@ from core.jobs import Job
 from core.store import jobs
 from core.store.database import Database
 from workers.recording import Recorder
+
+if TYPE_CHECKING:
+    from workers.waking import WakingBroker
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +80,12 @@ class DramatiqQueue:
 
     def send_unrecorded(self, job: Job, delay_ms: int | None = None) -> bool:
         return self._enqueue(job.request.kind, job.id, copy=job, recorded=False, delay_ms=delay_ms)
+
+    def has_lost(self, process: int) -> bool:
+        """Whether a worker's connection has closed. A queue in memory can't tell."""
+        if isinstance(self._broker, StubBroker):
+            return False
+        return cast("WakingBroker", self._broker).has_lost(process)
 
     def send_oldest(self, queue: str) -> None:
         """Wake a worker for the queue's oldest job that nobody holds."""

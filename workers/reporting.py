@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from time import perf_counter
 
 from core.health.tally import Tally, outcome_counts, timing
-from core.jobs import Job, Outcome, Question, Reply
+from core.jobs import Job, Question
+from core.outcomes import Outcome, Reply
 
 log = logging.getLogger(__name__)
 

@@ -4,26 +4,29 @@ import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from threading import Condition, Event, Thread
+from threading import Condition
 from uuid import UUID
 
 from core import clock
 from core.errors import FootnoteError, UnavailableError, UndeliverableError
 from core.health.tally import Tally
-from core.jobs import Job, Outcome, Platform
+from core.jobs import Job
+from core.outcomes import Outcome
+from core.places import Platform
 from core.protocols import Replier
 from core.store import jobs
 from core.store.database import Database
 from workers.attempt import Attempt
+from workers.leases import LEASE, renewing
 from workers.queue import QUEUES, DramatiqQueue
 from workers.reporting import Report
 
 log = logging.getLogger(__name__)
 
-# A killed worker's job is taken over when its lease ends. A live worker keeps extending it...
-LEASE = timedelta(seconds=15)
-# ...but not for ever, so that a job which hangs is taken over too.
+# A lease is renewed for no longer, so that a job which hangs is taken over too.
 LONGEST_RUN = {"answer": timedelta(minutes=3), "fetch": timedelta(minutes=30), "ingest": timedelta(hours=6)}
+# A slow chat model adds to that: a question may be reworded and then answered, and each call is tried twice.
+MOST_CHAT_WAITS = 4
 # After this many, it is likely the job itself that kills its workers.
 MOST_CRASHES = 4
 # How long a job waits for a service that it needs before it ends as an error.
@@ -47,7 +50,9 @@ class Runner:
         work: Mapping[str, Work],
         repliers: Mapping[Platform, Replier],
         tally: Tally,
+        chat_seconds: int = 0,
     ) -> None:
+        self._model_wait = timedelta(seconds=MOST_CHAT_WAITS * chat_seconds)
         self._tally = tally
         self._database = database
         self._queue = queue
@@ -113,7 +118,7 @@ class Runner:
             if isinstance(result, Outcome):
                 since = lease.outcome.created_at if lease.outcome else None
                 with report.stage("post"):
-                    attempt.replier.deliver(attempt.job, result.content, since)
+                    attempt.deliver(result.content, since)
         except UndeliverableError as error:
             self._finish(attempt.lease, "failed", str(error))
         except UnavailableError as error:
@@ -182,21 +187,13 @@ class Runner:
 
     @contextmanager
     def _keeping(self, lease: jobs.Lease) -> Iterator[None]:
-        done = Event()
-        deadline = clock.now() + LONGEST_RUN[QUEUES[lease.job.request.kind]]
-
-        def extend() -> None:
-            while not done.wait(LEASE.total_seconds() / 3) and clock.now() < deadline:
-                with suppress(UnavailableError, jobs.LeaseLostError), self._database.write() as connection:
-                    jobs.extend(connection, lease, LEASE)
-
-        Thread(target=extend, name="lease", daemon=True).start()
+        deadline = clock.now() + LONGEST_RUN[QUEUES[lease.job.request.kind]] + self._model_wait
         with self._held_changed:
             self._held[lease.token] = lease
         try:
-            yield
+            with renewing(self._database, lease, deadline):
+                yield
         finally:
-            done.set()
             with self._held_changed:
                 del self._held[lease.token]
                 self._held_changed.notify_all()

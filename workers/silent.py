@@ -4,7 +4,9 @@ from datetime import datetime
 
 from core.chats import ChannelReader
 from core.errors import UndeliverableError, UnreadableFileError
-from core.jobs import Appointee, Attachment, HelpRequest, HelpThread, Job, Notice, Place, Repeat, Reply
+from core.jobs import Attachment, Job, Repeat
+from core.outcomes import HelpRequest, HelpThread, Notice, Reply
+from core.places import Appointee, Place
 from core.study import ThreadPost
 
 

@@ -8,6 +8,7 @@ from core import clock
 from core.errors import UnavailableError
 from core.store import jobs
 from core.store.database import Database
+from workers.leases import is_silent
 from workers.queue import DramatiqQueue
 
 log = logging.getLogger(__name__)
@@ -42,13 +43,19 @@ class Sweeper:
         """Return whether any job is still open."""
         with self._database.read() as connection:
             waiting = jobs.waiting(connection)
-        for job in waiting:
+        for job in map(self._taken_from_the_dead, waiting):
             if self._needs_sending(job, clock.now()):
                 with self._database.write() as connection:
                     is_mine = jobs.mark_sent(connection, job)
                 if is_mine and not self._queue.send(job.kind, job.id):
                     break
         return bool(waiting)
+
+    def _taken_from_the_dead(self, job: jobs.Waiting) -> jobs.Waiting:
+        if not (job.holder and is_silent(job) and self._queue.has_lost(job.holder)):
+            return job
+        with self._database.write() as connection:
+            return jobs.end_lease(connection, job)
 
     def _needs_sending(self, job: jobs.Waiting, now: datetime) -> bool:
         if job.due_at > now:

@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta
 from core import clock
 from core.calendar.zones import zone_set_for
 from core.errors import FootnoteError
-from core.jobs import Job, Place, WeeklyPost
+from core.jobs import Job, WeeklyPost
+from core.places import Place
 from core.protocols import JobQueue
 from core.scope import is_home, knowledge_base_for
 from core.settings import Settings

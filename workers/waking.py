@@ -10,6 +10,8 @@ from dramatiq import Consumer, Message, MessageProxy
 from dramatiq.brokers.redis import RedisBroker
 from redis import RedisError
 
+from core.store.jobs import THIS_PROCESS
+
 LISTEN_SECONDS = 0.5
 
 
@@ -36,15 +38,25 @@ class WakingBroker(RedisBroker):
         # With no time-out of its own, Dramatiq's consumer leaves the waiting to ours.
         return _Woken(super().consume(queue_name, prefetch, 0), self._bells[queue_name], timeout / 1000)
 
+    def has_lost(self, process: int) -> bool:
+        """A worker that listens for the bell also listens on a channel of its own, where nothing is said."""
+        with suppress(RedisError):
+            [(_, listeners)] = self.client.pubsub_numsub(self._channel_of(process))
+            return not listeners
+        return False
+
     def close(self) -> None:
         self._closing.set()
         super().close()
+
+    def _channel_of(self, process: int) -> str:
+        return f"{self.namespace}-worker:{process}"
 
     def _listen(self) -> None:
         while not self._closing.is_set():
             # Closing the client under a waiting read may raise any of these.
             with suppress(RedisError, OSError, ValueError, AttributeError), self.client.pubsub() as rings:
-                rings.subscribe(self._channel)
+                rings.subscribe(self._channel, self._channel_of(THIS_PROCESS))
                 while not self._closing.is_set():
                     if ring := rings.get_message(ignore_subscribe_messages=True, timeout=LISTEN_SECONDS):
                         self._bells[ring["data"].decode()].set()

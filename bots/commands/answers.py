@@ -4,7 +4,7 @@ from bots.commands import offers
 from bots.commands.context import (
     CANCEL,
     Caller,
-    Desk,
+    CommandServices,
     Screen,
     current_kb,
     id_from,
@@ -25,20 +25,22 @@ from kb import actions
 SHOWN_CHARS = 110
 
 
-def manage_answers(desk: Desk, caller: Caller, action: str = "list", number: str = "") -> Screen | Form:
+def manage_answers(
+    services: CommandServices, caller: Caller, action: str = "list", number: str = ""
+) -> Screen | Form:
     if action == "list":
-        return list_answers(desk, caller, number or "1")
+        return list_answers(services, caller, number or "1")
     if not number:
         raise FootnoteError(f"Give the answer's number, as in {caller.prefix} answers {action} 3.")
-    return edit(desk, caller, number) if action == "edit" else ask_to_remove(desk, caller, number)
+    return edit(services, caller, number) if action == "edit" else ask_to_remove(services, caller, number)
 
 
-def list_answers(desk: Desk, caller: Caller, page: str) -> Screen:
-    kb = current_kb(desk, caller)
-    with desk.database.read() as connection:
+def list_answers(services: CommandServices, caller: Caller, page: str) -> Screen:
+    kb = current_kb(services, caller)
+    with services.database.read() as connection:
         answers = taught.list_in(connection, kb.id)
-    is_admin = may_change(desk, caller)
-    offered = len(offers.waiting(desk, caller)) if is_admin else 0
+    is_admin = may_change(services, caller)
+    offered = len(offers.waiting(services, caller)) if is_admin else 0
     review = [Button(f"Review {counted(offered, 'offer')} from helpers", "offers", row=3)] if offered else []
     if not answers:
         none = f" has no taught answers yet; an admin can add one with {caller.prefix} teach."
@@ -54,16 +56,16 @@ def list_answers(desk: Desk, caller: Caller, page: str) -> Screen:
     return Screen(shown + pager.footer(), buttons + pager.buttons("answers", row=2) + review)
 
 
-def edit(desk: Desk, caller: Caller, which: str) -> Form:
-    answer = _chosen(desk, caller, which)
+def edit(services: CommandServices, caller: Caller, which: str) -> Form:
+    answer = _chosen(services, caller, which)
     credit = {"author": answer.author, "url": answer.url or ""}
     return Form(
         Ticket(mark_of(answer.kb_id), "edit", answer.id), answer.question, answer.answer, credit=credit
     )
 
 
-def ask_to_remove(desk: Desk, caller: Caller, which: str) -> Screen:
-    answer = _chosen(desk, caller, which)
+def ask_to_remove(services: CommandServices, caller: Caller, which: str) -> Screen:
+    answer = _chosen(services, caller, which)
     return Screen(
         [
             line("Remove the answer to this question? ", bold(_brief(answer.question))),
@@ -73,18 +75,18 @@ def ask_to_remove(desk: Desk, caller: Caller, which: str) -> Screen:
     )
 
 
-def remove(desk: Desk, caller: Caller, answer_id: str) -> Screen:
-    kb = kb_to_change(desk, caller)
-    with desk.database.write() as connection:
+def remove(services: CommandServices, caller: Caller, answer_id: str) -> Screen:
+    kb = kb_to_change(services, caller)
+    with services.database.write() as connection:
         if not (answer := actions.remove_answer(connection, caller.actor, kb, id_from(answer_id))):
             raise FootnoteError("That answer has been removed, or this channel no longer uses it.")
     return said("Removed ", bold(answer.source_document), ".")
 
 
-def _chosen(desk: Desk, caller: Caller, which: str) -> TaughtAnswer:
+def _chosen(services: CommandServices, caller: Caller, which: str) -> TaughtAnswer:
     """By its number, which is typed, or its id, which a button carries."""
-    kb = kb_to_change(desk, caller)
-    with desk.database.read() as connection:
+    kb = kb_to_change(services, caller)
+    with services.database.read() as connection:
         answers = taught.list_in(connection, kb.id)
     for answer in answers:
         if which.strip("[]()#") in (str(answer.number), str(answer.id)):

@@ -4,7 +4,7 @@ import re
 
 from bots.commands.context import (
     Caller,
-    Desk,
+    CommandServices,
     Screen,
     current_kb,
     log_change,
@@ -12,10 +12,10 @@ from bots.commands.context import (
     require_channel,
     said,
 )
-from bots.replies.paragraphs import Paragraph, Span, bold, item, line, note
+from bots.replies.paragraphs import Paragraph, TextRun, bold, item, line, note
 from core.errors import FootnoteError
-from core.jobs import Appointee
 from core.language.text import shorten
+from core.places import Appointee
 from core.store import admins, helpers
 from kb.actions import OPERATOR_ID
 
@@ -27,16 +27,16 @@ _TAG = re.compile(r"<(?:@!?(?P<user>\w+)|(?:@&|!subteam\^)(?P<group>\w+))(?:\|[^
 _EVERYONE = re.compile(r"(?:<!|(?<![\w|])@)(?:everyone|here|channel)\b")
 
 
-def manage_admins(desk: Desk, caller: Caller, action: str = "list", who: str = "") -> Screen:
+def manage_admins(services: CommandServices, caller: Caller, action: str = "list", who: str = "") -> Screen:
     require_channel(caller)
     if action == "list" and not who:
-        require_admin(desk, caller)
-        return _listing(desk, caller)
+        require_admin(services, caller)
+        return _listing(services, caller)
     # Otherwise an appointment would outlast the trust in whoever was appointed first.
     if not caller.is_platform_admin():
-        raise FootnoteError("Only the workspace's own admins can appoint or dismiss admins.")
+        raise FootnoteError(f"Only {_own_admins(caller)} can appoint or dismiss admins.")
     named = _mentioned(caller, who, "admins", action)
-    with desk.database.write() as connection:
+    with services.database.write() as connection:
         for appointee in named:
             if action == "add":
                 admins.appoint(connection, caller.place.workspace, appointee)
@@ -44,19 +44,19 @@ def manage_admins(desk: Desk, caller: Caller, action: str = "list", who: str = "
                 raise FootnoteError(f"They were not appointed; {caller.prefix} admins shows who was.")
             verb = "appointed" if action == "add" else "dismissed"
             log_change(connection, caller, f"{verb} the {appointee.kind} {appointee.platform_id}")
-    return _listing(desk, caller)
+    return _listing(services, caller)
 
 
-def manage_helpers(desk: Desk, caller: Caller, action: str = "list", who: str = "") -> Screen:
+def manage_helpers(services: CommandServices, caller: Caller, action: str = "list", who: str = "") -> Screen:
     """Helpers are the workspace's own, so its admins set them even for a read-only knowledge base."""
     require_channel(caller)
-    require_admin(desk, caller)
-    kb, workspace = current_kb(desk, caller), caller.place.workspace
+    require_admin(services, caller)
+    kb, workspace = current_kb(services, caller), caller.place.workspace
     # Discord's role for everyone has the server's id.
     if _EVERYONE.search(who) or f"<@&{caller.place.workspace_id}>" in who:
         raise FootnoteError("I never ping everyone; name people, a user group or a role.")
     named = [] if action == "list" and not who else _mentioned(caller, who, "helpers", action)
-    with desk.database.write() as connection:
+    with services.database.write() as connection:
         for helper in named:
             if action == "add":
                 helpers.add(connection, kb.id, workspace, helper)
@@ -75,18 +75,19 @@ def manage_helpers(desk: Desk, caller: Caller, action: str = "list", who: str = 
     return Screen(shown)
 
 
-def show_log(desk: Desk, caller: Caller) -> Screen:
-    require_admin(desk, caller)
-    with desk.database.read() as connection:
+def show_log(services: CommandServices, caller: Caller) -> Screen:
+    require_admin(services, caller)
+    with services.database.read() as connection:
         changes = admins.recent_changes(
             connection, caller.place.workspace, CHANGES_SHOWN, caller.place.channel_id
         )
     if not changes:
         return said("Nothing has been changed here yet.")
+    operator = "the operator" if caller.is_operator else "this bot's owner"
     entries = [
         item(
             f"{change.created_at:%Y-%m-%d %H:%M} UTC: ",
-            "the operator" if change.user_id == OPERATOR_ID else Span(change.user_id, names="user"),
+            operator if change.user_id == OPERATOR_ID else TextRun(change.user_id, names="user"),
             f" {shorten(change.action, 100)}",
         )
         for change in changes
@@ -94,17 +95,21 @@ def show_log(desk: Desk, caller: Caller) -> Screen:
     return Screen([line("The latest changes:"), *entries])
 
 
-def _listing(desk: Desk, caller: Caller) -> Screen:
-    with desk.database.read() as connection:
+def _listing(services: CommandServices, caller: Caller) -> Screen:
+    with services.database.read() as connection:
         appointed = admins.appointed(connection, caller.place.workspace)
     if not appointed:
-        return said("Only the workspace's own admins can change knowledge bases.")
-    heading = line("Besides the workspace's own admins, these can change knowledge bases:")
+        return said(f"Only {_own_admins(caller)} can change knowledge bases.")
+    heading = line(f"Besides {_own_admins(caller)}, these can change knowledge bases:")
     return Screen([heading, *map(_listed, appointed)])
 
 
+def _own_admins(caller: Caller) -> str:
+    return "people with Manage Server" if caller.place.platform == "discord" else "the workspace's own admins"
+
+
 def _listed(who: Appointee) -> Paragraph:
-    return item(Span(who.platform_id, names=who.kind))
+    return item(TextRun(who.platform_id, names=who.kind))
 
 
 def _mentioned(caller: Caller, who: str, command: str, action: str) -> list[Appointee]:

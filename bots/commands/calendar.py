@@ -2,7 +2,7 @@
 
 from bots.commands.context import (
     Caller,
-    Desk,
+    CommandServices,
     Screen,
     current_kb,
     kb_to_change,
@@ -21,26 +21,26 @@ _WHEN = "Monday morning"
 _FIRST = "This week's comes within the hour."
 
 
-def time_zone(desk: Desk, caller: Caller, zone: str = "") -> Screen:
+def time_zone(services: CommandServices, caller: Caller, zone: str = "") -> Screen:
     if not zone:
-        kb = current_kb(desk, caller)
+        kb = current_kb(services, caller)
         now = zone_set_for(kb)
         state = f" keeps the time of {zone_label(now.key)}." if now else " has no time zone."
         return said(bold(kb.name), state, f" An admin sets it like this: {caller.prefix} timezone Berlin")
-    kb, name = kb_to_change(desk, caller), zone_named(zone)
-    with desk.database.write() as connection:
+    kb, name = kb_to_change(services, caller), zone_named(zone)
+    with services.database.write() as connection:
         actions.set_time_zone(connection, caller.actor, kb, name)
     return said(bold(kb.name), f" now keeps the time of {zone_label(name)}.")
 
 
-def switch_weekly(desk: Desk, caller: Caller, what: str, setting: str) -> Screen:
-    kb_to_change(desk, caller)
+def switch_weekly(services: CommandServices, caller: Caller, what: str, setting: str) -> Screen:
+    kb_to_change(services, caller)
     require_channel(caller)
     place, is_digest = caller.place, what == "digest"
     if place.direct or (is_digest and caller.is_operator):
         raise FootnoteError("Type this in the channel whose knowledge base it is to be about.")
     subscription = Subscription(place.workspace, place.channel_id, place.user_id if is_digest else "")
-    with desk.database.write() as connection:
+    with services.database.write() as connection:
         weekly.switch(connection, subscription, on=setting == "on")
         log_change(
             connection, caller, f"turned the weekly {what} {setting} in the channel {place.channel_id}"

@@ -6,7 +6,7 @@ from typing import cast, get_args
 from bots.commands.context import (
     STALE_BUTTON,
     Caller,
-    Desk,
+    CommandServices,
     Errand,
     Screen,
     current_kb,
@@ -27,9 +27,9 @@ from kb.flashcards import NO_CARDS, Deck, Grade
 _HOW = f"{NO_CARDS} What you miss in a /quiz joins them, and /cards TOPIC adds some."
 
 
-def next_card(desk: Desk, caller: Caller, _argument: str = "") -> Screen:
-    deck = _deck(desk, caller)
-    with desk.database.read() as connection:
+def next_card(services: CommandServices, caller: Caller, _argument: str = "") -> Screen:
+    deck = _deck(services, caller)
+    with services.database.read() as connection:
         card, due, count = deck.first(connection)
     if card is None:
         return said(_HOW)
@@ -42,12 +42,12 @@ def next_card(desk: Desk, caller: Caller, _argument: str = "") -> Screen:
     )
 
 
-def flip(desk: Desk, caller: Caller, card_id: str) -> Screen:
-    deck = _deck(desk, caller)
-    with desk.database.read() as connection:
+def flip(services: CommandServices, caller: Caller, card_id: str) -> Screen:
+    deck = _deck(services, caller)
+    with services.database.read() as connection:
         card = deck.card(connection, id_from(card_id))
     if card is None:  # Its source has changed meanwhile.
-        return next_card(desk, caller)
+        return next_card(services, caller)
     grades = [Button(grade.title(), f"grade:{card.id}:{card.reviews}:{grade}") for grade in get_args(Grade)]
     return Screen(
         [
@@ -64,36 +64,36 @@ def flip(desk: Desk, caller: Caller, card_id: str) -> Screen:
     )
 
 
-def grade(desk: Desk, caller: Caller, argument: str) -> Screen:
+def grade(services: CommandServices, caller: Caller, argument: str) -> Screen:
     """The count of its reviews so far makes a second press of the same button do nothing."""
     card_id, _, rest = argument.partition(":")
     reviews, _, given = rest.partition(":")
     if given not in get_args(Grade):
         raise FootnoteError(STALE_BUTTON)
-    deck = _deck(desk, caller)
-    with desk.database.write() as connection:
+    deck = _deck(services, caller)
+    with services.database.write() as connection:
         deck.review(connection, id_from(card_id), cast(Grade, given), number_from(reviews))
-    return next_card(desk, caller)
+    return next_card(services, caller)
 
 
-def discard(desk: Desk, caller: Caller, card_id: str) -> Screen:
-    deck = _deck(desk, caller)
-    with desk.database.write() as connection:
+def discard(services: CommandServices, caller: Caller, card_id: str) -> Screen:
+    deck = _deck(services, caller)
+    with services.database.write() as connection:
         deck.drop(connection, id_from(card_id))
-    return next_card(desk, caller)
+    return next_card(services, caller)
 
 
-def export(desk: Desk, caller: Caller) -> Errand:
-    deck = _deck(desk, caller)
-    with desk.database.read() as connection:
+def export(services: CommandServices, caller: Caller) -> Errand:
+    deck = _deck(services, caller)
+    with services.database.read() as connection:
         if deck.first(connection)[0] is None:
             raise GuidanceError(_HOW)
     job = Job(place=caller.place, asked_at=clock.now(), request=SendFile(what="deck"))
     return Errand([job], said("I'm putting your deck together."))
 
 
-def _deck(desk: Desk, caller: Caller) -> Deck:
-    return Deck(current_kb(desk, caller), caller.place.user)
+def _deck(services: CommandServices, caller: Caller) -> Deck:
+    return Deck(current_kb(services, caller), caller.place.user)
 
 
 def _span(time: timedelta) -> str:

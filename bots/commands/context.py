@@ -9,13 +9,14 @@ from sqlalchemy import Connection
 
 from bots.commands.forms import Form
 from bots.replies.buttons import Button
-from bots.replies.paragraphs import Paragraph, Span, line
+from bots.replies.paragraphs import Paragraph, TextRun, line
 from bots.replies.splitting import Fits
 from core import scope
 from core.errors import FootnoteError, UnavailableError
 from core.health.circuits import Circuits
-from core.jobs import Appointee, Follow, Job, Place, Question, ReportGaps, Task
+from core.jobs import Follow, Job, Question, ReportGaps, Task
 from core.language.text import shorten
+from core.places import Appointee, Place
 from core.protocols import JobQueue
 from core.questions import checked_question
 from core.settings import Settings
@@ -30,7 +31,7 @@ _WHO_MAY = {"slack": "a workspace admin", "discord": "someone with Manage Server
 
 
 @dataclass(frozen=True, slots=True)
-class Desk:
+class CommandServices:
     """What a command may use. It holds no model, so that an adapter stays small."""
 
     database: Database
@@ -111,25 +112,25 @@ CANCEL = Button("Cancel", "cancel")
 STALE_BUTTON = "That button no longer works; run the command again."
 
 
-def said(*parts: str | Span) -> Screen:
+def said(*parts: str | TextRun) -> Screen:
     return Screen([line(*parts)])
 
 
-def current_kb(desk: Desk, caller: Caller) -> StoredKb:
-    return caller.chosen_kb or scope.knowledge_base_for(desk.database, caller.place, desk.settings)
+def current_kb(services: CommandServices, caller: Caller) -> StoredKb:
+    return caller.chosen_kb or scope.knowledge_base_for(services.database, caller.place, services.settings)
 
 
-def kb_to_change(desk: Desk, caller: Caller) -> StoredKb:
-    require_admin(desk, caller)
-    kb = current_kb(desk, caller)
+def kb_to_change(services: CommandServices, caller: Caller) -> StoredKb:
+    require_admin(services, caller)
+    kb = current_kb(services, caller)
     if not caller.is_operator:
-        scope.check_writable(kb, caller.place, desk.settings)
+        scope.check_writable(kb, caller.place, services.settings)
     return kb
 
 
-def may_change(desk: Desk, caller: Caller) -> bool:
+def may_change(services: CommandServices, caller: Caller) -> bool:
     try:
-        kb_to_change(desk, caller)
+        kb_to_change(services, caller)
     except UnavailableError:
         raise
     except FootnoteError:
@@ -137,16 +138,16 @@ def may_change(desk: Desk, caller: Caller) -> bool:
     return True
 
 
-def is_admin(desk: Desk, caller: Caller) -> bool:
+def is_admin(services: CommandServices, caller: Caller) -> bool:
     if caller.is_platform_admin():
         return True
-    with desk.database.read() as connection:
+    with services.database.read() as connection:
         appointed = admins.appointed(connection, caller.place.workspace)
     return caller.is_among(appointed)
 
 
-def require_admin(desk: Desk, caller: Caller) -> None:
-    if not is_admin(desk, caller):
+def require_admin(services: CommandServices, caller: Caller) -> None:
+    if not is_admin(services, caller):
         who = _WHO_MAY[caller.place.platform]
         raise FootnoteError(
             f"Only an admin can do that; ask {who}, who can also appoint you with /kb admins."
@@ -175,8 +176,8 @@ def number_from(text: str, digits: int = 8) -> int:
     return int(text)
 
 
-def check_askable(desk: Desk, caller: Caller, question: Question) -> None:
+def check_askable(services: CommandServices, caller: Caller, question: Question) -> None:
     """Refuse a public command while that can still be done in private. An outage is left to the job."""
-    checked_question(question.text, desk.settings.limits)
+    checked_question(question.text, services.settings.limits)
     with suppress(UnavailableError):
-        current_kb(desk, caller)
+        current_kb(services, caller)

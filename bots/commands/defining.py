@@ -1,6 +1,6 @@
 """/define."""
 
-from bots.commands.context import Caller, Desk, Screen, current_kb
+from bots.commands.context import Caller, CommandServices, Screen, current_kb
 from bots.replies.markdown import paragraphs
 from core.errors import FootnoteError
 from core.language.text import clean
@@ -9,11 +9,15 @@ from kb.glossary.definitions import definition_markdown
 SUGGESTIONS = 25
 
 
-def define(desk: Desk, caller: Caller, term: str) -> Screen:
+def define(services: CommandServices, caller: Caller, term: str) -> Screen:
     if not (term := clean(term).strip()):
         raise FootnoteError("Name the term, as in /define recursion.")
-    return Screen(paragraphs(definition_markdown(desk.glossaries.define(current_kb(desk, caller), term))))
+    return Screen(
+        paragraphs(definition_markdown(services.glossaries.define(current_kb(services, caller), term)))
+    )
 
 
-def suggest_terms(desk: Desk, caller: Caller, typed: str) -> dict[str, str]:
-    return {term: term for term in desk.glossaries.suggest(current_kb(desk, caller), typed, SUGGESTIONS)}
+def suggest_terms(services: CommandServices, caller: Caller, typed: str) -> dict[str, str]:
+    return {
+        term: term for term in services.glossaries.suggest(current_kb(services, caller), typed, SUGGESTIONS)
+    }

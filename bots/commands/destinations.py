@@ -4,10 +4,10 @@ from itertools import count
 
 from sqlalchemy import Connection
 
-from bots.commands.context import Caller, Desk, current_kb, kb_to_change, require_admin
+from bots.commands.context import Caller, CommandServices, current_kb, kb_to_change, require_admin
 from core import scope
 from core.errors import FootnoteError, UnavailableError
-from core.jobs import Place
+from core.places import Place
 from core.store import channels, knowledge_bases
 from core.store.knowledge_bases import DEFAULT_NAME, StoredKb
 from kb import actions
@@ -21,41 +21,43 @@ _NOT_A_CHANNEL = (
 )
 
 
-def kb_for_files(desk: Desk, caller: Caller, *, for_everyone: bool) -> StoredKb | None:
+def kb_for_files(services: CommandServices, caller: Caller, *, for_everyone: bool) -> StoredKb | None:
     """None if the channel is to get a knowledge base of its own for them."""
-    require_admin(desk, caller)
+    require_admin(services, caller)
     if (caller.place.direct or caller.place.private_thread) and not for_everyone:
         raise FootnoteError(_NOT_A_CHANNEL)
-    return kb_for_additions(desk, caller, for_everyone=for_everyone)
+    return kb_for_additions(services, caller, for_everyone=for_everyone)
 
 
-def kb_for_additions(desk: Desk, caller: Caller, *, for_everyone: bool = False) -> StoredKb | None:
+def kb_for_additions(
+    services: CommandServices, caller: Caller, *, for_everyone: bool = False
+) -> StoredKb | None:
     """None if the channel is to get a knowledge base of its own for them."""
-    require_admin(desk, caller)
+    require_admin(services, caller)
     place = caller.place
     if not place.private_channel:
-        return kb_to_change(desk, caller)
-    kb = current_kb(desk, caller)
-    with desk.database.read() as connection:
+        return kb_to_change(services, caller)
+    kb = current_kb(services, caller)
+    with services.database.read() as connection:
         is_own = _is_own(connection, kb, place)
     if not for_everyone:
         return kb if is_own else None
     if is_own and (caller.is_guest() or not (kb.wider or not place.shared)):
         raise FootnoteError("From here, you can add only to this channel's own knowledge base.")
-    kb = kb.wider or scope.default_for(desk.database, place, desk.settings) if is_own else kb
-    scope.check_writable(kb, place, desk.settings)
+    kb = kb.wider or scope.default_for(services.database, place, services.settings) if is_own else kb
+    scope.check_writable(kb, place, services.settings)
     return kb
 
 
-def made(desk: Desk, caller: Caller, kb: StoredKb | None) -> StoredKb:
+def made(services: CommandServices, caller: Caller, kb: StoredKb | None) -> StoredKb:
     """That knowledge base or, for None, a new one that is searched beside the channel's present one."""
     if kb:
         if caller.place.private_channel and not kb.private_channel:  # An earlier release may have bound it.
-            with desk.database.write() as connection:
+            with services.database.write() as connection:
                 claim(connection, kb, caller.place)
         return kb
-    place, wider = caller.place, current_kb(desk, caller)
-    with desk.database.write() as connection:
+    place, wider = caller.place, current_kb(services, caller)
+    with services.database.write() as connection:
         knowledge_bases.lock(connection, wider.id)
         # Another upload may have made it meanwhile.
         bound = channels.bound_kb(connection, place.workspace, place.channel_id, shared=place.shared)
@@ -63,7 +65,9 @@ def made(desk: Desk, caller: Caller, kb: StoredKb | None) -> StoredKb:
             return bound
         # Not after the channel, whose name is private too.
         names = (f"channel-{place.channel_id}" + f"-{n}" * (n > 1) for n in count(1))
-        tries = (knowledge_bases.create(connection, place.workspace, name, desk.settings) for name in names)
+        tries = (
+            knowledge_bases.create(connection, place.workspace, name, services.settings) for name in names
+        )
         own = next(filter(None, tries))
         knowledge_bases.set_private_channel(connection, own.id, place.channel_id)
         knowledge_bases.set_refusal(connection, own.id, wider.refusal)
@@ -74,12 +78,12 @@ def made(desk: Desk, caller: Caller, kb: StoredKb | None) -> StoredKb:
         return knowledge_bases.lock(connection, own.id)
 
 
-def kbs_to_change(desk: Desk, caller: Caller) -> list[StoredKb]:
+def kbs_to_change(services: CommandServices, caller: Caller) -> list[StoredKb]:
     """For the buttons under an upload's status: the channel's, then the one that takes what it shares."""
-    found = [kb_to_change(desk, caller)]
+    found = [kb_to_change(services, caller)]
     if caller.place.private_channel:
         try:
-            found += filter(None, [kb_for_additions(desk, caller, for_everyone=True)])
+            found += filter(None, [kb_for_additions(services, caller, for_everyone=True)])
         except UnavailableError:
             raise
         except FootnoteError:

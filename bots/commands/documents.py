@@ -7,7 +7,7 @@ from bots.commands.context import (
     CANCEL,
     AskForFiles,
     Caller,
-    Desk,
+    CommandServices,
     Screen,
     current_kb,
     kb_to_change,
@@ -34,22 +34,28 @@ ERROR_CHARS = 70
 WARNING_CHARS = 110
 
 
-def ask_for_files(desk: Desk, caller: Caller, audience: str = "") -> AskForFiles:
+def ask_for_files(services: CommandServices, caller: Caller, audience: str = "") -> AskForFiles:
     for_everyone = audience == EVERYONE
-    return AskForFiles(kb_for_files(desk, caller, for_everyone=for_everyone), for_everyone)
+    return AskForFiles(kb_for_files(services, caller, for_everyone=for_everyone), for_everyone)
 
 
 def upload_request(
-    desk: Desk, caller: Caller, attachments: Sequence[Attachment], *, for_everyone: bool = False
+    services: CommandServices,
+    caller: Caller,
+    attachments: Sequence[Attachment],
+    *,
+    for_everyone: bool = False,
 ) -> Upload:
-    kb = kb_for_files(desk, caller, for_everyone=for_everyone)
+    kb = kb_for_files(services, caller, for_everyone=for_everyone)
     if not attachments:
         raise FootnoteError("Attach a file to add.")
-    return Upload(kb_id=made(desk, caller, kb).id, attachments=tuple(attachments))
+    return Upload(kb_id=made(services, caller, kb).id, attachments=tuple(attachments))
 
 
-def add_source(desk: Desk, caller: Caller, address: str, audience: str = "", links: str = "") -> Task:
-    kb = kb_for_files(desk, caller, for_everyone=audience == EVERYONE)
+def add_source(
+    services: CommandServices, caller: Caller, address: str, audience: str = "", links: str = ""
+) -> Task:
+    kb = kb_for_files(services, caller, for_everyone=audience == EVERYONE)
     address = address.strip("<> ")
     try:
         parts = urlsplit(address if "://" in address else f"https://{address}")
@@ -60,16 +66,16 @@ def add_source(desk: Desk, caller: Caller, address: str, audience: str = "", lin
             "Give the address of a web page, a sitemap, a calendar, or something in Google Drive, Notion or"
             " Confluence, such as https://example.org/handbook."
         )
-    return task_to_add(made(desk, caller, kb).id, parts.geturl(), desk.settings, crawl=bool(links))
+    return task_to_add(made(services, caller, kb).id, parts.geturl(), services.settings, crawl=bool(links))
 
 
-def sync(desk: Desk, caller: Caller) -> Task:
-    return Task(kb_id=kb_to_change(desk, caller).id, action="sync")
+def sync(services: CommandServices, caller: Caller) -> Task:
+    return Task(kb_id=kb_to_change(services, caller).id, action="sync")
 
 
-def list_documents(desk: Desk, caller: Caller, page: str = "1") -> Screen:
-    kb = current_kb(desk, caller)
-    listed = _documents(desk, kb)
+def list_documents(services: CommandServices, caller: Caller, page: str = "1") -> Screen:
+    kb = current_kb(services, caller)
+    listed = _documents(services, kb)
     wider = [note(f"This channel also answers from “{layer.name}”.") for layer in kb.layers[1:]]
     if not listed:
         none = f" has no documents yet; an admin can add some with {caller.prefix} upload."
@@ -80,14 +86,14 @@ def list_documents(desk: Desk, caller: Caller, page: str = "1") -> Screen:
     heading = line(bold(kb.name), f": {counted(len(listed), 'document')}")
     buttons = pager.buttons("list")
     in_doubt = [d for d in pager.of(listed) if d.resembles and d.status == "indexed"][:ROWS_OF_BUTTONS]
-    for row, document in enumerate(in_doubt if in_doubt and may_change(desk, caller) else [], 1):
+    for row, document in enumerate(in_doubt if in_doubt and may_change(services, caller) else [], 1):
         buttons += question_buttons(document.id, document.filename, document.resembles or "", row)
     return Screen([heading, *map(_listed, pager.of(listed)), *wider, *pager.footer()], buttons)
 
 
-def ask_to_remove(desk: Desk, caller: Caller, name: str) -> Screen:
-    kb = kb_to_change(desk, caller)
-    listed = _documents(desk, kb)
+def ask_to_remove(services: CommandServices, caller: Caller, name: str) -> Screen:
+    kb = kb_to_change(services, caller)
+    listed = _documents(services, kb)
     filename = _named(listed, name, caller).filename
     rows = [document for document in listed if document.filename == filename]
     live = next((document for document in rows if document.status == "indexed"), None)
@@ -106,13 +112,13 @@ def ask_to_remove(desk: Desk, caller: Caller, name: str) -> Screen:
     )
 
 
-def remove(desk: Desk, caller: Caller, document_id: str) -> Screen:
-    kb = kb_to_change(desk, caller)
-    listed = _documents(desk, kb)
+def remove(services: CommandServices, caller: Caller, document_id: str) -> Screen:
+    kb = kb_to_change(services, caller)
+    listed = _documents(services, kb)
     document = next((d for d in listed if str(d.id) == document_id), None)
     if document is None:
         raise FootnoteError("That document has been removed or replaced, or this channel no longer uses it.")
-    with desk.database.write() as connection:
+    with services.database.write() as connection:
         if document.status == "indexed":
             actions.remove_document(connection, caller.actor, kb, document.filename, keeps_uploads=True)
             return said("Removed ", bold(document.filename), ".")
@@ -123,18 +129,18 @@ def remove(desk: Desk, caller: Caller, document_id: str) -> Screen:
     )
 
 
-def suggest_documents(desk: Desk, caller: Caller, typed: str) -> dict[str, str]:
+def suggest_documents(services: CommandServices, caller: Caller, typed: str) -> dict[str, str]:
     """Label → value. The value is an id, because a name may be longer than a value can be."""
-    listed = _documents(desk, kb_to_change(desk, caller))
+    listed = _documents(services, kb_to_change(services, caller))
     return {d.filename: str(d.id) for d in listed if typed.casefold() in d.filename.casefold()}
 
 
-def named(desk: Desk, caller: Caller, name: str) -> Document:
-    return _named(_documents(desk, kb_to_change(desk, caller)), name, caller)
+def named(services: CommandServices, caller: Caller, name: str) -> Document:
+    return _named(_documents(services, kb_to_change(services, caller)), name, caller)
 
 
-def _documents(desk: Desk, kb: StoredKb) -> list[Document]:
-    with desk.database.read() as connection:
+def _documents(services: CommandServices, kb: StoredKb) -> list[Document]:
+    with services.database.read() as connection:
         return documents.list_in(connection, kb.id)
 
 

@@ -1,6 +1,6 @@
 """Who may press the buttons under an answer, and the votes."""
 
-from bots.commands.context import Caller, Desk, Screen, current_kb, id_from, said
+from bots.commands.context import Caller, CommandServices, Screen, current_kb, id_from, said
 from bots.replies.buttons import Button, ask_a_human, tell_the_admins
 from bots.replies.hand_offs import passed_on
 from bots.replies.paragraphs import line
@@ -12,9 +12,9 @@ from core.store.exchanges import Exchange
 NOT_HERE = "That answer has been erased, or doesn't belong here; ask the question again."
 
 
-def exchange_for(desk: Desk, caller: Caller, typed_id: str) -> tuple[Exchange, Caller]:
+def exchange_for(services: CommandServices, caller: Caller, typed_id: str) -> tuple[Exchange, Caller]:
     """What a button stands under, if the caller may see it, and the caller as if where it was asked."""
-    with desk.database.read() as connection:
+    with services.database.read() as connection:
         exchange = exchanges.get(connection, id_from(typed_id))
     if exchange is None:
         raise FootnoteError(NOT_HERE)
@@ -30,14 +30,14 @@ def exchange_for(desk: Desk, caller: Caller, typed_id: str) -> tuple[Exchange, C
     is_here = (caller.place.workspace, caller.place.channel_id) == (exchange.workspace, exchange.channel_id)
     if not is_here or (exchange.is_for_asker_alone and not is_asker):
         raise FootnoteError(NOT_HERE)
-    if current_kb(desk, caller).id != exchange.kb_id:
+    if current_kb(services, caller).id != exchange.kb_id:
         raise FootnoteError("This channel now uses another knowledge base; ask the question again.")
     return exchange, caller
 
 
-def vote(desk: Desk, caller: Caller, typed_id: str, *, helpful: bool) -> Screen:
-    exchange, _ = exchange_for(desk, caller, typed_id)
-    with desk.database.write() as connection:
+def vote(services: CommandServices, caller: Caller, typed_id: str, *, helpful: bool) -> Screen:
+    exchange, _ = exchange_for(services, caller, typed_id)
+    with services.database.write() as connection:
         if not votes.cast(connection, exchange.kb_id, exchange.id, caller.place.user, helpful):
             raise FootnoteError(NOT_HERE)
     if helpful:
@@ -47,12 +47,12 @@ def vote(desk: Desk, caller: Caller, typed_id: str, *, helpful: bool) -> Screen:
     return Screen([line("Thanks. You marked this as not helpful.")], buttons)
 
 
-def release(desk: Desk, caller: Caller, typed_id: str, *, released: bool) -> Screen:
+def release(services: CommandServices, caller: Caller, typed_id: str, *, released: bool) -> Screen:
     """Let the admins read a private question, or take that back."""
-    exchange, _ = exchange_for(desk, caller, typed_id)
+    exchange, _ = exchange_for(services, caller, typed_id)
     if exchange.asker != caller.place.user:
         raise FootnoteError("Only its asker can show this question to the admins.")
-    with desk.database.write() as connection:
+    with services.database.write() as connection:
         privacy.set_released(connection, exchange.id, released=released)
     if not released:
         return said("The admins can no longer read it.")

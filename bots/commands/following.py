@@ -6,7 +6,7 @@ from bots.commands.context import (
     CANCEL,
     STALE_BUTTON,
     Caller,
-    Desk,
+    CommandServices,
     Errand,
     Screen,
     require_admin,
@@ -15,7 +15,7 @@ from bots.commands.context import (
 )
 from bots.commands.destinations import kb_for_additions, made
 from bots.replies.buttons import Button
-from bots.replies.paragraphs import Span, item, line, note
+from bots.replies.paragraphs import TextRun, item, line, note
 from core import clock
 from core.chats import Followable
 from core.errors import FootnoteError
@@ -34,14 +34,14 @@ CHOICES = {
 ERROR_CHARS = 200
 
 
-def follow(desk: Desk, caller: Caller, what: str = "", setting: str = "on") -> Screen | Follow:
+def follow(services: CommandServices, caller: Caller, what: str = "", setting: str = "on") -> Screen | Follow:
     require_channel(caller)
     place = caller.place
-    with desk.database.read() as connection:
+    with services.database.read() as connection:
         here = followed_chats.in_channel(connection, place.workspace, place.channel_id)
     if not what:
         return _overview(caller, here)
-    require_admin(desk, caller)
+    require_admin(services, caller)
     if caller.is_operator:
         raise FootnoteError(
             "Run /kb follow in the channel, where it is announced; `footnote remove` ends it too."
@@ -54,29 +54,37 @@ def follow(desk: Desk, caller: Caller, what: str = "", setting: str = "on") -> S
         raise FootnoteError(f"Choose one of {', '.join(CHOICES)}; “all” goes only with “off”.")
     if what == "canvases" and place.platform != "slack":
         raise FootnoteError("Only Slack has canvases.")
-    return _request(desk, caller, cast(Followable, what))
+    return _request(services, caller, cast(Followable, what))
 
 
 def add_message(
-    desk: Desk, caller: Caller, message_id: str, thread_id: str, *, has_thread: bool, informs: bool
+    services: CommandServices,
+    caller: Caller,
+    message_id: str,
+    thread_id: str,
+    *,
+    has_thread: bool,
+    informs: bool,
 ) -> Screen | Follow:
     """`thread_id` is that of the thread which it lies in, and `has_thread` says that one hangs from it."""
-    _check_may_add(desk, caller)
+    _check_may_add(services, caller)
     if not (thread_id or has_thread):
         if not informs:
             raise FootnoteError("That message has nothing to add: questions and my own words are no sources.")
-        return _request(desk, caller, "message", message_id)
+        return _request(services, caller, "message", message_id)
     buttons = [Button("This message", f"keep:message:{message_id}:{thread_id}")] * informs
     buttons += [Button("The whole thread", f"keep:thread::{thread_id or message_id}"), CANCEL]
     return Screen([line("What shall I add? I'll say so here, for everyone to see.")], buttons)
 
 
-def keep(desk: Desk, caller: Caller, argument: str) -> Errand:
+def keep(services: CommandServices, caller: Caller, argument: str) -> Errand:
     what, *ids = argument.split(":")
     if what not in ("message", "thread") or len(ids) != 2 or not "".join(ids).replace(".", "").isdecimal():
         raise FootnoteError(STALE_BUTTON)
     job = Job(
-        place=caller.place, asked_at=clock.now(), request=_request(desk, caller, cast(Followable, what), *ids)
+        place=caller.place,
+        asked_at=clock.now(),
+        request=_request(services, caller, cast(Followable, what), *ids),
     )
     # In Discord a thread's first message may lie in the channel, where the button then is too.
     in_thread = {"thread_id": ids[1] or ids[0]} if caller.place.platform == "slack" else {}
@@ -84,15 +92,15 @@ def keep(desk: Desk, caller: Caller, argument: str) -> Errand:
 
 
 def _request(
-    desk: Desk, caller: Caller, what: Followable, message_id: str = "", thread_id: str = ""
+    services: CommandServices, caller: Caller, what: Followable, message_id: str = "", thread_id: str = ""
 ) -> Follow:
-    _check_may_add(desk, caller)
-    kb = made(desk, caller, kb_for_additions(desk, caller))
+    _check_may_add(services, caller)
+    kb = made(services, caller, kb_for_additions(services, caller))
     return Follow(kb_id=kb.id, what=what, message_id=message_id, thread_id=thread_id)
 
 
-def _check_may_add(desk: Desk, caller: Caller) -> None:
-    require_admin(desk, caller)
+def _check_may_add(services: CommandServices, caller: Caller) -> None:
+    require_admin(services, caller)
     if caller.place.direct or caller.place.private_thread:
         raise FootnoteError(
             "I take messages only from a channel that I am in, and never from a direct message or a private"
@@ -108,7 +116,9 @@ def _overview(caller: Caller, here: list[Followed]) -> Screen:
             each = followed.get(cast(Followable, what))
             problem = f" ⚠️ {shorten(each.error, ERROR_CHARS)}" if each and each.error else ""
             state = "on" if each else "off"
-            paragraphs.append(item(Span(f"/kb follow {what}", code=True), f": {meaning} ({state}).{problem}"))
+            paragraphs.append(
+                item(TextRun(f"/kb follow {what}", code=True), f": {meaning} ({state}).{problem}")
+            )
     if picked := sum(each.target.is_picked for each in here):
         paragraphs.append(item(f"Messages and threads that were added from their menu: {picked:,}."))
     return Screen([*paragraphs, note("To stop, end with “off”. /kb follow all off erases all of them.")])

@@ -7,7 +7,7 @@ from typing import Literal, cast, get_args
 from uuid import UUID
 
 from core.errors import FootnoteError
-from core.lessons import AUTHOR_CHARS, URL_CHARS
+from core.human_answers import AUTHOR_CHARS, URL_CHARS
 
 # What the answer is written for: nothing in particular, a gap, a stored question, an answer to edit,
 # or a helper's offer.

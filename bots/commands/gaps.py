@@ -5,7 +5,7 @@ from uuid import UUID
 
 from bots.commands.context import (
     Caller,
-    Desk,
+    CommandServices,
     Errand,
     Screen,
     id_from,
@@ -31,56 +31,56 @@ from kb import actions
 NOT_OPEN = "That gap has been closed or dismissed, or this channel no longer uses its knowledge base."
 
 
-def request_report(desk: Desk, caller: Caller) -> ReportGaps:
-    return ReportGaps(kb_id=kb_to_change(desk, caller).id)
+def request_report(services: CommandServices, caller: Caller) -> ReportGaps:
+    return ReportGaps(kb_id=kb_to_change(services, caller).id)
 
 
-def show_page(desk: Desk, caller: Caller, page: str) -> Screen:
-    kb, number = kb_to_change(desk, caller), number_from(page)
-    with desk.database.read() as connection:
+def show_page(services: CommandServices, caller: Caller, page: str) -> Screen:
+    kb, number = kb_to_change(services, caller), number_from(page)
+    with services.database.read() as connection:
         report = gaps.report(connection, kb.id, kb.name, caller.viewer)
     return Screen(gap_report(report, number, by_id=caller.is_operator), gap_buttons(report, number))
 
 
-def teach(desk: Desk, caller: Caller, gap_id: str) -> Form:
-    kb = kb_to_change(desk, caller)
-    with desk.database.read() as connection:
+def teach(services: CommandServices, caller: Caller, gap_id: str) -> Form:
+    kb = kb_to_change(services, caller)
+    with services.database.read() as connection:
         if not (gap := gaps.get(connection, kb.id, id_from(gap_id), caller.viewer)):
             raise FootnoteError(NOT_OPEN)
         # Its answer may be for everyone, and then so is its wording.
         gap = gaps.get(connection, kb.id, gap.id, Viewer(caller.viewer.workspace)) or gap
         wrong = gap.taught_answer_id and taught.get(connection, kb.id, gap.taught_answer_id)
-    question = shorten(gap.question, desk.settings.limits.question_chars)
+    question = shorten(gap.question, services.settings.limits.question_chars)
     return Form(Ticket(mark_of(kb.id), "gap", gap.id), question, corrects=wrong.number if wrong else None)
 
 
-def dismiss(desk: Desk, caller: Caller, argument: str) -> Screen:
+def dismiss(services: CommandServices, caller: Caller, argument: str) -> Screen:
     gap_id, _, page = argument.partition(":")
-    kb = kb_to_change(desk, caller)
-    with desk.database.write() as connection:
+    kb = kb_to_change(services, caller)
+    with services.database.write() as connection:
         if not actions.dismiss_gap(connection, caller.actor, kb, id_from(gap_id)):
             raise FootnoteError(NOT_OPEN)
     if not page:
         undo = f"{caller.prefix} gaps undo {gap_id[:ID_CHARS]}"
         return said(f"Dismissed. Whoever asks it again opens a new gap. To undo it: {undo}")
-    rest = show_page(desk, caller, page)
+    rest = show_page(services, caller, page)
     return Screen(rest.paragraphs, [*rest.buttons, Button("Undo the dismissal", f"reopen:{argument}", row=4)])
 
 
-def reopen(desk: Desk, caller: Caller, argument: str) -> Screen:
+def reopen(services: CommandServices, caller: Caller, argument: str) -> Screen:
     gap_id, _, page = argument.partition(":")
-    kb = kb_to_change(desk, caller)
-    with desk.database.write() as connection:
+    kb = kb_to_change(services, caller)
+    with services.database.write() as connection:
         if not actions.reopen_gap(connection, caller.actor, kb, id_from(gap_id)):
             raise FootnoteError("That gap is open again already, or its questions have been erased.")
-    return show_page(desk, caller, page) if page else said("The gap is open again.")
+    return show_page(services, caller, page) if page else said("The gap is open again.")
 
 
-def review_closed(desk: Desk, caller: Caller, argument: str) -> Screen:
+def review_closed(services: CommandServices, caller: Caller, argument: str) -> Screen:
     """The argument is the span of time in which they closed, and then perhaps a page."""
     period, _, page = argument.partition(":")
-    kb_id, closed = _closed(desk, caller, period)
-    with desk.database.read() as connection:
+    kb_id, closed = _closed(services, caller, period)
+    with services.database.read() as connection:
         waiting = late_answers.unposted(connection, kb_id, [gap.id for gap in closed], caller.viewer)
     pager = Pager.at(number_from(page or "1"), len(closed))
     shown = [line(f"I can now answer {counted(len(closed), 'question')} that I couldn't:")]
@@ -98,9 +98,9 @@ def review_closed(desk: Desk, caller: Caller, argument: str) -> Screen:
     )
 
 
-def post_answers(desk: Desk, caller: Caller, period: str) -> Screen | Errand:
-    kb_id, closed = _closed(desk, caller, period)
-    with desk.database.write() as connection:
+def post_answers(services: CommandServices, caller: Caller, period: str) -> Screen | Errand:
+    kb_id, closed = _closed(services, caller, period)
+    with services.database.write() as connection:
         jobs = late_answers.unposted(connection, kb_id, [gap.id for gap in closed], caller.viewer)
         if not jobs:
             return said("The answer has been posted already.")
@@ -111,10 +111,10 @@ def post_answers(desk: Desk, caller: Caller, period: str) -> Screen | Errand:
     )
 
 
-def _closed(desk: Desk, caller: Caller, period: str) -> tuple[UUID, list[Gap]]:
-    changeable = kbs_to_change(desk, caller)
+def _closed(services: CommandServices, caller: Caller, period: str) -> tuple[UUID, list[Gap]]:
+    changeable = kbs_to_change(services, caller)
     since, _, until = period.partition("-")
-    with desk.database.read() as connection:
+    with services.database.read() as connection:
         for kb in changeable:
             if closed := gaps.closed_by(connection, kb.id, None, _time(since), caller.viewer, _time(until)):
                 return kb.id, closed

@@ -2,14 +2,15 @@
 
 from hashlib import sha256
 
-from bots.commands.context import CANCEL, Caller, Desk, Errand, Screen, said
+from bots.commands.context import CANCEL, Caller, CommandServices, Errand, Screen, said
 from bots.commands.feedback import exchange_for
 from bots.replies.buttons import Button
 from bots.replies.hand_offs import named, passed_on
-from bots.replies.paragraphs import Span, line, note
+from bots.replies.paragraphs import TextRun, line, note
 from core import clock
 from core.errors import FootnoteError
-from core.jobs import HandOff, Job, Place
+from core.jobs import HandOff, Job
+from core.places import Place
 from core.store import exchanges, helpers, knowledge_bases
 from core.store.exchanges import Exchange
 
@@ -17,15 +18,15 @@ NO_HELPERS = "Nobody has been named to help here yet; an admin can do that with 
 ASKED_ALREADY = "The helpers have already been asked about this question."
 
 
-def ask_a_human(desk: Desk, caller: Caller, argument: str) -> Screen | Errand:
+def ask_a_human(services: CommandServices, caller: Caller, argument: str) -> Screen | Errand:
     """After the question's id comes, once its asker has agreed, a digest of what they agreed to."""
     typed_id, _, agreed = argument.partition(":")
-    exchange, there = exchange_for(desk, caller, typed_id)
+    exchange, there = exchange_for(services, caller, typed_id)
     if exchange.handed_off_at:
         return said(ASKED_ALREADY)
     if not exchange.fell_short:
         raise FootnoteError("Helpers are asked only about what I don't know or what was marked not helpful.")
-    with desk.database.read() as connection:
+    with services.database.read() as connection:
         layers = knowledge_bases.with_wider(connection, exchange.kb_id)
         appointed = next(
             filter(None, (helpers.of(connection, id_, exchange.workspace) for id_ in layers)), []
@@ -51,7 +52,7 @@ def ask_a_human(desk: Desk, caller: Caller, argument: str) -> Screen | Errand:
     # A press in one of Discord's direct messages comes from no workspace.
     place = caller.place.model_copy(update={"workspace_id": there.place.workspace_id})
     job = Job(place=place, asked_at=clock.now(), request=hand_off)
-    with desk.database.write() as connection:
+    with services.database.write() as connection:
         exchanges.make_way_for(connection, job)
     return Errand([job], said("I'm asking the helpers now."))
 
@@ -67,7 +68,7 @@ def _thread_for(exchange: Exchange, caller: Caller) -> str | None:
 
 def _consent(exchange: Exchange, hand_off: HandOff, place: Place, *, has_changed: bool) -> Screen:
     if hand_off.channel_id:
-        channel = Span(hand_off.thread_id or hand_off.channel_id, names="channel")
+        channel = TextRun(hand_off.thread_id or hand_off.channel_id, names="channel")
         readers = "everyone, other companies included," if place.shared else "everyone"
         where = line("I will post it in ", channel, f", where {readers} can read it, without your name.")
     else:

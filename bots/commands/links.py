@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bots.commands import gaps as gap_commands
-from bots.commands.context import Caller, Desk, Screen, id_from, kb_to_change, number_from, said
+from bots.commands.context import Caller, CommandServices, Screen, id_from, kb_to_change, number_from, said
 from bots.replies.buttons import Button, Pager
 from bots.replies.excerpts import excerpt_line
 from bots.replies.gaps import ID_CHARS, QUESTION_CHARS, link_entry, period_of, place_of
@@ -18,11 +18,11 @@ from kb import actions
 EXCERPT_CHARS = 400
 
 
-def show_choices(desk: Desk, caller: Caller, argument: str) -> Screen:
+def show_choices(services: CommandServices, caller: Caller, argument: str) -> Screen:
     """Every section that was suggested for a gap. The argument is its id, and the report's page."""
     gap_id, _, page = argument.partition(":")
-    kb = kb_to_change(desk, caller)
-    with desk.database.read() as connection:
+    kb = kb_to_change(services, caller)
+    with services.database.read() as connection:
         if not (gap := gaps.get(connection, kb.id, id_from(gap_id), caller.viewer)):
             raise FootnoteError(gap_commands.NOT_OPEN)
     title = "The closest sections to " if gap.suggestions else "No section was suggested for "
@@ -33,25 +33,25 @@ def show_choices(desk: Desk, caller: Caller, argument: str) -> Screen:
     return Screen(shown, [*buttons, Button("Back to the gaps", f"gaps:{number_from(page or '1')}", row=1)])
 
 
-def link(desk: Desk, caller: Caller, argument: str) -> Screen:
+def link(services: CommandServices, caller: Caller, argument: str) -> Screen:
     """The argument is a gap's id, and the chunk that the admin was shown."""
     gap_id, _, chunk_id = argument.partition(":")
-    kb, since = kb_to_change(desk, caller), clock.now()
-    with desk.database.write() as connection:
+    kb, since = kb_to_change(services, caller), clock.now()
+    with services.database.write() as connection:
         chosen = id_from(chunk_id) if chunk_id else None
         if not (made := actions.link_gap(connection, caller.actor, kb, id_from(gap_id), chosen)):
             raise FootnoteError(gap_commands.NOT_OPEN)
     told = line("Linked to ", bold(place_of(made)), ".")
     if caller.is_operator:
         return Screen([told, line(f"To undo it: {caller.prefix} links undo {str(made.id)[:ID_CHARS]}")])
-    review = gap_commands.review_closed(desk, caller, period_of(since, clock.now()))
+    review = gap_commands.review_closed(services, caller, period_of(since, clock.now()))
     more = [Button("Undo", f"unlink:{made.id}", row=2), Button("Back to the gaps", "gaps:1", row=2)]
     return Screen([told, *review.paragraphs], [*review.buttons, *more])
 
 
-def list_links(desk: Desk, caller: Caller, page: str = "1") -> Screen:
-    kb = kb_to_change(desk, caller)
-    with desk.database.read() as connection:
+def list_links(services: CommandServices, caller: Caller, page: str = "1") -> Screen:
+    kb = kb_to_change(services, caller)
+    with services.database.read() as connection:
         found = linking.list_in(connection, kb.id, caller.viewer)
     if not found:
         return said(bold(kb.name), f" has no links; {caller.prefix} gaps offers sections to link gaps to.")
@@ -63,14 +63,14 @@ def list_links(desk: Desk, caller: Caller, page: str = "1") -> Screen:
     return Screen(shown + pager.footer(), buttons + pager.buttons("links", row=1))
 
 
-def undo(desk: Desk, caller: Caller, argument: str) -> Screen:
+def undo(services: CommandServices, caller: Caller, argument: str) -> Screen:
     link_id, _, page = argument.partition(":")
-    kb = kb_to_change(desk, caller)
-    with desk.database.write() as connection:
+    kb = kb_to_change(services, caller)
+    with services.database.write() as connection:
         if not (undone := actions.undo_link(connection, caller.actor, kb, id_from(link_id))):
             raise FootnoteError("That link is gone, or this channel no longer uses its knowledge base.")
     told = said("The link to ", bold(place_of(undone)), " is undone, and its gap is open again.")
     if not page:
         return told
-    rest = list_links(desk, caller, page)
+    rest = list_links(services, caller, page)
     return replace(rest, paragraphs=[*told.paragraphs, *rest.paragraphs])

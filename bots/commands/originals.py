@@ -3,7 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from bots.commands.context import Caller, Desk, Errand, current_kb, id_from, is_admin, number_from, said
+from bots.commands.context import (
+    Caller,
+    CommandServices,
+    Errand,
+    current_kb,
+    id_from,
+    is_admin,
+    number_from,
+    said,
+)
 from bots.replies.buttons import Button
 from core import clock
 from core.errors import FootnoteError
@@ -36,37 +45,37 @@ def file_buttons(sources: Sequence[tuple[Chunk, str]], rows: int) -> list[Button
     return list(buttons.values())
 
 
-def live_chunk(desk: Desk, caller: Caller, chunk_id: str) -> Chunk:
-    kb, wanted = current_kb(desk, caller), id_from(chunk_id)
-    with desk.database.read() as connection:
+def live_chunk(services: CommandServices, caller: Caller, chunk_id: str) -> Chunk:
+    kb, wanted = current_kb(services, caller), id_from(chunk_id)
+    with services.database.read() as connection:
         if chunk := chunks.live(connection, kb.id, [wanted]).get(wanted):
             return chunk
     raise FootnoteError(NOT_HERE)
 
 
-def send_page(desk: Desk, caller: Caller, argument: str) -> Errand:
+def send_page(services: CommandServices, caller: Caller, argument: str) -> Errand:
     chunk_id, _, span = argument.partition(":")
     start, length = map(number_from, span.partition(":")[::2])
-    chunk = live_chunk(desk, caller, chunk_id)
+    chunk = live_chunk(services, caller, chunk_id)
     # A picture shows no hidden text, but it does show a secret that was blanked.
-    if any("secret" in warning for warning in _left_out(desk, chunk)) and not is_admin(desk, caller):
+    if any("secret" in warning for warning in _left_out(services, chunk)) and not is_admin(services, caller):
         raise FootnoteError("That file holds a key or a password, so only an admin can see its pages.")
     return _errand(caller, SendFile(what="page", chunk_id=chunk.id, span=(start, length)), "drawing the page")
 
 
-def send_original(desk: Desk, caller: Caller, chunk_id: str) -> Errand:
-    chunk, for_admin = live_chunk(desk, caller, chunk_id), is_admin(desk, caller)
-    if not for_admin and (_left_out(desk, chunk) or chunk.filename.lower().endswith(_WITH_ADDRESSES)):
+def send_original(services: CommandServices, caller: Caller, chunk_id: str) -> Errand:
+    chunk, for_admin = live_chunk(services, caller, chunk_id), is_admin(services, caller)
+    if not for_admin and (_left_out(services, chunk) or chunk.filename.lower().endswith(_WITH_ADDRESSES)):
         raise FootnoteError(ADMINS_ONLY)
     return _errand(
         caller, SendFile(what="original", chunk_id=chunk.id, for_admin=for_admin), "fetching the file"
     )
 
 
-def _left_out(desk: Desk, chunk: Chunk) -> list[str]:
+def _left_out(services: CommandServices, chunk: Chunk) -> list[str]:
     """What the file holds that its readers are not meant to see."""
     assert chunk.document_id
-    with desk.database.read() as connection:
+    with services.database.read() as connection:
         document = documents.get(connection, chunk.document_id)
         version = documents.reader_version(connection, chunk.document_id)
     if document is None:

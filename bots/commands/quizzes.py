@@ -3,7 +3,7 @@
 from bots.commands.context import (
     STALE_BUTTON,
     Caller,
-    Desk,
+    CommandServices,
     Errand,
     Screen,
     current_kb,
@@ -22,12 +22,12 @@ from core.store.quizzes import Quiz
 from kb.flashcards import Deck
 
 
-def pick(desk: Desk, caller: Caller, argument: str) -> Screen | Errand:
+def pick(services: CommandServices, caller: Caller, argument: str) -> Screen | Errand:
     quiz_id, _, rest = argument.partition(":")
     number, choice = map(number_from, rest.partition(":")[::2])
-    quiz, person, name = _quiz_here(desk, caller, quiz_id), caller.place.user, caller.display_name()
-    deck = Deck(current_kb(desk, caller), person)
-    with desk.database.write() as connection:
+    quiz, person, name = _quiz_here(services, caller, quiz_id), caller.place.user, caller.display_name()
+    deck = Deck(current_kb(services, caller), person)
+    with services.database.write() as connection:
         if not (stored := quizzes.items_of(connection, quiz).get(number)):
             return said("That question's source has been changed or removed, so it no longer counts.")
         item = stored.item
@@ -68,21 +68,21 @@ def pick(desk: Desk, caller: Caller, argument: str) -> Screen | Errand:
     return Errand([quiz.step(None, clock.now())], screen) if is_alone_and_done else screen
 
 
-def finish(desk: Desk, caller: Caller, quiz_id: str) -> Screen | Errand:
-    quiz = _quiz_here(desk, caller, quiz_id)
+def finish(services: CommandServices, caller: Caller, quiz_id: str) -> Screen | Errand:
+    quiz = _quiz_here(services, caller, quiz_id)
     if not quiz.is_open:
         return said("That quiz has ended already.")
-    if quiz.starter != caller.place.user and not is_admin(desk, caller):
+    if quiz.starter != caller.place.user and not is_admin(services, caller):
         raise FootnoteError("Only whoever started the quiz, or an admin, can end it.")
     return Errand([quiz.step(None, clock.now())], said("I'm posting the scores."))
 
 
-def _quiz_here(desk: Desk, caller: Caller, quiz_id: str) -> Quiz:
-    with desk.database.read() as connection:
+def _quiz_here(services: CommandServices, caller: Caller, quiz_id: str) -> Quiz:
+    with services.database.read() as connection:
         quiz = quizzes.get(connection, id_from(quiz_id))
     here = (caller.place.workspace, caller.place.channel_id)
     if quiz is None or (quiz.place.workspace, quiz.place.channel_id) != here:
         raise FootnoteError("That quiz has been erased, or doesn't belong here; /quiz starts a new one.")
-    if quiz.kb_id not in (layer.id for layer in current_kb(desk, caller).layers):
+    if quiz.kb_id not in (layer.id for layer in current_kb(services, caller).layers):
         raise FootnoteError("This channel now uses another knowledge base; /quiz starts a new quiz.")
     return quiz

@@ -7,7 +7,6 @@ from functools import partial
 from bots.commands import (
     answers,
     appointing,
-    bases,
     calendar,
     cards,
     documents,
@@ -15,6 +14,7 @@ from bots.commands import (
     following,
     gaps,
     handing_off,
+    knowledge_bases,
     links,
     offers,
     originals,
@@ -24,14 +24,14 @@ from bots.commands import (
     teaching,
     versions,
 )
-from bots.commands.context import STALE_BUTTON, Caller, Desk, Pressed, Result, Screen, said
+from bots.commands.context import STALE_BUTTON, Caller, CommandServices, Pressed, Result, Screen, said
 from bots.commands.destinations import EVERYONE
-from bots.replies.paragraphs import Span, item, line, note
+from bots.replies.paragraphs import TextRun, item, line, note
 from core.errors import FootnoteError
 from core.language.text import clean, shorten
 from core.scope import check_welcome
 
-Suggest = Callable[[Desk, Caller, str], dict[str, str]]
+Suggest = Callable[[CommandServices, Caller, str], dict[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class Parameter:
 class Command:
     name: str
     summary: str
-    run: Callable[..., Result]  # takes the desk, the caller, and the parameters by name
+    run: Callable[..., Result]  # takes the services, the caller, and the parameters by name
     parameters: tuple[Parameter, ...] = ()
 
     @property
@@ -61,9 +61,9 @@ class Command:
         return " ".join([self.name, *(form if required else f"[{form}]" for form, required in forms)])
 
 
-def _help(_desk: Desk, caller: Caller) -> Screen:
+def _help(_services: CommandServices, caller: Caller) -> Screen:
     entries = [
-        item(Span(f"{caller.prefix} {c.usage}", code=True), f": {c.summary}") for c in COMMANDS.values()
+        item(TextRun(f"{caller.prefix} {c.usage}", code=True), f": {c.summary}") for c in COMMANDS.values()
     ]
     asking = "To ask, mention me or use /ask. See also /summary, /quiz, /cards, /due and /define."
     return Screen([line("Commands:"), *entries, *([] if caller.is_operator else [note(asking)])])
@@ -135,39 +135,42 @@ _ALL = (
         ),
     ),
     Command("helpers", "Set whom “Ask a human” pings", appointing.manage_helpers, _APPOINTING),
-    Command("create", "Make a new knowledge base", bases.create, (Parameter("name", "Its name"),)),
+    Command("create", "Make a new knowledge base", knowledge_bases.create, (Parameter("name", "Its name"),)),
     Command(
         "use",
         "Choose this channel's knowledge base",
-        bases.use,
+        knowledge_bases.use,
         (
             Parameter(
-                "name", "The knowledge base, or “staff + default” for two", False, suggest=bases.suggest_bases
+                "name",
+                "The knowledge base, or “staff + default” for two",
+                False,
+                suggest=knowledge_bases.suggest_bases,
             ),
         ),
     ),
     Command(
         "delete",
         "Delete a knowledge base",
-        bases.ask_to_delete,
-        (Parameter("name", "The knowledge base", suggest=bases.suggest_bases),),
+        knowledge_bases.ask_to_delete,
+        (Parameter("name", "The knowledge base", suggest=knowledge_bases.suggest_bases),),
     ),
     Command(
         "auto",
         "Answer new questions here unprompted",
-        bases.auto,
+        knowledge_bases.auto,
         _choice("setting", "On or off", "on", "off"),
     ),
     Command(
         "refusal",
         "Set how sure an answer has to be",
-        bases.refusal,
+        knowledge_bases.refusal,
         _choice("level", "Strict refuses more often", "loose", "normal", "strict"),
     ),
     Command(
         "language",
         "Search in English only, or across languages",
-        bases.language,
+        knowledge_bases.language,
         _choice("setting", "Auto follows the documents", "auto", "english", "multi"),
     ),
     Command(
@@ -190,7 +193,7 @@ _ALL = (
 )
 COMMANDS = {command.name: command for command in _ALL}
 
-Press = Callable[[Desk, Caller, str], Pressed]
+Press = Callable[[CommandServices, Caller, str], Pressed]
 # These stand under an answer or a status, which stays as it is. Any other button's screen makes way.
 _UNDER_REPLIES: dict[str, Press] = {
     "helpful": partial(feedback.vote, helpful=True),
@@ -241,8 +244,8 @@ _PRESSES: dict[str, Press] = {
     "keep": following.keep,
     "list": documents.list_documents,
     "remove": documents.remove,
-    "delete": bases.delete,
-    "cancel": lambda _desk, _caller, _argument: said("Nothing was changed."),
+    "delete": knowledge_bases.delete,
+    "cancel": lambda _services, _caller, _argument: said("Nothing was changed."),
 }
 _OF_A_QUESTION = (
     "helpful",
@@ -257,8 +260,8 @@ _OF_A_QUESTION = (
 )
 
 
-def run(desk: Desk, caller: Caller, name: str, arguments: dict[str, str]) -> Result:
-    check_welcome(caller.place, desk.settings)
+def run(services: CommandServices, caller: Caller, name: str, arguments: dict[str, str]) -> Result:
+    check_welcome(caller.place, services.settings)
     command = _command(caller, name)
     given = {}
     for parameter in command.parameters:
@@ -270,10 +273,10 @@ def run(desk: Desk, caller: Caller, name: str, arguments: dict[str, str]) -> Res
             raise FootnoteError(f"Type it like this: {caller.prefix} {command.usage}")
         if value:
             given[parameter.name] = value
-    return command.run(desk, caller, **given)
+    return command.run(services, caller, **given)
 
 
-def run_words(desk: Desk, caller: Caller, words: Sequence[str]) -> Result:
+def run_words(services: CommandServices, caller: Caller, words: Sequence[str]) -> Result:
     """A command as it is typed in Slack or the terminal. Its last parameter takes all the remaining words."""
     name, *rest = words or ["help"]
     names, switches = [], {}
@@ -286,18 +289,18 @@ def run_words(desk: Desk, caller: Caller, words: Sequence[str]) -> Result:
         else:
             names.append(parameter.name)
     values = [*rest[: len(names) - 1], " ".join(rest[len(names) - 1 :])] if names else []
-    return run(desk, caller, name.lower(), dict(zip(names, values, strict=False)) | switches)
+    return run(services, caller, name.lower(), dict(zip(names, values, strict=False)) | switches)
 
 
-def press(desk: Desk, caller: Caller, action: str) -> Pressed:
+def press(services: CommandServices, caller: Caller, action: str) -> Pressed:
     """Each handler checks the caller and the scope again, since either may have changed."""
     name, _, argument = action.partition(":")
     if name not in _PRESSES:
         raise FootnoteError(STALE_BUTTON)
     # A reply that had to come as a direct message is checked against the channel that it was asked in.
     if name not in _OF_A_QUESTION:
-        check_welcome(caller.place, desk.settings)
-    return _PRESSES[name](desk, caller, argument)
+        check_welcome(caller.place, services.settings)
+    return _PRESSES[name](services, caller, argument)
 
 
 def replaces_its_screen(action: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
-from bots.commands.context import STALE_BUTTON, Caller, Desk, Screen, said
+from bots.commands.context import STALE_BUTTON, Caller, CommandServices, Screen, said
 from bots.commands.feedback import exchange_for
 from bots.commands.originals import file_buttons, live_chunk
 from bots.replies.buttons import NEXT, ROW_LENGTH, Button
@@ -38,9 +38,9 @@ class Source:
         return heading(f"[{self.number}] ", self.citation)
 
 
-def show_sources(desk: Desk, caller: Caller, typed_id: str) -> Screen:
+def show_sources(services: CommandServices, caller: Caller, typed_id: str) -> Screen:
     """All in one message if they fit, and otherwise one at a time."""
-    action, sources = _sources(desk, caller, typed_id)
+    action, sources = _sources(services, caller, typed_id)
     if not sources:
         return said("That reply has no sources.")
     if together := _together(sources, caller.fits):
@@ -48,24 +48,24 @@ def show_sources(desk: Desk, caller: Caller, typed_id: str) -> Screen:
     return _page(action, sources[0], len(sources), None, caller.fits)
 
 
-def turn_page(desk: Desk, caller: Caller, argument: str) -> Screen:
+def turn_page(services: CommandServices, caller: Caller, argument: str) -> Screen:
     if not (address := _ADDRESS.fullmatch(argument)):
         raise FootnoteError(STALE_BUTTON)
     number, stretch = int(address[2]), int(address[3] or 0)
-    action, sources = _sources(desk, caller, address[1], (number, stretch))
+    action, sources = _sources(services, caller, address[1], (number, stretch))
     if not 1 <= number <= len(sources):
         raise FootnoteError(STALE_BUTTON)
     page = int(address[4]) if address[4] else None
     return _page(action, sources[number - 1], len(sources), page, caller.fits)
 
 
-def open_section(desk: Desk, caller: Caller, argument: str) -> Screen:
+def open_section(services: CommandServices, caller: Caller, argument: str) -> Screen:
     """For a passage that no stored answer cites. Whoever can ask about it may read it."""
     if not (address := _ADDRESS.fullmatch(argument)):
         raise FootnoteError(STALE_BUTTON)
     chunk_id, _, mark = address[1].partition("_")
-    chunk = live_chunk(desk, caller, chunk_id)
-    with desk.database.read() as connection:
+    chunk = live_chunk(services, caller, chunk_id)
+    with services.database.read() as connection:
         if not (stretch := stretch_of(connection, chunk, int(address[3] or 0))):
             raise FootnoteError(STALE_BUTTON)
     source = Source(1, Hit(chunk, 0).citation(marked(chunk.passage.content, mark)), stretch, chunk)
@@ -77,12 +77,12 @@ def _file_buttons(sources: Sequence[Source], rows: int) -> list[Button]:
 
 
 def _sources(
-    desk: Desk, caller: Caller, typed_id: str, turned_to: tuple[int, int] = (0, 0)
+    services: CommandServices, caller: Caller, typed_id: str, turned_to: tuple[int, int] = (0, 0)
 ) -> tuple[str, list[Source]]:
     """The start of their buttons' actions, and each at its cited stretch but for the one turned to."""
-    exchange, _ = exchange_for(desk, caller, typed_id)
+    exchange, _ = exchange_for(services, caller, typed_id)
     sources = []
-    with desk.database.read() as connection:
+    with services.database.read() as connection:
         citations = exchanges.sources(connection, exchange)[:_MOST_SOURCES]
         for number, citation in enumerate(citations, 1):
             stretch = None

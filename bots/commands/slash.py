@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bots import phrases
 from bots.commands import cards
-from bots.commands.context import Caller, Desk, Errand, Screen
+from bots.commands.context import Caller, CommandServices, Errand, Screen
 from core.errors import GuidanceError
 from core.jobs import Question
 from core.language.lexicon import NUMBERED_KINDS, UNNAMED_KINDS
@@ -30,7 +30,7 @@ class Slash:
     summary: str
     option: str
     description: str
-    run: Callable[[Desk, Caller, str, int | None], Question | Screen | Errand]
+    run: Callable[[CommandServices, Caller, str, int | None], Question | Screen | Errand]
     is_public: bool = False  # it is asked as /ask asks, in a thread
     required: bool = False
     takes_count: bool = False
@@ -59,33 +59,35 @@ def checked_count(count: int | None) -> int | None:
     return count
 
 
-def _summary(_desk: Desk, _caller: Caller, text: str, _count: int | None) -> Question:
+def _summary(_services: CommandServices, _caller: Caller, text: str, _count: int | None) -> Question:
     if not text:
         raise GuidanceError("Say what to sum up, as in /summary lecture 3.")
     return phrases.question_from(f"Summarise {text}")
 
 
-def _due(_desk: Desk, _caller: Caller, text: str, _count: int | None) -> Question:
+def _due(_services: CommandServices, _caller: Caller, text: str, _count: int | None) -> Question:
     when = text.strip(" ?.!")
     return Question(text=f"What's due {when}".strip() + "?", wish=Wish(kind="due", topic=when))
 
 
-def _quiz(_desk: Desk, _caller: Caller, text: str, count: int | None) -> Question:
+def _quiz(_services: CommandServices, _caller: Caller, text: str, count: int | None) -> Question:
     wish = Wish(kind="quiz", topic=text, count=checked_count(count))
     return Question(text=f"Quiz on {text}" if text else "Quiz", wish=wish)
 
 
-def _search(_desk: Desk, _caller: Caller, text: str, _count: int | None) -> Question:
+def _search(_services: CommandServices, _caller: Caller, text: str, _count: int | None) -> Question:
     if not text:
         raise GuidanceError("Say what to look for after the command, such as “late work”.")
     return Question(text=text, wish=Wish(kind="search", topic=text))
 
 
-def _cards(desk: Desk, caller: Caller, text: str, count: int | None) -> Question | Screen | Errand:
+def _cards(
+    services: CommandServices, caller: Caller, text: str, count: int | None
+) -> Question | Screen | Errand:
     if text.casefold() == "export":
-        return cards.export(desk, caller)
+        return cards.export(services, caller)
     if text.casefold() in ("", "review", "due", "help") and count is None:
-        return cards.next_card(desk, caller)
+        return cards.next_card(services, caller)
     wish = Wish(kind="cards", topic=text, count=checked_count(count))
     return Question(text=f"Flashcards on {text}" if text else "Flashcards", wish=wish)
 

@@ -3,7 +3,7 @@
 from bots.commands.context import (
     CANCEL,
     Caller,
-    Desk,
+    CommandServices,
     Errand,
     Screen,
     id_from,
@@ -26,9 +26,9 @@ from kb import actions
 SHOWN_CHARS = 110
 
 
-def list_versions(desk: Desk, caller: Caller, page: str = "1") -> Screen:
-    kb = kb_to_change(desk, caller)
-    with desk.database.read() as connection:
+def list_versions(services: CommandServices, caller: Caller, page: str = "1") -> Screen:
+    kb = kb_to_change(services, caller)
+    with services.database.read() as connection:
         found = replaced.list_in(connection, kb.id)
     if not found:
         return said(
@@ -45,23 +45,23 @@ def list_versions(desk: Desk, caller: Caller, page: str = "1") -> Screen:
     return Screen(shown + pager.footer(), buttons + pager.buttons("versions", row=2))
 
 
-def restoring(desk: Desk, caller: Caller, version_id: str) -> Teach | Task:
-    kb = _holder(desk, caller, version_id)
-    with desk.database.read() as connection:
+def restoring(services: CommandServices, caller: Caller, version_id: str) -> Teach | Task:
+    kb = _holder(services, caller, version_id)
+    with services.database.read() as connection:
         version = actions.version_to_restore(connection, kb, id_from(version_id))
     if version.taught_answer:
-        return Teach(kb_id=kb.id, lesson=actions.lesson_that_restores(version.taught_answer))
+        return Teach(kb_id=kb.id, human_answer=actions.answer_that_restores(version.taught_answer))
     return Task(kb_id=kb.id, action="restore", argument=str(version.id))
 
 
-def restore(desk: Desk, caller: Caller, version_id: str) -> Errand:
-    job = Job(place=caller.place, asked_at=clock.now(), request=restoring(desk, caller, version_id))
+def restore(services: CommandServices, caller: Caller, version_id: str) -> Errand:
+    job = Job(place=caller.place, asked_at=clock.now(), request=restoring(services, caller, version_id))
     return Errand([job], said("I'm restoring it."))
 
 
-def ask_to_erase(desk: Desk, caller: Caller, version_id: str) -> Screen:
-    kb = kb_to_change(desk, caller)
-    with desk.database.read() as connection:
+def ask_to_erase(services: CommandServices, caller: Caller, version_id: str) -> Screen:
+    kb = kb_to_change(services, caller)
+    with services.database.read() as connection:
         version = actions.version_to_restore(connection, kb, id_from(version_id))
     return Screen(
         [line("Erase this earlier version of ", bold(_name(version)), " for good?"), note(_details(version))],
@@ -69,16 +69,16 @@ def ask_to_erase(desk: Desk, caller: Caller, version_id: str) -> Screen:
     )
 
 
-def erase(desk: Desk, caller: Caller, version_id: str) -> Screen:
-    kb = kb_to_change(desk, caller)
-    with desk.database.write() as connection:
+def erase(services: CommandServices, caller: Caller, version_id: str) -> Screen:
+    kb = kb_to_change(services, caller)
+    with services.database.write() as connection:
         version = actions.erase_version(connection, caller.actor, kb, id_from(version_id))
     return said("Erased that version of ", bold(_name(version)), ".")
 
 
-def replace_resembled(desk: Desk, caller: Caller, document_id: str) -> Screen:
-    kb = _holder(desk, caller, document_id)
-    with desk.database.write() as connection:
+def replace_resembled(services: CommandServices, caller: Caller, document_id: str) -> Screen:
+    kb = _holder(services, caller, document_id)
+    with services.database.write() as connection:
         name, earlier = actions.replace_resembled(connection, caller.actor, kb, id_from(document_id))
     return said(
         "It has replaced ",
@@ -89,17 +89,17 @@ def replace_resembled(desk: Desk, caller: Caller, document_id: str) -> Screen:
     )
 
 
-def keep_both(desk: Desk, caller: Caller, document_id: str) -> Screen:
-    kb = _holder(desk, caller, document_id)
-    with desk.database.write() as connection:
+def keep_both(services: CommandServices, caller: Caller, document_id: str) -> Screen:
+    kb = _holder(services, caller, document_id)
+    with services.database.write() as connection:
         document = actions.keep_both(connection, kb, id_from(document_id))
     return said("I'll keep both ", bold(document.resembles or ""), " and ", bold(document.filename), ".")
 
 
-def _holder(desk: Desk, caller: Caller, typed_id: str) -> StoredKb:
+def _holder(services: CommandServices, caller: Caller, typed_id: str) -> StoredKb:
     """The knowledge base of a document or an earlier version, which a private channel may have shared."""
-    changeable, wanted = kbs_to_change(desk, caller), id_from(typed_id)
-    with desk.database.read() as connection:
+    changeable, wanted = kbs_to_change(services, caller), id_from(typed_id)
+    with services.database.read() as connection:
         document = documents.get(connection, wanted)
         holders = (
             kb

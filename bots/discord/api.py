@@ -9,13 +9,15 @@ import aiohttp
 import discord
 import yarl
 
-from core.errors import FootnoteError, UnavailableError
+from bots.discord.rate_limits import ShortWindow, refusing_long_waits
+from core.errors import FootnoteError, GuidanceError, UnavailableError
 from core.settings import DiscordSettings
 
 T = TypeVar("T")
 
 # As a status id: the response to a command.
 ORIGINAL = "@original"
+SILENT = discord.AllowedMentions.none()
 BLOCKING_SECONDS = 5
 BAD_TOKEN = "Discord refused DISCORD_TOKEN; reset it on the application's Bot page and copy it again."
 
@@ -29,6 +31,7 @@ def configure(settings: DiscordSettings) -> str:
         discord.http.Route.BASE = settings.api_url.rstrip("/")
     if settings.gateway_url:
         discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(settings.gateway_url)
+    discord.http.Ratelimit = ShortWindow  # type: ignore[misc]
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     return settings.token
 
@@ -36,12 +39,21 @@ def configure(settings: DiscordSettings) -> str:
 def rest_client() -> discord.Client:
     """A client that is logged in but never connected to the gateway."""
     return discord.Client(
-        intents=discord.Intents(guilds=True), allowed_mentions=discord.AllowedMentions.none()
+        intents=discord.Intents(guilds=True), allowed_mentions=SILENT, http_trace=refusing_long_waits()
     )
 
 
 def may_read_content(client: discord.Client) -> bool:
-    flags = client.application_flags
+    return _has_content_intent(client.application_flags)
+
+
+async def require_content(client: discord.Client) -> None:
+    """Asked afresh, so that switching the intent on needs no restart of the workers."""
+    if not _has_content_intent((await client.application_info()).flags):
+        raise GuidanceError("I can read messages only once my owner switches on the Message Content intent.")
+
+
+def _has_content_intent(flags: discord.ApplicationFlags) -> bool:
     return flags.gateway_message_content or flags.gateway_message_content_limited
 
 
@@ -63,10 +75,13 @@ def explained() -> Iterator[None]:
     try:
         yield
     except discord.RateLimited as error:
-        raise UnavailableError("Discord is limiting this bot's rate.", error.retry_after) from error
+        limited = f"Discord is limiting this bot's rate for {error.retry_after:.0f} s."
+        raise UnavailableError(limited, error.retry_after) from error
     except discord.HTTPException as error:
         if error.status >= 500 or error.status == 429:
             raise UnavailableError(f"Discord is busy or failing (status {error.status}).") from error
         raise
+    except TimeoutError as error:
+        raise UnavailableError("Discord did not answer in time.") from error
     except (aiohttp.ClientError, OSError, discord.GatewayNotFound) as error:
-        raise UnavailableError(f"Discord can't be reached ({error or type(error).__name__}).") from error
+        raise UnavailableError(f"Discord can't be reached ({str(error) or type(error).__name__}).") from error

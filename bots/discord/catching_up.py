@@ -1,5 +1,6 @@
 """Finding what was asked while the bot was away, which Discord does not replay to a fresh connection."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
 from datetime import timedelta
@@ -24,29 +25,33 @@ TRIES = 3
 async def recent_messages(
     guild: discord.Guild, wanted: Callable[[discord.Message], bool]
 ) -> AsyncIterator[discord.Message]:
-    """Oldest first. Those that have had their reply are among them; their jobs' ids are known already."""
+    """Each channel's oldest first. Those that have had their reply are among them, with known job ids."""
     since = clock.now() - LOOK_BACK
     oldest_id = discord.utils.time_snowflake(since)
     channels: list[discord.TextChannel | discord.Thread] = [*guild.text_channels, *guild.threads]
     active = [
         channel for channel in channels if (channel.last_message_id or 0) > oldest_id and _may_read(channel)
     ]
-    found = []
-    for channel in sorted(active, key=lambda channel: -(channel.last_message_id or 0))[:MOST_CHANNELS]:
-        for _ in range(TRIES):
+    waiting = sorted(active, key=lambda channel: -(channel.last_message_id or 0))[:MOST_CHANNELS]
+    pause = 0.0
+    for _ in range(TRIES):
+        # Those that failed wait for the next round, so that they hold up no other channel.
+        await asyncio.sleep(pause)
+        this_round, waiting, pause = waiting, [], 0.0
+        for channel in this_round:
             try:
                 with explained():
                     history = channel.history(limit=MOST_MESSAGES, after=since, oldest_first=False)
                     messages = [message async for message in history]
-                follow_ups = _since_last_reply(channel, messages)
-                found += [*follow_ups, *filter(wanted, messages[len(follow_ups) :])]
-                break
             except (UnavailableError, discord.HTTPException) as error:
                 log.warning("Couldn't look for missed mentions in the channel %d: %s", channel.id, error)
-                if isinstance(error, discord.HTTPException):
-                    break
-    for message in sorted(found, key=lambda message: message.id):
-        yield message
+                if isinstance(error, UnavailableError):
+                    waiting.append(channel)
+                    pause = max(pause, error.retry_after)
+                continue
+            follow_ups = _since_last_reply(channel, messages)
+            for message in reversed([*follow_ups, *filter(wanted, messages[len(follow_ups) :])]):
+                yield message
 
 
 def _since_last_reply(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from bots.replies.paragraphs import Paragraph, Span, defused, web_address, with_links
+from bots.replies.paragraphs import Paragraph, TextRun, defused, web_address, with_links
 from bots.replies.plain import joined
 
 MESSAGE_CHARS = 2000
@@ -40,11 +40,11 @@ def _paragraph(paragraph: Paragraph) -> str:
     return f"-# {text}" if paragraph.kind == "note" else text
 
 
-def _marks(span: Span) -> str:
+def _marks(span: TextRun) -> str:
     return "**" * span.bold + "*" * span.italic + "~~" * span.strike
 
 
-def _span(span: Span, *, starts_line: bool) -> str:
+def _span(span: TextRun, *, starts_line: bool) -> str:
     if span.names:
         return f"<{_NAME_MARKS[span.names]}{span.text}>"
     core = span.text.strip()

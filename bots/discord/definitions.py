@@ -1,5 +1,6 @@
 """The commands as Discord wants them declared, and keeping Discord's copy up to date."""
 
+import asyncio
 import logging
 from typing import Any
 
@@ -7,6 +8,8 @@ import discord
 
 from bots.commands.registry import COMMANDS, Parameter
 from bots.commands.slash import SLASHES, Slash
+from bots.discord.api import explained
+from core.errors import UnavailableError
 
 log = logging.getLogger(__name__)
 
@@ -16,6 +19,7 @@ ASK_ABOUT = "Ask about this"
 ADD_FILES = "Add to knowledge base"
 SAVE_ANSWER = "Save as answer"
 UPLOAD_FILES = 5
+RETRY_SECONDS = 30
 
 SUBCOMMAND, TEXT, NUMBER, SWITCH, PERSON_OR_ROLE, FILE = 1, 3, 4, 5, 9, 11
 _SLASH, _ON_MESSAGE = 1, 3
@@ -62,7 +66,21 @@ def definitions() -> list[Json]:
     return [command | {"contexts": _IN_SERVERS} for command in commands]
 
 
-async def sync(client: discord.Client) -> None:
+async def register(client: discord.Client) -> None:
+    """Mentions work without the commands, so no failure here ends the adapter."""
+    while True:
+        try:
+            with explained():
+                return await _sync(client)
+        except UnavailableError as error:
+            log.warning("The commands are not registered yet: %s", error)
+            await asyncio.sleep(max(error.retry_after, RETRY_SECONDS))
+        except discord.HTTPException as error:
+            log.error("Discord refused to register the commands, so only mentions may work: %s", error)
+            return None
+
+
+async def _sync(client: discord.Client) -> None:
     """Only on a change, because Discord limits how often commands may be created."""
     assert client.application_id
     wanted = definitions()

@@ -17,15 +17,15 @@ from bots.discord.api import blocking
 from bots.replies.buttons import Button
 from bots.replies.paragraphs import note
 from core.errors import FootnoteError
+from core.human_answers import ANSWER_CHARS
 from core.language.text import clean, shorten
-from core.lessons import ANSWER_CHARS
 from core.settings import Limits
 
 Json = dict[str, Any]
 
 ASK_ABOUT = "ask_about"
 # Each is followed by a packed ticket.
-LESSON, AGAIN = "save:", "again:"
+HUMAN_ANSWER, AGAIN = "save:", "again:"
 INPUT_CHARS = 4000
 ID_CHARS = 100
 
@@ -44,12 +44,12 @@ def ask_about(data: Json, limits: Limits) -> discord.ui.Modal:
     )
 
 
-def lesson(form: Form, limits: Limits) -> discord.ui.Modal:
+def human_answer(form: Form, limits: Limits) -> discord.ui.Modal:
     question = _input("question", max(limits.question_chars, len(form.question)), form.question)
     answer = _input("answer", max(ANSWER_CHARS, len(form.answer)), form.answer, long=True)
     return _dialog(
         form.title,
-        (LESSON + form.ticket.packed())[:ID_CHARS],
+        (HUMAN_ANSWER + form.ticket.packed())[:ID_CHARS],
         discord.ui.Label(text="Question", component=question),
         discord.ui.Label(text="Answer", description=form.hint, component=answer),
         *(
@@ -66,7 +66,7 @@ def entered(data: Json) -> dict[str, str]:
 
 def submitted(data: Json) -> Form:
     typed = entered(data)
-    ticket = Ticket.unpacked(data["custom_id"].removeprefix(LESSON))
+    ticket = Ticket.unpacked(data["custom_id"].removeprefix(HUMAN_ANSWER))
     credit = {name: typed[name] for name in CREDIT_FIELDS if name in typed}
     return Form(ticket, typed["question"], typed["answer"], credit=credit)
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import discord
 
-from bots.commands.context import Desk
+from bots.commands.context import CommandServices
+from bots.discord.places import is_welcome
 from core.jobs import Say
 from core.language.text import shorten
 from core.store import activity, channels
@@ -24,7 +25,7 @@ Channel = discord.TextChannel | discord.ForumChannel
 @dataclass(frozen=True, slots=True)
 class Servers:
     client: discord.Client
-    desk: Desk
+    services: CommandServices
 
     async def chosen(self, user_id: int) -> Channel | None:
         """Checked each time, since they may have left the server or lost the channel."""
@@ -58,24 +59,23 @@ class Servers:
         return sorted(found, key=lambda channel: (channel.guild.name, channel.position))[:MOST_CHOICES]
 
     def choose(self, user_id: int, channel: Channel) -> None:
-        with self.desk.database.write() as connection:
+        with self.services.database.write() as connection:
             channels.choose_for_direct(connection, f"discord:{user_id}", str(channel.id))
 
     def _stored(self, user_id: int) -> str | None:
-        with self.desk.database.read() as connection:
+        with self.services.database.read() as connection:
             return channels.chosen_for_direct(connection, f"discord:{user_id}")
 
     def _used_by(self, user_id: int) -> set[str]:
-        with self.desk.database.read() as connection:
+        with self.services.database.read() as connection:
             return activity.workspaces_of(connection, f"discord:{user_id}")
 
     def _bindings(self, guild: discord.Guild) -> dict[str, object]:
-        with self.desk.database.read() as connection:
+        with self.services.database.read() as connection:
             return dict(channels.bindings_in(connection, f"discord:{guild.id}"))
 
     def _is_welcome(self, guild: discord.Guild) -> bool:
-        settings = self.desk.settings.discord
-        return settings.public or str(guild.id) in settings.guild_ids
+        return is_welcome(guild, self.services.settings.discord)
 
 
 def question_about(options: list[Channel], message_id: int | None) -> Say:

@@ -9,7 +9,7 @@ import discord
 
 from bots import phrases
 from bots.commands import defining, following, registry, teaching
-from bots.commands.context import Caller, Desk, Errand, Pressed, Screen, check_askable
+from bots.commands.context import Caller, CommandServices, Errand, Pressed, Screen, check_askable
 from bots.commands.destinations import EVERYONE
 from bots.commands.documents import upload_request
 from bots.commands.failures import failure_screen
@@ -36,9 +36,9 @@ CHOICE_CHARS = 100
 
 
 class Interactions:
-    def __init__(self, desk: Desk, queue: JobQueue, messages: Messages) -> None:
+    def __init__(self, services: CommandServices, queue: JobQueue, messages: Messages) -> None:
         self._messages = messages
-        self._desk = desk
+        self._services = services
         self._queue = queue
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
@@ -49,7 +49,7 @@ class Interactions:
         response = Response(
             interaction, public=_is_public(interaction, data), replaces=_replaces(interaction, data)
         )
-        limits = self._desk.settings.limits
+        limits = self._services.settings.limits
         try:
             if data.get("name") == definitions.ASK_ABOUT and not dialogs.target(data).get("attachments"):
                 await interaction.response.send_modal(dialogs.ask_about(data, limits))
@@ -61,7 +61,7 @@ class Interactions:
                 await response.defer()
             match await handling:
                 case Form() as form:
-                    await interaction.response.send_modal(dialogs.lesson(form, limits))
+                    await interaction.response.send_modal(dialogs.human_answer(form, limits))
                 case Screen() as screen:
                     await response.show(screen)
         except Exception as error:
@@ -82,38 +82,38 @@ class Interactions:
                 return self._submit(response, with_files(clean(options["question"]), None, files))
             case name if slash := SLASHES.get(name):
                 typed = one_line(clean(options.get(slash.option, "")))
-                asked = slash.run(self._desk, caller, typed, options.get("count"))
+                asked = slash.run(self._services, caller, typed, options.get("count"))
                 return (
                     self._submit(response, asked)
                     if isinstance(asked, Question)
                     else self._carried_out(response, asked)
                 )
             case "define":
-                return defining.define(self._desk, caller, options["term"])
+                return defining.define(self._services, caller, options["term"])
             case definitions.ASK_ABOUT:  # Of a message with files, which a dialog could not carry.
                 message = dialogs.target(data)
                 files = attachments_of(message["attachments"])
                 return self._submit(response, from_message(message.get("content", ""), files))
             case definitions.SAVE_ANSWER:
-                return teaching.open_for_message(self._desk, caller, dialogs.picked(interaction, data))
+                return teaching.open_for_message(self._services, caller, dialogs.picked(interaction, data))
             case definitions.ADD_FILES:
                 return self._add(response, caller, dialogs.target(data))
             case "kb" if subcommand == "upload":
                 for_everyone = options.pop("audience", None) == EVERYONE
                 files = attachments_of(data["resolved"]["attachments"][id_] for id_ in options.values())
-                request = upload_request(self._desk, caller, files, for_everyone=for_everyone)
+                request = upload_request(self._services, caller, files, for_everyone=for_everyone)
                 return self._submit(response, request)
-        result = registry.run(self._desk, caller, subcommand, options)
+        result = registry.run(self._services, caller, subcommand, options)
         if isinstance(result, Task | Follow | ReportGaps):
             return self._submit(response, result)
         return cast(Screen | Form, result)
 
     def _add(self, response: Response, caller: Caller, message: Json) -> Screen | None:
         if files := attachments_of(message.get("attachments", [])):
-            return self._submit(response, upload_request(self._desk, caller, files))
+            return self._submit(response, upload_request(self._services, caller, files))
         bot = response.interaction.client.user
         result = following.add_message(
-            self._desk,
+            self._services,
             caller,
             message["id"],
             caller.place.thread_id or "",
@@ -128,7 +128,7 @@ class Interactions:
         if data["custom_id"].startswith(direct.ACTION):
             interaction, argument = response.interaction, data["custom_id"].removeprefix(direct.ACTION)
             return blocking(interaction.client, self._messages.choose_server(interaction, argument))
-        return self._carried_out(response, registry.press(self._desk, caller, data["custom_id"]))
+        return self._carried_out(response, registry.press(self._services, caller, data["custom_id"]))
 
     def _carried_out(self, response: Response, result: Pressed) -> Screen | Form | None:
         if not isinstance(result, Errand):
@@ -146,7 +146,7 @@ class Interactions:
         form = dialogs.submitted(data)
         link_to = partial(message_link, interaction.guild_id, interaction.channel_id)
         try:
-            result = teaching.submit(self._desk, caller, form, link_to)
+            result = teaching.submit(self._services, caller, form, link_to)
             return result if isinstance(result, Screen) else self._submit(response, result)
         except Exception as error:
             blocking(interaction.client, response.show(*dialogs.turned_down(form, error)))
@@ -156,7 +156,7 @@ class Interactions:
         interaction = response.interaction
         caller = self._caller(interaction, route="command" if response.public else "private")
         if isinstance(request, Question):
-            check_askable(self._desk, caller, request)
+            check_askable(self._services, caller, request)
         job = Job(place=caller.place, asked_at=interaction.created_at, request=request)
         self._queue.submit(job, lambda: blocking(interaction.client, response.defer()))
         return None
@@ -170,7 +170,7 @@ class Interactions:
             else blocking(interaction.client, servers.chosen(interaction.user.id))
         )
         return caller_for(
-            self._desk.settings.discord,
+            self._services.settings.discord,
             interaction.guild_id,
             interaction.channel,
             interaction.user,
@@ -190,7 +190,7 @@ class Interactions:
         with suppress(FootnoteError):
             if suggest:
                 typed = clean(str(next(iter(options.values()), "")))
-                found = await asyncio.to_thread(suggest, self._desk, self._caller(interaction), typed)
+                found = await asyncio.to_thread(suggest, self._services, self._caller(interaction), typed)
         choices = [
             discord.app_commands.Choice(name=label[-CHOICE_CHARS:], value=value[:CHOICE_CHARS])
             for label, value in found.items()

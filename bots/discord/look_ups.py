@@ -4,10 +4,9 @@ from contextlib import suppress
 
 import discord
 
-from bots.discord.api import may_read_content, message_link
-from core.errors import GuidanceError
-from core.jobs import Appointee, Place
+from bots.discord.api import message_link, require_content
 from core.language.text import clean
+from core.places import Appointee, Place
 from core.study import ThreadPost
 
 MOST_POSTS = 300
@@ -15,10 +14,7 @@ MOST_POSTS = 300
 
 async def thread_posts(client: discord.Client, place: Place) -> list[ThreadPost]:
     assert place.thread_id
-    if not may_read_content(client):
-        raise GuidanceError(
-            "I can read a thread only once my operator switches on the Message Content intent."
-        )
+    await require_content(client)
     thread = client.get_partial_messageable(int(place.thread_id))
     messages = [message async for message in thread.history(limit=MOST_POSTS)]
     # The message that a thread starts from lies in the channel, except in a forum.

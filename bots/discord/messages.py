@@ -1,32 +1,32 @@
 """Discord's messages in, jobs out."""
 
 import asyncio
-import logging
 import re
 from contextlib import suppress
-from datetime import timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta
 from weakref import WeakValueDictionary
 
 import discord
 
-from bots.commands.context import Desk, Screen, number_from, said
+from bots.commands.context import CommandServices, Screen, number_from, said
 from bots.discord import direct
-from bots.discord.api import blocking, explained
+from bots.discord.api import blocking
 from bots.discord.places import attachments_of, caller_for
-from bots.listening import Earlier, Heard, understand, withdrawal
+from bots.discord.retrying import until_recorded
+from bots.listening import Earlier, IncomingMessage, request_in, withdrawal
 from bots.phrases import without_address_mark
 from bots.replies.paragraphs import bold
 from core import clock
-from core.errors import FootnoteError, UnavailableError
-from core.jobs import Attachment, Job, Place, Question, Request, Say
+from core.errors import FootnoteError
+from core.jobs import Attachment, Job, Question, Request, Say
 from core.language.text import clean
+from core.places import Place
 from core.protocols import JobQueue
+from core.store import jobs
 
-log = logging.getLogger(__name__)
-
-# Discord never sends a message twice, so one that can't be recorded is kept here and tried again.
-RETRY_SECONDS = 2
-GIVE_UP_AFTER = timedelta(hours=24)
+# Pinning a message, or a link's preview, sends it again with the time of its last edit.
+FRESH_EDIT = timedelta(hours=1)
 LOOK_BACK = 10
 CANT_READ_ROLE_MENTIONS = (
     "You mentioned my role, and without the Message Content intent I can't read such messages;"
@@ -35,31 +35,26 @@ CANT_READ_ROLE_MENTIONS = (
 
 
 class Messages:
-    def __init__(self, client: discord.Client, desk: Desk, queue: JobQueue) -> None:
+    def __init__(self, client: discord.Client, services: CommandServices, queue: JobQueue) -> None:
         self._client = client
-        self._desk = desk
+        self._services = services
         self._queue = queue
-        self.servers = direct.Servers(client, desk)
+        self.servers = direct.Servers(client, services)
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def on_message(self, message: discord.Message) -> None:
         if message.author.bot or message.is_system() or not (message.content or self.is_addressed(message)):
-            return None
+            return
+
+        async def record() -> None:
+            chosen, choice = (None, None) if message.guild else await self._server_for(message)
+            incoming = await self._incoming(message, chosen)
+            await asyncio.to_thread(self._submit, message, incoming, choice)
+
         # One thread's messages are recorded in the order they came.
         is_thread = not isinstance(message.channel, discord.TextChannel)
         async with self._turns.setdefault(message.channel.id if is_thread else message.id, asyncio.Lock()):
-            while True:
-                try:
-                    with explained():
-                        chosen, choice = (None, None) if message.guild else await self._server_for(message)
-                        heard = await self._heard(message, chosen)
-                    return await asyncio.to_thread(self._submit, message, heard, choice)
-                except UnavailableError as error:
-                    if clock.now() - message.created_at > GIVE_UP_AFTER:
-                        log.error("Message %d is given up: %s", message.id, error)
-                        return None
-                    log.warning("Message %d is not recorded yet: %s", message.id, error)
-                    await asyncio.sleep(RETRY_SECONDS)
+            await until_recorded(record, _written_at(message))
 
     async def choose_server(self, interaction: discord.Interaction, argument: str) -> Screen:
         """The argument is a channel's id, and that of the message which is waiting for this, if any."""
@@ -98,6 +93,15 @@ class Messages:
                 else ""
             )
             await self._follow(event.guild_id, event.channel_id, message.id, text, forum_title=title)
+            if self._may_be_newly_addressed(message):
+                await self.on_message(message)
+
+    def _may_be_newly_addressed(self, message: discord.Message) -> bool:
+        """An edit doesn't say what was there before. A mention that has been answered has its job already."""
+        now, retention = clock.now(), self._services.settings.retention
+        is_remembered = not retention or now - message.created_at < retention
+        is_fresh = now - _written_at(message) < FRESH_EDIT
+        return bool(message.guild) and self.is_addressed(message) and is_fresh and is_remembered
 
     async def on_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         await self._follow(event.guild_id, event.channel_id, event.message_id)
@@ -129,27 +133,25 @@ class Messages:
         at = max(clock.now(), discord.utils.snowflake_time(message_id + (1 << 22)))
 
         def submit() -> None:
-            if job := withdrawal(self._desk, place, text, at, is_thread=is_thread, forum_title=forum_title):
+            if job := withdrawal(
+                self._services, place, text, at, is_thread=is_thread, forum_title=forum_title
+            ):
                 self._queue.submit(job)
 
         # After the message itself has been recorded.
         async with self._turns.setdefault(
             channel_id if parent_id != channel_id else message_id, asyncio.Lock()
         ):
-            while clock.now() - at < GIVE_UP_AFTER:
-                with suppress(UnavailableError):
-                    await asyncio.to_thread(submit)
-                    return
-                await asyncio.sleep(RETRY_SECONDS)
+            await until_recorded(lambda: asyncio.to_thread(submit), at)
 
-    def _submit(self, message: discord.Message, heard: Heard, choice: Say | None) -> None:
+    def _submit(self, message: discord.Message, incoming: IncomingMessage, choice: Say | None) -> None:
         request: Request | None
         if choice:
             request = choice
-        elif heard.addressed and not message.content and self._mentions_role(message):
+        elif incoming.addressed and not message.content and self._mentions_role(message):
             request = Say(text=CANT_READ_ROLE_MENTIONS)
         else:
-            request = understand(self._desk, heard)
+            request = request_in(self._services, incoming)
         if request is None:
             return
 
@@ -157,12 +159,12 @@ class Messages:
             await message.channel.typing()
 
         is_asked = isinstance(request, Question) and not request.unprompted
-        job = Job(place=heard.caller.place, asked_at=heard.at, request=request)
+        job = Job(place=incoming.caller.place, asked_at=incoming.at, request=request)
         self._queue.submit(
             job, (lambda: blocking(self._client, show_typing())) if is_asked else None, wait=False
         )
 
-    async def _heard(self, message: discord.Message, chosen: direct.Channel | None) -> Heard:
+    async def _incoming(self, message: discord.Message, chosen: direct.Channel | None) -> IncomingMessage:
         channel, author = message.channel, message.author
         if message.guild and isinstance(channel, discord.PartialMessageable):
             channel = await self._client.fetch_channel(channel.id)  # type: ignore[assignment]
@@ -171,7 +173,7 @@ class Messages:
             with suppress(discord.NotFound):
                 author = await message.guild.fetch_member(author.id)
         caller = caller_for(
-            self._desk.settings.discord,
+            self._services.settings.discord,
             message.guild.id if message.guild else None,
             channel,
             author,
@@ -188,9 +190,9 @@ class Messages:
         )
         others = [user for user in message.mentions if user != self._client.user]
         is_post = isinstance(channel, discord.Thread) and channel.id == message.id
-        return Heard(
+        incoming = IncomingMessage(
             caller=caller,
-            at=message.created_at,
+            at=_written_at(message),
             text=self._typed_text(message),
             addressed=self.is_addressed(message),
             to_someone_else=bool(others or message.role_mentions or message.mention_everyone or original),
@@ -201,6 +203,25 @@ class Messages:
             attachments=_files_of(message) or (_files_of(original) if original else ()),
             earlier=lambda: blocking(self._client, self._earlier(message)),
         )
+        if (
+            isinstance(resolved, discord.Message)
+            and not (original or incoming.in_thread or caller.place.direct)
+            and (first_id := await asyncio.to_thread(self._conversation_of, resolved, caller.place))
+        ):
+            there = caller.place.model_copy(update={"thread_id": first_id, "threadless": True})
+            # What stands above it in the channel is other people's talk.
+            return replace(incoming, caller=replace(caller, place=there), in_thread=True, earlier=list)
+        return incoming
+
+    def _conversation_of(self, answer: discord.Message, place: Place) -> str | None:
+        """For our answer in a channel: the id that its conversation's thread would have had."""
+        command = answer.interaction_metadata
+        asked_id = command.id if command else answer.reference and answer.reference.message_id
+        with self._services.database.read() as connection:
+            session_id = jobs.session_of(connection, place.model_copy(update={"message_id": str(asked_id)}))
+        first_id = session_id and session_id.rpartition(":")[2]
+        # A command's response that a thread hangs from is the question, and the answer is in the thread.
+        return first_id if first_id != str(answer.id) else None
 
     def is_addressed(self, message: discord.Message) -> bool:
         return not message.guild or self._client.user in message.mentions or self._mentions_role(message)
@@ -238,6 +259,11 @@ class Messages:
         return Earlier(
             str(message.id), self._typed_text(message), message.created_at, starts_thread, _files_of(message)
         )
+
+
+def _written_at(message: discord.Message) -> datetime:
+    """An edit that adds the mention asks now, however old its message."""
+    return message.edited_at or message.created_at
 
 
 def _files_of(message: discord.Message) -> tuple[Attachment, ...]:

@@ -8,8 +8,9 @@ import discord
 
 from bots.commands.context import Caller
 from bots.discord import content
-from core.jobs import Attachment, Place
+from core.jobs import Attachment
 from core.language.text import clean
+from core.places import Place
 from core.settings import DiscordSettings
 
 _ROLE = 0  # the type of an overwrite
@@ -69,6 +70,10 @@ def caller_for(
         fits=content.fits,
         may_read=may_read,
     )
+
+
+def is_welcome(guild: discord.Guild, settings: DiscordSettings) -> bool:
+    return settings.public or str(guild.id) in settings.guild_ids
 
 
 def _standing_in(settings: DiscordSettings, channel: discord.abc.GuildChannel) -> dict[str, object]:

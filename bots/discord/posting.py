@@ -9,7 +9,7 @@ from typing import Any, cast
 import discord
 
 from bots.commands.context import Screen
-from bots.discord.api import ORIGINAL, message_link
+from bots.discord.api import ORIGINAL, SILENT, message_link
 from bots.discord.responding import messages_of
 from bots.replies.buttons import Button
 from bots.replies.hand_offs import call_for_help
@@ -18,11 +18,14 @@ from bots.replies.paragraphs import Paragraph, line, note
 from bots.replies.repeats import UNNAMED_THREAD
 from core import clock
 from core.errors import UnavailableError
-from core.jobs import HandOff, HelpRequest, HelpThread, Job, Notice, Question, QuizStep, Reply
+from core.jobs import HandOff, Job, LateAnswer, Question, QuizStep, Say
 from core.language.text import one_line, shorten
+from core.outcomes import HelpRequest, HelpThread, Notice, Reply
+from core.protocols import DetourError
 
 THREAD_NAME_CHARS = 90
 THREAD_EXISTS = 160004
+NO_HISTORY = 160002
 UNKNOWN_CHANNEL = 10003
 UNKNOWN_WEBHOOK = 10015
 # Discord remembers a nonce for "a few minutes".
@@ -31,10 +34,9 @@ CLOCK_MARGIN = timedelta(seconds=2)
 TOKEN_LIFE = timedelta(minutes=14)
 DEFERRAL_DEADLINE = timedelta(seconds=5)
 
-SILENT = discord.AllowedMentions.none()
-
 _FORUM_NOTICE = "I now answer from this forum"
 _NO_THREAD = "I can't open a thread here: that needs Create Public Threads and Send Messages in Threads."
+_FOLLOW_UP = "Discord won't let me open a thread just now. To follow up, reply to this message."
 
 
 class Posting:
@@ -51,11 +53,12 @@ class Posting:
         """Turn a command's response into the question, with a thread under it."""
         try:
             message = await self._respond(echo(self._job))
-            await self._open_question_thread(message.id)
+            if not await self._has_question_thread(message.id):
+                return self._job.moved(threadless=True)
         except discord.HTTPException as error:
             _unless_passing(error)
             return self._job
-        return self._job.moved(route="thread", thread_id=str(message.id), status_id=None)
+        return self._job.moved(route="thread", thread_id=str(message.id), status_id=None, threadless=False)
 
     async def start_status(self, paragraphs: Sequence[Paragraph]) -> Job:
         try:
@@ -101,7 +104,7 @@ class Posting:
             thread_id = None
             message_id = await self._send(int(channel_id), call_for_help(call), "call", pings)
         if not thread_id:
-            with suppress(discord.HTTPException):
+            with suppress(discord.HTTPException, discord.RateLimited):
                 await self._open_thread(channel_id, message_id, call.question)
         url = message_link(self._place.workspace_id, thread_id or channel_id, message_id)
         return HelpThread(channel_id=channel_id, thread_id=thread_id or str(message_id), url=url)
@@ -114,37 +117,49 @@ class Posting:
         place, paragraphs = self._place, lay_out(reply)
         self._buttons = buttons_under(reply)
         is_error = isinstance(reply, Reply) and bool(reply.response.error)
+        is_first_answer = isinstance(self._job.request, Question) and not (place.thread_id or is_error)
+        why = [note(_FOLLOW_UP if place.threadless else _NO_THREAD)] * is_first_answer
         try:
             if place.route == "aside":
-                await self._send(
-                    (await self._client.create_dm(discord.Object(int(place.user_id)))).id, paragraphs
-                )
+                await self._send_directly(paragraphs)
             elif place.status_id == ORIGINAL:
-                lacks_thread = place.route == "command" and not place.thread_id and not is_error
-                why = [note(_NO_THREAD)] * (lacks_thread and isinstance(self._job.request, Question))
-                await self._respond(echo(self._job) + paragraphs + why)
+                await self._respond(echo(self._job) + paragraphs + why * (place.route == "command"))
             elif place.status_id:
                 await self._update_status(int(place.status_id), paragraphs)
+            elif place.threadless:
+                await self._send(self._here, paragraphs + why, reply_to=self._asking_message)
             elif self._wants_thread:
-                await self._open_question_thread(int(place.message_id))
+                if not await self._has_question_thread(int(place.message_id)):
+                    raise DetourError(self._job.moved(threadless=True))
                 await self._send(int(place.message_id), paragraphs)
             else:
                 await self._send(self._here, paragraphs)
         except discord.HTTPException as error:
             _unless_passing(error)
+            if isinstance(self._job.request, LateAnswer) and error.code == UNKNOWN_CHANNEL:
+                # It was answered in the channel, where its question must still be.
+                asked = await self._client.http.get_message(place.channel_id, self._here)
+                await self._send(int(place.channel_id), paragraphs, reply_to=int(asked["id"]))
+                return
             if self._job.is_unprompted or (isinstance(reply, Notice) and reply.is_interim):
                 raise
             await self._by_what_is_left(paragraphs, error)
 
     @property
     def _here(self) -> int:
-        return int(self._place.thread_id or self._place.channel_id)
+        place = self._place
+        return int(place.thread_id if place.thread_id and not place.threadless else place.channel_id)
+
+    @property
+    def _asking_message(self) -> int | None:
+        is_typed = isinstance(self._job.request, Question | Say) and not self._place.token
+        return int(self._place.message_id) if is_typed else None
 
     @property
     def _wants_thread(self) -> bool:
         return (
             self._place.route == "thread"
-            and not self._place.thread_id
+            and not (self._place.thread_id or self._place.threadless)
             and isinstance(self._job.request, Question)
         )
 
@@ -169,23 +184,37 @@ class Posting:
                 await self._send(int(place.channel_id), paragraphs)
                 return
             if self._wants_thread or (place.token and place.route == "thread"):
-                await self._send(int(place.channel_id), [*paragraphs, note(_NO_THREAD)])
+                await self._send(
+                    int(place.channel_id), [*paragraphs, note(_NO_THREAD)], reply_to=self._asking_message
+                )
                 return
         except discord.HTTPException as error:
             refusal = _unless_passing(error)
         try:
-            direct = await self._client.create_dm(discord.Object(int(place.user_id)))
             why = note(f"I couldn't reply where you asked ({refusal.text}), so here it is.")
-            await self._send(direct.id, [*echo(self._job), *paragraphs, why])
+            await self._send_directly([*echo(self._job), *paragraphs, why])
         except discord.HTTPException as error:
             _unless_passing(error)
             with suppress(discord.HTTPException):
                 await self._client.http.add_reaction(self._here, place.message_id, "⚠️")
             raise refusal from None
 
-    async def _open_question_thread(self, message_id: int) -> None:
+    async def _has_question_thread(self, message_id: int) -> bool:
+        """False if Discord won't open it just now, as when it limits new threads, which lasts for minutes."""
         assert isinstance(self._job.request, Question)
-        await self._open_thread(self._place.channel_id, message_id, self._job.request.text)
+        try:
+            await self._open_thread(self._place.channel_id, message_id, self._job.request.text)
+        except (discord.RateLimited, discord.HTTPException) as error:
+            if isinstance(error, discord.Forbidden):
+                raise
+            if isinstance(error, discord.HTTPException) and error.status != 429:
+                _unless_passing(error)
+            # An earlier attempt may have opened it, and posted in it.
+            try:
+                await self._client.http.get_channel(message_id)
+            except discord.NotFound:
+                return False
+        return True
 
     async def _open_thread(self, channel_id: str, message_id: int, question: str) -> None:
         try:
@@ -202,28 +231,46 @@ class Posting:
         paragraphs: Sequence[Paragraph],
         name: str = "",
         pings: discord.AllowedMentions = SILENT,
+        reply_to: int | None = None,
     ) -> int:
         """Returns the last message's id. With a known nonce, Discord returns the earlier post."""
         channel = self._client.get_partial_messageable(channel_id)
-        earlier = await self._earlier_posts(channel)
-        for number, part in enumerate(self._messages(paragraphs)):
-            nonce = self._job.part_key(f"{name}{channel_id}:{number}")
-            message = earlier.get(part["content"].strip()) or await channel.send(
-                **part, nonce=nonce, allowed_mentions=pings, suppress_embeds=True
-            )
+        earlier = await self._earlier_posts(channel, reply_to)
+        shared: dict[str, Any] = {"allowed_mentions": pings, "suppress_embeds": True}
+        if reply_to:
+            shared["reference"] = channel.get_partial_message(reply_to).to_reference(fail_if_not_exists=False)
+        try:
+            for number, part in enumerate(self._messages(paragraphs)):
+                nonce = self._job.part_key(f"{name}{channel_id}:{number}")
+                message = earlier.get(part["content"].strip()) or await channel.send(
+                    **part, **shared, nonce=nonce
+                )
+        except discord.HTTPException as error:
+            if reply_to and error.code == NO_HISTORY:
+                return await self._send(channel_id, paragraphs, name, pings)
+            raise
         return message.id
+
+    async def _send_directly(self, paragraphs: Sequence[Paragraph]) -> None:
+        direct = await self._client.create_dm(discord.Object(int(self._place.user_id)))
+        await self._send(direct.id, paragraphs)
 
     def _messages(self, paragraphs: Sequence[Paragraph]) -> list[dict[str, Any]]:
         return messages_of(Screen(paragraphs, self._buttons))
 
-    async def _earlier_posts(self, channel: discord.PartialMessageable) -> dict[str, discord.Message]:
+    async def _earlier_posts(
+        self, channel: discord.PartialMessageable, reply_to: int | None
+    ) -> dict[str, discord.Message]:
         """Once a nonce may be forgotten, the same words from the bot since then count as the same post."""
         if self._since is None or clock.now() - self._since < NONCE_TRUSTED:
             return {}
         try:
             history = channel.history(limit=200, after=self._since - CLOCK_MARGIN)
             return {
-                message.content: message async for message in history if message.author == self._client.user
+                message.content: message
+                async for message in history
+                if message.author == self._client.user
+                and (message.reference and message.reference.message_id) == reply_to
             }
         except discord.HTTPException as error:
             _unless_passing(error)

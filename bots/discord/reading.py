@@ -8,7 +8,7 @@ from typing import Any
 import discord
 
 from bots import phrases
-from bots.discord.api import message_link
+from bots.discord.api import message_link, require_content
 from bots.discord.places import is_private
 from core.chats import Post, Thread
 from core.errors import FootnoteError
@@ -102,11 +102,7 @@ class DiscordChannel:
         return False
 
     async def _check(self, client: discord.Client) -> None:
-        flags = (await client.application_info()).flags
-        if not (flags.gateway_message_content or flags.gateway_message_content_limited):
-            raise FootnoteError(
-                "I can read messages only once my operator switches on the Message Content intent."
-            )
+        await require_content(client)
         channel = await self._look(client)
         assert self._guild
         rights = channel and channel.permissions_for(await self._guild.fetch_member(self._bot_id))

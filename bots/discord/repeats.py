@@ -6,7 +6,8 @@ from typing import Any, cast
 
 import discord
 
-from bots.discord.posting import SILENT, thread_name
+from bots.discord.api import SILENT
+from bots.discord.posting import thread_name
 from bots.replies.repeats import UNNAMED_THREAD, WITHDRAWN, holds_words, is_repeat
 from core.jobs import Repeat
 

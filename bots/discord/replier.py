@@ -17,19 +17,9 @@ from bots.discord.reading import DiscordChannel
 from bots.downloads import fetch, origin
 from bots.replies.layout import lay_out
 from core.errors import GuidanceError, UnavailableError, UndeliverableError, UnreadableFileError
-from core.jobs import (
-    Appointee,
-    Attachment,
-    Follow,
-    HelpRequest,
-    HelpThread,
-    Job,
-    Notice,
-    Place,
-    Question,
-    Repeat,
-    Reply,
-)
+from core.jobs import Attachment, Follow, Job, Question, Repeat
+from core.outcomes import HelpRequest, HelpThread, Notice, Reply
+from core.places import Appointee, Place
 from core.settings import DiscordSettings
 from core.study import ThreadPost
 
@@ -84,27 +74,27 @@ class DiscordReplier:
             return keeps_some_out(cast(dict[str, Any], channel).get("permission_overwrites", []))
 
         with suppress(UndeliverableError):
-            return self._call(look_up)
+            return self.call(look_up)
         return True
 
     def has_changed(self, place: Place, message_id: str, since: datetime) -> bool:
         where = (place.channel_id, place.thread_id or place.channel_id, message_id)
-        return self._call(lambda client: repeats.has_changed(client, *where, since))
+        return self.call(lambda client: repeats.has_changed(client, *where, since))
 
     def unsay(self, place: Place, repeat: Repeat) -> None:
-        self._call(lambda client: repeats.unsay(client, repeat))
+        self.call(lambda client: repeats.unsay(client, repeat))
 
     def read_thread(self, place: Place) -> list[ThreadPost]:
         try:
-            return self._call(lambda client: look_ups.thread_posts(client, place))
+            return self.call(lambda client: look_ups.thread_posts(client, place))
         except UndeliverableError as error:
             raise GuidanceError("I can't read this thread; that needs Read Message History.") from error
 
     def open_channel(self, workspace_id: str, channel_id: str) -> DiscordChannel:
-        return DiscordChannel(self._call, workspace_id, channel_id)
+        return DiscordChannel(self.call, workspace_id, channel_id)
 
     def is_admin(self, place: Place, appointed: list[Appointee]) -> bool:
-        return self._call(lambda client: look_ups.is_admin_of(client, place, appointed))
+        return self.call(lambda client: look_ups.is_admin_of(client, place, appointed))
 
     def send_file(self, job: Job, name: str, content: bytes, caption: str) -> str:
         if len(content) > MOST_FILE_BYTES:
@@ -128,9 +118,9 @@ class DiscordReplier:
         self._loop.close()
 
     def _run(self, job: Job, since: datetime | None, step: Callable[[Posting], Awaitable[T]]) -> T:
-        return self._call(lambda client: step(Posting(client, job, since)))
+        return self.call(lambda client: step(Posting(client, job, since)))
 
-    def _call(self, step: Callable[[discord.Client], Awaitable[T]]) -> T:
+    def call(self, step: Callable[[discord.Client], Awaitable[T]]) -> T:
         async def run() -> T:
             async with asyncio.timeout(DELIVERY_SECONDS):
                 return await step(await self._logged_in())

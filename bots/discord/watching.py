@@ -2,16 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 import discord
 
-from bots.discord.messages import GIVE_UP_AFTER, RETRY_SECONDS
 from bots.discord.places import is_private
+from bots.discord.retrying import until_recorded
 from bots.following import Change, Watcher
 from core import clock
-from core.errors import UnavailableError
 
 
 class Watching:
@@ -78,14 +76,10 @@ class Watching:
         await self._surely(partial(self._watcher.changed, workspace, str(parent_id), change))
 
     async def _surely(self, record: Callable[[], None]) -> None:
-        """Discord never sends an event twice. In turns, so that an outage leaves questions their threads."""
+        """In turns, so that an outage leaves questions their threads."""
         since = clock.now()
         async with self._turn:
-            while clock.now() - since < GIVE_UP_AFTER:
-                with suppress(UnavailableError):
-                    await asyncio.to_thread(record)
-                    return
-                await asyncio.sleep(RETRY_SECONDS)
+            await until_recorded(partial(asyncio.to_thread, record), since)
 
 
 def _workspace(guild_id: int) -> str:

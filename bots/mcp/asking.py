@@ -6,8 +6,8 @@ from bots.mcp.callers import Caller
 from bots.mcp.shapes import Answer, AskArguments, Matches, SearchArguments
 from bots.replies.layout import DEGRADED
 from core.errors import FootnoteError
-from core.jobs import Hint
 from core.language.text import clean
+from core.outcomes import Hint
 from core.questions import checked_question
 from core.schemas import QueryRequest
 from core.store import documents

@@ -8,8 +8,8 @@ from uuid import UUID
 from sqlalchemy import Connection
 
 from core.errors import FootnoteError
-from core.jobs import Reply
 from core.language.text import clean, one_line
+from core.outcomes import Reply
 from core.schemas import Citation, QueryRequest
 from core.settings import Limits
 from core.store import knowledge_bases

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 from bots.replies.markdown import paragraphs
 from bots.replies.paragraphs import Paragraph
+from core.human_answers import TAUGHT_CHAPTER
 from core.language.display import shown
 from core.language.markdown import formatted, split_code
 from core.language.text import CELL_SEPARATOR, one_line, shorten
-from core.lessons import TAUGHT_CHAPTER
 from core.schemas import EXCERPT_CHARS, Citation
 
 # An excerpt is cut at a space, so one that ends this near the limit was most likely cut there.

@@ -9,8 +9,8 @@ from bots.replies.buttons import Button, Pager
 from bots.replies.excerpts import excerpt_line, in_a_line
 from bots.replies.paragraphs import Paragraph, bold, line, note
 from bots.replies.sources import NAME_CHARS, section_mark, whereabouts
-from core.jobs import ClosedGaps, GapReport
 from core.language.text import counted, one_line, shorten
+from core.outcomes import ClosedGaps, GapReport
 from core.schemas import Gap, Link
 
 QUESTION_CHARS = 150

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bots.replies.paragraphs import Paragraph, Span, line, note
+from bots.replies.paragraphs import Paragraph, TextRun, line, note
 from bots.replies.repeats import CALL_FOR_HELP
-from core.jobs import Appointee, HelpRequest
 from core.language.text import one_line, shorten
+from core.outcomes import HelpRequest
+from core.places import Appointee
 
 QUESTION_CHARS = 600
 ABOUT_CHARS = 300
@@ -29,6 +30,6 @@ def passed_on(question: str, selected_text: str | None) -> list[Paragraph]:
     return [replace(line(text, attached=True), quoted=True) for text in texts]
 
 
-def named(helpers: Sequence[Appointee]) -> list[Span]:
-    spans = [span for who in helpers for span in (Span(", "), Span(who.platform_id, names=who.kind))]
+def named(helpers: Sequence[Appointee]) -> list[TextRun]:
+    spans = [span for who in helpers for span in (TextRun(", "), TextRun(who.platform_id, names=who.kind))]
     return spans[1:]

@@ -3,13 +3,14 @@
 from bots.replies.buttons import Button, under_answer
 from bots.replies.gaps import closed_button, closed_news, gap_buttons, gap_report
 from bots.replies.markdown import paragraphs
-from bots.replies.paragraphs import Paragraph, Span, bold, line, note, with_links
+from bots.replies.paragraphs import Paragraph, TextRun, bold, line, note, with_links
 from bots.replies.repeats import LATE_ANSWER
 from bots.replies.sources import cited, places_to_look
 from bots.replies.study import study_buttons, study_paragraphs
 from bots.replies.uploads import upload_buttons, upload_status
-from core.jobs import Hint, Job, Notice, Question, Reply
+from core.jobs import Job, Question
 from core.language.text import one_line, shorten
+from core.outcomes import Hint, Notice, Reply
 
 ABOUT_CHARS = 140
 ECHO_CHARS = 500
@@ -30,7 +31,7 @@ def lay_out(reply: Reply | Notice) -> list[Paragraph]:
     if isinstance(reply, Notice):
         if reply.report:
             return gap_report(reply.report)
-        lines = [line(*with_links(Span(text)), attached=True) for text in reply.lines]
+        lines = [line(*with_links(TextRun(text)), attached=True) for text in reply.lines]
         news = [closed_news(reply.closed)] if reply.closed else []
         lines += study_paragraphs(reply.study) if reply.study else []
         return lines + upload_status(reply.files, reply.audience, reply.disagreements) + news

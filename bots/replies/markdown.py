@@ -7,7 +7,7 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from bots.replies.paragraphs import Paragraph, Span, web_address, with_links
+from bots.replies.paragraphs import Paragraph, TextRun, web_address, with_links
 
 # "reference" is off so that a line such as "[1]: notes.pdf" can't turn the markers into links.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
@@ -17,29 +17,29 @@ def paragraphs(markdown: str) -> list[Paragraph]:
     try:
         return [p for p in _blocks(SyntaxTreeNode(_PARSER.parse(markdown)), depth=0) if p.text.strip()]
     except RecursionError:  # Hundreds of asterisks on each side of a word are as many levels of emphasis.
-        return [Paragraph((Span(markdown),))]
+        return [Paragraph((TextRun(markdown),))]
 
 
-def spans(markdown: str) -> list[Span]:
+def spans(markdown: str) -> list[TextRun]:
     """Of a part of a line, whose spaces at either end are kept."""
-    return list(_spans(SyntaxTreeNode(_PARSER.parseInline(markdown)), Span("")))
+    return list(_spans(SyntaxTreeNode(_PARSER.parseInline(markdown)), TextRun("")))
 
 
 def _blocks(parent: SyntaxTreeNode, depth: int) -> Iterator[Paragraph]:
     for node in parent.children:
         match node.type:
             case "paragraph" | "heading":
-                yield Paragraph(tuple(_spans(node, Span("", bold=node.type == "heading"))))
+                yield Paragraph(tuple(_spans(node, TextRun("", bold=node.type == "heading"))))
             case "fence" | "code_block":
                 language = node.info.strip() if node.info.strip().isalnum() else ""
-                yield Paragraph((Span(node.content.rstrip("\n")),), "code", language=language[:20])
+                yield Paragraph((TextRun(node.content.rstrip("\n")),), "code", language=language[:20])
             case "blockquote":
                 for order, paragraph in enumerate(_blocks(node, depth)):
                     yield replace(paragraph, quoted=True, in_same_quote=order > 0)
             case "bullet_list" | "ordered_list":
                 yield from _items(node, depth)
             case "table":
-                yield Paragraph((Span(_table(node)),), "code")
+                yield Paragraph((TextRun(_table(node)),), "code")
 
 
 def _items(node: SyntaxTreeNode, depth: int) -> Iterator[Paragraph]:
@@ -51,13 +51,13 @@ def _items(node: SyntaxTreeNode, depth: int) -> Iterator[Paragraph]:
             yield replace(paragraph, attached=True)
 
 
-def _spans(parent: SyntaxTreeNode, style: Span) -> Iterator[Span]:
+def _spans(parent: SyntaxTreeNode, style: TextRun) -> Iterator[TextRun]:
     for node in parent.children:
         match node.type:
             case "text":
                 yield from with_links(replace(style, text=node.content))
             case "softbreak" | "hardbreak":
-                yield Span("\n")
+                yield TextRun("\n")
             case "code_inline":
                 yield replace(style, text=node.content, code=True)
             case "link" | "image":
@@ -76,7 +76,7 @@ def _spans(parent: SyntaxTreeNode, style: Span) -> Iterator[Span]:
 def _table(table: SyntaxTreeNode) -> str:
     """Aligned columns for a code block, since neither platform renders a Markdown table."""
     rows = [
-        ["".join(span.text for span in _spans(cell, Span(""))) for cell in row.children]
+        ["".join(span.text for span in _spans(cell, TextRun(""))) for cell in row.children]
         for section in table.children
         for row in section.children
     ]

@@ -15,7 +15,7 @@ _MENTION = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class TextRun:
     text: str
     bold: bool = False
     italic: bool = False
@@ -28,7 +28,7 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
-    spans: tuple[Span, ...]
+    spans: tuple[TextRun, ...]
     kind: Literal["text", "item", "code", "note"] = "text"  # a note is a quiet line
     quoted: bool = False
     in_same_quote: bool = False  # as the paragraph before it, if that is quoted
@@ -47,7 +47,7 @@ def defused(text: str) -> str:
     return _MENTION.sub("\\g<0>\u200b", text)
 
 
-def with_links(span: Span) -> list[Span]:
+def with_links(span: TextRun) -> list[TextRun]:
     """Bare addresses as links of their own, which escaping then leaves whole."""
     if span.url or span.code or span.names:
         return [span]
@@ -67,18 +67,18 @@ def web_address(url: str | None) -> str | None:
 
 
 def note(text: str, *, attached: bool = False) -> Paragraph:
-    return Paragraph((Span(text),), "note", attached=attached)
+    return Paragraph((TextRun(text),), "note", attached=attached)
 
 
-def line(*parts: str | Span, attached: bool = False) -> Paragraph:
+def line(*parts: str | TextRun, attached: bool = False) -> Paragraph:
     return Paragraph(
-        tuple(Span(part) if isinstance(part, str) else part for part in parts), attached=attached
+        tuple(TextRun(part) if isinstance(part, str) else part for part in parts), attached=attached
     )
 
 
-def item(*parts: str | Span) -> Paragraph:
+def item(*parts: str | TextRun) -> Paragraph:
     return replace(line(*parts), kind="item", attached=True)
 
 
-def bold(text: str) -> Span:
-    return Span(text, bold=True)
+def bold(text: str) -> TextRun:
+    return TextRun(text, bold=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from bots.replies.paragraphs import Paragraph, Span, web_address
+from bots.replies.paragraphs import Paragraph, TextRun, web_address
 
 
 def plain_text(paragraphs: Sequence[Paragraph], in_bold: Callable[[str], str] = str) -> str:
@@ -34,7 +34,7 @@ def _plain(paragraph: Paragraph, in_bold: Callable[[str], str]) -> str:
     return f"    {text}" if paragraph.kind == "note" and paragraph.attached else text
 
 
-def _with_address(span: Span) -> str:
+def _with_address(span: TextRun) -> str:
     if not span.url or span.url == web_address(span.text):
         return span.text
     # Where a host's name stands for a long address, the address alone says both.

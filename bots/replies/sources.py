@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from bots.replies.excerpts import excerpt_line
-from bots.replies.paragraphs import Paragraph, Span, bold, line, note, web_address
+from bots.replies.paragraphs import Paragraph, TextRun, bold, line, note, web_address
 from core.answers import SOURCES_IN_FULL
+from core.human_answers import TAUGHT_CHAPTER
 from core.language.text import one_line, shorten
-from core.lessons import TAUGHT_CHAPTER
 from core.schemas import Citation
 
 NAME_CHARS = 120
@@ -47,7 +47,7 @@ def places_to_look(suggestions: Sequence[Citation]) -> list[Paragraph]:
 
 
 def heading(mark: str, citation: Citation, *, attached: bool = False) -> Paragraph:
-    name = Span(shorten(citation.source_document, NAME_CHARS), url=web_address(citation.url))
+    name = TextRun(shorten(citation.source_document, NAME_CHARS), url=web_address(citation.url))
     return line(mark, name, whereabouts(citation), attached=attached)
 
 
@@ -69,7 +69,7 @@ def _by_file(citations: Sequence[Citation]) -> list[Paragraph]:
     for filename, own in files.items():
         first, *others = own.values()
         url = first.url.partition("#")[0] if first.url and others else first.url
-        name = Span(shorten(filename, NAME_CHARS), url=web_address(url))
+        name = TextRun(shorten(filename, NAME_CHARS), url=web_address(url))
         pages: dict[int | None, list[int]] = {}
         for number, citation in own.items():
             pages.setdefault(citation.page, []).append(number)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from bots.replies.buttons import Button
-from bots.replies.paragraphs import Paragraph, Span
+from bots.replies.paragraphs import Paragraph, TextRun
 from core.language.text import cut_point
 
 Fits = Callable[[Sequence[Paragraph]], bool]
@@ -61,7 +61,7 @@ def _cut(paragraph: Paragraph, fits: Fits) -> Iterator[Paragraph]:
 
 
 def _slice(paragraph: Paragraph, start: int, end: int) -> Paragraph:
-    spans: list[Span] = []
+    spans: list[TextRun] = []
     position = 0
     for span in paragraph.spans:
         if text := span.text[max(0, start - position) : max(0, end - position)]:

@@ -6,7 +6,7 @@ from zlib import crc32
 from bots.replies.buttons import Button
 from bots.replies.excerpts import excerpt_line
 from bots.replies.gaps import QUESTION_CHARS, withheld_news
-from bots.replies.paragraphs import Paragraph, Span, bold, item, line, note, web_address
+from bots.replies.paragraphs import Paragraph, TextRun, bold, item, line, note, web_address
 from bots.replies.sources import heading
 from core.language.text import counted, one_line, shorten
 from core.schemas import Citation
@@ -46,7 +46,8 @@ def study_paragraphs(study: Study) -> list[Paragraph]:
             ]
         case ThreadSummary():
             points = [
-                item(Span(p.author, bold=True, url=web_address(p.url)), f": {p.text}") for p in study.points
+                item(TextRun(p.author, bold=True, url=web_address(p.url)), f": {p.text}")
+                for p in study.points
             ]
             return [line(bold("This thread, in its own words")), *points]
         case FileSummary():
@@ -145,7 +146,7 @@ def _digest(digest: Digest) -> list[Paragraph]:
     def brief(question: str, count: int) -> Paragraph:
         return item(f"{shorten(one_line(question), QUESTION_CHARS)} ({counted(count, 'time')})")
 
-    here = Span(digest.channel_id, names="channel")
+    here = TextRun(digest.channel_id, names="channel")
     totals = f": {digest.answered:,} answered and {digest.unknown:,} unknown since {digest.since:%Y-%m-%d}."
     shown = [line("The week of ", bold(digest.kb_name), totals)]
     if digest.gaps:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from bots.replies.buttons import Button
-from bots.replies.paragraphs import Paragraph, Span, bold, line
-from core.jobs import Audience, FileState
+from bots.replies.paragraphs import Paragraph, TextRun, bold, line
+from core.jobs import FileState
 from core.language.text import counted, shorten
+from core.outcomes import Audience
 
 # The status is edited in place, so it has to fit one message on either platform.
 STATUS_CHARS = 1200
@@ -32,7 +33,10 @@ def upload_status(
         described = line(f"{mark} ", bold(shorten(file.name, NAME_CHARS)), _detail(file), attached=True)
         if sum(len(shown.text) for shown in [*lines, described, *warnings]) > STATUS_CHARS:
             rest = [other.status for other in ordered[position:]]
-            counts = ", ".join(f"{rest.count(status):,} {status}" for status in dict.fromkeys(rest))
+            counts = ", ".join(
+                f"{rest.count(status):,} {status.replace('error', 'failed')}"
+                for status in dict.fromkeys(rest)
+            )
             lines.append(line(f"…and {len(rest):,} more: {counts}. /kb list shows them all.", attached=True))
             break
         lines.append(described)
@@ -76,21 +80,46 @@ def _warnings(disagreements: Sequence[str]) -> list[Paragraph]:
 
 
 def who_can_ask(audience: Audience) -> Paragraph:
-    parts: list[str | Span] = ["In the knowledge base ", bold(audience.kb_name)]
-    if audience.is_default:
-        parts.append(", open to every channel here that has no other, and to members' direct messages")
-    for position, channel_id in enumerate(audience.channel_ids[:CHANNELS_SHOWN]):
-        lead = ", " if position else ", and to " if audience.is_default else ", open to everyone in "
-        parts += [lead, Span(channel_id, names="channel")]
-    if more := audience.channel_ids[CHANNELS_SHOWN:]:
-        parts.append(f" and {counted(len(more), 'more channel')}")
-    if not (audience.is_default or audience.channel_ids):
-        parts.append(", which no channel here uses yet")
+    parts: list[str | TextRun] = ["In the knowledge base ", bold(audience.kb_name)]
     if audience.wider_name:
-        parts += [", and searched together with ", bold(audience.wider_name)]
-    return line(
-        *parts, "; the operator's other workspaces can use it too." if audience.beyond_workspace else "."
-    )
+        parts += [", which is searched together with ", bold(audience.wider_name)]
+    parts.append(". ")
+    if audience.is_default:
+        here = {"slack": "in this workspace", "discord": "in this server"}.get(
+            audience.platform or "", "here"
+        )
+        parts.append(f"Anyone {here} can ask about it, except in channels that use another one.")
+    if audience.channel_ids:
+        named = _channels(audience.channel_ids)
+        is_also = audience.is_default
+        parts += (
+            [" So can anyone in ", *named, "."] if is_also else ["Anyone in ", *named, " can ask about it."]
+        )
+    elif not audience.is_default:
+        parts.append("No channel here uses it yet; an admin can choose it with /kb use.")
+    if audience.elsewhere:
+        others = _other_workspaces(audience)
+        parts.append(
+            f" It is also {'shared with' if audience.is_default else 'available to admins in'} {others}."
+        )
+    return line(*parts)
+
+
+def _channels(ids: Sequence[str]) -> list[str | TextRun]:
+    names: list[str | TextRun] = [TextRun(each, names="channel") for each in ids[:CHANNELS_SHOWN]]
+    if more := ids[CHANNELS_SHOWN:]:
+        names.append(counted(len(more), "more channel"))
+    listed = [part for name in names for part in (", ", name)][1:]
+    if len(names) > 1:
+        listed[-2] = " or "
+    return listed
+
+
+def _other_workspaces(audience: Audience) -> str:
+    places = ["this bot's Slack workspace"] * ("slack" in audience.elsewhere)
+    if servers := audience.elsewhere.count("discord"):
+        places.append(counted(servers, f"{'other ' * (audience.platform == 'discord')}Discord server"))
+    return " and ".join(places)
 
 
 def _detail(file: FileState) -> str:

@@ -1,6 +1,8 @@
 """Connecting to Slack, by Socket Mode or HTTP."""
 
 import logging
+import os
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -11,10 +13,10 @@ from slack_bolt.error import BoltError
 from slack_sdk.socket_mode.client import BaseSocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 
-from bots.commands.context import Desk
+from bots.commands.context import CommandServices
 from bots.following import Watcher
-from bots.slack.api import checking_token, explained, web_client
-from bots.slack.callers import Office
+from bots.slack.api import checking_token, explained, signed_in, web_client
+from bots.slack.callers import Body, SlackServices
 from bots.slack.checks import check_connection
 from bots.slack.dialogs import Dialogs
 from bots.slack.directory import Directory
@@ -35,22 +37,24 @@ LISTENER_TIMEOUT_SECONDS = 2
 
 
 class SlackAdapter:
-    def __init__(self, desk: Desk, queue: JobQueue) -> None:
-        self._desk = desk
+    def __init__(self, services: CommandServices, queue: JobQueue) -> None:
+        self._services = services
         self._queue = queue
-        self._settings = desk.settings.slack
+        self._settings = services.settings.slack
         self._client = web_client(self._settings)
         self.http_app: App | None = None  # set once the token is known to work
         if not (self._settings.app_token or self._settings.signing_secret):
             raise FootnoteError("SLACK_APP_TOKEN is not set; `footnote setup slack` shows how to make one.")
 
     def run(self, stopping: Event) -> None:
-        with checking_token("SLACK_BOT_TOKEN", "OAuth & Permissions"):
-            identity = self._client.auth_test()
-        watching = Watching(Watcher(self._desk, self._queue), identity["team_id"], identity["user_id"])
+        identity = signed_in(self._settings)
+        quick = web_client(self._settings, LISTENER_TIMEOUT_SECONDS)
+        directory = Directory(quick, identity["team_id"], identity["user_id"])
+        slack = SlackServices(quick, directory, self._services, self._queue)
+        watching = Watching(Watcher(self._services, self._queue), identity["team_id"], identity["user_id"])
         try:
             with explained():
-                app = self._app(identity["team_id"], identity["user_id"], watching)
+                app = self._app(slack, watching)
         except BoltError as error:  # Bolt checks the token again, which has only just worked.
             raise UnavailableError("Slack is busy or failing.") from error
         if not self._settings.app_token:
@@ -61,7 +65,7 @@ class SlackAdapter:
             return
         # First by itself, because the Socket Mode client would log a refusal at length.
         check_connection(self._settings)
-        handler = _OrderedHandler(app, self._settings.app_token)
+        handler = _OrderedHandler(app, self._settings.app_token, directory)
         try:
             with checking_token("SLACK_APP_TOKEN", "Basic Information"):
                 handler.connect()  # type: ignore[no-untyped-call]
@@ -71,7 +75,10 @@ class SlackAdapter:
         finally:
             handler.finish()
 
-    def _app(self, team_id: str, bot_user_id: str, watching: Watching) -> App:
+    def _app(self, slack: SlackServices, watching: Watching) -> App:
+        # With these, which are of no use to Footnote, Bolt drops the token for OAuth. No option prevents it.
+        for variable in ("SLACK_CLIENT_ID", "SLACK_CLIENT_SECRET"):
+            os.environ.pop(variable, None)
         app = App(
             client=self._client,
             signing_secret=self._settings.signing_secret,
@@ -81,16 +88,15 @@ class SlackAdapter:
             request_verification_enabled=bool(self._settings.signing_secret),
             logger=_bolt_log,
         )
-        quick = web_client(self._settings, LISTENER_TIMEOUT_SECONDS)
-        directory = Directory(quick, team_id, bot_user_id)
-        events = Events(quick, directory, self._desk, self._queue, watching)
-        app.use(_only_from(team_id))
+        events = Events(slack, watching)
+        app.use(_only_ours(slack.directory))
         for name in ("app_mention", "message"):
             app.event(name)(events.on_message)
         watching.register(app)
-        office = Office(quick, directory, self._desk, self._queue)
-        Interactions(office).register(app)
-        Dialogs(office).register(app)
+        # Slack sends an event again and again unless a listener has taken it.
+        app.event(re.compile(""))(lambda: None)
+        Interactions(slack).register(app)
+        Dialogs(slack).register(app)
         app.error(_on_error)
         return app
 
@@ -98,11 +104,14 @@ class SlackAdapter:
 class _OrderedHandler(SocketModeHandler):
     """Handles one thread's messages in the order they came, and different threads side by side."""
 
-    def __init__(self, app: App, app_token: str) -> None:
+    def __init__(self, app: App, app_token: str, directory: Directory) -> None:
+        self._directory = directory
         self._lanes = [ThreadPoolExecutor(1, "slack") for _ in range(LANES)]
         super().__init__(app, app_token, concurrency=1)
 
     def handle(self, client: BaseSocketModeClient, req: SocketModeRequest) -> None:
+        # Before the lanes, or a command could overtake the news that its channel has been shared.
+        self._directory.notice(req.payload)
         event = req.payload.get("event", {})
         # A direct message's whole channel is one conversation.
         direct = event.get("channel") if str(event.get("channel")).startswith("D") else None
@@ -115,11 +124,12 @@ class _OrderedHandler(SocketModeHandler):
             lane.shutdown()
 
 
-def _only_from(team_id: str) -> Callable[..., BoltResponse | None]:
+def _only_ours(directory: Directory) -> Callable[..., BoltResponse | None]:
     """The same app may be installed in other workspaces, whose events then come here as well."""
 
-    def check(context: BoltContext, next: Callable[[], BoltResponse]) -> BoltResponse | None:
-        if context.team_id == team_id:
+    def check(context: BoltContext, body: Body, next: Callable[[], BoltResponse]) -> BoltResponse | None:
+        if context.team_id == directory.team_id:
+            directory.notice(body)
             return next()
         log.warning(
             "Ignored a request from the workspace %s, to which the token doesn't belong.", context.team_id

@@ -1,17 +1,19 @@
 """Slack's Web API client, and its failures as sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http.client import HTTPException
 from typing import Any
 
 from slack_sdk import WebClient, WebhookClient
 from slack_sdk.errors import SlackApiError
+from slack_sdk.web import SlackResponse
 
 from core.errors import FootnoteError, UnavailableError
 from core.settings import SlackSettings
 
 TIMEOUT_SECONDS = 10
+PAGE_SIZE = 200
 
 BAD_TOKEN = frozenset(
     {
@@ -53,12 +55,19 @@ def explained() -> Iterator[None]:
         data = getattr(error.response, "data", None)
         code = str(data.get("error")) if isinstance(data, dict) else ""
         if status != 200 or code in _PASSING or not isinstance(data, dict):
-            headers = {name.lower(): value for name, value in getattr(error.response, "headers", {}).items()}
-            wait = float(headers.get("retry-after", 0))
-            raise UnavailableError(f"Slack is busy or failing (status {status}).", wait) from error
+            raise _busy(status, getattr(error.response, "headers", {})) from error
         raise SlackRefusalError(code, data.get("needed")) from error
     except (OSError, HTTPException) as error:
         raise UnavailableError(f"Slack can't be reached ({error}).") from error
+
+
+def header(headers: Mapping[str, Any], name: str) -> str:
+    return next((str(value) for key, value in headers.items() if key.lower() == name), "")
+
+
+def _busy(status: int, headers: Mapping[str, Any]) -> UnavailableError:
+    wait = float(header(headers, "retry-after") or 0)
+    return UnavailableError(f"Slack is busy or failing (status {status}).", wait)
 
 
 @contextmanager
@@ -70,6 +79,30 @@ def checking_token(variable: str, page: str) -> Iterator[None]:
         raise FootnoteError(
             f"Slack refused {variable} ({error.code}); copy it again from the app's {page} page."
         ) from error
+
+
+def signed_in(settings: SlackSettings) -> SlackResponse:
+    with checking_token("SLACK_BOT_TOKEN", "OAuth & Permissions"):
+        return web_client(settings).auth_test()
+
+
+def channel_info(client: WebClient, channel_id: str) -> dict[str, Any]:
+    with explained():
+        return dict(client.conversations_info(channel=channel_id)["channel"])
+
+
+def messages_in(
+    client: WebClient, channel_id: str, thread_id: str | None, **bounds: Any
+) -> list[dict[str, Any]]:
+    """All of a thread's, oldest first, or without one the channel's, newest first."""
+    where = {"channel": channel_id, "limit": PAGE_SIZE, "include_all_metadata": True, **bounds}
+    with explained():
+        pages = (
+            client.conversations_replies(ts=thread_id, **where)
+            if thread_id
+            else client.conversations_history(**where)
+        )
+        return [message for page in pages for message in page["messages"]]
 
 
 def permalink(client: WebClient, channel_id: str, ts: str) -> str | None:
@@ -99,6 +132,6 @@ def respond(response_url: str, message: dict[str, Any], *, replace: bool = False
             message | {"replace_original": replace}
         )
     if response.status_code == 429 or response.status_code >= 500:
-        raise UnavailableError(f"Slack is busy or failing (status {response.status_code}).")
+        raise _busy(response.status_code, response.headers)
     if response.status_code != 200:
         raise SlackRefusalError("expired_url", None)

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from bots.replies.buttons import Button
-from bots.replies.paragraphs import Paragraph, Span, defused
+from bots.replies.paragraphs import Paragraph, TextRun, defused
 from bots.replies.plain import plain_text
 from bots.slack.text import escape
 
@@ -99,7 +99,7 @@ def _goes_on(listed: Json, item: Paragraph) -> bool:
     return item.number in (None, following) and ("border" in listed) == item.quoted
 
 
-def _span(span: Span) -> Json:
+def _span(span: TextRun) -> Json:
     if span.names:
         kind = "usergroup" if span.names == "group" else span.names
         return {"type": kind, f"{kind}_id": span.text}

@@ -1,6 +1,6 @@
 """What Slack's commands, buttons and dialogs share: who is acting, and how they are answered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,32 +8,47 @@ from slack_bolt import Ack
 from slack_sdk import WebClient
 
 from bots.commands import registry
-from bots.commands.context import Caller, Desk, Screen
+from bots.commands.context import Caller, CommandServices, Screen, said
 from bots.commands.failures import failure_screen
 from bots.replies.splitting import with_buttons
 from bots.slack import blocks
 from bots.slack.api import SlackRefusalError, explained, respond
-from bots.slack.directory import Directory
+from bots.slack.directory import Channel, Directory
+from bots.slack.limits import NotCheckedError
 from core import clock
 from core.errors import FootnoteError
 from core.jobs import Job, Request
 from core.protocols import JobQueue
 
 Body = dict[str, Any]
+Fields = Mapping[str, str | None]  # of a Place
 
 
 @dataclass(frozen=True, slots=True)
-class Office:
+class SlackServices:
     """All that a listener works with."""
 
     client: WebClient
     directory: Directory
-    desk: Desk
+    services: CommandServices
     queue: JobQueue
 
-    def caller(self, body: Body, channel_id: str, **fields: str | None) -> Caller:
-        known = {"channel_id": channel_id, "user_id": body["user"]["id"], "message_id": body["trigger_id"]}
-        return self.directory.caller(self.directory.channel(channel_id), **known | fields)
+    def caller(self, body: Body, channel_id: str, fields: Fields, *, anew: bool = False) -> Caller:
+        return self.caller_in(
+            self.directory.channel(channel_id, anew=anew), body, channel_id=channel_id, **fields
+        )
+
+    def caller_in(self, channel: Channel, body: Body, **fields: str | None) -> Caller:
+        user = body.get("user") or {
+            "id": body["user_id"],
+            "username": body.get("user_name"),
+        }  # or a command's
+        known = {
+            "user_id": user["id"],
+            "user_name": user.get("username") or "",
+            "message_id": body["trigger_id"],
+        }
+        return self.directory.caller(channel, **known | fields)
 
     def submit(self, caller: Caller, request: Request) -> None:
         self.queue.submit(Job(place=caller.place, asked_at=clock.now(), request=request))
@@ -57,12 +72,17 @@ def listener(handle: Callable[[Body], str | None]) -> Callable[..., None]:
             text = handle(body)
         except Exception as error:
             if "command" in body:
-                ack(text=blocks.message(failure_screen(error).paragraphs)["text"])
+                ack(text=blocks.message(screen_for(error).paragraphs)["text"])
                 return
-            show(body, failure_screen(error))
+            show(body, screen_for(error))
         ack(text=text or "")
 
     return listen
+
+
+def screen_for(error: Exception) -> Screen:
+    screen = failure_screen(error)
+    return said(f"⚠️ {error}") if isinstance(error, NotCheckedError) else screen
 
 
 def show(body: Body, screen: Screen) -> None:

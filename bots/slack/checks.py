@@ -1,14 +1,13 @@
 """Checking the Slack set-up, for `footnote setup` and `footnote doctor`."""
 
-from bots.slack.api import checking_token, web_client
+from bots.slack.api import checking_token, header, signed_in, web_client
 from bots.slack.manifest import SCOPES
 from core.errors import FootnoteError
 from core.settings import SlackSettings
 
 
 def check_bot_token(settings: SlackSettings) -> str:
-    with checking_token("SLACK_BOT_TOKEN", "OAuth & Permissions"):
-        identity = web_client(settings).auth_test()
+    identity = signed_in(settings)
     if not identity.get("bot_id"):
         raise FootnoteError(
             "SLACK_BOT_TOKEN is a person's token; use the Bot User OAuth Token, which starts xoxb-."
@@ -17,9 +16,7 @@ def check_bot_token(settings: SlackSettings) -> str:
 
 
 def check_scopes(settings: SlackSettings) -> str:
-    with checking_token("SLACK_BOT_TOKEN", "OAuth & Permissions"):
-        headers = {name.lower(): value for name, value in web_client(settings).auth_test().headers.items()}
-    granted = {scope.strip() for scope in headers.get("x-oauth-scopes", "").split(",")}
+    granted = {scope.strip() for scope in header(signed_in(settings).headers, "x-oauth-scopes").split(",")}
     if missing := [f"{scope} (for {purpose})" for scope, purpose in SCOPES.items() if scope not in granted]:
         raise FootnoteError(f"Add {', '.join(missing)} under OAuth & Permissions, then reinstall the app.")
     return f"all {len(SCOPES)} granted"

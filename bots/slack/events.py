@@ -7,18 +7,17 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from slack_sdk import WebClient
-
-from bots.commands.context import Caller, Desk
-from bots.listening import Earlier, Heard, understand, withdrawal
-from bots.slack.api import SlackRefusalError, explained
-from bots.slack.directory import Directory
+from bots.commands.context import Caller
+from bots.listening import Earlier, IncomingMessage, request_in, withdrawal
+from bots.slack.api import SlackRefusalError, explained, messages_in
+from bots.slack.callers import SlackServices
+from bots.slack.limits import Meter
 from bots.slack.text import attachments_of, time_of, typed_text
 from bots.slack.watching import Watching
-from bots.slack.working import show_working
+from bots.slack.working import REACTIONS_PER_MINUTE, show_working
 from core.errors import FootnoteError, UnavailableError
-from core.jobs import Job, Place, Question, Say
-from core.protocols import JobQueue
+from core.jobs import Job, Question, Say
+from core.places import Place
 
 # Enough to spare a mention's second event the trip to SQL, which would find the same job.
 REMEMBERED_MESSAGES = 256
@@ -27,14 +26,13 @@ _MENTION = re.compile(r"<(?:@(\w+)|!(?:here|channel|everyone|subteam))")
 
 
 class Events:
-    def __init__(
-        self, client: WebClient, directory: Directory, desk: Desk, queue: JobQueue, watching: Watching
-    ) -> None:
+    def __init__(self, slack: SlackServices, watching: Watching) -> None:
         self._watching = watching
-        self._client = client
-        self._directory = directory
-        self._desk = desk
-        self._queue = queue
+        self._client = slack.client
+        self._directory = slack.directory
+        self._services = slack.services
+        self._queue = slack.queue
+        self._reactions = Meter(REACTIONS_PER_MINUTE)
         self._lately_recorded: deque[tuple[str, str, str]] = deque(maxlen=REMEMBERED_MESSAGES)
 
     def on_message(self, body: dict[str, Any], event: dict[str, Any]) -> None:
@@ -79,7 +77,7 @@ class Events:
                 place = Place(platform="slack", workspace_id=self._directory.team_id, **fields)
                 self._queue.submit(Job(place=place, asked_at=at, request=Say(text=str(error))))
             return
-        heard = Heard(
+        incoming = IncomingMessage(
             caller=caller,
             at=at,
             text=typed_text(event.get("text", ""), bot),
@@ -89,11 +87,13 @@ class Events:
             attachments=attachments_of(event.get("files", [])),
             earlier=lambda: self._earlier(caller),
         )
-        if request := understand(self._desk, heard):
-            job = Job(place=caller.place, asked_at=at, request=request)
+        if request := request_in(self._services, incoming):
             is_asked = isinstance(request, Question) and not request.unprompted
+            if marked := is_asked and self._reactions.share_used < 1:
+                self._reactions.count()
+            job = Job(place=caller.place.model_copy(update={"marked": marked}), asked_at=at, request=request)
             self._queue.submit(
-                job, (lambda: show_working(self._client, job.place)) if is_asked else None, wait=False
+                job, (lambda: show_working(self._client, job.place)) if marked else None, wait=False
             )
             if addressed:
                 self._lately_recorded.append(version)
@@ -107,19 +107,21 @@ class Events:
         text = "" if is_gone else typed_text(message.get("text", ""), self._directory.bot_user_id)
         workspace, ts = f"slack:{self._directory.team_id}", event.get("deleted_ts") or message["ts"]
         place = Place.in_channel(workspace, event["channel"], message_id=ts)
-        if job := withdrawal(self._desk, place, text, time_of(event["ts"])):
+        if job := withdrawal(self._services, place, text, time_of(event["ts"])):
             self._queue.submit(job)
 
     def _earlier(self, caller: Caller) -> list[Earlier]:
         place, bot = caller.place, self._directory.bot_user_id
         found: list[dict[str, Any]] = []
         with suppress(SlackRefusalError), explained():
-            where: dict[str, Any] = {"channel": place.channel_id, "latest": place.message_id}
             if place.thread_id:
-                pages = self._client.conversations_replies(ts=place.thread_id, limit=200, **where)
-                found = [message for page in pages for message in page["messages"]][::-1]
+                found = messages_in(self._client, place.channel_id, place.thread_id, latest=place.message_id)[
+                    ::-1
+                ]
             else:
-                found = self._client.conversations_history(limit=1, **where)["messages"]
+                found = self._client.conversations_history(
+                    channel=place.channel_id, latest=place.message_id, limit=1
+                )["messages"]
         above = [message for message in found if message["ts"] < place.message_id]
         # What mentions the bot has had its reply, or will have.
         since_bot = takewhile(lambda m: m.get("user") != bot and f"<@{bot}" not in m.get("text", ""), above)

@@ -12,15 +12,19 @@ from bots.commands.forms import Form
 from bots.commands.slash import SLASHES, Slash, topic_and_count
 from bots.listening import typed_request
 from bots.slack import blocks, modals
-from bots.slack.callers import Body, Office, listener, show, thread_of
+from bots.slack.callers import Body, SlackServices, listener, show, thread_of
 from bots.slack.directory import Channel
 from bots.slack.replier import NOT_A_MEMBER, SlackReplier
 from bots.slack.text import typed_text
 from core import clock
-from core.jobs import Follow, Job, Notice, Question, ReportGaps, Say, Task
+from core.jobs import Follow, Job, Question, ReportGaps, Say, Task
+from core.outcomes import Notice
 
 # Slack's commands have no options. A phone may turn the two hyphens into a dash.
 _PRIVATELY = re.compile(r"^(?P<dashes>--|—|–)?private(?P<mark>ly\b[:,]?|[:,]|\b)\s*", re.IGNORECASE)
+
+# The commands and buttons that decide by the kind of channel who can ask about something.
+_ADDING = ("upload", "add", "follow", "use", "keep")
 
 # An acknowledgement's text can't be replaced or deleted, so it says something that stays true.
 ASKED_PRIVATELY = "Got it. Only you will see the answer."
@@ -29,10 +33,10 @@ REPORT_STARTED = "Got it. Only you will see the gaps."
 
 
 class Interactions:
-    def __init__(self, office: Office) -> None:
-        self._office = office
-        self._desk = office.desk
-        self._directory = office.directory
+    def __init__(self, slack: SlackServices) -> None:
+        self._slack = slack
+        self._services = slack.services
+        self._directory = slack.directory
 
     def register(self, app: App) -> None:
         # Another app may own /ask, so an admin can rename these as long as the ending stays.
@@ -56,53 +60,53 @@ class Interactions:
             text, private = text[bare.end() :], True
         text, count = topic_and_count(text) if slash.takes_count else (text, None)
         channel = self._directory.channel(body["channel_id"])
-        match slash.run(self._desk, self._commander(body, channel, "private"), text, count):
+        match slash.run(self._services, self._commander(body, channel, "private"), text, count):
             case Question() as question:
                 return self._submit(body, channel, question, private=private)
             case Errand() as errand:
-                errand.start(self._office.queue, partial(show, body))
+                errand.start(self._slack.queue, partial(show, body))
             case Screen() as screen:
                 show(body, screen)
         return None
 
     def _submit(self, body: Body, channel: Channel, request: Question | Say, *, private: bool) -> str | None:
         if body["channel_id"].startswith("D") and channel.known and not private:
-            self._office.submit(self._commander(body, channel, "direct"), request)
+            self._slack.submit(self._commander(body, channel, "direct"), request)
             return None
         # Nobody else needs to see the help, and a channel that Slack won't describe may be a shared one.
         if private or not isinstance(request, Question) or not channel.known:
-            self._office.submit(self._commander(body, channel, "private"), request)
+            self._slack.submit(self._commander(body, channel, "private"), request)
             return None if not isinstance(request, Question) else ASKED_PRIVATELY if private else NOT_A_MEMBER
         caller = self._commander(body, channel, "command")
-        check_askable(self._desk, caller, request)
+        check_askable(self._services, caller, request)
         job = Job(place=caller.place, asked_at=clock.now(), request=request)
-        self._office.queue.submit(job, lambda: SlackReplier(self._office.client).begin(job, Notice(), None))
+        self._slack.queue.submit(job, lambda: SlackReplier(self._slack.client).begin(job, Notice(), None))
         return None
 
     def _kb(self, body: Body) -> str | None:
-        channel = self._directory.channel(body["channel_id"])
-        caller = self._commander(body, channel, "private")
         words = body["text"].split()
-        # Only a command on people wants Slack's tags as they are.
         command = registry.COMMANDS.get(words[0].lower()) if words else None
+        channel = self._directory.channel(body["channel_id"], anew=bool(command and command.name in _ADDING))
+        caller = self._commander(body, channel, "private")
+        # Only a command on people wants Slack's tags as they are.
         if not (command and command.takes_people):
             words = typed_text(body["text"], "", keep_addresses=True).split()
-        match registry.run_words(self._desk, caller, words):
+        match registry.run_words(self._services, caller, words):
             case AskForFiles(kb, for_everyone):
                 kb_id = str(kb.id) if kb else None
                 opened = modals.Opened(
                     body["channel_id"], body["response_url"], None, kb_id, "", for_everyone
                 )
                 stays_here = caller.place.private_channel and not for_everyone
-                self._office.open(body, modals.upload(opened, None if stays_here or not kb else kb.name))
+                self._slack.open(body, modals.upload(opened, None if stays_here or not kb else kb.name))
             case Task() as task:
-                self._office.submit(caller, task)
+                self._slack.submit(caller, task)
                 return TASK_STARTED
             case Follow() as follow:
-                self._office.submit(self._commander(body, channel, "command"), follow)
+                self._slack.submit(self._commander(body, channel, "command"), follow)
                 return TASK_STARTED
             case ReportGaps() as report:
-                self._office.submit(caller, report)
+                self._slack.submit(caller, report)
                 return REPORT_STARTED
             case Form() as form:
                 self._open_form(body, caller, form)
@@ -113,33 +117,29 @@ class Interactions:
     def _define(self, body: Body) -> None:
         term = typed_text(body["text"], self._directory.bot_user_id)
         caller = self._commander(body, self._directory.channel(body["channel_id"]), "private")
-        show(body, defining.define(self._desk, caller, term))
+        show(body, defining.define(self._services, caller, term))
 
     def _press(self, body: Body) -> None:
         fields = {"route": "private", "token": body["response_url"], "thread_id": thread_of(body)}
-        caller = self._office.caller(body, body["channel"]["id"], **fields)
-        match registry.press(self._desk, caller, body["actions"][0]["value"]):
+        action = body["actions"][0]["value"]
+        caller = self._slack.caller(
+            body, body["channel"]["id"], fields, anew=action.partition(":")[0] in _ADDING
+        )
+        match registry.press(self._services, caller, action):
             case Form() as form:
                 self._open_form(body, caller, form)
             case Errand() as errand:
-                errand.start(self._office.queue, partial(show, body))
+                errand.start(self._slack.queue, partial(show, body))
             case Screen() as screen:
                 show(body, screen)
 
     def _open_form(self, body: Body, caller: Caller, form: Form) -> None:
         opened = modals.Opened(caller.place.channel_id, body["response_url"], caller.place.thread_id)
-        self._office.open(body, modals.lesson(opened, form, self._desk.settings.limits))
+        self._slack.open(body, modals.human_answer(opened, form, self._services.settings.limits))
 
     def _commander(self, body: Body, channel: Channel, route: str) -> Caller:
-        return self._directory.caller(
-            channel,
-            channel_id=body["channel_id"],
-            user_id=body["user_id"],
-            user_name=body.get("user_name", ""),
-            message_id=body["trigger_id"],
-            token=body["response_url"],
-            route=route,
-        )
+        where = {"channel_id": body["channel_id"], "token": body["response_url"]}
+        return self._slack.caller_in(channel, body, route=route, **where)
 
 
 def _without_private(text: str) -> tuple[str, bool]:

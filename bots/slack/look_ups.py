@@ -5,11 +5,11 @@ from functools import cache
 from slack_sdk import WebClient
 
 from bots.replies.markdown import paragraphs
-from bots.slack.api import SlackRefusalError, explained, permalink
+from bots.slack.api import SlackRefusalError, messages_in, permalink
 from bots.slack.directory import Directory
 from bots.slack.text import as_markdown
 from core.errors import GuidanceError
-from core.jobs import Appointee, Place
+from core.places import Appointee, Place
 from core.study import ThreadPost
 
 MOST_POSTS = 300
@@ -17,12 +17,10 @@ MOST_POSTS = 300
 
 def thread_posts(client: WebClient, place: Place) -> list[ThreadPost]:
     assert place.thread_id
-    directory = Directory(client, place.workspace_id, "")
-    name_of, channel_name = cache(directory.name_of), cache(directory.public_name)
+    directory = Directory(client, place.workspace_id)
+    name_of, channel_name = directory.name_of, cache(directory.public_name)
     try:
-        with explained():
-            pages = client.conversations_replies(channel=place.channel_id, ts=place.thread_id, limit=200)
-            messages = [message for page in pages for message in page["messages"]]
+        messages = messages_in(client, place.channel_id, place.thread_id)
     except SlackRefusalError as error:
         raise GuidanceError(f"I can't read this thread; /invite me to the channel. {error}") from error
     # A reply's link is that of the thread with another time in it, which spares a request for each.
@@ -42,7 +40,7 @@ def thread_posts(client: WebClient, place: Place) -> list[ThreadPost]:
 
 def is_admin_of(client: WebClient, place: Place, appointed: list[Appointee]) -> bool:
     """Whether the place's user is an admin who can still read its channel."""
-    directory = Directory(client, place.workspace_id, "")
+    directory = Directory(client, place.workspace_id)
     where = place.model_dump(include={"channel_id", "user_id", "message_id"})
     caller = directory.caller(directory.channel(place.channel_id), **where)
     return (caller.is_platform_admin() or caller.is_among(appointed)) and caller.may_read(place.channel_id)

@@ -28,7 +28,7 @@ SCOPES = {
     "pins:read": "following a channel's pins",
     "canvases:read": "following a channel's canvases",
     "files:write": "sending someone a cited file, its page or their flashcards",
-    "reactions:write": "showing in a direct message that a reply is coming",
+    "reactions:write": "showing that a reply is coming",
 }
 EVENTS = (
     "app_mention",
@@ -39,6 +39,9 @@ EVENTS = (
     "pin_removed",
     "channel_deleted",
     "group_deleted",
+    "channel_shared",
+    "channel_unshared",
+    "subteam_members_changed",
 )
 
 

@@ -7,13 +7,13 @@ from typing import Any
 from bots.commands.forms import CREDIT_FIELDS, Form
 from bots.phrases import ABOUT_SELECTION
 from bots.slack.blocks import Json, plain
+from core.human_answers import ANSWER_CHARS
 from core.language.text import shorten
-from core.lessons import ANSWER_CHARS
 from core.settings import Limits
 
 UPLOAD = "upload"
 ASK_ABOUT = "ask_about"
-LESSON = "lesson"
+HUMAN_ANSWER = "lesson"
 MOST_FILES = 10
 INPUT_CHARS = 3000
 
@@ -60,7 +60,7 @@ def ask_about(opened: Opened, message_text: str, limits: Limits) -> Json:
     return _modal(ASK_ABOUT, "Ask about this", "Ask", opened, fields)
 
 
-def lesson(opened: Opened, form: Form, limits: Limits) -> Json:
+def human_answer(opened: Opened, form: Form, limits: Limits) -> Json:
     def text_input(text: str, most: int) -> Json:
         field = {"type": "plain_text_input", "max_length": min(max(most, len(text)), INPUT_CHARS)}
         return field | {"initial_value": text} if text else field
@@ -74,7 +74,7 @@ def lesson(opened: Opened, form: Form, limits: Limits) -> Json:
             if name in form.credit
         ),
     ]
-    return _modal(LESSON, form.title, "Save", replace(opened, ticket=form.ticket.packed()), fields)
+    return _modal(HUMAN_ANSWER, form.title, "Save", replace(opened, ticket=form.ticket.packed()), fields)
 
 
 def saying(title: str, text: str) -> Json:

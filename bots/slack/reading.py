@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from slack_sdk import WebClient
 
 from bots import phrases
-from bots.slack.api import SlackRefusalError, explained
+from bots.slack.api import PAGE_SIZE, SlackRefusalError, explained
 from bots.slack.directory import Directory
 from bots.slack.text import as_markdown, time_of, typed_text
 from core.chats import Post, Thread
@@ -17,7 +17,6 @@ from core.errors import FootnoteError, UnavailableError
 T = TypeVar("T")
 Json = dict[str, Any]
 
-PAGE_SIZE = 200
 # Slack counts calls by the minute, so a long history has to wait for its turn more than once.
 MOST_WAITS = 5
 LONGEST_WAIT_SECONDS = 120
@@ -36,7 +35,7 @@ class SlackChannel:
     def __init__(self, client: WebClient, team_id: str, channel_id: str) -> None:
         self._client = client
         self._id = channel_id
-        directory = Directory(client, team_id, "")
+        directory = Directory(client, team_id)
         self._name_of = cache(lambda user_id: _patiently(lambda: directory.name_of(user_id)))
         self._channel_name = cache(lambda other: _patiently(lambda: directory.public_name(other)))
         self._info = self._described()

@@ -2,19 +2,19 @@
 
 import html
 from datetime import datetime
-from typing import Any
 
 from slack_sdk import WebClient
 
 from bots.replies.paragraphs import note
 from bots.replies.repeats import WITHDRAWN, is_repeat
 from bots.slack import blocks
+from bots.slack.api import messages_in
 from bots.slack.text import time_of
 from core.jobs import Repeat
 
 
 def unsay(client: WebClient, repeat: Repeat, metadata_type: str) -> None:
-    for message in _thread(client, repeat.channel_id, repeat.thread_id):
+    for message in messages_in(client, repeat.channel_id, repeat.thread_id):
         is_ours = message.get("metadata", {}).get("event_type") == metadata_type
         if is_ours and is_repeat(html.unescape(message.get("text", "")), repeat):
             instead = blocks.message([note(WITHDRAWN)])
@@ -24,7 +24,7 @@ def unsay(client: WebClient, repeat: Repeat, metadata_type: str) -> None:
 
 
 def has_changed(client: WebClient, channel_id: str, thread_id: str, ts: str, since: datetime) -> bool:
-    found = [message for message in _thread(client, channel_id, thread_id) if message["ts"] == ts]
+    found = [message for message in messages_in(client, channel_id, thread_id) if message["ts"] == ts]
     # The message above a bare mention is in the channel.
     found = found or [
         message
@@ -36,10 +36,3 @@ def has_changed(client: WebClient, channel_id: str, thread_id: str, ts: str, sin
     if not found or found[0].get("subtype") == "tombstone":
         return True
     return "edited" in found[0] and time_of(found[0]["edited"]["ts"]) > since
-
-
-def _thread(client: WebClient, channel_id: str, thread_id: str) -> list[dict[str, Any]]:
-    pages = client.conversations_replies(
-        channel=channel_id, ts=thread_id, include_all_metadata=True, limit=200
-    )
-    return [message for page in pages for message in page["messages"]]

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from typing import Any
 
 from slack_sdk import WebClient
 
@@ -14,24 +13,23 @@ from bots.replies.layout import buttons_under, echo, lay_out
 from bots.replies.paragraphs import Paragraph, note
 from bots.replies.splitting import split, with_buttons
 from bots.slack import blocks, look_ups, repeats
-from bots.slack.api import BAD_TOKEN, SlackRefusalError, explained, group_members, permalink, respond
+from bots.slack.api import (
+    BAD_TOKEN,
+    SlackRefusalError,
+    channel_info,
+    explained,
+    group_members,
+    messages_in,
+    permalink,
+    respond,
+)
 from bots.slack.files import download, upload
 from bots.slack.reading import SlackChannel
-from bots.slack.working import clear_working, show_working
-from core.errors import FootnoteError, UnavailableError, UndeliverableError
-from core.jobs import (
-    Appointee,
-    Attachment,
-    HandOff,
-    HelpRequest,
-    HelpThread,
-    Job,
-    Notice,
-    Place,
-    Question,
-    Repeat,
-    Reply,
-)
+from bots.slack.working import clear_working
+from core.errors import UnavailableError, UndeliverableError
+from core.jobs import Attachment, HandOff, Job, Question, Repeat
+from core.outcomes import HelpRequest, HelpThread, Notice, Reply
+from core.places import Appointee, Place
 from core.study import ThreadPost
 
 log = logging.getLogger(__name__)
@@ -58,33 +56,35 @@ class SlackReplier:
                 )
         except SlackRefusalError:
             return job
-        if not is_question:
-            return job.moved(status_id=ts)
-        begun = job.moved(route="thread", thread_id=ts)
-        with suppress(FootnoteError):
-            show_working(self._client, begun.place)
-        return begun
+        return job.moved(route="thread", thread_id=ts) if is_question else job.moved(status_id=ts)
 
     def deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
-        place, paragraphs, buttons = job.place, lay_out(content), buttons_under(content)
         try:
-            if place.route == "aside":
-                # Without the scope to open it, Slack takes the user's id for their direct message.
-                job = job.moved(channel_id=place.user_id, route="direct")
-                with suppress(SlackRefusalError), _token_checked():
-                    job = job.moved(channel_id=self._direct_message(place))
-            if place.route == "private" or (place.route == "command" and isinstance(job.request, Question)):
-                # A public question gets here if it was turned down, or its thread couldn't be started.
-                is_moved = (
-                    place.route == "command" and isinstance(content, Reply) and not content.response.error
-                )
-                self._privately(job, echo(job) + paragraphs + [note(NOT_A_MEMBER)] * is_moved, buttons)
-            elif isinstance(content, Notice) and content.is_interim:
-                self._updated(job, paragraphs, buttons)
-            elif not (place.status_id and self._updated(job, paragraphs, buttons)):
-                self._publicly(job, paragraphs, buttons, since)
+            self._deliver(job, content, since)
         except SlackRefusalError as error:
+            self._clear_sign(job)
             raise UndeliverableError(str(error)) from error
+        self._clear_sign(job)
+
+    def _clear_sign(self, job: Job) -> None:
+        if isinstance(job.request, Question) and job.place.marked and not job.place.token:
+            clear_working(self._client, job.place)
+
+    def _deliver(self, job: Job, content: Reply | Notice, since: datetime | None) -> None:
+        place, paragraphs, buttons = job.place, lay_out(content), buttons_under(content)
+        if place.route == "aside":
+            # Without the scope to open it, Slack takes the user's id for their direct message.
+            job = job.moved(channel_id=place.user_id, route="direct")
+            with suppress(SlackRefusalError), _token_checked():
+                job = job.moved(channel_id=self._direct_message(place))
+        if place.route == "private" or (place.route == "command" and isinstance(job.request, Question)):
+            # A public question gets here if it was turned down, or its thread couldn't be started.
+            is_moved = place.route == "command" and isinstance(content, Reply) and not content.response.error
+            self._privately(job, echo(job) + paragraphs + [note(NOT_A_MEMBER)] * is_moved, buttons)
+        elif isinstance(content, Notice) and content.is_interim:
+            self._updated(job, paragraphs, buttons)
+        elif not (place.status_id and self._updated(job, paragraphs, buttons)):
+            self._publicly(job, paragraphs, buttons, since)
 
     def announce(self, job: Job, note: Notice) -> str:
         if job.place.route in ("private", "command"):
@@ -129,15 +129,11 @@ class SlackReplier:
 
     def is_shared(self, place: Place) -> bool:
         with _token_checked():
-            return bool(
-                self._client.conversations_info(channel=place.channel_id)["channel"].get("is_ext_shared")
-            )
+            return bool(channel_info(self._client, place.channel_id).get("is_ext_shared"))
 
     def is_private(self, place: Place) -> bool:
         with suppress(SlackRefusalError), _token_checked():
-            return bool(
-                self._client.conversations_info(channel=place.channel_id)["channel"].get("is_private")
-            )
+            return bool(channel_info(self._client, place.channel_id).get("is_private"))
         return True
 
     def has_changed(self, place: Place, message_id: str, since: datetime) -> bool:
@@ -219,9 +215,6 @@ class SlackReplier:
             absent = error.code in _ABSENT
             why = NOT_A_MEMBER if absent else f"I can't post there ({error.code}), so only you see this."
             self._privately(job, [*paragraphs, note(why)], buttons)
-            return
-        if isinstance(job.request, Question) and not job.place.token:
-            clear_working(self._client, job.place)
 
     def _privately(self, job: Job, paragraphs: Sequence[Paragraph], buttons: Sequence[Button]) -> None:
         """By the response URL, else as an ephemeral message, else in a DM."""
@@ -253,19 +246,12 @@ class SlackReplier:
         """Slack has no idempotent post, so a repeat looks for the earlier attempt's marks: key → ts."""
         if since is None:
             return {}
-        where: dict[str, Any] = {
-            "channel": job.place.channel_id,
-            "oldest": f"{since.timestamp() - CLOCK_MARGIN_SECONDS:.6f}",
-            "include_all_metadata": True,
-            "limit": 200,
-        }
+        oldest = f"{since.timestamp() - CLOCK_MARGIN_SECONDS:.6f}"
         try:
             with _token_checked():
-                if thread := job.place.reply_thread_id:
-                    pages = self._client.conversations_replies(ts=thread, **where)
-                else:
-                    pages = self._client.conversations_history(**where)
-                found = [message for page in pages for message in page["messages"]]
+                found = messages_in(
+                    self._client, job.place.channel_id, job.place.reply_thread_id, oldest=oldest
+                )
         except SlackRefusalError as error:
             log.warning("Can't look for an earlier reply, so there may be two. %s", error)
             return {}

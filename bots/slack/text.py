@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from html import unescape
 from typing import Any
 
 from bots.phrases import without_address_mark
@@ -60,12 +61,18 @@ def attachments_of(files: list[dict[str, Any]]) -> tuple[Attachment, ...]:
     return tuple(
         Attachment(
             id=file["id"],
-            name=clean(file.get("name") or file["id"]),
+            name=clean(_file_name(file)),
             url=file.get("url_private_download") or file.get("url_private"),
             size=file.get("size"),
         )
         for file in files
     )
+
+
+def _file_name(file: dict[str, Any]) -> str:
+    if file.get("filetype") in ("quip", "canvas"):  # A canvas has only a title, and downloads as HTML.
+        return f"{unescape(file.get('title') or 'Canvas').replace('/', '∕')}.html"
+    return str(file.get("name") or file["id"])
 
 
 def escape(text: str) -> str:

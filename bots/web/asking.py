@@ -12,8 +12,8 @@ from bots.web.errors import RefusedError, already_checked, not_found
 from bots.web.services import Services
 from core.errors import FootnoteError, GuidanceError
 from core.health.tally import outcome_counts, timing
-from core.jobs import Reply
 from core.language.text import clean
+from core.outcomes import Reply
 from core.questions import checked_question
 from core.schemas import QueryRequest
 from core.store import conversations, failures, history, votes

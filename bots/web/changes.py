@@ -10,8 +10,8 @@ from bots.web.errors import RefusedError, already_checked, not_found
 from bots.web.services import Services
 from bots.web.uploads import find_document, rows_behind, store_upload
 from core.errors import FootnoteError, UnavailableError
+from core.human_answers import HumanAnswer, checked_answer
 from core.language.text import clean
-from core.lessons import Lesson, checked_lesson
 from core.schemas import DESCRIPTION_CHARS, Document, Link, ReplacedVersion, TaughtAnswer
 from core.store import replaced, taught
 from core.store.knowledge_bases import StoredKb, normal_name
@@ -50,15 +50,17 @@ def replaced_version(services: Services, kb: StoredKb, version_id: UUID) -> Repl
     raise not_found("earlier version")
 
 
-async def teach(services: Services, access: Access, kb: StoredKb, lesson: Lesson, *, is_edit: bool) -> Taught:
-    lesson = checked_lesson(lesson, services.settings.limits)
+async def teach(
+    services: Services, access: Access, kb: StoredKb, human_answer: HumanAnswer, *, is_edit: bool
+) -> Taught:
+    human_answer = checked_answer(human_answer, services.settings.limits)
 
     def check() -> None:
         if is_edit:
-            taught_answer(services, kb, lesson.id)
+            taught_answer(services, kb, human_answer.id)
         with services.database.read() as connection:
             try:
-                actions.check_lesson(connection, kb, lesson, is_edit=is_edit)
+                actions.check_answer(connection, kb, human_answer, is_edit=is_edit)
             except UnavailableError:
                 raise
             except FootnoteError as error:
@@ -66,7 +68,7 @@ async def teach(services: Services, access: Access, kb: StoredKb, lesson: Lesson
 
     def save() -> Taught:
         actor = actor_of(access, kb)
-        return actions.teach(services.database, services.teacher, actor, kb, lesson, is_edit=is_edit)
+        return actions.teach(services.database, services.teacher, actor, kb, human_answer, is_edit=is_edit)
 
     await to_thread.run_sync(check)
     with already_checked():
@@ -77,7 +79,7 @@ async def restore(services: Services, access: Access, kb: StoredKb, version_id: 
     """A file is pending until it has been indexed again."""
     version = await to_thread.run_sync(replaced_version, services, kb, version_id)
     if answer := version.taught_answer:
-        return await teach(services, access, kb, actions.lesson_that_restores(answer), is_edit=False)
+        return await teach(services, access, kb, actions.answer_that_restores(answer), is_edit=False)
 
     def store() -> Document:
         with services.database.read() as connection:

@@ -14,14 +14,13 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.routing import compile_path
 
-from core.errors import FootnoteError, GuidanceError, NoRoomError, TooManyError, UnavailableError
+from core.errors import OUR_FAULT, FootnoteError, GuidanceError, NoRoomError, TooManyError, UnavailableError
 from core.language.text import clean, shorten
 from core.schemas import QueryResponse
 
 log = logging.getLogger(__name__)
 
 OUTAGE = "A service that Footnote needs is down; try again later."
-OUR_FAULT = "Something went wrong in Footnote; its log has the cause."
 PROBLEMS_NAMED = 3
 _RETRY_SECONDS = 5
 
@@ -117,9 +116,10 @@ async def _unrouted(request: Request, error: HTTPException) -> Response:
     if error.status_code == 405:
         allowed = _methods_at(request) or (error.headers or {}).get("Allow", "")
         return _envelope(405, f"This address takes {allowed}, not {request.method}.", {"Allow": allowed})
+    see_also = "; /openapi.json lists the routes" * request.app.state.has_api
     sentences = {
         400: f"The body can't be read ({error.detail.rstrip('.')}); check its encoding and its Content-Type.",
-        404: "There is nothing at this address; /openapi.json lists the routes.",
+        404: f"There is nothing at this address{see_also}.",
     }
     return _envelope(error.status_code, sentences.get(error.status_code, error.detail), error.headers)
 

@@ -14,7 +14,7 @@ from bots.web.errors import already_checked, explained
 from bots.web.routing import count_request
 from bots.web.services import Services
 from core.errors import FootnoteError, TooManyError
-from core.jobs import Reply
+from core.outcomes import Reply
 from core.schemas import Citation, QueryRequest
 from core.store.knowledge_bases import StoredKb
 from kb.finding import best_sections

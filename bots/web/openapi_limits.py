@@ -4,7 +4,7 @@ from copy import deepcopy
 from typing import Any
 
 from bots.web.asking import ID_CHARS
-from core.lessons import ANSWER_CHARS, URL_CHARS
+from core.human_answers import ANSWER_CHARS, URL_CHARS
 from core.settings import Limits
 from core.store.knowledge_bases import NAME_CHARS
 

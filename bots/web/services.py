@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 
 from bots.web.rates import WRONG_KEYS, WRONG_LOGINS, Rate, too_many
 from bots.web.turns import Turns
-from core.models.cores import for_key
+from core.models.scheduler import for_key
 
 if TYPE_CHECKING:
     from core.answering.pipeline import Pipeline

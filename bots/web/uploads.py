@@ -20,7 +20,8 @@ from bots.web.errors import RefusedError
 from bots.web.services import Services
 from core import clock
 from core.errors import UnreadableFileError
-from core.jobs import FileState, Indexing, Job, web_place
+from core.jobs import FileState, Indexing, Job
+from core.places import web_place
 from core.schemas import Document
 from core.store import documents, replaced
 from core.store.arrivals import Provenance

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from core.passages import Consultation
+from core.passages import GlossaryMatches
 from core.schemas import ServiceStatus
 from core.store.conversations import Turn
 from core.store.knowledge_bases import StoredKb
@@ -24,7 +24,7 @@ class Inquiry:
     question: str
     selected_text: str | None = None
     history: Sequence[Turn] = ()
-    glossary: Consultation = field(default_factory=Consultation)
+    glossary: GlossaryMatches = field(default_factory=GlossaryMatches)
     quote_only: bool = False  # the chat model may not be called
     by_search: bool = False  # it has been tried against the timetable already
     meter: Meter = field(default_factory=Meter)

@@ -13,14 +13,14 @@ from core.answering.agenda.commands import names_days
 from core.answering.inquiry import Inquiry, Meter
 from core.answering.steps import Steps
 from core.answering.understand.followups import on_subject, standing_alone
-from core.answers import Answer, Outcome
+from core.answers import Answer, AnswerResult
 from core.cache.responses import ResponseCache, Slot
 from core.errors import FootnoteError
 from core.health.circuits import Circuits
-from core.jobs import Hint, Reply, error_reply
 from core.language import tracebacks
 from core.language.text import clean, non_latin_share
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
+from core.outcomes import Hint, Reply, error_reply
 from core.questions import checked_question
 from core.schemas import (
     UNKNOWN_ANSWER,
@@ -57,19 +57,19 @@ class Pipeline:
     def __init__(
         self,
         database: Database,
-        shelf: Shelf,
+        models: ModelPool,
         steps: Steps,
         circuits: Circuits,
         settings: Settings,
     ) -> None:
         self._circuits = circuits
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._steps = steps
         self._limits = settings.limits
         self._chat = settings.openai
         lifetime = settings.cache_lifetime
-        self._cache = ResponseCache(database, shelf, settings.openai, lifetime) if lifetime else None
+        self._cache = ResponseCache(database, models, settings.openai, lifetime) if lifetime else None
 
     def ask(self, request: QueryRequest) -> Reply:
         """Answer and store. A failure comes back as a response with the status `error`."""
@@ -120,7 +120,7 @@ class Pipeline:
             kb, question, selected or None, turns, quote_only=over_budget or quoted, meter=meter
         )
         if empty:
-            result = Outcome(None)
+            result = AnswerResult(None)
         elif result is None:
             with cache.slot(kb, question) if cache and not over_budget else nullcontext(Slot()) as slot:
                 result = slot.outcome = slot.outcome or self._steps.answer(inquiry)
@@ -170,7 +170,7 @@ class Pipeline:
     def _cannot_read(self, kb: StoredKb, question: str) -> bool:
         if (
             non_latin_share(question) <= 0.5
-            or not self._shelf.embedder_profile(kb.embedding_model).english_only
+            or not self._models.embedder_profile(kb.embedding_model).english_only
         ):
             return False
         with self._database.read() as connection:
@@ -183,7 +183,7 @@ class Pipeline:
         return conversations.tokens_used(connection, asker.workspace, midnight) >= self._chat.daily_tokens
 
 
-def _seen(result: Outcome, meter: Meter) -> dict[ServiceName, ServiceStatus]:
+def _seen(result: AnswerResult, meter: Meter) -> dict[ServiceName, ServiceStatus]:
     """How the services behaved for this question."""
     seen: dict[ServiceName, ServiceStatus] = {"database": "healthy"}
     # One who shared another's failed call has nothing on the meter.
@@ -192,7 +192,7 @@ def _seen(result: Outcome, meter: Meter) -> dict[ServiceName, ServiceStatus]:
     return seen | dict.fromkeys(result.missed, "down")
 
 
-def _response(result: Outcome, services: ServiceReport, started: datetime) -> QueryResponse:
+def _response(result: AnswerResult, services: ServiceReport, started: datetime) -> QueryResponse:
     answer = result.answer
     degraded = bool(answer and answer.degraded)
     return QueryResponse(

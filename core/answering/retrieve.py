@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from uuid import UUID
 
 from core.answering.taught import TaughtAnswers, TaughtMatch
 from core.answering.understand.followups import FEW_KEYWORDS
@@ -12,8 +13,8 @@ from core.language.pieces import is_row
 from core.language.rows import covers, matching_rows
 from core.language.tracebacks import is_explained_in
 from core.logistic import log_odds
-from core.models.shelf import Shelf
-from core.passages import Chunk, Hit, for_models, in_turns, title, with_row_names
+from core.models.pool import ModelPool
+from core.passages import Chunk, Hit, Results, for_models, in_turns, title, with_row_names
 from core.protocols import Retriever
 from core.schemas import ServiceName
 from core.store import chunks, links
@@ -39,6 +40,7 @@ class Finding:
     hits: Sequence[Hit]  # best first, never empty
     reranker: str
     whole: bool = True  # false if the query makes sense only in its conversation
+    searched: str = ""  # the text that was searched for
 
     @property
     def score(self) -> float:
@@ -64,12 +66,12 @@ class Candidates:
         return bool(self.linked) or (self.taught.exact if self.taught else bool(self.defined))
 
 
-class Sources:
-    def __init__(self, database: Database, shelf: Shelf, retriever: Retriever) -> None:
+class Retrieval:
+    def __init__(self, database: Database, models: ModelPool, retriever: Retriever) -> None:
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._retriever = retriever
-        self._taught = TaughtAnswers(database, shelf)
+        self._taught = TaughtAnswers(database, models)
 
     def retrieve(self, kb: StoredKb, query: Query, chosen: Candidates | None = None) -> Candidates:
         """`chosen` spares looking those up again."""
@@ -94,11 +96,13 @@ class Sources:
         return Candidates(None, (), match, defined, linked, match.missed if match else frozenset())
 
     def search(self, kb: StoredKb, query: Query) -> Candidates:
-        searches = _Searches(self._retriever, self._shelf, kb, query)
+        searches = _Searches(self._retriever, self._models, kb, query)
         finding = searches.likeliest()
         used = {hit.chunk.id for hit in finding.hits} if finding else set()
         further = [
-            hit for hit in in_turns(*(found.hits for found in searches.made)) if hit.chunk.id not in used
+            hit
+            for hit in in_turns(*(found.hits for found in searches.made.values()))
+            if hit.chunk.id not in used
         ]
         return Candidates(finding, further, missed=frozenset(searches.missed))
 
@@ -109,18 +113,29 @@ class Sources:
         return [Hit(live[id_], log_odds(relevance)) for id_, relevance in turn.sources if id_ in live]
 
 
-def standing(shelf: Shelf, reranker: str, hit: Hit) -> float:
-    """What passages are ordered by. The reranker goes by the question's words, vectors by its sense."""
-    return hit.score + shelf.reranker_profile(reranker).similarity_weight * (hit.similarity or 0)
-
-
 class _Searches:
-    def __init__(self, retriever: Retriever, shelf: Shelf, kb: StoredKb, query: Query) -> None:
-        self._retriever, self._shelf, self._kb, self._query = retriever, shelf, kb, query
-        self.made: list[Finding] = []
+    def __init__(self, retriever: Retriever, models: ModelPool, kb: StoredKb, query: Query) -> None:
+        self._retriever, self._models, self._kb, self._query = retriever, models, kb, query
+        self._results: dict[str, Results] = {}
+        self._own_scores: dict[tuple[str, UUID], float] = {}
+        self.made: dict[str, Finding] = {}
         self.missed: set[ServiceName] = set()
 
     def likeliest(self) -> Finding | None:
+        """The readings are compared by their likeliest passages, and then the winner's others are read."""
+        completed: set[str] = set()
+        while finding := self._compared():
+            # Between answering and refusing, another reading's passages may tip the scale.
+            is_close_call = FAIR <= finding.score < 0
+            if not (due := ({*self.made} if is_close_call else {finding.searched}) - completed):
+                break
+            for text in due:
+                self._results[text] = self._retriever.completed(self._results[text])
+                del self.made[text]
+            completed |= due
+        return finding
+
+    def _compared(self) -> Finding | None:
         query = self._query
         if query.selection:
             return _likeliest(self._search(query.selection), self._search(query.text))
@@ -148,21 +163,38 @@ class _Searches:
         return best
 
     def _search(self, text: str) -> Finding | None:
-        results = self._retriever.search(self._kb, text, self._query.documents)
+        if text not in self._results:
+            self._results[text] = self._retriever.search(self._kb, text, self._query.documents)
+        results = self._results[text]
         self.missed |= results.missed
-        if not results.hits:
-            return None
-        hits = [with_error_floor(text, with_row_floor(results.query, hit)) for hit in results.hits]
-        self.made.append(self._ordered(Finding(results.query, hits, results.reranker)))
-        return self.made[-1]
+        if results.hits and text not in self.made:
+            hits = [with_error_floor(text, with_row_floor(results.query, hit)) for hit in results.hits]
+            self.made[text] = self._ordered(Finding(results.query, hits, results.reranker, searched=text))
+        return self.made.get(text)
 
     def _borrowing(self, text: str) -> Finding | None:
-        found = self._search(text)
-        return found and self._ordered(_held_to_own_words(self._shelf, self._query, found))
+        """Words borrowed from the conversation can earn a good score alone, whatever is asked now."""
+        if not (found := self._search(text)):
+            return None
+        question = spelled_as_in(found.query, self._query.text)
+        # "How fast is it?" fits no passage well by itself.
+        least = UNRELATED if self._query.is_fragment else OFF_TOPIC
+        hits = list(found.hits[:WEIGHED])
+        for position, hit in enumerate(hits):
+            if keywords(question) and not _shared(question, hit.chunk):
+                own = least if hit.is_forecast else self._own_score(found.reranker, question, hit.chunk)
+                hits[position] = replace(hit, score=min(own, hit.score)) if own <= least else hit
+        return self._ordered(replace(found, hits=hits))
+
+    def _own_score(self, reranker: str, question: str, chunk: Chunk) -> float:
+        if (question, chunk.id) not in self._own_scores:
+            text = for_models(chunk.filename, chunk.passage)
+            [self._own_scores[question, chunk.id]] = self._models.reranker(reranker).score(question, [text])
+        return self._own_scores[question, chunk.id]
 
     def _ordered(self, found: Finding) -> Finding:
-        hits = sorted(found.hits, key=lambda hit: -standing(self._shelf, found.reranker, hit))
-        return replace(found, hits=hits)
+        standing = self._models.reranker_profile(found.reranker).standing
+        return replace(found, hits=sorted(found.hits, key=standing, reverse=True))
 
 
 def with_row_floor(query: str, hit: Hit) -> Hit:
@@ -195,18 +227,3 @@ def _shared(question: str, chunk: Chunk) -> int:
     """Outer headings and the file's name are left out: they are common to too many passages."""
     text = f"{chunk.passage.section_heading or ''}\n{chunk.passage.content}"
     return len(set(keywords(question)).intersection(keywords(text)))
-
-
-def _held_to_own_words(shelf: Shelf, query: Query, found: Finding) -> Finding:
-    """Words borrowed from the conversation can earn a good score alone, whatever is asked now."""
-    question, best = spelled_as_in(found.query, query.text), list(found.hits[:WEIGHED])
-    doubted = [n for n, hit in enumerate(best) if keywords(question) and not _shared(question, hit.chunk)]
-    own_scores = shelf.reranker(found.reranker).score(
-        question, [for_models(best[n].chunk.filename, best[n].chunk.passage) for n in doubted]
-    )
-    # "How fast is it?" fits no passage well by itself.
-    least = UNRELATED if query.is_fragment else OFF_TOPIC
-    for position, own in zip(doubted, own_scores, strict=True):
-        if own <= least:
-            best[position] = replace(best[position], score=min(own, best[position].score))
-    return replace(found, hits=best)

@@ -9,7 +9,7 @@ from core.errors import UnavailableError
 from core.language.question_shape import split_question
 from core.language.wording import ask_the_same, substance
 from core.logistic import chance_from
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.paraphrases.matching import Paraphrases
 from core.paraphrases.rivals import rival_lead
 from core.passages import Chunk, Hit
@@ -32,9 +32,9 @@ class TaughtMatch:
 
 
 class TaughtAnswers:
-    def __init__(self, database: Database, shelf: Shelf) -> None:
+    def __init__(self, database: Database, models: ModelPool) -> None:
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._loaded: dict[UUID, tuple[int, dict[UUID, str]]] = {}
 
     def closest(self, kb: StoredKb, wordings: Sequence[str], parts: int = 1) -> TaughtMatch | None:
@@ -57,7 +57,7 @@ class TaughtAnswers:
             return replace(_match(*found[0], 1), missed=frozenset({"openai"})) if found else None
 
     def _nearest(self, kb: StoredKb, wordings: Sequence[str], known: dict[UUID, str]) -> TaughtMatch | None:
-        paraphrases, ids = Paraphrases(self._shelf, kb), list(known)
+        paraphrases, ids = Paraphrases(self._models, kb), list(known)
         matches = []
         for wording in wordings:
             near = [ids[n] for n in paraphrases.candidates(wording, list(known.values()))]
@@ -89,16 +89,16 @@ class TaughtAnswers:
         return loaded[1]
 
 
-def wins(shelf: Shelf, kb: StoredKb, match: TaughtMatch, rivals: Sequence[Hit]) -> bool:
+def wins(models: ModelPool, kb: StoredKb, match: TaughtMatch, rivals: Sequence[Hit]) -> bool:
     """Whether to give the taught answer. `rivals` are the documents' best passages, in order."""
     if match.exact:
         return True
-    profile = shelf.embedder_profile(kb.embedding_model)
+    profile = models.embedder_profile(kb.embedding_model)
     bar: float = getattr(profile.bars, kb.refusal)
     if match.chance < bar:  # The documents can only count against it, so they need not be read.
         return False
     lead = rival_lead(
-        shelf.reranker(kb.reranker_model), match.wording, match.hit.chunk.passage.headings[0], rivals
+        models.reranker(kb.reranker_model), match.wording, match.hit.chunk.passage.headings[0], rivals
     )
     return chance_from((1, profile.same_question.rival), (match.hit.score, lead)) >= bar
 

@@ -9,13 +9,13 @@ from hashlib import sha256
 
 from sqlalchemy import Connection
 
-from core.answers import Answer, Outcome
+from core.answers import Answer, AnswerResult
 from core.cache.single_flight import Flights, turn_at
 from core.calendar.zones import today_in
 from core.errors import UnavailableError
 from core.language.keywords import keyword
 from core.language.wording import ask_the_same, normalised
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.schemas import UNKNOWN_ANSWER
 from core.settings import OpenAISettings
 from core.store import cache
@@ -31,18 +31,20 @@ REPLY_FORM = 4
 class Slot:
     """A question's place in the cache. Whoever finds it empty fills it."""
 
-    outcome: Outcome | None = None
+    outcome: AnswerResult | None = None
 
 
 class ResponseCache:
-    def __init__(self, database: Database, shelf: Shelf, chat: OpenAISettings, lifetime: timedelta) -> None:
+    def __init__(
+        self, database: Database, models: ModelPool, chat: OpenAISettings, lifetime: timedelta
+    ) -> None:
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._chat = (chat.base_url, chat.chat_model, chat.context_tokens) if chat.chat_model else ()
         self._lifetime = lifetime
-        self._flights: Flights[Outcome] = Flights()
+        self._flights: Flights[AnswerResult] = Flights()
 
-    def exact(self, connection: Connection, kb: StoredKb, question: str) -> Outcome | None:
+    def exact(self, connection: Connection, kb: StoredKb, question: str) -> AnswerResult | None:
         """One statement, and no model."""
         entry = cache.get(connection, self._key(kb, question).query_hash)
         return _outcome(entry) if entry else None
@@ -60,7 +62,7 @@ class ResponseCache:
                 return
             vector = None
             with suppress(UnavailableError):  # Search can go on by keywords, and reports the outage.
-                vector = self._shelf.embedder(kb.embedding_model).embed_query(key.question)
+                vector = self._models.embedder(kb.embedding_model).embed_query(key.question)
             # Quoting costs less than agreeing with other processes on who does it.
             with turn_at(self._database, key) if self._chat else nullcontext():
                 entry = self._find(key, vector)
@@ -71,7 +73,7 @@ class ResponseCache:
                     self._keep(key, slot.outcome, vector)
             flight.set_result(slot.outcome)
 
-    def _find(self, key: cache.Key, vector: list[float] | None) -> cache.Entry | None:
+    def _find(self, key: cache.Key, vector: list[float] | None) -> cache.CacheEntry | None:
         with self._database.read() as connection:
             if entry := cache.get(connection, key.query_hash):
                 return entry
@@ -82,9 +84,9 @@ class ResponseCache:
                     return cache.get(connection, query_hash)
         return None
 
-    def _keep(self, key: cache.Key, result: Outcome, vector: list[float] | None) -> None:
+    def _keep(self, key: cache.Key, result: AnswerResult, vector: list[float] | None) -> None:
         answer = result.answer or Answer(UNKNOWN_ANSWER, list(result.suggestions))
-        entry = cache.Entry(key.query_hash, answer.text, answer.citations, result.confidence)
+        entry = cache.CacheEntry(key.query_hash, answer.text, answer.citations, result.confidence)
         with self._database.write() as connection:
             # A refusal gets no vector: someone who rewords a refused question deserves a new search.
             cache.put(connection, key, entry, vector if result.answer else None, self._lifetime)
@@ -100,10 +102,10 @@ class ResponseCache:
         return cache.Key(kb.id, kb.revision, scope, question, _hash(scope, normalised(question), *acronyms))
 
 
-def _outcome(entry: cache.Entry) -> Outcome:
+def _outcome(entry: cache.CacheEntry) -> AnswerResult:
     if entry.answer == UNKNOWN_ANSWER:
-        return Outcome(None, entry.confidence, tuple(entry.citations), entry=entry.query_hash)
-    return Outcome(Answer(entry.answer, entry.citations), entry.confidence, entry=entry.query_hash)
+        return AnswerResult(None, entry.confidence, tuple(entry.citations), entry=entry.query_hash)
+    return AnswerResult(Answer(entry.answer, entry.citations), entry.confidence, entry=entry.query_hash)
 
 
 def _hash(*parts: object) -> str:

@@ -46,7 +46,7 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class TimetableEntry:
     """A calendar's event, with its passage."""
 
     event: Event
@@ -94,7 +94,7 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Timetable:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[TimetableEntry] = field(default_factory=list)
     lines: list[Dated] = field(default_factory=list)
     untold: list[Dated] = field(default_factory=list)  # their year, or the order of their figures, is open
     zones: list[ZoneInfo] = field(default_factory=list)  # those that its calendars give as their own
@@ -135,7 +135,7 @@ def _calendar_text(connection: Connection, document_id: UUID, first: Chunk) -> s
     return text if starts_as_calendar(text := decode(original)) else None
 
 
-def _entries(events: Sequence[Event], passages: Sequence[Chunk]) -> Iterator[Entry]:
+def _entries(events: Sequence[Event], passages: Sequence[Chunk]) -> Iterator[TimetableEntry]:
     by_opening: defaultdict[str, list[Chunk]] = defaultdict(list)
     for chunk in reversed(passages):
         by_opening[chunk.passage.content.partition("\n")[0]].append(chunk)
@@ -143,4 +143,4 @@ def _entries(events: Sequence[Event], passages: Sequence[Chunk]) -> Iterator[Ent
         if same := by_opening[statement(event)]:
             chunk = same.pop()
             if event.start and not event.status:
-                yield Entry(event, chunk)
+                yield TimetableEntry(event, chunk)

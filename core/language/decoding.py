@@ -2,20 +2,13 @@
 
 import re
 
-import chardet
 import webencodings
-from chardet import EncodingEra
 
 from core.errors import UnreadableFileError
 from core.language.text import clean
 
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _COLOUR_BYTES = re.compile(COLOUR_CODE.pattern.encode())
-
-# With DOS and mainframe code pages among the choices, "€40" becomes "א40".
-_TEXT_FILES = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC
-# Windows still names the files in a zip in its DOS code page.
-ZIP_NAMES = EncodingEra.MODERN_WEB | EncodingEra.DOS
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
@@ -29,7 +22,13 @@ def decode(data: bytes, declared: str | None = None) -> str:
     return clean(COLOUR_CODE.sub("", text))
 
 
-def encoding_of(data: bytes, era: EncodingEra = _TEXT_FILES) -> str | None:
+def encoding_of(data: bytes, *, zip_names: bool = False) -> str | None:
     """None if it is not text. A byte-order mark, `<meta charset>` or XML declaration is honoured."""
+    from chardet import EncodingEra, detect  # Here, because the adapters' processes read no files.
+
+    # With DOS and mainframe code pages among the choices, "€40" becomes "א40".
+    # But Windows still names the files in a zip in its DOS code page.
+    older = EncodingEra.DOS if zip_names else EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC
+    era = EncodingEra.MODERN_WEB | older
     # All of it, because a long file's first accent may be on its last line.
-    return chardet.detect(data, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    return detect(data, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]

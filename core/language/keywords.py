@@ -21,11 +21,14 @@ _HEBREW_PREFIXES = re.compile(f"^[ובלהמשכ]+(?={_HEBREW}{{3}})")
 _ARABIC_PREFIXES = re.compile(f"^(?:[فك]?ال|[وبل])+(?={_ARABIC}{{3}})")
 _ARABIC_SPELLINGS = str.maketrans("أإآةى", "اااهي")
 _VOWEL_POINTS = re.compile("[\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u0652]")
+_PASSAGE_CHARS = 2000
 _stemmers = threading.local()  # A stemmer keeps state, so threads can't share one.
 
 
 def fold(text: str) -> str:
     """NFKC alone would make 451 of 45¹ and 11⁄2 of 1½, so those are set apart by a space."""
+    if text.isascii() and "^" not in text:
+        return text.lower()
     parts = APART.split(_BEFORE_FRACTION.sub(" ", in_one_form(text)))
     folded = (
         part if n % 2 else unicodedata.normalize("NFKC", part).casefold().replace("’", "'")
@@ -62,5 +65,15 @@ def _without_prefixes(word: str) -> str:
 
 
 def keywords(text: str) -> list[str]:
+    return list(_of_passage(text)) if len(text) <= _PASSAGE_CHARS else _keywords(text)
+
+
+@lru_cache(maxsize=256)
+def _of_passage(text: str) -> list[str]:
+    """One question looks at the same few passages many times."""
+    return _keywords(text)
+
+
+def _keywords(text: str) -> list[str]:
     text, powers = split_powers(_BEFORE_LATIN.sub(r"\g<0> ", text))
     return [stem for word in words(text) if (stem := keyword(word))] + powers

@@ -1,8 +1,8 @@
 """Turning a Hugging Face BERT, RoBERTa or XLM-R folder into an int8 CTranslate2 model, with numpy alone."""
 
 import json
-import shutil
 from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -38,14 +38,42 @@ def convert(name: str, source: Path, target: Path) -> None:
             key.removeprefix("bert.").removeprefix("roberta."): value.astype(np.float32, copy=False)
             for key, value in load_file(source / "model.safetensors").items()
         }
-        _encoder_spec(config, weights).save(str(target))
         description = _describe(name, source, config)
+        layers = config["num_hidden_layers"]
+        if layers > 1 and "SequenceClassification" in str(config.get("architectures")):
+            layers -= 1
+            description["last_layer"] = _save_last_layer(config, weights, target)
+        _encoder_spec(config, weights, layers).save(str(target))
+        # CTranslate2 insists on a vocabulary, but it is only ever given ids. A real one would take 25 MB.
+        (target / "vocabulary.json").write_text('["<unk>"]')
+        description["tokenizer"] = _save_tokenizer(source, target)
     except (SafetensorError, KeyError, ValueError, TypeError) as error:
         raise FootnoteError(f"The model {name} is damaged or of an unusual kind ({error!r}).") from error
     heads: dict[str, Any] = {key: value for key, value in weights.items() if key.startswith(_HEADS)}
     np.savez(target / "heads.npz", **heads)
-    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
     (target / "footnote.json").write_text(json.dumps(description))
+
+
+def _save_last_layer(config: Mapping[str, Any], weights: Weights, target: Path) -> dict[str, Any]:
+    """For core/models/last_layer.py. The result is what that needs to know besides."""
+    prefix = f"encoder.layer.{config['num_hidden_layers'] - 1}."
+    own: dict[str, Any] = {
+        key.removeprefix(prefix): weights[key] for key in weights if key.startswith(prefix)
+    }
+    np.savez(target / "last_layer.npz", **own)
+    return {
+        "heads": config["num_attention_heads"],
+        "activation": config["hidden_act"],
+        "epsilon": config["layer_norm_eps"],
+    }
+
+
+def _save_tokenizer(source: Path, target: Path) -> str:
+    """Its digest. Without the two settings that each call overrides, related models have the same one."""
+    settings = _json(source / "tokenizer.json") | {"truncation": None, "padding": None}
+    tokenizer = json.dumps(settings, sort_keys=True).encode()
+    (target / "tokenizer.json").write_bytes(tokenizer)
+    return sha256(tokenizer).hexdigest()
 
 
 def _describe(name: str, source: Path, config: Mapping[str, Any]) -> dict[str, Any]:
@@ -64,7 +92,7 @@ def _describe(name: str, source: Path, config: Mapping[str, Any]) -> dict[str, A
     }
 
 
-def _encoder_spec(config: Mapping[str, Any], weights: Weights) -> Any:
+def _encoder_spec(config: Mapping[str, Any], weights: Weights, layers: int) -> Any:
     def fill(layer: Any, *names: str) -> None:
         layer.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
         layer.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
@@ -73,7 +101,7 @@ def _encoder_spec(config: Mapping[str, Any], weights: Weights) -> Any:
         layer.gamma, layer.beta = weights[f"{name}.LayerNorm.weight"], weights[f"{name}.LayerNorm.bias"]
 
     encoder = specs.TransformerEncoderSpec(
-        config["num_hidden_layers"],
+        layers,
         config["num_attention_heads"],
         pre_norm=False,
         activation=specs.Activation[_ACTIVATIONS[config["hidden_act"]]],
@@ -100,7 +128,6 @@ def _encoder_spec(config: Mapping[str, Any], weights: Weights) -> Any:
 
     spec = specs.TransformerEncoderModelSpec(encoder)
     spec.config.layer_norm_epsilon = config["layer_norm_eps"]
-    # CTranslate2 insists on a vocabulary, but it is only ever given ids.
     spec.register_vocabulary(["<unk>", *map(str, range(1, len(tokens.weight)))])
     spec.validate()
     spec.optimize("int8")

@@ -4,20 +4,23 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import cache
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 import ctranslate2
 import numpy as np
-from numpy.typing import NDArray
-from tokenizers import Encoding, Tokenizer, Truncation
+from tokenizers import CompiledTokenizer, Encoding, Tokenizer, Truncation
 
-from core.models.cores import Cores, thread_count
-
-Matrix = NDArray[np.float32]
+from core.memory import give_back
+from core.models.last_layer import LastLayer, Matrix, dense
+from core.models.scheduler import Scheduler, thread_count
 
 # Small batches of like length waste little on padding, stay in the processor's cache,
 # and let a question slip in between the batches of an upload.
 BATCH_TOKENS = 512
+
+# By digest. The two multilingual models have the same one, which takes 250 MB.
+_tokenizers: dict[str, CompiledTokenizer] = {}
 
 
 class Encoder:
@@ -28,10 +31,12 @@ class Encoder:
         self.passage_prefix: str = description["passage_prefix"]
         self._uses_token_types: bool = description["uses_token_types"]
         self._truncation = Truncation(description["max_tokens"])
-        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+        self._tokenizer = _tokenizer(folder, description["tokenizer"])
         self._model = ctranslate2.Encoder(
-            str(folder), compute_type="int8", inter_threads=_cores().count, intra_threads=1
+            str(folder), compute_type="int8", inter_threads=_scheduler().count, intra_threads=1
         )
+        last = description.get("last_layer")
+        self._last_layer = LastLayer(folder / "last_layer.npz", **last) if last else None
         with np.load(folder / "heads.npz") as heads:
             self.heads: dict[str, Matrix] = dict(heads)
         top_layers = b"".join(self.heads[name].tobytes() for name in sorted(self.heads))
@@ -50,7 +55,7 @@ class Encoder:
         return self._tokenizer.decode(ids)
 
     def run(self, encodings: Sequence[Encoding], *, urgent: bool = True) -> Iterator[tuple[int, Matrix]]:
-        """Each input's position and its token vectors, in no particular order."""
+        """Each input's position and its token vectors (of a classifier, the first), in any order."""
 
         def forward(batch: list[int]) -> list[tuple[int, Matrix]]:
             ids = [encodings[position].ids for position in batch]
@@ -58,15 +63,24 @@ class Encoder:
             states = np.asarray(self._model.forward_batch(ids, token_type_ids=types).last_hidden_state)
             return [(position, states[row, : len(ids[row])]) for row, position in enumerate(batch)]
 
-        cores = _cores()
-        batches = list(_batches([len(encoding) for encoding in encodings], cores.count))
-        for results in cores.at_once(forward, batches) if urgent else cores.when_free(forward, batches):
-            yield from results
+        scheduler = _scheduler()
+        batches = list(_batches([len(encoding) for encoding in encodings], scheduler.count))
+        found = chain.from_iterable((scheduler.at_once if urgent else scheduler.when_free)(forward, batches))
+        if not (self._last_layer and encodings):
+            return found
+        # All at once, because most of its time goes to fetching its weights from memory.
+        positions, tokens = zip(*found, strict=True)
+        return zip(positions, self._last_layer.first_tokens(tokens)[:, None], strict=True)
 
     def apply_head(self, name: str, vectors: Matrix) -> Matrix:
-        # einsum, because `@` would wake BLAS threads that then compete with the model's.
-        product: Matrix = np.einsum("...i,oi->...o", vectors, self.heads[f"{name}.weight"])
-        return product + self.heads[f"{name}.bias"]
+        return dense(self.heads, name, vectors)
+
+
+def _tokenizer(folder: Path, digest: str) -> CompiledTokenizer:
+    if digest not in _tokenizers:
+        _tokenizers[digest] = Tokenizer.from_file(folder / "tokenizer.json").compile()
+        give_back()
+    return _tokenizers[digest]
 
 
 def _batches(lengths: Sequence[int], threads: int) -> Iterator[list[int]]:
@@ -83,6 +97,6 @@ def _batches(lengths: Sequence[int], threads: int) -> Iterator[list[int]]:
 
 
 @cache
-def _cores() -> Cores:
+def _scheduler() -> Scheduler:
     """One for all models, since they share the processor."""
-    return Cores(thread_count())
+    return Scheduler(thread_count())

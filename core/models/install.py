@@ -7,21 +7,26 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.errors import FootnoteError, UnavailableError
+from core.memory import give_back
 
 log = logging.getLogger(__name__)
 
 # Raise it when the converted layout changes; models are then converted again.
-_LAYOUT_VERSION = 1
+_LAYOUT_VERSION = 2
 
 
 def is_installed(name: str, cache: Path) -> bool:
-    return _target(name, cache).is_dir()
+    """Whether it can be used without the network."""
+    target = _target(name, cache)
+    if target.is_dir() or Path(name).is_absolute():
+        return True
+    # After an upgrade, a model in another layout is converted again from the files it was made of.
+    return any(cache.glob(f"{target.name.rpartition('-')[0]}-v*/")) and _at_hand(name) is not None
 
 
 def installed(name: str, cache: Path) -> Path:
     """The converted model's folder. This never touches the network."""
-    target = _target(name, cache)
-    if target.is_dir() or Path(name).is_absolute():
+    if is_installed(name, cache):
         return install(name, cache)
     # A job waits on this, while upkeep downloads the model.
     raise UnavailableError(f"The model {name} is not downloaded yet; run `footnote models`.")
@@ -41,12 +46,13 @@ def install(name: str, cache: Path) -> Path:
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{target}.lock"), TemporaryDirectory(dir=cache) as scratch:
             if not target.is_dir():
-                source = Path(name) if Path(name).is_absolute() else _download(name)
+                source = _at_hand(name) or _download(name)
                 # Built aside and renamed, so that an interrupted run leaves no half model.
                 draft = Path(scratch, "model")
                 draft.mkdir()
                 convert(name, source, draft)
                 draft.rename(target)
+                give_back()
     except OSError as error:
         raise FootnoteError(
             f"Can't write to {cache} ({error.strerror}); set FOOTNOTE_MODEL_CACHE to another folder."
@@ -63,6 +69,23 @@ def _target(name: str, cache: Path) -> Path:
         identity = f"{name} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
     readable = re.sub(r"[^\w.-]", "-", Path(name).name)
     return cache / f"{readable}-{sha256(identity.encode()).hexdigest()[:8]}-v{_LAYOUT_VERSION}"
+
+
+def _at_hand(name: str) -> Path | None:
+    """The model's own folder, or an earlier download of all its files."""
+    if Path(name).is_absolute():
+        return Path(name)
+
+    from huggingface_hub import errors, snapshot_download
+
+    from core.models.convert import OPTIONAL_FILES, REQUIRED_FILES
+
+    try:
+        files = [*REQUIRED_FILES, *OPTIONAL_FILES]
+        folder = Path(snapshot_download(name, allow_patterns=files, local_files_only=True))
+    except (errors.LocalEntryNotFoundError, errors.HFValidationError):
+        return None
+    return folder if all((folder / file).is_file() for file in REQUIRED_FILES) else None
 
 
 def _download(name: str) -> Path:

@@ -44,7 +44,7 @@ class RemoteEmbedder:
         self._client.close()
 
     def _embed(self, texts: list[str]) -> list[Embedding]:
-        with self._guard(), explained("embedding", self._model, "FOOTNOTE_EMBEDDING_MODEL"):
+        with self._guard(), explained(self._client, "embedding", self._model, "FOOTNOTE_EMBEDDING_MODEL"):
             response = self._client.embeddings.create(model=self._model, input=texts)
             vectors = np.array(
                 [item.embedding for item in sorted(response.data, key=lambda item: item.index)], float

@@ -10,7 +10,7 @@ LONGEST_SPAN_TOKENS = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class AnswerSpan:
     text: str
     margin: float  # log-odds against "the text doesn't say": from about -15 to 15
 
@@ -28,7 +28,7 @@ class SpanReader:
         )
         return lower > min(title, upper) == empty + 1
 
-    def read(self, question: str, text: str) -> Span:
+    def read(self, question: str, text: str) -> AnswerSpan:
         [encoding] = self._encoder.tokenize([(question, text)])
         [(_, tokens)] = self._encoder.run([encoding])
         starts, ends = self._encoder.apply_head("qa_outputs", tokens).T
@@ -40,4 +40,4 @@ class SpanReader:
         spans[(lengths < 0) | (lengths >= LONGEST_SPAN_TOKENS)] = -np.inf
         start, end = divmod(int(spans.argmax()), len(spans))
         words = self._encoder.decode(ids[first + start : first + end + 1])
-        return Span(words.strip(), float(spans[start, end] - starts[0] - ends[0]))
+        return AnswerSpan(words.strip(), float(spans[start, end] - starts[0] - ends[0]))

@@ -18,9 +18,9 @@ from core.language.question_shape import trimmed
 from core.language.text import non_latin_share, words
 from core.language.wording import ask_the_same
 from core.logistic import chance_from
-from core.models.encoder import Matrix
+from core.models.last_layer import Matrix
+from core.models.pool import ModelPool
 from core.models.profiles.embedders import Signs
-from core.models.shelf import Shelf
 from core.paraphrases.conflicts import conflict, kinds, other_number
 from core.store.knowledge_bases import StoredKb
 
@@ -32,14 +32,14 @@ LEAST_ALIKE = 0.4
 
 
 class Paraphrases:
-    def __init__(self, shelf: Shelf, kb: StoredKb) -> None:
-        self._meanings = shelf.meanings(kb.embedding_model)
-        self._profile = shelf.embedder_profile(kb.embedding_model)
-        self._shelf = shelf
+    def __init__(self, models: ModelPool, kb: StoredKb) -> None:
+        self._similarity = models.similarity(kb.embedding_model)
+        self._profile = models.embedder_profile(kb.embedding_model)
+        self._models = models
         self._reranker_model = kb.reranker_model
 
     def likeness(self, ours: Sequence[str], theirs: Sequence[str]) -> Matrix:
-        alike = self._meanings.of_questions([*map(trimmed, ours)], [*map(trimmed, theirs)])
+        alike = self._similarity.of_questions([*map(trimmed, ours)], [*map(trimmed, theirs)])
         # To an English model all Thai looks alike, so there only the words can be compared.
         foreign = {column for column, text in enumerate(theirs) if self._cannot_read(text)}
         for row, text in enumerate(ours):
@@ -86,7 +86,7 @@ class Paraphrases:
             added=added * in_common,
             asks_more=bool(kinds(question) - kinds(known)),
             asks_less=bool(kinds(known) - kinds(question)) and not own and not terse,
-            echo=self._shelf.reranker(self._reranker_model).score(known, [question])[0] if readable else 0,
+            echo=self._models.reranker(self._reranker_model).score(known, [question])[0] if readable else 0,
             drift=self._nearer(question, known, [answer]) if answer and readable else 0,
         )
 
@@ -97,12 +97,12 @@ class Paraphrases:
             return 0
         if not theirs or any(map(self._cannot_read, own)):
             return 1
-        nearest = self._meanings.of_words(own, list(theirs.values())).max(axis=1)
+        nearest = self._similarity.of_words(own, list(theirs.values())).max(axis=1)
         return min(1 - float(nearest.min()), 1)
 
     def _nearer(self, question: str, known: str, texts: Sequence[str]) -> float:
         """The most by which one of the texts is nearer to the question than to the known one."""
-        ours, theirs = self._meanings.of_questions([question, known], texts)
+        ours, theirs = self._similarity.of_questions([question, known], texts)
         return float((ours - theirs).max())
 
     def _cannot_read(self, text: str) -> bool:

@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection, case, delete, select
 
 from core import clock
-from core.jobs import Appointee
+from core.places import Appointee
 from core.store.database import upsert
 from core.store.knowledge_bases import OPERATOR
 from core.store.tables import admins, audit_log

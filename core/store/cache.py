@@ -26,14 +26,14 @@ class Key:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class CacheEntry:
     query_hash: str
     answer: str
     citations: list[Citation]  # of an unknown response, its suggestions
     confidence: float
 
 
-def get(connection: Connection, query_hash: str) -> Entry | None:
+def get(connection: Connection, query_hash: str) -> CacheEntry | None:
     row = connection.execute(
         select(_column.response_content, _column.citations_json, _column.confidence_score).where(
             _column.query_hash == query_hash,
@@ -41,7 +41,7 @@ def get(connection: Connection, query_hash: str) -> Entry | None:
             _column.expires_at > clock.now(),
         )
     ).first()
-    return Entry(query_hash, row[0], [Citation(**fields) for fields in row[1]], row[2]) if row else None
+    return CacheEntry(query_hash, row[0], [Citation(**fields) for fields in row[1]], row[2]) if row else None
 
 
 def near(connection: Connection, key: Key, vector: list[float], cosine: float) -> list[tuple[str, str]]:
@@ -68,7 +68,7 @@ def near(connection: Connection, key: Key, vector: list[float], cosine: float) -
 
 
 def put(
-    connection: Connection, key: Key, entry: Entry, vector: list[float] | None, lifetime: timedelta
+    connection: Connection, key: Key, entry: CacheEntry, vector: list[float] | None, lifetime: timedelta
 ) -> None:
     """Store an entry, unless the documents have changed since it was worked out."""
     # The shared lock puts this wholly before or after a removal, whose `retire` then misses nothing.

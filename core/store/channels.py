@@ -5,7 +5,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection, delete, func, select, update
 
-from core.jobs import Place
+from core.places import Place
 from core.store.database import upsert
 from core.store.knowledge_bases import StoredKb, stored, with_narrower
 from core.store.tables import (

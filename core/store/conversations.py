@@ -186,6 +186,7 @@ def record(
             revision=asked.revision,
             prompt_tokens=prompt_tokens,
             completion_tokens=completion_tokens,
+            response_time_ms=response.response_time_ms,
             created_at=asked.at,
         )
     )

@@ -1,13 +1,16 @@
-"""What happened on each day, in UTC."""
+"""What happened on each day."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
+from itertools import pairwise
+from math import ceil
 from uuid import UUID
 
-from sqlalchemy import Connection, Date, func, select
+from sqlalchemy import Connection, Text, cast, column, func, select, values
 
 from core import clock
-from core.store.tables import interactions, messages
+from core.store.columns import UtcTime
+from core.store.tables import interactions
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,29 +27,39 @@ class Day:
         return self.answered + self.unknown + self.error
 
 
-def last_days(connection: Connection, kb_id: UUID, count: int) -> list[Day]:
+def last_days(connection: Connection, kb_id: UUID, count: int, zone: tzinfo) -> list[Day]:
     """Oldest first and up to today, with those on which nobody asked."""
-    first = clock.now().date() - timedelta(days=count - 1)
-    at = interactions.c.created_at
-    day = func.date(func.timezone("UTC", at) if connection.dialect.name == "postgresql" else at, type_=Date)
-    in_period = (interactions.c.kb_id == kb_id, at >= datetime.combine(first, time(), UTC))
+    today = clock.now().astimezone(zone).date()
+    dates = [today + timedelta(days=offset) for offset in range(1 - count, 2)]
+    # Worked out here, since SQLite knows no time zones.
+    bounds = pairwise(datetime.combine(each, time(), zone) for each in dates)
+    days = values(column("begins", UtcTime), column("ends", UtcTime)).data(list(bounds)).cte("days")
 
-    asked = select(day.label("day"), interactions.c.status).where(*in_period).subquery()
-    outcomes = (func.count().filter(asked.c.status == status) for status in ("answered", "unknown", "error"))
-    counts = {row[0]: row[1:] for row in connection.execute(select(asked.c.day, *outcomes).group_by("day"))}
-
-    # By nearest rank, since SQLite has no percentile function.
-    took = messages.c.response_time_ms
-    ranked = (
-        select(day.label("day"), took, func.cume_dist().over(partition_by=day, order_by=took).label("share"))
-        .join_from(interactions, messages, messages.c.interaction_id == interactions.c.id)
-        .where(*in_period, interactions.c.status != "error", took.is_not(None))
-        .subquery()
+    # Each of these reads a range of one index, where grouping by day would sort the period's rows.
+    asked = interactions.c
+    on_the_day = (asked.kb_id == kb_id, asked.created_at >= days.c.begins, asked.created_at < days.c.ends)
+    figures = [
+        *(
+            select(func.count()).where(*on_the_day, asked.status == each)
+            for each in ("answered", "unknown", "error")
+        ),
+        # As one text, which is much quicker to fetch than a row for each.
+        select(func.aggregate_strings(cast(asked.response_time_ms, Text), " ")).where(
+            *on_the_day, asked.status.in_(["answered", "unknown"])
+        ),
+    ]
+    rows = connection.execute(
+        select(*(figure.correlate(days).scalar_subquery() for figure in figures))
+        .select_from(days)
+        .order_by(days.c.begins)
     )
-    percentiles = (func.min(ranked.c.response_time_ms).filter(ranked.c.share >= p) for p in (0.5, 0.95))
-    times = {
-        row[0]: row[1:] for row in connection.execute(select(ranked.c.day, *percentiles).group_by("day"))
-    }
+    return [
+        Day(each, answered, unknown, error, *_percentiles(times))
+        for each, (answered, unknown, error, times) in zip(dates[:-1], rows, strict=True)
+    ]
 
-    dates = (first + timedelta(days=offset) for offset in range(count))
-    return [Day(each, *counts.get(each, ()), *times.get(each, ())) for each in dates]
+
+def _percentiles(times: str | None) -> list[int]:
+    """The median and the 95th, by nearest rank."""
+    ordered = sorted(map(int, (times or "").split()))
+    return [ordered[ceil(len(ordered) * percent / 100) - 1] for percent in (50, 95) if ordered]

@@ -114,8 +114,8 @@ def is_exposed(connection: Connection, followed: Followed) -> bool:
     if not followed.is_private:
         return False
     target, ids = followed.target, knowledge_bases.with_narrower(connection, followed.kb_id)
-    bases = filter(None, (knowledge_bases.get(connection, id_) for id_ in ids))
-    if any(kb.owner != target.workspace or kb.name == knowledge_bases.DEFAULT_NAME for kb in bases):
+    kbs = filter(None, (knowledge_bases.get(connection, id_) for id_ in ids))
+    if any(kb.owner != target.workspace or kb.name == knowledge_bases.DEFAULT_NAME for kb in kbs):
         return True
     bound = connection.execute(select(channel_bindings).where(channel_bindings.c.kb_id.in_(ids)))
     return any((row.workspace, row.channel_id) != (target.workspace, target.channel_id) for row in bound)

@@ -7,13 +7,29 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, case, exists, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Subquery,
+    Text,
+    case,
+    cast,
+    desc,
+    exists,
+    false,
+    func,
+    select,
+    union_all,
+    update,
+)
 
 from core import clock
-from core.jobs import GapReport, Place
 from core.language.wording import normalised
+from core.outcomes import GapReport
+from core.places import Place
 from core.schemas import Gap
 from core.store import links, suggestions
 from core.store.database import upsert
@@ -40,6 +56,12 @@ RECENT = timedelta(days=14)
 MOST_THREADS = 20
 
 _entry = gap_entries.c
+# An answer counts as voted down when at least half of its votes are.
+_VOTED_DOWN = (
+    select(votes.c.interaction_id)
+    .group_by(votes.c.interaction_id)
+    .having(func.sum(case((votes.c.helpful, 1), else_=-1)) <= 0)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +83,41 @@ class AskingThread:
     workspace: str  # such as "slack:T0123"
     channel_id: str
     thread_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class MostAsked:
+    gaps: list[tuple[str, int]]  # each one's wording, and how often it was asked
+    open_count: int
+    is_current: bool  # otherwise there are questions to group, or closed gaps to check again
+
+
+def most_asked(connection: Connection, kb_id: UUID, count: int) -> MostAsked:
+    """The first few of `open_in`, without reading the questions of the others."""
+    asked = interactions.c
+    readable_id = case((is_readable(), cast(asked.id, Text))).label("readable_id")
+    miss = _latest_misses([readable_id], asked.kb_id == kb_id, _is_unsettled()).c
+    is_new = miss.gap_id.is_(None)
+    rows = connection.execute(
+        select(miss.gap_id, func.count().label("times"), func.count().over().label("groups"))
+        .add_columns(func.aggregate_strings(miss.readable_id, " ").label("readable"))
+        .group_by(miss.gap_id)
+        .having(is_new | (func.count(miss.readable_id) > 0))
+        .order_by(is_new.desc(), func.count().desc(), func.max(miss.created_at).desc())
+        .limit(1 + count)
+    ).all()
+
+    listed = []
+    for row in [row for row in rows if row.gap_id][:count]:
+        members = select(_question(asked.id, asked.standalone)).where(
+            asked.id.in_([UUID(id_) for id_ in row.readable.split()])
+        )
+        # They may have been erased just now.
+        for wording in _wordings(connection.scalars(members.order_by(asked.created_at)))[:1]:
+            listed.append((wording, row.times))
+    has_new = any(row.gap_id is None for row in rows)
+    is_current = not (has_new or closed_by_older_versions(connection, kb_id))
+    return MostAsked(listed, rows[0].groups - has_new if rows else 0, is_current)
 
 
 def open_in(connection: Connection, kb_id: UUID, viewer: Viewer = OPERATOR_VIEW) -> list[Gap]:
@@ -233,7 +290,11 @@ def closed_by_older_versions(connection: Connection, kb_id: UUID) -> list[Miss]:
         .where(log.kb_id == kb_id, log.revision > _entry.checked_revision)
         .where(documents.c.filename == _entry.closed_by, documents.c.kind != "answer")
     )
-    return _misses(connection, kb_id, OPERATOR_VIEW, _entry.state == "closed", is_newer.exists())
+    outdated = (_entry.state == "closed", is_newer.exists())
+    # There are seldom any, which the entries alone tell quickly.
+    if connection.scalar(select(_entry.gap_id).where(*outdated).limit(1)) is None:
+        return []
+    return _misses(connection, kb_id, OPERATOR_VIEW, *outdated)
 
 
 def confirm_closed(connection: Connection, kb_id: UUID, gap_id: UUID, filename: str, revision: int) -> None:
@@ -320,10 +381,17 @@ def _reported(connection: Connection, kb_id: UUID, misses: Sequence[Miss]) -> li
     return reported
 
 
+def _wordings(questions: Iterable[str]) -> list[str]:
+    """The most common first, each as it was first typed."""
+    first_typed: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for question, count in Counter(questions).items():
+        counts[first_typed.setdefault(normalised(question), question)] += count
+    return [question for question, _ in counts.most_common(1 + WORDINGS_SHOWN)]
+
+
 def _gap(kb_id: UUID, gap_id: UUID, members: Sequence[Miss]) -> Gap:
-    first_typed = {normalised(miss.question): miss.question for miss in reversed(members)}
-    common = Counter(normalised(miss.question) for miss in members).most_common(1 + WORDINGS_SHOWN)
-    question, *others = (first_typed[wording] for wording, _ in common)
+    question, *others = _wordings(miss.question for miss in members)
     unknown = sum(miss.status == "unknown" for miss in members)
     return Gap(
         id=gap_id,
@@ -341,31 +409,52 @@ def _misses(
     connection: Connection, kb_id: UUID, viewer: Viewer, *conditions: ColumnElement[bool]
 ) -> list[Miss]:
     asked = interactions.c
+    checked = func.coalesce(_entry.checked_revision, asked.revision).label("checked")
+    columns = [asked.id, asked.standalone, asked.status, checked, is_readable(viewer).label("is_readable")]
+    miss = _latest_misses(columns, asked_in(kb_id, viewer), *conditions).c
     rows = connection.execute(
         select(
-            asked.id,
-            func.coalesce(asked.standalone, messages.c.content),
-            asked.status,
-            asked.created_at,
-            _entry.gap_id,
-            func.coalesce(_entry.checked_revision, asked.revision),
-            is_readable(viewer),
-        )
-        .select_from(interactions)
-        .join(messages, (messages.c.interaction_id == asked.id) & (messages.c.role == "user"))
-        .outerjoin(gap_entries, _entry.interaction_id == asked.id)
-        .where(asked_in(kb_id, viewer), _is_a_miss(), *conditions)
-        .order_by(asked.created_at.desc())
-        .limit(MOST_QUESTIONS)
-    ).all()
-    return [Miss(*row) for row in reversed(rows)]
+            miss.id,
+            _question(miss.id, miss.standalone),
+            miss.status,
+            miss.created_at,
+            miss.gap_id,
+            miss.checked,
+            miss.is_readable,
+        ).order_by(miss.created_at)
+    )
+    return [Miss(*row) for row in rows]
+
+
+def _latest_misses(
+    columns: Sequence[ColumnElement[Any]], scope: ColumnElement[bool], *conditions: ColumnElement[bool]
+) -> Subquery:
+    """With `created_at` and `gap_id` besides."""
+    asked = interactions.c
+    found = (
+        select(asked.created_at, _entry.gap_id, *columns)
+        .outerjoin_from(interactions, gap_entries, _entry.interaction_id == asked.id)
+        .where(*conditions)
+    )
+    # Inside a function, or SQLite would go through the many answers instead of the few that were voted down.
+    is_answer = func.coalesce(scope & (asked.status == "answered"), false())
+    # Apart, each kind is found by an index. With OR, every interaction would be read.
+    both = union_all(
+        found.where(scope, asked.status == "unknown"), found.where(asked.id.in_(_VOTED_DOWN), is_answer)
+    )
+    return both.order_by(desc("created_at")).limit(MOST_QUESTIONS).subquery()
+
+
+def _question(interaction_id: ColumnElement[UUID], standalone: ColumnElement[str]) -> ColumnElement[str]:
+    typed = select(messages.c.content).where(
+        messages.c.interaction_id == interaction_id, messages.c.role == "user"
+    )
+    return func.coalesce(standalone, typed.scalar_subquery()).label("question")
 
 
 def _is_a_miss() -> ColumnElement[bool]:
-    """An answer counts as voted down when at least half of its votes are."""
     asked = interactions.c
-    balance = select(func.sum(case((votes.c.helpful, 1), else_=-1))).where(votes.c.interaction_id == asked.id)
-    return (asked.status == "unknown") | ((asked.status == "answered") & (balance.scalar_subquery() <= 0))
+    return (asked.status == "unknown") | ((asked.status == "answered") & asked.id.in_(_VOTED_DOWN))
 
 
 def _is_unsettled() -> ColumnElement[bool]:

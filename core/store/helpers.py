@@ -4,7 +4,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection, delete, select
 
-from core.jobs import Appointee
+from core.places import Appointee
 from core.store.database import upsert
 from core.store.tables import helpers
 

@@ -1,21 +1,26 @@
 """Job rows. They own leases, attempts and the order within a thread; the queue only wakes a worker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
+from secrets import randbits
 from typing import Any, Literal
-from uuid import UUID, uuid4
+from uuid import UUID, uuid1
 
 from sqlalchemy import ColumnElement, Connection, Executable, case, exists, func, select, tuple_, update
 
 from core import clock
-from core.jobs import Job, Notice, Outcome, Task
+from core.jobs import Job, Task
+from core.outcomes import Notice, Outcome
+from core.places import Place
 from core.store.database import upsert_in
 from core.store.tables import jobs
 
 _OPEN = ("queued", "answered")
 Ending = Literal["posted", "failed", "ignored"]
+# The node of its leases' tokens, so that others can tell which process holds a job.
+THIS_PROCESS = randbits(48)
 
 
 class LeaseLostError(Exception):
@@ -38,16 +43,22 @@ class Waiting:
     created_at: datetime
     due_at: datetime
     sent_at: datetime
+    lease: UUID | None
+
+    @property
+    def holder(self) -> int | None:
+        """The process, if it is known. An older release's tokens are all random."""
+        return self.lease.node if self.lease and self.lease.version == 1 else None
 
 
 def record(connection: Connection, job: Job) -> bool:
     """False if the job was recorded before. One that was passed over in silence can still be asked for."""
     now = clock.now()
-    fresh = {"asked_at": job.asked_at, "state": "queued", "attempts": 0, "crashes": 0, **_columns(job)}
-    fresh |= dict.fromkeys(["due_at", "sent_at", "created_at"], now)
+    values = {"asked_at": job.asked_at, "state": "queued", "attempts": 0, "crashes": 0, **_columns(job)}
+    values |= dict.fromkeys(["due_at", "sent_at", "created_at"], now)
     identity = {"id": job.id, "workspace": job.place.workspace, "asker": job.place.user}
-    statement = _recording(connection.dialect.name, tuple(fresh), unprompted=job.is_unprompted)
-    return connection.scalar(statement, identity | fresh) is not None
+    statement = _recording(connection.dialect.name, tuple(values), unprompted=job.is_unprompted)
+    return connection.scalar(statement, identity | values) is not None
 
 
 def amend(connection: Connection, job: Job) -> None:
@@ -57,7 +68,7 @@ def amend(connection: Connection, job: Job) -> None:
 
 def claim(connection: Connection, job_id: str, duration: timedelta) -> Lease | None:
     """None if the job has ended, is held or paused, or must wait for its turn in the thread."""
-    now, token = clock.now(), uuid4()
+    now, token = clock.now(), uuid1(THIS_PROCESS)
     row = connection.execute(
         update(jobs)
         .where(jobs.c.id == job_id, jobs.c.state.in_(_OPEN), _is_next_in_thread(now))
@@ -110,7 +121,7 @@ def finish(connection: Connection, lease: Lease, state: Ending, error: str | Non
 
 def waiting(connection: Connection, *, thread: str | None = None, kinds: Sequence[str] = ()) -> list[Waiting]:
     """The open jobs whose turn it is, oldest first, held or not."""
-    query = select(jobs.c.id, jobs.c.kind, jobs.c.created_at, jobs.c.due_at, jobs.c.sent_at).where(
+    query = select(*jobs.c["id", "kind", "created_at", "due_at", "sent_at", "lease"]).where(
         jobs.c.state.in_(_OPEN), _is_next_in_thread(clock.now())
     )
     if thread:
@@ -120,9 +131,23 @@ def waiting(connection: Connection, *, thread: str | None = None, kinds: Sequenc
     return [Waiting(*row) for row in connection.execute(query.order_by(jobs.c.asked_at))]
 
 
+def session_of(connection: Connection, place: Place) -> str | None:
+    """The conversation in which the place's message was answered, if it was."""
+    query = select(jobs.c.thread).where(jobs.c.id == place.job_id, jobs.c.kind.in_(("question", "say")))
+    session_id: str | None = connection.scalar(query)
+    return session_id
+
+
 def open_count(connection: Connection, workspace: str | None = None) -> int:
     query = select(func.count()).where(jobs.c.state.in_(_OPEN))
     return connection.scalar(query.where(jobs.c.workspace == workspace) if workspace else query) or 0
+
+
+def end_lease(connection: Connection, job: Waiting) -> Waiting:
+    """Unless it has been extended or given up since it was read."""
+    now = clock.now()
+    ended = update(jobs).filter_by(id=job.id, lease=job.lease, due_at=job.due_at).values(due_at=now)
+    return replace(job, due_at=now) if connection.execute(ended).rowcount else job
 
 
 def mark_sent(connection: Connection, job: Waiting) -> bool:

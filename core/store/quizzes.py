@@ -11,7 +11,8 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from core import clock
-from core.jobs import Job, Place, QuizStep
+from core.jobs import Job, QuizStep
+from core.places import Place
 from core.schemas import QuizItem
 from core.store import study_items
 from core.store.database import upsert

@@ -13,7 +13,7 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, exists, select, update
 
-from core.jobs import Outcome, Reply, error_reply
+from core.outcomes import Outcome, Reply, error_reply
 from core.passages import Chunk
 from core.store import study_items, tables
 from core.store.tables import citations, interactions, jobs, messages

@@ -10,19 +10,20 @@ from core.errors import FootnoteError
 from core.store.database import Database
 
 # The newest migration. Naming it here spares every start the import of Alembic.
-SCHEMA_VERSION = "0007"
+SCHEMA_VERSION = "0008"
 _POSTGRES_LOCK = 0x466F6F74
 
 
-def ensure_current(database: Database) -> None:
-    """Migrate SQLite. Postgres is shared between releases, so its operator decides when."""
+def ensure_current(database: Database) -> bool:
+    """Migrate SQLite, and say if it did. Postgres is shared between releases; its operator does it."""
     with database.read() as connection:
         version = _version(connection)
     if version == SCHEMA_VERSION:
-        return
+        return False
     if not database.file:
         raise FootnoteError("The database's tables are missing or out of date; run `footnote migrate`.")
     migrate(database)
+    return True
 
 
 def migrate(database: Database, version: str = SCHEMA_VERSION) -> None:

@@ -259,7 +259,14 @@ interactions = Table(
     Column("handed_off_to", Text, index=True),  # the session id of the thread in which they were
     Column("in_private_channel", Boolean),  # null until the platform has been asked
     _required("released", Boolean, server_default=false()),  # its asker has let the admins read it
+    Column("response_time_ms", Integer),  # its reply's, since looking each up would slow the overview
     Index(None, "kb_id", "created_at"),
+    # The overview searches by the first three, and reads the rest from here in place of the rows.
+    Index(
+        "ix_interactions_overview",
+        *("kb_id", "status", "created_at"),
+        *("id", "response_time_ms", "private", "in_private_channel", "released"),
+    ),
     Index(None, "workspace", "created_at"),
 )
 
@@ -532,7 +539,7 @@ offers = Table(
     _required("workspace", Text),
     _required("private_channel", Text),  # empty unless it was made in one, where alone it then shows
     _required("helper", Text),
-    _required("lesson", Text),  # JSON
+    _required("human_answer", Text),  # JSON
     _required("created_at", UtcTime),
 )
 

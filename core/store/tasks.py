@@ -5,7 +5,9 @@ from uuid import UUID
 
 from sqlalchemy import Connection, or_, select
 
-from core.jobs import Job, Notice, Outcome, Task, indexing_thread, web_place
+from core.jobs import Job, Task, indexing_thread
+from core.outcomes import Notice, Outcome
+from core.places import web_place
 from core.store.tables import jobs
 
 

@@ -9,8 +9,9 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, select, update
 
 from core import clock
-from core.jobs import Place, Question, Repeat
+from core.jobs import Question, Repeat
 from core.language.keywords import keyword, keywords
+from core.places import Place
 from core.store.tables import (
     chunks,
     citations,

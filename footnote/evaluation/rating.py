@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from core.answering.pipeline import Pipeline
 from core.errors import FootnoteError
-from core.jobs import error_reply
 from core.language.text import clean
+from core.outcomes import error_reply
 from core.schemas import QueryRequest, QueryResponse
 from core.store.conversations import Asker, Turn
 from core.store.knowledge_bases import StoredKb

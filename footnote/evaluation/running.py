@@ -14,11 +14,11 @@ from core.language.text import clean, counted, one_line, shorten
 from core.settings import read_settings
 from core.store import documents
 from core.store.knowledge_bases import StoredKb
-from footnote.adding import add_paths
-from footnote.commands.common import tell
+from footnote.cli.common import tell
 from footnote.evaluation.cases import Case, read_cases, sample
 from footnote.evaluation.judging import LIST_CHARS, SHORT_CHARS, WHOLE_CHARS, standard_of
 from footnote.evaluation.rating import Miss, Report, rate, reply_to
+from footnote.terminal.adding import add_paths
 from footnote.wiring import App
 
 _SHARED_SERVICES = ("DATABASE_URL", "REDIS_URL", "QDRANT_URL")
@@ -31,11 +31,11 @@ _RIGHT = {
 def evaluate(folder: Path, kb_name: str | None, limit: int | None, *, whole: bool = False) -> Report:
     every_case = read_cases(folder / "questions.jsonl")
     cases = sample(every_case, limit)
-    with knowledge_bases(folder, cases, kb_name) as (app, bases):
-        for name, kb in bases.items():
+    with knowledge_bases(folder, cases, kb_name) as (app, kbs):
+        for name, kb in kbs.items():
             _check_documents(app, kb, [case for case in cases if case.kb == name])
         asking = tqdm(cases, unit="question", leave=False, disable=None)
-        responses = [reply_to(app.pipeline, bases[case.kb], case) for case in asking]
+        responses = [reply_to(app.pipeline, kbs[case.kb], case) for case in asking]
     return rate(cases, responses, "whole" if whole else standard_of(every_case))
 
 
@@ -77,13 +77,13 @@ def knowledge_bases(
     with TemporaryDirectory() as home:
         variables.update(dict.fromkeys(_SHARED_SERVICES, ""), FOOTNOTE_HOME=home)
         with App(read_settings(variables)) as app:
-            bases = {}
+            kbs = {}
             for number, name in enumerate(names):
                 with redirect_stdout(sys.stderr):
                     kb_id = app.knowledge_base(str(number), create=True).id
                     add_paths(app, [folder / "docs" / name], kb_id, as_json=False)
-                bases[name] = app.knowledge_base(str(number))
-            yield app, bases
+                kbs[name] = app.knowledge_base(str(number))
+            yield app, kbs
 
 
 def _check_documents(app: App, kb: StoredKb, cases: Sequence[Case]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from core.language.labels import agreement
 from core.language.text import one_line, sentences, shorten
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.paraphrases.conflicts import rival_words
 from core.paraphrases.matching import Paraphrases
 from core.passages import Chunk, for_models
@@ -58,9 +58,9 @@ class Disagreement:
 
 
 class Disagreements:
-    def __init__(self, database: Database, shelf: Shelf, retriever: Retriever) -> None:
+    def __init__(self, database: Database, models: ModelPool, retriever: Retriever) -> None:
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._retriever = retriever
 
     def in_files(self, kb_id: UUID, filenames: Collection[str]) -> list[Disagreement]:
@@ -131,7 +131,7 @@ class Disagreements:
 
     def _answering(self, kb: StoredKb, question: str, passages: list[Chunk]) -> tuple[Chunk, str] | None:
         """The sentence that answers this very question, if one does."""
-        paraphrases = Paraphrases(self._shelf, kb)
+        paraphrases = Paraphrases(self._models, kb)
         texts = {
             (chunk, sentence): for_models(chunk.filename, chunk.passage, sentence)
             for chunk in passages
@@ -144,7 +144,7 @@ class Disagreements:
             if paraphrases.strangeness(question, text) <= MOST_STRANGENESS
             and not rival_words(question, key[1])
         ][:MOST_SENTENCES]
-        scores = self._shelf.reranker(kb.reranker_model).score(question, [texts[key] for key in on_subject])
+        scores = self._models.reranker(kb.reranker_model).score(question, [texts[key] for key in on_subject])
         scored = {
             key: score + agreement(question, key[1], texts[key])
             for key, score in zip(on_subject, scores, strict=True)

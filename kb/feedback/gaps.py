@@ -5,8 +5,8 @@ from uuid import UUID
 
 from core.answering.pipeline import Pipeline
 from core.answering.understand.followups import is_fragment
-from core.lessons import Lesson
-from core.models.shelf import Shelf
+from core.human_answers import HumanAnswer
+from core.models.pool import ModelPool
 from core.paraphrases.matching import Paraphrases
 from core.protocols import Retriever
 from core.schemas import TaughtAnswer
@@ -21,9 +21,11 @@ MOST_CHECKS = 30
 
 
 class Gaps:
-    def __init__(self, database: Database, shelf: Shelf, retriever: Retriever, pipeline: Pipeline) -> None:
+    def __init__(
+        self, database: Database, models: ModelPool, retriever: Retriever, pipeline: Pipeline
+    ) -> None:
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._retriever = retriever
         self._pipeline = pipeline
 
@@ -37,7 +39,7 @@ class Gaps:
             return
         settled = [(miss.question, miss.gap_id) for miss in misses if miss.gap_id]
         new = [miss for miss in misses if not miss.gap_id]
-        paraphrases = Paraphrases(self._shelf, kb)
+        paraphrases = Paraphrases(self._models, kb)
         # A gap takes its first question's id, so processes that group at the same time agree.
         ids = grouped(paraphrases, settled, [(miss.question, miss.interaction_id) for miss in new])
         with self._database.write() as connection:
@@ -69,10 +71,10 @@ class Gaps:
                 else:
                     gaps.mark_checked(connection, kb_id, gap.id, kb.revision)
 
-    def intended(self, kb_id: UUID, lesson: Lesson) -> UUID | None:
-        """The gap that a lesson was written for."""
+    def intended(self, kb_id: UUID, human_answer: HumanAnswer) -> UUID | None:
+        """The gap that a person's answer was written for."""
         self.group(kb_id)
-        return lesson.gap_id or self._gap_replied_to(kb_id, lesson)
+        return human_answer.gap_id or self._gap_replied_to(kb_id, human_answer)
 
     def close_intended(self, gap_id: UUID | None, answer: TaughtAnswer) -> None:
         """Close it, though the answer's question may be no close paraphrase."""
@@ -106,17 +108,17 @@ class Gaps:
                 else:
                     gaps.reopen(connection, kb_id, gap.id, kb.revision)
 
-    def _gap_replied_to(self, kb_id: UUID, lesson: Lesson) -> UUID | None:
+    def _gap_replied_to(self, kb_id: UUID, human_answer: HumanAnswer) -> UUID | None:
         """A thread moves on, so the admin may have typed another of its questions over the offered one."""
-        if lesson.interaction_id is None:
+        if human_answer.interaction_id is None:
             return None
         with self._database.read() as connection:
             kb = knowledge_bases.get(connection, kb_id)
-            miss = gaps.miss_of(connection, kb_id, lesson.interaction_id)
+            miss = gaps.miss_of(connection, kb_id, human_answer.interaction_id)
         if kb is None or miss is None:
             return None
-        paraphrases = Paraphrases(self._shelf, kb)
-        fits = is_fragment(miss.question) or paraphrases.may_reword(lesson.question, miss.question)
+        paraphrases = Paraphrases(self._models, kb)
+        fits = is_fragment(miss.question) or paraphrases.may_reword(human_answer.question, miss.question)
         return miss.gap_id if fits else None
 
     def _new_source(

@@ -7,7 +7,7 @@ from itertools import chain
 
 from core.errors import FootnoteError
 from core.language.text import clean, one_line, shorten
-from kb.glossary.entries import Entry
+from kb.glossary.entries import GlossaryEntry
 from kb.glossary.formatting import entry_markdown, inline
 from kb.glossary.intent import defined_by
 from kb.glossary.lookup import BEST, Lookup
@@ -23,7 +23,7 @@ _CLOSELY_ALIKE = 0.8
 
 @dataclass(frozen=True, slots=True)
 class Sourced:
-    entry: Entry
+    entry: GlossaryEntry
     filename: str
 
 
@@ -89,7 +89,7 @@ def _completions(lookup: Lookup, typed: str) -> Iterable[Form]:
 
 
 def _one_for_each_entry(forms: Iterable[Form], limit: int) -> list[str]:
-    seen: set[Entry] = set()
+    seen: set[GlossaryEntry] = set()
     shown: dict[str, str] = {}
     for form in forms:
         if len(shown) >= limit:

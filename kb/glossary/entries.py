@@ -33,7 +33,7 @@ class Worded(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class GlossaryEntry:
     """A term or an acronym. Parsing fills it in; nothing changes it afterwards."""
 
     key: str
@@ -55,7 +55,7 @@ class Entry:
         return found[0].text if found else self.key
 
 
-def heading(entry: Entry, language: str = ENGLISH) -> str:
+def heading(entry: GlossaryEntry, language: str = ENGLISH) -> str:
     """Such as "State of Charge (SOC)"."""
     name = entry.name(language)
     if entry.is_acronym:
@@ -67,7 +67,7 @@ def heading(entry: Entry, language: str = ENGLISH) -> str:
     return f"{name} ({', '.join(short)})" if short else name
 
 
-def fields(entry: Entry, language: str | None = None) -> list[tuple[str, str]]:
+def fields(entry: GlossaryEntry, language: str | None = None) -> list[tuple[str, str]]:
     """What goes under the heading, with labels. A language picks the labels and the definition."""
     labels = _LABELS.get(language or ENGLISH, _LABELS[ENGLISH])
     in_heading = entry.name(language or ENGLISH)
@@ -82,7 +82,7 @@ def fields(entry: Entry, language: str | None = None) -> list[tuple[str, str]]:
     return shown
 
 
-def entry_text(entry: Entry) -> str:
+def entry_text(entry: GlossaryEntry) -> str:
     """The entry as it is stored and quoted: one field to a line."""
     return "\n".join([heading(entry), *(f"{label}: {text}" for label, text in fields(entry))])
 

@@ -10,7 +10,7 @@ import yaml
 
 from core.errors import UnreadableFileError
 from core.language.text import clean, one_line, shorten
-from kb.glossary.entries import ALIAS, ENGLISH, Entry, Worded
+from kb.glossary.entries import ALIAS, ENGLISH, GlossaryEntry, Worded
 
 # Three-letter codes are left out, but for two common ones: `min`, `ref` and `url` are fields.
 _LANGUAGES = {code[:2] for code in locale.locale_alias if code[2:3] == "_"} | {"fil", "yue"}
@@ -65,7 +65,7 @@ def _repeated(key: str, first_line: int, line: int) -> str:
     return f"The key {named(key)} is on line {first_line} and again on line {line}; both are kept."
 
 
-def read_section(section: Pair, warnings: list[str], *, is_acronym: bool) -> Iterator[Entry]:
+def read_section(section: Pair, warnings: list[str], *, is_acronym: bool) -> Iterator[GlossaryEntry]:
     for pair in _members(section, warnings):
         if _is_category(pair.value):
             for entry in read_section(pair, warnings, is_acronym=is_acronym):
@@ -128,8 +128,8 @@ def _is_category(node: yaml.Node) -> bool:
     )
 
 
-def _entry(pair: Pair, warnings: list[str], is_acronym: bool) -> Entry:
-    entry = Entry(pair.key, pair.line, is_acronym, acronyms=[pair.key] if is_acronym else [])
+def _entry(pair: Pair, warnings: list[str], is_acronym: bool) -> GlossaryEntry:
+    entry = GlossaryEntry(pair.key, pair.line, is_acronym, acronyms=[pair.key] if is_acronym else [])
     if isinstance(pair.value, yaml.MappingNode):
         for item in pairs_of(pair.value, warnings):
             _add_field(entry, item, warnings)
@@ -142,7 +142,7 @@ def _entry(pair: Pair, warnings: list[str], is_acronym: bool) -> Entry:
     return entry
 
 
-def _add_field(entry: Entry, item: Pair, warnings: list[str]) -> None:
+def _add_field(entry: GlossaryEntry, item: Pair, warnings: list[str]) -> None:
     key, node = item.key, item.value
     role, language = _role(key)
     is_mapping = isinstance(node, yaml.MappingNode)

@@ -1,26 +1,23 @@
 """Each knowledge base's glossary, held in memory. Adapters use this too, so it imports no model."""
 
-import gc
 import logging
 import math
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from uuid import UUID
 
 import yaml
 
 from core.errors import UnreadableFileError
-from core.passages import Chunk, Consultation, Hit
+from core.passages import Chunk, GlossaryMatches, Hit
 from core.store import chunks, documents, glossaries
 from core.store.database import Database
 from core.store.glossaries import StoredGlossary
 from core.store.knowledge_bases import StoredKb
 from kb.glossary import definitions
 from kb.glossary.definitions import Definition
-from kb.glossary.entries import Entry, entry_text
+from kb.glossary.entries import GlossaryEntry, entry_text
 from kb.glossary.formatting import entry_markdown
 from kb.glossary.intent import defined_by, language_of, rewordings
 from kb.glossary.lookup import NAME_POINTS, Lookup, Source
@@ -38,7 +35,7 @@ log = logging.getLogger(__name__)
 class _Held:
     lock: threading.Lock = field(default_factory=threading.Lock)
     revision: int | None = None
-    files: dict[StoredGlossary, dict[Entry, Source]] = field(default_factory=dict)
+    files: dict[StoredGlossary, dict[GlossaryEntry, Source]] = field(default_factory=dict)
     lookup: Lookup = field(default_factory=lambda: Lookup({}))
 
 
@@ -48,13 +45,13 @@ class Glossaries:
         self._lock = threading.Lock()
         self._held: OrderedDict[UUID, _Held] = OrderedDict()
 
-    def consult(self, kb: StoredKb, question: str) -> Consultation:
+    def consult(self, kb: StoredKb, question: str) -> GlossaryMatches:
         lookup = self._lookup(kb)
         if not lookup.sources:
-            return Consultation()
+            return GlossaryMatches()
         mentions = lookup.names.mentions(question)
         language = language_of(question, mentions)
-        return Consultation(
+        return GlossaryMatches(
             entries=tuple(
                 _hit(lookup, entry, entry_markdown(entry, language), _log_odds(score))
                 for entry, score in lookup.search(question, mentions)
@@ -89,13 +86,12 @@ class Glossaries:
         with self._database.read() as connection:
             stored = [file for layer in kb.layers for file in glossaries.list_in(connection, layer.id)]
         if stored != list(held.files):
-            with _collector_paused():
-                files = {file: held.files.get(file) or self._load(file) for file in stored}
-                held.lookup = Lookup({entry: at for file in files.values() for entry, at in file.items()})
+            files = {file: held.files.get(file) or self._load(file) for file in stored}
+            held.lookup = Lookup({entry: at for file in files.values() for entry, at in file.items()})
             held.files = files
         held.revision = kb.revision
 
-    def _load(self, file: StoredGlossary) -> dict[Entry, Source]:
+    def _load(self, file: StoredGlossary) -> dict[GlossaryEntry, Source]:
         with self._database.read() as connection:
             content = documents.original(connection, file.document_id)
             ids = chunks.ids_of(connection, file.document_id)
@@ -112,19 +108,7 @@ class Glossaries:
         return {entry: Source(file, position, ids[position]) for position, entry in enumerate(entries)}
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Parsing makes very many objects and no cycles. Scanning them over and over would double a load."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-def _hit(lookup: Lookup, entry: Entry, content: str, score: float) -> Hit:
+def _hit(lookup: Lookup, entry: GlossaryEntry, content: str, score: float) -> Hit:
     file, position, chunk_id = lookup.sources[entry]
     return Hit(
         Chunk(chunk_id, file.filename, file.url, passage_of(entry, content, position, file.filename)), score

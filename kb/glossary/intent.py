@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from core.language.lexicon import CLOSINGS, COMMON_WORDS, INTERJECTIONS, THAI_CLOSINGS, THAI_PREAMBLES
 from core.language.question_shape import trimmed
 from core.language.text import one_line
-from kb.glossary.entries import ENGLISH, Entry
+from kb.glossary.entries import ENGLISH, GlossaryEntry
 from kb.glossary.lookup import BEST, Lookup
 from kb.glossary.mentions import Mention, has_inner_capital, is_shouted
 from kb.glossary.spelling import compact
@@ -54,7 +54,7 @@ _SCRIPTS = {
 }
 
 
-def defined_by(lookup: Lookup, question: str) -> list[Entry]:
+def defined_by(lookup: Lookup, question: str) -> list[GlossaryEntry]:
     """The entries whose meaning is all that the question asks for."""
     bare = _OPENING.sub("", trimmed(one_line(question)))
     # A term may itself end like a polite question, so each shorter form is tried in turn.
@@ -68,7 +68,7 @@ def defined_by(lookup: Lookup, question: str) -> list[Entry]:
     return []
 
 
-def _subjects(lookup: Lookup, subject: str, question: str) -> list[Entry]:
+def _subjects(lookup: Lookup, subject: str, question: str) -> list[GlossaryEntry]:
     if entries := _subject(lookup, subject, question):
         return entries
     parts = _BETWEEN_SUBJECTS.split(subject)
@@ -76,7 +76,7 @@ def _subjects(lookup: Lookup, subject: str, question: str) -> list[Entry]:
     return list(dict.fromkeys(entry for entries in each for entry in entries)) if all(each) else []
 
 
-def _subject(lookup: Lookup, subject: str, question: str) -> list[Entry]:
+def _subject(lookup: Lookup, subject: str, question: str) -> list[GlossaryEntry]:
     for typed in dict.fromkeys((subject, _INTRODUCTION.sub("", subject))):
         name = typed.strip(_QUOTES + " ?？!.,")
         is_marked = typed.strip()[:1] in _QUOTES or (has_inner_capital(name) and not is_shouted(question))

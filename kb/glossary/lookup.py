@@ -6,7 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from core.store.glossaries import StoredGlossary
-from kb.glossary.entries import ENGLISH, Entry
+from kb.glossary.entries import ENGLISH, GlossaryEntry
 from kb.glossary.mentions import Form, Mention, Names
 from kb.glossary.spelling import compact, stems
 from kb.glossary.word_index import WordIndex
@@ -31,14 +31,14 @@ class Source(NamedTuple):
 
 
 class Match(NamedTuple):
-    entry: Entry
+    entry: GlossaryEntry
     score: int  # 0 for a term that is only related to a match
 
 
 class Lookup:
     """It never changes, so threads share it without a lock."""
 
-    def __init__(self, sources: Mapping[Entry, Source]) -> None:
+    def __init__(self, sources: Mapping[GlossaryEntry, Source]) -> None:
         self.sources = sources
         self.names = Names(sources)
         terms = [entry for entry in sources if not entry.is_acronym]
@@ -66,7 +66,7 @@ class Lookup:
             matches += [Match(e, 0) for e in without_repeats(listed + neighbours)[len(listed) :][:MAX_ADDED]]
         return matches
 
-    def meanings(self, forms: Iterable[Form]) -> list[Entry]:
+    def meanings(self, forms: Iterable[Form]) -> list[GlossaryEntry]:
         """The entries that the forms name, terms first. An acronym brings the term that it stands for."""
         forms = list(forms)
         # A data column is the last resort: several terms may share one.
@@ -74,21 +74,21 @@ class Lookup:
         named += [term for entry in named for term in self.terms_for(entry)]
         return without_repeats(sorted(named, key=lambda entry: entry.is_acronym))
 
-    def terms_for(self, acronym: Entry) -> list[Entry]:
+    def terms_for(self, acronym: GlossaryEntry) -> list[GlossaryEntry]:
         """They may be in another file."""
         names = acronym.names if acronym.is_acronym else []
         forms = [form for name in names for form in self.names.exactly(name.text)]
         return [form.entry for form in forms if not form.entry.is_acronym and form.kind != "data_column"]
 
-    def _scores(self, asked: set[str], forms: list[Form]) -> dict[Entry, int]:
-        scores: dict[Entry, int] = {}
+    def _scores(self, asked: set[str], forms: list[Form]) -> dict[GlossaryEntry, int]:
+        scores: dict[GlossaryEntry, int] = {}
         # In a fixed order, so that ties fall the same way in every process.
         for stem in sorted(asked):
             for points, field in self._fields:
                 for entry in field.having(stem):
                     scores[entry] = scores.get(entry, 0) + points
         # Keywords miss an acronym that is not the key, "IT", and a Thai name that was cut up differently.
-        named: dict[Entry, int] = {}
+        named: dict[GlossaryEntry, int] = {}
         for form in forms:
             points = KEY_POINTS if form.kind in ("key", "acronym") else NAME_POINTS
             for term in self.terms_for(form.entry) if form.entry.is_acronym else [form.entry]:
@@ -97,12 +97,12 @@ class Lookup:
         # Terms that are named in full come first, and so win ties.
         return named | scores | named if named else scores
 
-    def _related(self, key: str) -> list[Entry]:
+    def _related(self, key: str) -> list[GlossaryEntry]:
         forms = self.names.exactly(key)
         return self.meanings([form for form in forms if form.kind == "key"] or forms)
 
 
-def without_repeats(entries: Iterable[Entry]) -> list[Entry]:
+def without_repeats(entries: Iterable[GlossaryEntry]) -> list[GlossaryEntry]:
     """Each once, and no bare acronym that an earlier entry spells out."""
     kept = []
     explained: set[tuple[str, str]] = set()

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from core.language.lexicon import COMMON_WORDS
 from core.language.text import words
-from kb.glossary.entries import Entry
+from kb.glossary.entries import GlossaryEntry
 from kb.glossary.spelling import UNSPACED, WORD, compact, is_unspaced, normal
 
 # Acronyms that are also everyday words, beyond the common ones. In a sentence they count only in capitals.
@@ -35,7 +35,7 @@ _WITHIN_NAME = re.compile(r"[\s\u200b_./&,()–—-]*")
 class Form(NamedTuple):
     """One way to name an entry."""
 
-    entry: Entry
+    entry: GlossaryEntry
     kind: Literal["key", "acronym", "name", "data_column"]
     text: str
 
@@ -48,7 +48,7 @@ class Mention:
 
 
 class Names:
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[GlossaryEntry]) -> None:
         self._forms: dict[str, list[Form]] = {}
         for entry in entries:
             for form in _forms_of(entry):
@@ -137,7 +137,7 @@ def _is_acronym(form: Form) -> bool:
     return form.text.isupper() or form.text.lower() in map(str.lower, form.entry.acronyms)
 
 
-def _forms_of(entry: Entry) -> Iterator[Form]:
+def _forms_of(entry: GlossaryEntry) -> Iterator[Form]:
     for acronym in entry.acronyms:
         yield Form(entry, "acronym", acronym)
     for name in entry.names:

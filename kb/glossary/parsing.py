@@ -11,7 +11,7 @@ from core.errors import UnreadableFileError
 from core.language.text import shorten
 from core.passages import Passage
 from kb.chunking import MAX_HEADING_CHARS, chunk_reading
-from kb.glossary.entries import Entry, entry_text, heading
+from kb.glossary.entries import GlossaryEntry, entry_text, heading
 from kb.glossary.fields import Pair, flat, looks_like_term, malformed, named, pairs_of, read_section
 from kb.glossary.spelling import compact, is_initials
 from kb.glossary.syntax import compose, source_text
@@ -60,7 +60,7 @@ def read_glossary(filename: str, data: bytes) -> GlossaryFile | None:
         return None  # a text file may as well be prose, so it is a glossary only if it is a sound one
 
 
-def stored_entries(data: bytes) -> list[Entry]:
+def stored_entries(data: bytes) -> list[GlossaryEntry]:
     """Those of a file that `read_glossary` has accepted, in its passages' order, without the checks.
 
     This runs in the process that answers. Only a file that passed them in the child is stored as a glossary.
@@ -125,8 +125,8 @@ def _is_plain_value(node: yaml.Node) -> bool:
     return all(isinstance(item, yaml.ScalarNode) for item in items)
 
 
-def _entries(sections: list[Pair], warnings: list[str]) -> list[Entry]:
-    entries: list[Entry] = []
+def _entries(sections: list[Pair], warnings: list[str]) -> list[GlossaryEntry]:
+    entries: list[GlossaryEntry] = []
     for section in sections:
         found = read_section(section, warnings, is_acronym=section.key.lower() == "acronyms")
         entries += islice(found, MAX_ENTRIES + 1)
@@ -139,7 +139,7 @@ def _entries(sections: list[Pair], warnings: list[str]) -> list[Entry]:
     return entries
 
 
-def _link(entries: list[Entry], warnings: list[str]) -> None:
+def _link(entries: list[GlossaryEntry], warnings: list[str]) -> None:
     """Give terms the acronyms that stand for them, and `related` the names that it points to."""
     terms = [entry for entry in entries if not entry.is_acronym]
     acronyms = [entry for entry in entries if entry.is_acronym]
@@ -165,7 +165,7 @@ def _link(entries: list[Entry], warnings: list[str]) -> None:
                 )
 
 
-def _checked_text(entry: Entry) -> str:
+def _checked_text(entry: GlossaryEntry) -> str:
     text = entry_text(entry)
     if len(text) > MAX_ENTRY_CHARS:
         raise malformed(
@@ -174,7 +174,7 @@ def _checked_text(entry: Entry) -> str:
     return text
 
 
-def passage_of(entry: Entry, text: str, index: int, filename: str) -> Passage:
+def passage_of(entry: GlossaryEntry, text: str, index: int, filename: str) -> Passage:
     title = shorten(entry.key if entry.is_acronym else heading(entry), MAX_HEADING_CHARS)
     return Passage(text, PurePosixPath(filename).stem, (title,), None, index)
 

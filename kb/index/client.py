@@ -17,6 +17,8 @@ READ_SECONDS = 5
 # A write is answered only once it is searchable.
 WRITE_SECONDS = 30
 DETAIL_CHARS = 200
+# The first that can count IDF within one knowledge base. Older ones ignore the request in silence.
+OLDEST_VERSION = (1, 19)
 
 _NOT_QDRANT = "What answers at QDRANT_URL is not Qdrant's HTTP API, which is usually on port 6333."
 
@@ -46,6 +48,16 @@ def connect(settings: QdrantSettings) -> QdrantClient:
                 cloud_inference=True,
             )
     raise FootnoteError("QDRANT_URL must look like http://host:6333.")
+
+
+def version_problem(version: str) -> str | None:
+    numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
+    if not numbers or numbers >= OLDEST_VERSION:
+        return None
+    return (
+        f"Qdrant {version} weighs keywords by all knowledge bases together, which makes searches worse;"
+        f" upgrade the server at QDRANT_URL to {OLDEST_VERSION[0]}.{OLDEST_VERSION[1]} or later."
+    )
 
 
 @contextmanager

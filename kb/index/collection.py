@@ -1,6 +1,7 @@
 """One embedding model's collection on a Qdrant server. It holds vectors and ids, never text."""
 
 import re
+from collections import Counter
 from collections.abc import Collection as Ids
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.http.exceptions import UnexpectedResponse
 
 from kb.index.bm25 import TOKENIZER_VERSION, Sparse
-from kb.index.changes import Point, Position
+from kb.index.changes import BATCH_POINTS, Point, Position
 from kb.index.client import WRITE_SECONDS
 from kb.index.interface import FUSION_DEPTH, RRF_K, Search
 
@@ -34,15 +35,37 @@ class Bookmark:
     points: int
 
 
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """What a request may ask for. A collection's strict mode can lower each."""
+
+    results: int = 10_000
+    batch: int = BATCH_POINTS
+    seconds: int = WRITE_SECONDS
+    allows_exact: bool = True
+
+
 def name_for(prefix: str, embedding_model: str) -> str:
     readable = re.sub(r"[^a-z0-9]+", "-", embedding_model.lower().rpartition("/")[2])[-48:].strip("-")
     return f"{prefix}{readable}-{sha256(embedding_model.encode()).hexdigest()[:8]}-v{TOKENIZER_VERSION}"
 
 
 class Collection:
-    def __init__(self, client: QdrantClient, name: str) -> None:
+    def __init__(self, client: QdrantClient, name: str, limits: Limits) -> None:
         self._client = client
         self._name = name
+        self.limits = limits
+
+    def read_limits(self) -> Limits:
+        usual, mode = Limits(), self._client.get_collection(self._name).config.strict_mode_config
+        if not (mode and mode.enabled):
+            return usual
+        return Limits(
+            min(usual.results, mode.max_query_limit or usual.results),
+            min(usual.batch, mode.upsert_max_batchsize or usual.batch),
+            min(usual.seconds, mode.max_timeout or usual.seconds),
+            mode.search_allow_exact is not False,
+        )
 
     def exists(self) -> bool:
         return self._client.collection_exists(self._name)
@@ -65,7 +88,7 @@ class Collection:
         indexed = self._client.get_collection(self._name).payload_schema
         for field, schema in PAYLOAD_INDEXES.items():
             if field not in indexed:
-                self._client.create_payload_index(self._name, field, schema, timeout=WRITE_SECONDS)
+                self._client.create_payload_index(self._name, field, schema, timeout=self.limits.seconds)
 
     def bookmark(self, kb_id: UUID) -> Bookmark | None:
         try:
@@ -86,9 +109,11 @@ class Collection:
             "points": bookmark.points,
         }
         point = models.PointStruct(id=str(kb_id), vector={}, payload=payload)
-        self._client.upsert(self._name, [point], timeout=WRITE_SECONDS)
+        self._client.upsert(self._name, [point], timeout=self.limits.seconds)
 
     def count(self, kb_id: UUID) -> int:
+        if not self.limits.allows_exact:
+            return sum(self.documents(kb_id).values())
         passages = models.Filter(must=[_in(kb_id)], must_not=[models.HasIdCondition(has_id=[str(kb_id)])])
         return self._client.count(self._name, passages, exact=True).count
 
@@ -109,7 +134,7 @@ class Collection:
             )
             for document_id, point in points
         ]
-        self._client.upsert(self._name, structs, timeout=WRITE_SECONDS)
+        self._client.upsert(self._name, structs, timeout=self.limits.seconds)
 
     def remove(self, kb_id: UUID, document_ids: Ids[UUID]) -> None:
         if document_ids:
@@ -122,7 +147,7 @@ class Collection:
         dense, sparse, limit, within = search
         everything = models.Filter(must=[_in(kb_id)])
         scope = models.Filter(must=[_in(kb_id), _of(within)]) if within else everything
-        depth = max(FUSION_DEPTH, limit)
+        depth = min(max(FUSION_DEPTH, limit), self.limits.results)
         rankings = []
         if dense is not None:
             rankings.append(models.Prefetch(query=list(dense), using="dense", filter=scope, limit=depth))
@@ -140,19 +165,32 @@ class Collection:
             models.RrfQuery(rrf=models.Rrf(k=RRF_K)),
             prefetch=rankings,
             query_filter=scope,
-            limit=limit,
+            limit=min(limit, depth),
             with_payload=False,
         )
         return [UUID(str(point.id)) for point in found.points]
 
     def _tally(self, field: str, scope: models.Filter | None) -> dict[UUID, int]:
-        # Facets have no pages, but there can't be more values than points.
-        most = self._client.count(self._name, scope, exact=True).count + 1
-        found = self._client.facet(self._name, field, scope, most, exact=True, timeout=WRITE_SECONDS)
-        return {UUID(str(hit.value)): hit.count for hit in found.hits if hit.count}
+        if self.limits.allows_exact:
+            most = self.limits.results
+            found = self._client.facet(
+                self._name, field, scope, most, exact=True, timeout=self.limits.seconds
+            )
+            if len(found.hits) < most:
+                return {UUID(str(hit.value)): hit.count for hit in found.hits if hit.count}
+        # Facets have no pages, and an estimate would have documents sent again, so the points are read.
+        tally: Counter[UUID] = Counter()
+        offset = None
+        while True:
+            page, offset = self._client.scroll(
+                self._name, scope, self.limits.results, offset=offset, with_payload=[field]
+            )
+            tally.update(UUID(value) for point in page if (value := (point.payload or {}).get(field)))
+            if offset is None:
+                return tally
 
     def _delete(self, *conditions: models.FieldCondition) -> None:
-        self._client.delete(self._name, models.Filter(must=list(conditions)), timeout=WRITE_SECONDS)
+        self._client.delete(self._name, models.Filter(must=list(conditions)), timeout=self.limits.seconds)
 
 
 def _in(kb_id: UUID) -> models.FieldCondition:

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import OrderedDict
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Lock
@@ -12,7 +13,6 @@ from core.store import knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 from kb.index.engine import ShardError
-from kb.index.inspection import is_damaged
 from kb.index.interface import Ranking, Search
 from kb.index.replica import Replica
 from kb.index.slots import idle_slots, own_slot
@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 # An open shard holds files and memory maps. Beyond this, the longest unused are closed.
 OPEN_SHARDS = 32
+# Even the smallest holds 5 MB, and a small one opens again in a fraction of a question's time.
+OPEN_SMALL_SHARDS = 8
 # A build fails for want of memory or disk, which trying again at once would only make worse.
 REST_SECONDS = 3600
 
@@ -32,11 +34,12 @@ class EmbeddedIndex:
         self._database = database
         self._folder = folder
         self._snapshots = Snapshots(folder)
-        self._replicas: dict[str, Replica] = {}  # by the folder's name, the most recently used last
+        # By the folder's name, the most recently used last.
+        self._replicas: OrderedDict[str, Replica] = OrderedDict()
         self._replicas_lock = Lock()
         self._building = Lock()
         self._resting_until = 0.0
-        self._found_damaged: list[StoredKb] = []  # among those that are not open
+        self._found_damaged: list[StoredKb] = []
         # Saving holds the GIL for tens of milliseconds, so where `tend` will do it, no question does.
         self._is_tended = False
         with ExitStack() as held:
@@ -75,21 +78,14 @@ class EmbeddedIndex:
     def problems(self) -> list[str]:
         with self._database.read() as connection:
             existing = knowledge_bases.list_all(connection)
-        found, closed = [], []
-        for kb in existing:
-            replica = self._replicas.get(str(kb.id))
-            if replica and replica.kb:
-                if replica.is_in_memory:
-                    found.append(f"The search index of {kb.name} can't be written, and is kept in memory.")
-                if replica.is_sound:
-                    continue
-            elif is_damaged(self._slot / str(kb.id), kb):
-                closed.append(kb)
-            else:
-                continue
-            found.append(f"The search index of {kb.name} is damaged, and is about to be rebuilt.")
-        self._found_damaged = closed
-        return found
+        replicas = [(kb, self._known(str(kb.id))) for kb in existing]
+        damaged = [kb for kb, replica in replicas if replica.is_damaged(kb)]
+        self._found_damaged = list(damaged)
+        return [
+            f"The search index of {kb.name} can't be written, and is kept in memory."
+            for kb, replica in replicas
+            if replica.is_in_memory
+        ] + [f"The search index of {kb.name} is damaged, and is about to be rebuilt." for kb in damaged]
 
     def drop_deleted(self) -> None:
         self._drop_deleted_here()
@@ -126,17 +122,21 @@ class EmbeddedIndex:
                     )
 
     def _replica(self, kb: StoredKb) -> Replica:
-        replica = self._named(str(kb.id))
+        """For use: it becomes the most recently used, and others make room for it."""
+        replica = self._known(name := str(kb.id))
+        with self._replicas_lock:
+            self._replicas.move_to_end(name)
         if not replica.kb:
-            opened = [other for other in self._all_replicas() if other.kb]
-            for other in opened[: max(0, len(opened) + 1 - OPEN_SHARDS)]:
+            opened = [other for other in reversed(self._all_replicas()) if other.kb]
+            small = [other for other in opened if other.is_quick_to_open]
+            for other in {*opened[OPEN_SHARDS - 1 :], *small[OPEN_SMALL_SHARDS - 1 :]}:
                 other.close_if_idle()
         return replica
 
-    def _named(self, name: str) -> Replica:
+    def _known(self, name: str) -> Replica:
         with self._replicas_lock:
-            known = self._replicas.pop(name, None)
-            self._replicas[name] = known or Replica(self._database, self._slot / name, self._snapshots)
+            if name not in self._replicas:
+                self._replicas[name] = Replica(self._database, self._slot / name, self._snapshots)
             return self._replicas[name]
 
     def _all_replicas(self) -> list[Replica]:
@@ -148,8 +148,7 @@ class EmbeddedIndex:
         folders = list(self._slot.glob("*"))  # Before SQL is read, so that no new one is taken for deleted.
         models = self._models()
         for folder in folders:
-            replica = self._replicas.get(folder.name) or self._named(folder.name)
-            replica.drop_unless_for(models.get(folder.name))
+            self._known(folder.name).drop_unless_for(models.get(folder.name))
 
     def _models(self) -> dict[str, str]:
         """Each knowledge base's embedding model, by the name of its folder."""

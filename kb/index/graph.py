@@ -4,27 +4,15 @@ python graph.py ENGINE_FOLDER NICENESS
 """
 
 import os
-import select
-import signal
 import sys
 
 import qdrant_edge as edge
 
-
-def _die_with_parent() -> None:
-    """Nothing is written to standard input. Have the kernel kill this process when it closes."""
-    if sys.platform == "linux":
-        import fcntl
-
-        fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())
-        fcntl.fcntl(0, fcntl.F_SETSIG, signal.SIGKILL)
-        fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
-        if select.select([0], [], [], 0)[0]:
-            sys.exit("The process that asked for the build has ended.")
+from kb.lifeline import die_with_parent
 
 
 def build(folder: str, niceness: int) -> None:
-    _die_with_parent()
+    die_with_parent(sys.stdin.fileno())
     if sys.platform != "win32":
         os.nice(niceness)
     engine = edge.EdgeShard.load(folder)

@@ -14,7 +14,7 @@ from core import disk
 from core.store import chunks
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
-from kb.index import changes
+from kb.index import changes, inspection
 from kb.index.changes import Backlog
 from kb.index.engine import OPENING_BYTES, DiskFullError, ShardError
 from kb.index.interface import Search
@@ -30,6 +30,7 @@ AnyShard = Shard | MemoryShard
 
 # After the engine has failed on new files too, trying again at once would only hold up the searches.
 REST_SECONDS = 3600
+SMALL_PASSAGES = 10_000
 
 
 class Replica:
@@ -59,9 +60,17 @@ class Replica:
         return isinstance(self._shard, MemoryShard)
 
     @property
-    def is_sound(self) -> bool:
+    def is_quick_to_open(self) -> bool:
+        shard = self._shard
+        return isinstance(shard, Shard) and shard.stamp.size < SMALL_PASSAGES
+
+    def is_damaged(self, kb: StoredKb) -> bool:
         with self._engine:
-            return not self._shard or self._shard.is_sound
+            if self._shard:
+                return not self._shard.is_sound
+        # While it is being opened or closed, its files differ from their checksums.
+        with self._if_idle() as is_idle:
+            return is_idle and not self._shard and inspection.is_damaged(self._folder, kb)
 
     def search(self, kb: StoredKb, search: Search, *, save: bool) -> list[UUID]:
         if (current := self._shard) and self._has_reached(current, kb):
@@ -102,7 +111,7 @@ class Replica:
                     self._in_memory_until = None
                     self._abandon()
                     self.open(kb)
-            elif not self.is_sound:
+            elif self.is_damaged(kb):
                 self.open(kb)
 
     def preload(self, kb: StoredKb, document_id: UUID) -> None:

@@ -156,7 +156,10 @@ class Shard:
 
     def _create(self, dimensions: int) -> Engine:
         config = edge.EdgeConfig(
-            vectors={"dense": edge.EdgeVectorParams(dimensions, edge.Distance.Cosine)},
+            # Or loading would read a file of 32 MB into memory, however few vectors are in it.
+            vectors={
+                "dense": edge.EdgeVectorParams(dimensions, edge.Distance.Cosine, memory=edge.Memory.Cold)
+            },
             sparse_vectors={"bm25": edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
             # These two matter only to a build. No search is narrowed to a document, so no links serve that.
             hnsw_config=edge.HnswIndexConfig(

@@ -1,4 +1,8 @@
-"""Turns a file of any supported format into blocks of plain text."""
+"""Turns a file of any supported format into blocks of plain text.
+
+To add a format, write a function that turns the file's content into a `Reading` (`blocks.py`), and name it
+in `formats.py`. `transcript.py` is a short example. A reader that needs several modules has a package.
+"""
 
 from dataclasses import replace
 
@@ -9,9 +13,6 @@ from kb.readers.errors import corrupt, empty_of_text
 from kb.readers.formats import DOCX, ODP, ODS, ODT, PPTX, XLSX, identify
 from kb.readers.limits import check_size, check_text_length
 from kb.readers.metadata import saved_on
-from kb.readers.selection import is_supported
-
-__all__ = ["READER_VERSION", "is_supported", "read_document"]
 
 # Stored with each document. Raise it when a change makes a file that was read before give other text or
 # warnings: documents with a lower number are then read again from their originals. A new format, or a

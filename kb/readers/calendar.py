@@ -7,7 +7,7 @@ from core.calendar.ics import read_calendar
 from core.calendar.wording import series_dates, statement
 from core.errors import UnreadableFileError
 from kb.readers.blocks import Block, Reading
-from kb.readers.web_page import read_html
+from kb.readers.html.page import read_html
 
 # Google keeps a description as HTML.
 _TAG = re.compile(r"<(?:br|p|a href|b|i|u|ul|ol|div|span|html-blob)\b[^<>]*>", re.IGNORECASE)

@@ -11,11 +11,11 @@ from core.errors import UnreadableFileError
 from core.language.decoding import decode
 from core.language.text import one_line
 from kb.readers.blocks import Block, Reading
-from kb.readers.css import Rule, parse_rules
-from kb.readers.html_appearance import apply_styles, remove
-from kb.readers.html_blocks import node_blocks
+from kb.readers.html.appearance import apply_styles, remove
+from kb.readers.html.blocks import node_blocks
+from kb.readers.html.css import Rule, parse_rules
+from kb.readers.html.page import parse_page
 from kb.readers.omissions import Omissions
-from kb.readers.web_page import parse_page
 
 
 def read_epub(data: bytes) -> Reading:

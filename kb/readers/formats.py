@@ -1,4 +1,8 @@
-"""Which reader a file gets. What it holds counts for more than what it is called."""
+"""Which reader a file gets. What it holds counts for more than what it is called.
+
+A new format needs a `Format` and a line in `_EXTENSIONS`. If its reader takes bytes rather than text, it also
+goes in `BINARY`, and `_by_signature` must know its first bytes.
+"""
 
 import re
 from collections.abc import Callable
@@ -12,15 +16,15 @@ from core.errors import UnreadableFileError
 from core.language.decoding import decode
 from kb.readers.archives import ZIP_SIGNATURES, package_extension
 from kb.readers.blocks import Reading
-from kb.readers.delimited import evident_delimiter
 from kb.readers.errors import corrupt, password_protected, unsupported
 from kb.readers.limits import check_text_length
+from kb.readers.sheets.delimited import evident_delimiter
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
     name: str
-    reader: str  # named, not imported, so that a library loads only once a file needs it
+    reader: str  # "module:function" in kb.readers; not imported, so its library loads only when needed
 
     def load_reader(self) -> Callable[[bytes | str], Reading]:
         read: Callable[[bytes | str], Reading] = resolve_name(f"kb.readers.{self.reader}")
@@ -29,27 +33,27 @@ class Format:
 
 # These read bytes.
 PDF = Format("PDF", "pdf:read_pdf")
-DOCX = Format("DOCX", "word:read_docx")
-PPTX = Format("PPTX", "slides:read_pptx")
-XLSX = Format("XLSX", "workbook:read_xlsx")
+DOCX = Format("DOCX", "office.word:read_docx")
+PPTX = Format("PPTX", "office.slides:read_pptx")
+XLSX = Format("XLSX", "sheets.workbook:read_xlsx")
 EPUB = Format("EPUB", "epub:read_epub")
-ODT = Format("ODT", "open_text:read_odt")
-ODP = Format("ODP", "open_slides:read_odp")
-ODS = Format("ODS", "open_sheets:read_ods")
-DOC = Format("DOC", "old_office:read_doc")
-PPT = Format("PPT", "old_office:read_ppt")
-XLS = Format("XLS", "old_workbook:read_xls")
-RTF = Format("RTF", "rich_text:read_rtf")
+ODT = Format("ODT", "office.open_text:read_odt")
+ODP = Format("ODP", "office.open_slides:read_odp")
+ODS = Format("ODS", "sheets.open_sheets:read_ods")
+DOC = Format("DOC", "office.old_office:read_doc")
+PPT = Format("PPT", "office.old_office:read_ppt")
+XLS = Format("XLS", "sheets.old_workbook:read_xls")
+RTF = Format("RTF", "office.rich_text:read_rtf")
 MIME = Format("MIME", "mail:read_mime")
 IMAGE = Format("PNG, JPEG, GIF, TIFF, WebP or BMP", "image:read_image")
 # These read text.
 TEXT = Format("text", "plain_text:read_plain_text")
 MARKDOWN = Format("Markdown", "markdown:read_markdown")
 MDX = Format("MDX", "markdown:read_mdx")
-HTML = Format("HTML", "web_page:read_html")
+HTML = Format("HTML", "html.page:read_html")
 RST = Format("reStructuredText", "restructured_text:read_rst")
 LATEX = Format("LaTeX", "latex:read_latex")
-CSV = Format("CSV", "delimited:read_delimited")
+CSV = Format("CSV", "sheets.delimited:read_delimited")
 NOTEBOOK = Format("notebook JSON", "notebook:read_notebook")
 TRANSCRIPT = Format("VTT or SRT", "transcript:read_transcript")
 ICS = Format("ICS", "calendar:read_ics")

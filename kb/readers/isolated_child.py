@@ -12,6 +12,7 @@ from pkgutil import resolve_name
 from typing import IO, Any
 
 from core.errors import ShortageError, UnreadableFileError
+from kb.lifeline import die_with_parent
 from kb.readers.blocks import Reading
 from kb.readers.unpacking import Member, open_zip
 
@@ -37,7 +38,7 @@ def receive(pipe: IO[bytes]) -> bytes:
 
 def serve(reader: str, memory_limit: int, time_limit: float, lifeline: int) -> None:
     _limit_memory(memory_limit)
-    _die_with_parent(lifeline)
+    die_with_parent(lifeline)
     # Whatever a library prints must not end up among the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -106,19 +107,6 @@ def _limit_memory(limit: int) -> None:
         # macOS refuses, and so does a host whose own limit is lower.
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
-
-
-def _die_with_parent(lifeline: int) -> None:
-    """Have the kernel kill this process group when the pipe closes, even in the midst of C code.
-
-    PR_SET_PDEATHSIG would fire when the thread that started the child ends, not the process.
-    """
-    if sys.platform == "linux":
-        import fcntl
-
-        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
-        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _set_alarm(seconds: int) -> None:

@@ -48,6 +48,7 @@ class IsolatedReader:
         self._turn = threading.Lock()
         self._child: _Child | None = None
         self._kills = 0
+        self._was_used = False
 
     def __enter__(self) -> Self:
         return self
@@ -92,12 +93,23 @@ class IsolatedReader:
         with self._turn:
             self._stop()
 
+    def stop_if_unused(self) -> None:
+        """Since the last call. A child keeps the memory that its largest file took, and 60 MB at least."""
+        if self._turn.acquire(blocking=False):
+            try:
+                if not self._was_used:
+                    self._stop()
+                self._was_used = False
+            finally:
+                self._turn.release()
+
     def _next_member(self) -> Member:
         reply, content = self._run("next_member", "", b"")
         return Member(reply["name"], content, reply["fault"])
 
     def _run(self, task: str, filename: str, data: bytes) -> Reply:
         with self._turn:
+            self._was_used = True
             reply, content = self._ask(task, filename, data)
             if reply.get("out_of_memory"):
                 self._stop()
@@ -207,11 +219,12 @@ class _Child:
 
 
 def _environment() -> dict[str, str]:
-    here = Path.cwd()
-    paths = [entry for entry in sys.path if Path(entry).is_absolute() and Path(entry) != here]
+    root = Path(__file__).parents[2]
+    foreign = {Path.cwd()} - {root}
+    paths = [entry for entry in sys.path if Path(entry).is_absolute() and Path(entry) not in foreign]
     return {
         **{name: os.environ[name] for name in _PASSED_VARIABLES if name in os.environ},
-        "PYTHONPATH": os.pathsep.join([*paths, str(Path(__file__).parents[2])]),
+        "PYTHONPATH": os.pathsep.join([*paths, str(root)]),
         # openpyxl imports numpy, whose threads would each claim a share of the memory limit.
         "OPENBLAS_NUM_THREADS": "1",
     }

@@ -17,9 +17,9 @@ from kb.readers import read_document
 from kb.readers.blocks import Block, Reading
 from kb.readers.errors import corrupt, unsupported
 from kb.readers.formats import BINARY, named_format
+from kb.readers.html.page import read_html
 from kb.readers.mail_body import read_html_body, read_text_body
 from kb.readers.omissions import Omissions
-from kb.readers.web_page import read_html
 from kb.secrets import why_secret
 
 # Bcc is not among them: the sender's copy has it, and the others were not meant to see it.

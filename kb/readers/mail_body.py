@@ -7,10 +7,10 @@ from itertools import groupby
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from kb.readers.blocks import Block, Reading
-from kb.readers.html_blocks import node_blocks
+from kb.readers.html.blocks import node_blocks
+from kb.readers.html.page import parse_page
 from kb.readers.omissions import Omissions
 from kb.readers.plain_text import text_blocks
-from kb.readers.web_page import parse_page
 
 _QUOTED = "Quoted earlier message"
 _REPLY = "Reply"

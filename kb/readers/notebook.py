@@ -8,7 +8,7 @@ from typing import Any
 from core.language.decoding import COLOUR_CODE
 from kb.readers.anchors import with_slugs
 from kb.readers.blocks import Block, Reading
-from kb.readers.html_blocks import fragment_blocks
+from kb.readers.html.blocks import fragment_blocks
 from kb.readers.markdown import markdown_blocks
 from kb.readers.omissions import Omissions
 

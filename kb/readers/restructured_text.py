@@ -11,7 +11,7 @@ from docutils.transforms.misc import ClassAttribute
 from selectolax.lexbor import LexborHTMLParser
 
 from kb.readers.blocks import Reading
-from kb.readers.html_blocks import node_blocks
+from kb.readers.html.blocks import node_blocks
 from kb.readers.limits import MAX_TEXT_CHARS
 from kb.readers.omissions import Omissions, is_remark
 

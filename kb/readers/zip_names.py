@@ -2,7 +2,7 @@
 
 from zipfile import ZipFile
 
-from core.language.decoding import ZIP_NAMES, encoding_of
+from core.language.decoding import encoding_of
 
 _UTF8_NAME = 0x800
 
@@ -17,7 +17,7 @@ def member_names(archive: ZipFile) -> list[str]:
         if not (member.flag_bits & _UTF8_NAME or member.filename.isascii())
         and member.filename == member.orig_filename
     }
-    encoding = unmarked and encoding_of(b"\n".join(unmarked.values()), ZIP_NAMES)
+    encoding = unmarked and encoding_of(b"\n".join(unmarked.values()), zip_names=True)
     return [
         unmarked[member].decode(encoding, "replace") if encoding and member in unmarked else member.filename
         for member in members

@@ -5,7 +5,10 @@ from core.store import channels, knowledge_bases
 from core.store.database import Database
 from core.store.knowledge_bases import DEFAULT_NAME, OPERATOR, StoredKb
 
-NOT_CARRIED_OVER = "Who may open it where it lives makes no difference: its permissions are not carried over."
+NOT_CARRIED_OVER = (
+    "The original's permissions are not carried over, so people who can't open it there can still ask about"
+    " it here."
+)
 
 
 def who_can_ask(database: Database, kb: StoredKb) -> str:

@@ -109,6 +109,17 @@ def name_of(kind: str) -> str:
     return getattr(connectors()[kind], "NAME", kind.capitalize())
 
 
+def refined(kind: str, location: str, *, crawl: bool, followed_as: str | None) -> tuple[str, str]:
+    """The kind and location to follow. A kind whose module has `refined` may hand the address to another."""
+    refine = getattr(connectors()[kind], "refined", None)
+    return refine(location, crawl=crawl, followed_as=followed_as) if refine else (kind, location)
+
+
+def takes_any_page(kind: str) -> bool:
+    """Such a source's address may really be that of a service which is not set up."""
+    return getattr(connectors().get(kind), "TAKES_ANY_PAGE", False)
+
+
 def advice(location: str, settings: Settings) -> list[str]:
     """For a page that could not be read. A kind whose module has `advice` may know it for one of its own."""
     advisers = filter(None, (getattr(each, "advice", None) for each in connectors().values()))

@@ -14,10 +14,10 @@ from selectolax.lexbor import LexborHTMLParser
 from core import clock
 from core.errors import FootnoteError
 from kb.readers.limits import MAX_FILE_BYTES, MEGABYTE
+from kb.sources.backoff import wait_after
 from kb.sources.fetching import USER_AGENT, Fetcher, Response, UnreachableError, unzipped
 from kb.sources.listing import DeclinedError, GoneError, MissingError
 from kb.sources.locations import web_address
-from kb.sources.service_client import FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS, TRIES
 
 MAX_REDIRECTS = 10
 MAX_ROBOTS_BYTES = 5 * MEGABYTE
@@ -110,16 +110,14 @@ class Crawler:
 
     def _patiently(self, url: str, max_bytes: int, headers: Mapping[str, str], delay: float) -> Response:
         """Waits when the site asks for that. If waiting does not help, the site is left alone."""
-        host, pause = urlsplit(url).hostname, 0.0
-        for attempt in range(0 if host in self._resting else TRIES):
+        host, tries, pause = urlsplit(url).hostname, 0, 0.0
+        while host not in self._resting:
             response = self._request(url, max_bytes, headers, max(delay, pause))
-            asked = response.retry_after
-            if response.status != 429 and (response.status != 503 or asked is None):
+            if response.status != 429 and (response.status != 503 or response.retry_after is None):
                 return response
-            pause = FIRST_WAIT_SECONDS * 2**attempt if asked is None else asked
-            if pause > LONGEST_WAIT_SECONDS:
-                break
-        self._resting.add(host)
+            if (wait := wait_after(tries := tries + 1, response.retry_after)) is None:
+                self._resting.add(host)
+            pause = wait or 0
         raise FootnoteError(f"{host} limits our requests or is busy; try again later.")
 
     def _request(self, url: str, max_bytes: int, headers: Mapping[str, str], delay: float) -> Response:

@@ -30,7 +30,7 @@ def permitted_addresses(host: str, port: int, allowed: Collection[str]) -> list[
     if permitted := [address for address in found if _is_permitted(ip_address(address), allowed)]:
         return permitted
     raise FootnoteError(
-        f"{host} is not a public address; the operator can allow it in FOOTNOTE_ALLOWED_HOSTS."
+        f"{host} is not a public address; this bot's owner can allow it in FOOTNOTE_ALLOWED_HOSTS."
     )
 
 

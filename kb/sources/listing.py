@@ -28,7 +28,7 @@ class DeclinedError(FootnoteError):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class SourceEntry:
     name: str
     url: str | None  # what citations link to
     # The name to store it by, and its content. A page's type is known only once it is fetched.
@@ -36,7 +36,7 @@ class Entry:
     # Anything that changes whenever its content does. Without one, it is fetched at every sync.
     version: str | None = None
     # Where only a request can tell the version: it is made when the entry's turn has come.
-    look: "Callable[[], Entry] | None" = None
+    look: "Callable[[], SourceEntry] | None" = None
 
     @property
     def fingerprint(self) -> str | None:
@@ -46,7 +46,7 @@ class Entry:
 
 @dataclass(slots=True)
 class Listing:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[SourceEntry] = field(default_factory=list)
     # What must not be indexed, and why. A folder's name ends in a slash.
     skipped: dict[str, str] = field(default_factory=dict)
     unread_urls: set[str] = field(default_factory=set)  # may exist, but are past the page limit
@@ -67,13 +67,13 @@ def refuse(error: FootnoteError) -> NoReturn:
     raise error
 
 
-def told_apart(entries: Sequence[Entry]) -> list[Entry]:
+def told_apart(entries: Sequence[SourceEntry]) -> list[SourceEntry]:
     """A service lets two items have one name. Each of those gets a mark of its own address."""
     uses = Counter(entry.name for entry in entries)
     return [_marked(entry) if uses[entry.name] > 1 else entry for entry in entries]
 
 
-def _marked(entry: Entry) -> Entry:
+def _marked(entry: SourceEntry) -> SourceEntry:
     path, mark = PurePosixPath(entry.name), sha256(str(entry.url).encode()).hexdigest()[:6]
     name = str(path.with_name(f"{path.stem} [{mark}]{path.suffix}"))
     return replace(entry, name=name, read=lambda: (name, entry.read()[1]))

@@ -71,6 +71,11 @@ def as_calendar(address: str) -> str:
     return address.removesuffix(_CALENDAR_MARK) + _CALENDAR_MARK
 
 
+def stored_forms(location: str) -> tuple[str, ...]:
+    """An address may have turned out to be a calendar's."""
+    return location, as_calendar(location)
+
+
 def shown(location: str) -> str:
     """The location without a user name, a password or a token. This also is what identifies a source."""
     if not is_calendar(location):

@@ -19,7 +19,7 @@ from kb.readers.formats import HTML, TEXT, named_format
 from kb.readers.selection import reason_if_refused, skipped_warnings
 from kb.secrets import why_secret
 from kb.sources.claims import Claims, stand_in_remark, stored_passages
-from kb.sources.listing import DeclinedError, Entry, GoneError, Listing, MissingError
+from kb.sources.listing import DeclinedError, GoneError, Listing, MissingError, SourceEntry
 from kb.sources.locations import shown
 from kb.sources.naming import Names
 from kb.sources.notices import Change, change_to, may_be_notice, notices_among
@@ -59,7 +59,7 @@ def stored_from(database: Database, source: StoredSource) -> Stored:
 class _ShortPage:
     """It waits until the other pages show whether it is a notice."""
 
-    entry: Entry
+    entry: SourceEntry
     packed: bytes
     change: Change
 
@@ -148,7 +148,7 @@ class Mirror:
                 added = self._add(page.entry, name, zlib.decompress(page.packed), unwatched)
                 yield from self._noted(page.entry, added)
 
-    def _results_of(self, entry: Entry, progress: Progress) -> list[Ingested]:
+    def _results_of(self, entry: SourceEntry, progress: Progress) -> list[Ingested]:
         try:
             entry = entry.look() if entry.look else entry
         except FootnoteError as error:
@@ -157,7 +157,7 @@ class Mirror:
             return []
         return self._kept(entry) or self._noted(entry, self._take(entry, progress))
 
-    def _kept(self, entry: Entry) -> list[Ingested]:
+    def _kept(self, entry: SourceEntry) -> list[Ingested]:
         """Its documents, if the source lists it as it did when they were read."""
         kept = self._stored.by_version.get(entry.fingerprint or "", [])
         if any(why_secret(document.filename, b"") for document in kept):
@@ -166,7 +166,7 @@ class Mirror:
         self._seen.update(document.filename for document in kept)
         return [Ingested(document, unchanged=True) for document in kept]
 
-    def _noted(self, entry: Entry, results: list[Ingested]) -> list[Ingested]:
+    def _noted(self, entry: SourceEntry, results: list[Ingested]) -> list[Ingested]:
         """Noted for each entry in turn, so that a sync which is cut short goes on where it stopped."""
         if results and (entry.version or self._stored.by_version):
             is_whole = all(result.document.status == "indexed" for result in results)
@@ -175,7 +175,7 @@ class Mirror:
                 versions.set_source_version(connection, ids, entry.fingerprint if is_whole else None)
         return results
 
-    def _take(self, entry: Entry, progress: Progress) -> list[Ingested]:
+    def _take(self, entry: SourceEntry, progress: Progress) -> list[Ingested]:
         try:
             name, content = entry.read()
         except FootnoteError as error:
@@ -203,16 +203,16 @@ class Mirror:
                 return []
         return self._add(entry, name, content, progress)
 
-    def _not_read(self, entry: Entry, error: FootnoteError) -> list[Ingested]:
+    def _not_read(self, entry: SourceEntry, error: FootnoteError) -> list[Ingested]:
         found = self._found
-        kinds: dict[type, list[Entry]] = {GoneError: found.gone, MissingError: found.missing}
+        kinds: dict[type, list[SourceEntry]] = {GoneError: found.gone, MissingError: found.missing}
         kinds.get(type(error), found.unread).append(entry)
         if not isinstance(error, GoneError | MissingError | DeclinedError):
             return [not_received(self._source.kb_id, entry.name, error)]
         self._warnings.append(f"{entry.name}: {error}")
         return []
 
-    def _add(self, entry: Entry, name: str, content: bytes, progress: Progress) -> list[Ingested]:
+    def _add(self, entry: SourceEntry, name: str, content: bytes, progress: Progress) -> list[Ingested]:
         source, claim = self._source, self._claims.of(name, entry.url, content)
         if claim.name is None:
             self._counts["unchanged"] += 1

@@ -30,12 +30,12 @@ def check_may_use_credentials(kind: str, location: str, added_in: str | None, se
     platform, _, workspace_id = (added_in or "").partition(":")
     if not (added_in and is_home(platform, workspace_id, settings)):
         raise FootnoteError(
-            "That would be read with the operator's credentials, which are only for the operator's own"
-            " workspace; export the documents and upload them."
+            "That would be read with the credentials of this bot's owner, which are not for use here;"
+            " export the documents and upload them."
         )
     if (kind, location) not in {located(address, settings) for address in settings.sources.allowed_sources}:
         raise FootnoteError(
-            "That would be read with the operator's credentials. Ask the operator to add it with"
+            "That would be read with the credentials of this bot's owner. Ask them to add it with"
             f" `footnote add`, or to put {shown(location)} in FOOTNOTE_ALLOWED_SOURCES."
         )
 

@@ -10,7 +10,7 @@ from core.store.database import Database
 from core.store.sources import StoredSource
 from core.store.versions import Version
 from kb.secrets import why_secret
-from kb.sources.listing import Entry, Listing
+from kb.sources.listing import Listing, SourceEntry
 from kb.sources.naming import Names
 
 # Longer than a bad deployment lasts, and short enough that the next daily sync settles it.
@@ -23,10 +23,10 @@ class Findings:
 
     read: int = 0
     present: set[str] = field(default_factory=set)  # by their stored names
-    unread: list[Entry] = field(default_factory=list)  # they may well exist
-    gone: list[Entry] = field(default_factory=list)  # by the source's own word, or not fit to index
-    missing: list[Entry] = field(default_factory=list)
-    emptied: list[Entry] = field(default_factory=list)
+    unread: list[SourceEntry] = field(default_factory=list)  # they may well exist
+    gone: list[SourceEntry] = field(default_factory=list)  # by the source's own word, or not fit to index
+    missing: list[SourceEntry] = field(default_factory=list)
+    emptied: list[SourceEntry] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ def remove_vanished(
     found: Findings,
 ) -> Removal:
     def among(
-        entries: Collection[Entry], files: Collection[str] = (), urls: Collection[str] = ()
+        entries: Collection[SourceEntry], files: Collection[str] = (), urls: Collection[str] = ()
     ) -> set[str]:
         # A page is known by its address, a file by its name, and a zip's members by the zip's.
         if listing.by_address:

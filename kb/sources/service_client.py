@@ -4,18 +4,16 @@ import json
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import count
 from typing import Any
 from urllib.parse import urlencode
 
 from core.errors import FootnoteError
 from kb.readers.limits import MAX_FILE_BYTES
+from kb.sources.backoff import wait_after
 from kb.sources.fetching import Fetcher, Response, UnreachableError
 
-TRIES = 5
 MOST_FAILURES = 5  # with status 500 and in a row, before the service itself is doubted
-FIRST_WAIT_SECONDS = 1.0
-# A longer wait is left to the next sync, which goes on where this one stopped.
-LONGEST_WAIT_SECONDS = 300
 
 
 class RefusedError(FootnoteError):
@@ -56,13 +54,13 @@ class ServiceClient:
         if self._outage:
             raise self._outage
         url += f"?{urlencode(query)}" if query else ""
-        for attempt in range(TRIES):
-            wait = FIRST_WAIT_SECONDS * 2**attempt
+        for tries in count(1):
             try:
                 response = self._send(url, body)
             except UnreachableError as error:
                 failure: FootnoteError = error
                 is_about_it = must_wait = False
+                wait = wait_after(tries)
             else:
                 if response.status == 200:
                     self._failures = 0
@@ -75,9 +73,9 @@ class ServiceClient:
                 failure = FootnoteError(f"{self._name} {state}; try again later.")
                 is_about_it = response.status == 500
                 must_wait = is_throttled or response.retry_after is not None
-                wait = wait if response.retry_after is None else response.retry_after
+                wait = wait_after(tries, response.retry_after)
             # After one request has used up its tries, the next ones get one each, until one is answered.
-            if wait > LONGEST_WAIT_SECONDS or attempt == TRIES - 1 or (self._failures and not must_wait):
+            if wait is None or (self._failures and not must_wait):
                 break
             time.sleep(wait)
         self._failures += 1

@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from xml.parsers import expat
+from io import StringIO
+from xml.sax import ContentHandler, SAXException
+
+from defusedxml import DefusedXmlException, sax
 
 from core.errors import FootnoteError
 
@@ -24,41 +27,37 @@ def read_sitemap(data: bytes) -> Sitemap | None:
     root = _ROOT.search(re.sub(rb"(?s)<!--.*?-->", b"", data[:4096].replace(b"\0", b"")))
     if not root or not root[1]:
         return None
-    path: list[str] = []
-    pieces: list[str] = []
-    addresses: list[str] = []
-
-    def in_address() -> bool:
-        # Those of a page's images and videos lie deeper.
-        return path[2:] == ["loc"]
-
-    def start(name: str, _attributes: object) -> None:
-        path.append(name.rpartition(":")[2])
-        if len(path) > MAX_DEPTH:
-            refuse()
-
-    def text(piece: str) -> None:
-        if in_address():
-            pieces.append(piece)
-
-    def end(_name: str) -> None:
-        if in_address():
-            addresses.append("".join(pieces).strip())
-            pieces.clear()
-        path.pop()
-        if len(addresses) > MAX_ADDRESSES:
-            raise FootnoteError(f"The sitemap lists more than {MAX_ADDRESSES:,} addresses; split it up.")
-
-    def refuse(*_details: object) -> None:
-        raise FootnoteError("The sitemap declares entities or nests too deeply; make it a plain sitemap.")
-
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = text, refuse
     try:
-        # Templates often leave a blank line before the XML declaration.
-        parser.Parse(data.lstrip(), True)
-    except (expat.ExpatError, ValueError, LookupError) as error:
-        raise FootnoteError(f"The sitemap is not valid XML ({error}).") from error
-    return Sitemap(root[1] == b"sitemapindex", addresses)
+        # Templates often leave a blank line before the XML declaration. A DTD may be named, and is not read.
+        sax.parseString(data.lstrip(), found := _Addresses(), forbid_external=False)
+    except DefusedXmlException as error:
+        raise FootnoteError("The sitemap declares entities; make it a plain sitemap.") from error
+    except (SAXException, ValueError, LookupError) as error:
+        cause = str(error).replace("<unknown>:", "line ")
+        raise FootnoteError(f"The sitemap is not valid XML ({cause}).") from error
+    return Sitemap(root[1] == b"sitemapindex", found.addresses)
+
+
+class _Addresses(ContentHandler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.addresses: list[str] = []
+        self._path: list[str] = []
+        self._text = StringIO()
+
+    def startElement(self, name: str, attrs: object) -> None:  # noqa: N802
+        self._path.append(name.rpartition(":")[2])
+        self._text = StringIO()
+        if len(self._path) > MAX_DEPTH:
+            raise FootnoteError("The sitemap nests too deeply; make it a plain sitemap.")
+
+    def characters(self, content: str) -> None:
+        self._text.write(content)
+
+    def endElement(self, name: str) -> None:  # noqa: N802
+        # Those of a page's images and videos lie deeper.
+        if self._path[2:] == ["loc"]:
+            self.addresses.append(self._text.getvalue().strip())
+        self._path.pop()
+        if len(self.addresses) > MAX_ADDRESSES:
+            raise FootnoteError(f"The sitemap lists more than {MAX_ADDRESSES:,} addresses; split it up.")

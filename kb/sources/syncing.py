@@ -18,8 +18,8 @@ from core.store.knowledge_bases import OPERATOR
 from core.store.sources import StoredSource
 from kb.ingest import Ingested, Ingester
 from kb.progress import Progress, part_of, unwatched
-from kb.sources.connector import OtherKindError, Reading, advice, connectors, locate
-from kb.sources.locations import as_calendar, shown
+from kb.sources.connector import OtherKindError, Reading, advice, connectors, locate, refined, takes_any_page
+from kb.sources.locations import shown, stored_forms
 from kb.sources.mirroring import Mirror, OnDocument, stored_from
 from kb.sources.permission import check_permitted, located, permitted
 from kb.sources.reports import SyncReport
@@ -69,25 +69,21 @@ class Sources:
         """
         added_in = OPERATOR if trusted else added_in
         kind, location = permitted(location, self._settings, trusted=trusted, added_in=added_in)
-        kind = "crawl" if crawl and kind == "web" else kind
         before_reading()
         with self._database.write() as connection:
             knowledge_bases.lock(connection, kb_id)
             before = self._find(connection, kb_id, location)
+            kind, location = refined(kind, location, crawl=crawl, followed_as=before.kind if before else None)
             stored = before or sources.create(connection, kb_id, kind, shown(location), trusted=trusted)
-            if kind in ("web", "crawl") and stored.kind == "calendar":
-                kind, location = "calendar", as_calendar(location)
-            elif kind == "web" and stored.kind == "crawl":  # or adding it again would remove its other pages
-                kind = "crawl"
             # From chat, an address that the operator also follows lends neither its trust nor its password.
             source = replace(stored, kind=kind, location=location, trusted=trusted, added_in=added_in)
             if before is None:
                 sources.set_access(connection, closed(source, self._settings))
         is_theirs = trusted or not (stored.trusted or stored.added_in == OPERATOR != added_in)
         if not is_theirs and kind != stored.kind:
-            raise FootnoteError("The operator already follows this address; a sync reads it again.")
+            raise FootnoteError("This bot's owner already follows this address; a sync reads it again.")
         source, report = self._read(source, progress, on_document, asked=True, beside=beside)
-        if report.error and source.kind in ("web", "crawl"):
+        if report.error and takes_any_page(source.kind):
             report = replace(report, error=" ".join([report.error, *advice(location, self._settings)]))
         with self._database.write() as connection:
             if before is None and report.error and not (keeps_failed or _has_documents(connection, source)):
@@ -152,11 +148,10 @@ class Sources:
 
     def _find(self, connection: Connection, kb_id: UUID, location: str) -> StoredSource | None:
         followed = sources.list_in(connection, kb_id)
-        # An address may have turned out to be a calendar's.
-        wanted = {_identity(location), _identity(as_calendar(location))}
+        wanted = set(map(_identity, stored_forms(location)))
         same = (source for source in followed if _identity(source.location) in wanted)
         # A page may have been added before its service was set up, which writes the address another way.
-        pages = (source for source in followed if source.kind in ("web", "crawl"))
+        pages = (source for source in followed if takes_any_page(source.kind))
         claimed = (
             page
             for page in pages

@@ -7,7 +7,7 @@ from functools import partial
 from core.store.documents import hash_of
 from kb.sources.crawling import Crawler, Page, UnchangedError
 from kb.sources.links import links_in
-from kb.sources.listing import DeclinedError, Entry
+from kb.sources.listing import DeclinedError, SourceEntry
 from kb.sources.locations import without_credentials
 from kb.sources.notes import Notes
 from kb.sources.pages import UNSUPPORTED, cited, named_content, page_name
@@ -73,15 +73,15 @@ class Visits:
         check: Callable[[Seen], None] = lambda _seen: None,
         *,
         with_links: bool = False,
-    ) -> Entry:
+    ) -> SourceEntry:
         """Of a page that is cited by `url`, and is asked for when its turn has come."""
 
-        def look() -> Entry:
+        def look() -> SourceEntry:
             seen, page = self.visit(address, with_links=with_links)
             self.remember(address, seen)
             check(seen)
             if seen.is_media:  # a site's pictures are its artwork
                 raise DeclinedError(UNSUPPORTED)
-            return Entry(page_name(url), url, partial(self.content, url, address, page), seen.digest)
+            return SourceEntry(page_name(url), url, partial(self.content, url, address, page), seen.digest)
 
-        return Entry(page_name(url), url, partial(self.content, url, address, None), look=look)
+        return SourceEntry(page_name(url), url, partial(self.content, url, address, None), look=look)

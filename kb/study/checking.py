@@ -12,7 +12,7 @@ from core.answering.verify.claims import Claim
 from core.answering.verify.languages import language_of
 from core.language.keywords import fold
 from core.language.text import clean, one_line
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Chunk, Hit
 from core.schemas import EXCERPT_CHARS
 from core.store.knowledge_bases import StoredKb
@@ -60,14 +60,14 @@ class Written(BaseModel):
     statement: str
 
 
-def checked(shelf: Shelf, kb: StoredKb, item: Written, chunks: Sequence[Chunk]) -> Draft | None:
+def checked(models: ModelPool, kb: StoredKb, item: Written, chunks: Sequence[Chunk]) -> Draft | None:
     """The statement has to pass as an answer's claim does, and to fail with each wrong option put in."""
     question, answer, statement = map(_plain, (item.question, item.answer.rstrip("."), item.statement))
     wrong = [_plain(option.rstrip(".")) for option in item.wrong[:WRONG_OPTIONS]]
     if fault := _fault_of_form(question, answer, wrong, statement):
         return _dropped(fault)
     hits, place = [Hit(chunk, 0) for chunk in chunks], _whole(answer)
-    [right] = verify(shelf, kb, [Claim(statement, (item.passage,), clean(item.quote))], hits, "")
+    [right] = verify(models, kb, [Claim(statement, (item.passage,), clean(item.quote))], hits, "")
     if right.fault or not right.support:
         return _dropped(right.fault or "it has no source")
     first = right.support[0]
@@ -87,7 +87,7 @@ def checked(shelf: Shelf, kb: StoredKb, item: Written, chunks: Sequence[Chunk]) 
         return _dropped("its answer is not in the source")
     others = [Claim(place.sub(option.replace("\\", r"\\"), statement), (first.passage,)) for option in wrong]
     if _holds_too(wrong, question, chunk) or any(
-        _is_borne_out(shelf, other, hits) for other in verify(shelf, kb, others, hits, "")
+        _is_borne_out(models, other, hits) for other in verify(models, kb, others, hits, "")
     ):
         return _dropped("the source bears out a wrong option")
     options = partial(shuffled, [shown(option) for option in (answer, *wrong)])
@@ -116,12 +116,12 @@ def _fault_of_form(question: str, answer: str, wrong: Sequence[str], statement: 
     return "its answer stands out" if stands_out(answer, wrong, question) else None
 
 
-def _is_borne_out(shelf: Shelf, other: CheckedClaim, hits: Sequence[Hit]) -> bool:
+def _is_borne_out(models: ModelPool, other: CheckedClaim, hits: Sequence[Hit]) -> bool:
     """The verifier lets a changed word or two pass, so in English the entailment model has to agree."""
     if other.fault:
         return False
     passage = hits[other.support[0].passage - 1].chunk.passage
-    reader = shelf.entailment()
+    reader = models.entailment()
     if not reader or language_of(passage.content) != "en":
         return True
     premises = [each.text for each in other.support] + [passage.content]

@@ -8,7 +8,7 @@ from itertools import chain
 from random import Random
 
 from core.language.text import shorten
-from core.models.meanings import Meanings
+from core.models.similarity import Similarity
 from kb.study.definitions import definition_in, definitions_in_row
 from kb.study.descriptions import Description, made_clear, telling
 from kb.study.drafts import (
@@ -43,8 +43,10 @@ USE_CHARS = 120
 
 
 class Naming:
-    def __init__(self, statements: Sequence[Statement], vocabulary: Vocabulary, meanings: Meanings) -> None:
-        self._meanings = meanings
+    def __init__(
+        self, statements: Sequence[Statement], vocabulary: Vocabulary, similarity: Similarity
+    ) -> None:
+        self._similarity = similarity
         self._descriptions = _describe(statements, vocabulary)
         self._said: dict[Term, list[Description]] = defaultdict(list)
         for each in self._descriptions:
@@ -101,8 +103,8 @@ class Naming:
         if not others:
             return {}
         term = asked.term
-        [by_name] = self._meanings.of_words([_spoken(term)], [*map(_spoken, others)])
-        [by_use] = self._meanings.of_questions([self._in_use(term)], [*map(self._in_use, others)])
+        [by_name] = self._similarity.of_words([_spoken(term)], [*map(_spoken, others)])
+        [by_use] = self._similarity.of_questions([self._in_use(term)], [*map(self._in_use, others)])
         least = WHOLLY_UNRELATED if term.is_code else UNRELATED
         most = SYNONYMS if asked.is_definition or term.type == "role" else ALIKE
         scores, is_plausible = {}, max(by_use) > WHOLLY_UNRELATED

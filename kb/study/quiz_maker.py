@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from core.errors import GuidanceError
 from core.language.text import clean, one_line, shorten
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.protocols import Retriever
 from core.schemas import QuizItem
 from core.store.database import Database
@@ -34,10 +34,10 @@ TOPIC_CHARS = 300
 
 class QuizMaker:
     def __init__(
-        self, database: Database, shelf: Shelf, retriever: Retriever, writer: ItemWriter | None
+        self, database: Database, models: ModelPool, retriever: Retriever, writer: ItemWriter | None
     ) -> None:
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._retriever = retriever
         self._writer = writer
 
@@ -58,8 +58,8 @@ class QuizMaker:
             drafts += self._writer.drafts(
                 kb, [*material.chunks, *material.searched], topic, count, avoid, chance
             )
-        fresh = [draft for draft in drafts if draft.question not in avoid]
-        if items := choose(fresh, count, chance) or choose(drafts, count, chance):
+        unseen = [draft for draft in drafts if draft.question not in avoid]
+        if items := choose(unseen, count, chance) or choose(drafts, count, chance):
             return items
         raise GuidanceError(
             f"There is too little in {material.name} for a quiz; choose a wider topic, or a document that has"
@@ -71,7 +71,7 @@ class QuizMaker:
         statements = statements_of(chunks)
         vocabulary = Vocabulary(chunks, statements)
         drafts = chain(
-            Naming(statements, vocabulary, self._shelf.meanings(kb.embedding_model)).drafts(),
+            Naming(statements, vocabulary, self._models.similarity(kb.embedding_model)).drafts(),
             amount_drafts(statements),
             synonym_drafts(statements),
             trend_drafts(statements, vocabulary),

@@ -2,18 +2,19 @@
 
 import json
 import logging
-import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from random import Random
 
 from openai.types.chat import ChatCompletionMessageParam
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from core.answering.compose.prompt import MOST_REPLY_TOKENS
+from core.answering.verify.replies import whole_objects
 from core.errors import UnavailableError
 from core.language.pieces import lines_of
 from core.models.chat import ChatModel
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Chunk, title
 from core.store.knowledge_bases import StoredKb
 from kb.study.checking import Written, checked
@@ -53,9 +54,9 @@ class _Reply(BaseModel):
 
 
 class ItemWriter:
-    def __init__(self, chat: ChatModel, shelf: Shelf) -> None:
+    def __init__(self, chat: ChatModel, models: ModelPool) -> None:
         self._chat = chat
-        self._shelf = shelf
+        self._models = models
 
     def drafts(
         self,
@@ -73,7 +74,7 @@ class ItemWriter:
         request = {"questions_wanted": count, "topic": topic, "asked_before": [*avoid][-NAMED_EARLIER:]}
         room = (window - reply_tokens) * BYTES_PER_TOKEN - len((_INSTRUCTIONS + _json(request)).encode())
         shown = _spread(chunks, count + SPARE_ITEMS, room, chance)
-        if not (shown and self._shelf.entailment()):
+        if not (shown and self._models.entailment()):
             return []
         passages = [_passage(number, chunk) for number, chunk in enumerate(shown, 1)]
         messages: list[ChatCompletionMessageParam] = [
@@ -86,7 +87,7 @@ class ItemWriter:
             log.warning("The quiz was made without the chat model: %s", error)
             return []
         items = [*_items(reply)][:count]
-        return [draft for item in items if (draft := checked(self._shelf, kb, item, shown))]
+        return [draft for item in items if (draft := checked(self._models, kb, item, shown))]
 
 
 def _spread(chunks: Sequence[Chunk], count: int, room: int, chance: Random) -> list[Chunk]:
@@ -127,10 +128,6 @@ def _json(value: object) -> str:
 
 
 def _items(reply: str) -> Iterator[Written]:
-    """Each whole item, wherever it stands. So a reply that was cut off keeps its first."""
-    decoder = json.JSONDecoder(strict=False)
-    for opening in re.finditer(r'\{\s*"', reply):
-        try:
-            yield Written.model_validate(decoder.raw_decode(reply, opening.start())[0], extra="ignore")
-        except (ValueError, RecursionError):
-            continue
+    for fields in whole_objects(reply):
+        with suppress(ValidationError):
+            yield Written.model_validate(fields, extra="ignore")

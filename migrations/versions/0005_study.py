@@ -93,7 +93,7 @@ def upgrade() -> None:
             "workspace": sa.Text(),
             "private_channel": sa.Text(),
             "helper": sa.Text(),
-            "lesson": sa.Text(),
+            "human_answer": sa.Text(),
             "created_at": _TIME,
         },
         key=["id"],

@@ -1,8 +1,18 @@
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
+from sqlalchemy import update
 
 from bots.discord import posting
+from bots.discord.api import explained
+from core import clock
+from core.errors import UnavailableError
+from core.jobs import Job, LateAnswer
+from core.outcomes import Notice
+from core.places import Place
+from core.store import tables
+from tests.helpers import execute, rows
 from tests.running import settle
 
 pytestmark = pytest.mark.parametrize("chat", ["discord"], indirect=True)
@@ -68,6 +78,114 @@ def test_a_public_command_without_threads_is_answered_in_its_own_response(bot, c
     chat.until(lambda: any("1945" in chat.text_of(m) for m in chat.answers(interaction)), "the answer")
     [reply] = chat.answers(interaction)
     assert "can't open a thread" in chat.text_of(reply)
+
+
+def test_while_threads_are_limited_questions_are_answered_in_the_channel(bot, chat, channel):
+    chat.limit_threads(channel, 2)
+    questions = [chat.ask(MERGE_SORT, channel=channel) for _ in range(7)]
+    assert all("1945" in chat.reply_to(question) for question in questions)
+    settle(bot)
+    assert [len(chat.replies(question)) for question in questions] == [1] * 7
+    assert sum(bool(chat.thread_of(question)) for question in questions) == 2
+    assert not any("can't open" in chat.text_of(message) for message in chat.bot_messages(channel))
+
+
+@pytest.mark.parametrize("with_command", [False, True])
+def test_replying_to_an_answer_in_the_channel_continues_its_conversation(chat, channel, with_command):
+    chat.limit_threads(channel, 0)
+    if with_command:
+        chat.command("ask", {"question": "When is homework 3 due?"}, channel=channel)
+    else:
+        chat.ask("When is homework 3 due?", channel=channel)
+    [answer] = chat.until(lambda: [m for m in chat.bot_messages(channel) if chat.buttons(m)], "the answer")
+    assert "can't open" not in chat.text_of(answer)
+    chat.limit_threads(channel, 10)
+    for ping in (True, False):
+        follow_up = chat.say("How much is it worth?", reply_to=answer, ping_reply=ping)
+        assert "8%" in chat.reply_to(follow_up)
+        [answer] = chat.replies(follow_up)
+        assert answer["channel_id"] == channel
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 10), (10, 0)])
+def test_a_limit_that_comes_or_goes_between_attempts_doubles_no_reply(bot, chat, channel, before, after):
+    chat.limit_threads(channel, before)
+    chat.faults.fail(chat.post_route, status=503, after=True)
+    question = chat.ask(MERGE_SORT, channel=channel)
+    chat.reply_to(question)
+    chat.limit_threads(channel, after)
+    settle(bot)
+    assert len(chat.replies(question)) == 1
+
+
+def test_the_same_answer_to_another_question_is_not_taken_for_an_earlier_post(
+    bot, chat, channel, monkeypatch
+):
+    monkeypatch.setattr(posting, "NONCE_TRUSTED", timedelta(0))
+    chat.limit_threads(channel, 0)
+    chat.faults.fail(chat.post_route, status=503)
+    for question in [chat.ask(MERGE_SORT, channel=channel) for _ in range(2)]:
+        assert "1945" in chat.reply_to(question)
+
+
+def test_a_late_answer_finds_a_question_that_got_no_thread(bot, chat, channel):
+    chat.limit_threads(channel, 0)
+    question, _ = chat.answered(MERGE_SORT, channel=channel)
+    place = Place.in_channel(f"discord:{chat.guild.id}", channel, thread_id=question["id"], message_id="late")
+    job = Job(place=place, asked_at=clock.now(), request=LateAnswer(kb_id=uuid4(), gap_id=uuid4()))
+    bot.repliers["discord"].deliver(job, Notice(lines=("At last.",)), None)
+    assert chat.reply_to(question, 2) == "At last."
+
+
+def test_without_the_history_permission_the_answer_still_comes_in_the_channel(chat, channel):
+    chat.limit_threads(channel, 0)
+    chat.deny(channel, "read_message_history")
+    chat.ask(MERGE_SORT, channel=channel)
+    assert "1945" in chat.text_of(chat.wait_for_bot_messages(channel, timeout=60)[0])
+
+
+@pytest.mark.parametrize("route", ["POST /channels/{channel_id}/messages", "PATCH /webhooks/*"])
+def test_a_long_wait_on_any_route_puts_the_job_off_and_holds_no_worker(bot, chat, channel, route):
+    def put_off():
+        return [job for job in rows(bot, tables.jobs) if job.request and job.error and not job.lease]
+
+    chat.faults.rate_limit(route, retry_after=250)
+    chat.command("ask", {"question": MERGE_SORT}, channel=channel)
+    [job] = chat.wait_until(put_off, 30, "the job to be put off")
+    execute(bot, update(tables.jobs).filter_by(id=job.id).values(due_at=clock.now()))
+    assert "limiting" in job.error
+    assert job.due_at - job.created_at > timedelta(seconds=250)
+    chat.until(lambda: any("1945" in chat.text_of(m) for m in chat.bot_messages()[-1:]), "the answer")
+
+
+@pytest.mark.parametrize("error", [TimeoutError(), ConnectionResetError()])
+def test_a_failure_without_words_still_has_a_cause(chat, error):
+    with pytest.raises(UnavailableError, match=r"in time|ConnectionResetError"), explained():
+        raise error
+
+
+def test_a_mention_that_is_edited_in_is_answered_once_however_old_the_message(bot, chat, channel):
+    question = chat.backdate(chat.say(MERGE_SORT, channel=channel), days=2)
+    chat.edit(question, f"{chat.mention} {MERGE_SORT}")
+    assert "1945" in chat.reply_to(question)
+    chat.unfurl(question)
+    chat.edit(question, f"{chat.mention} {MERGE_SORT} Thanks!")
+    settle(bot, chat)
+    assert len(chat.replies(question)) == 1
+
+
+def test_updates_of_old_mentions_ask_nothing(bot, chat, channel):
+    def old_mention(**age):
+        """Under its new id it has no job, like one from before the bot's time or the retention period."""
+        asked, _ = chat.answered(MERGE_SORT, channel=channel)
+        return chat.backdate(asked, **age)
+
+    chat.unfurl(old_mention(days=2))
+    chat.pin(old_mention(days=2, edited=True))
+    chat.edit(old_mention(days=bot.settings.retention_days + 1), f"{chat.mention} {MERGE_SORT} Thanks!")
+    settle(bot, chat)
+    assert len(chat.messages(channel)) == 3
+    assert not any(map(chat.thread_of, chat.messages(channel)))
 
 
 def test_where_the_bot_cannot_post_at_all_it_sends_a_direct_message(chat, channel):

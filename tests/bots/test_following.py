@@ -13,7 +13,7 @@ from bots.slack.adapter import SlackAdapter
 from core import clock
 from core.schemas import UNKNOWN_ANSWER
 from core.store import chat_posts, followed_chats, tables
-from footnote.commands import backups
+from footnote.cli import backups
 from kb.sources.mirroring import Stored
 from tests.helpers import rows
 from tests.running import settle
@@ -46,11 +46,9 @@ def command(chat, channel, what, setting="", user=None):
 
 def said_after(bot, chat, act, words):
     """The bot's public message that comes to hold these words."""
-    before = len(chat.bot_messages())
+    before = chat.count_posts()
     act()
-    [message] = chat.until(
-        lambda: [m for m in chat.bot_messages()[before:] if words in chat.text_of(m)], words
-    )
+    [message] = chat.until(lambda: [m for m in chat.posts_after(before) if words in chat.text_of(m)], words)
     settle(bot)
     return message
 
@@ -99,7 +97,7 @@ def downtime(bot, chat):
         yield
     # A second adapter starts, as the only one would.
     recorded, stopping = len(rows(bot, tables.jobs)), Event()
-    started = Thread(target=SlackAdapter(bot.desk, bot.queue).run, args=[stopping])
+    started = Thread(target=SlackAdapter(bot.services, bot.queue).run, args=[stopping])
     started.start()
     try:
         chat.until(lambda: len(rows(bot, tables.jobs)) > recorded, "the start")

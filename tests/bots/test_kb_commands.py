@@ -32,6 +32,15 @@ def test_one_status_message_goes_from_pending_to_indexed(chat, channel, own_kb):
     assert "page 2" in chat.answer(WHEN, channel=channel)
 
 
+def test_who_can_ask_is_told_in_the_platforms_own_words(chat, channel):
+    told = {
+        "slack": ("Anyone in this workspace can", "shared with 1 Discord server."),
+        "discord": ("Anyone in this server can", "shared with this bot's Slack workspace."),
+    }
+    status = chat.kb_text("status", channel=channel)
+    assert all(words in status for words in told[chat.platform])
+
+
 def test_an_empty_knowledge_base_says_how_to_upload(chat, channel, own_kb):
     reply = chat.answer(WHEN, channel=channel)
     assert reply.startswith(UNKNOWN_ANSWER)
@@ -114,7 +123,7 @@ def test_a_button_checks_its_user_and_its_channel_when_it_is_pressed(chat, chann
 
 def test_deleting_asks_first_and_the_channel_goes_back_to_the_default(chat, channel, own_kb):
     where = {"user": chat.admin, "channel": channel}
-    assert "operator" in chat.kb_text("delete", name="default", **where)
+    assert "bot's owner" in chat.kb_text("delete", name="default", **where)
     assert "exists already" in chat.kb_text("create", name=own_kb.upper(), **where)
     assert "Deleted" in chat.text_of(
         chat.press(chat.kb("delete", name=own_kb, **where), "Delete", chat.admin)
@@ -145,7 +154,8 @@ def test_an_appointed_admin_can_change_things_but_not_appoint(chat, channel):
     helper = chat.add_user("helper")
     chat.kb("admins", action="add", who=helper, user=chat.admin)
     assert "now answer from" in chat.kb_text("use", name="default", user=helper, channel=channel)
-    assert "own admins" in chat.kb_text("admins", action="add", who=chat.member, user=helper)
+    who_may = {"slack": "workspace's own admins", "discord": "Manage Server"}[chat.platform]
+    assert who_may in chat.kb_text("admins", action="add", who=chat.member, user=helper)
     chat.kb("admins", action="remove", who=helper, user=chat.admin)
     assert "Only an admin" in chat.kb_text("use", name="default", user=helper, channel=channel)
 

@@ -45,10 +45,10 @@ def test_an_unknown_reply_has_places_to_look_unless_nobody_asked(bot, chat, chan
     assert "50% overall" in chat.tap_text(reply, "Show sources")
 
     chat.kb("auto", setting="on", user=chat.admin, channel=channel)
-    before = len(chat.bot_messages())
+    before = chat.count_posts()
     chat.say(MIDTERM, channel=channel)
     settle(bot, chat)
-    assert not any(UNKNOWN_ANSWER in chat.text_of(message) for message in chat.bot_messages()[before:])
+    assert not any(UNKNOWN_ANSWER in chat.text_of(message) for message in chat.posts_after(before))
 
 
 def test_a_long_section_opens_at_the_cited_row_and_is_paged_to_its_end(bot, chat, channel, kb):

@@ -1,26 +1,16 @@
 import pytest
 
 from bots.slack.files import download
+from bots.slack.text import attachments_of
 from core.errors import UnreadableFileError
 from core.jobs import Attachment
-from core.store import tables
-from tests.helpers import rows
 from tests.running import settle
+from tests.standins.slack.endpoints import LOGIN_PAGE
 
 pytestmark = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 
 MERGE_SORT = "Who invented merge sort?"
 NOTES = ("notes.md", b"The bus leaves at 8.")
-
-
-def test_the_status_comes_before_the_reply_and_does_not_hold_up_the_acknowledgement(bot, chat, channel):
-    with chat.faults.hold("assistant.threads.setStatus") as hold:
-        question = chat.ask(MERGE_SORT, channel=channel)
-        hold.wait_until_reached()
-        assert [job.state for job in rows(bot, tables.jobs) if channel in job.id] == ["queued"]
-        chat.wait_for_acks(question)
-    chat.reply_to(question)
-    assert not chat.status(question)
 
 
 def test_an_event_that_cannot_be_recorded_is_not_acknowledged(bot, chat, channel, monkeypatch):
@@ -39,13 +29,10 @@ def test_an_event_that_cannot_be_recorded_is_not_acknowledged(bot, chat, channel
         del chat.courier.deliveries[delivery.envelope_id]
 
 
-def test_a_direct_message_is_one_conversation_without_mentions(bot, chat):
+def test_a_direct_message_is_one_conversation_without_mentions(chat):
     dm = chat.dm(chat.member)
     assert "24 October" in chat.next_words(lambda: chat.say("When is homework 3 due?", channel=dm))
     assert "8%" in chat.next_words(lambda: chat.say("How much is it worth?", channel=dm))
-    settle(bot)
-    assert len(chat.calls("reactions.add")) >= 2
-    assert not any(chat.reactions(message) for message in chat.messages(dm))
 
 
 @pytest.mark.parametrize("who", ["guest", "stranger"])
@@ -82,6 +69,45 @@ def test_the_token_goes_to_no_other_host(bot, chat, closed_port):
     elsewhere = Attachment(id="F1", name="a.md", url=f"http://127.0.0.1:{closed_port}/a.md", size=1)
     with pytest.raises(UnreadableFileError, match="kept elsewhere"):
         download(bot.repliers["slack"]._client, elsewhere)
+
+
+def test_a_redirect_gets_the_token_only_if_it_leads_to_a_file_host_of_slacks(bot, chat, monkeypatch):
+    [attachment] = attachments_of(chat.say("notes", files=[NOTES])["files"])
+    with chat.redirecting_files() as host:
+        with pytest.raises(UnreadableFileError, match="where I don't send my token"):
+            bot.repliers["slack"].download(attachment)
+        assert host.requests == []
+        monkeypatch.setattr("bots.slack.files.FILE_HOSTS", [host.url])
+        assert bot.repliers["slack"].download(attachment) == NOTES
+
+
+def test_a_canvas_and_a_web_page_are_read_as_documents(chat, channel, own_kb):
+    canvas = chat.canvas("Trips 1/2", "# Trips\n\nThe ferry to Skye leaves at noon.", channel=channel)
+    page = ("bus.html", b"<!DOCTYPE html><title>Bus</title><p>The bus to Oban leaves at 8.</p>", "text/html")
+    status = chat.final_status(
+        lambda: chat.ask("upload", files=[canvas, page], user=chat.admin, channel=channel)
+    )
+    assert status.count("indexed") == 2
+    answer = chat.answer("When does the ferry to Skye leave?", channel=channel)
+    assert "noon" in answer and "Trips 1∕2.html" in answer and "<p>" not in answer
+
+
+def test_a_web_page_need_not_have_the_size_that_slack_announced_but_the_login_page_is_none(bot, chat):
+    page, login = (
+        attachments_of(chat.say("", files=[("a.html", content, "text/html")])["files"])[0].model_copy(
+            update={"size": 1}
+        )
+        for content in (b"<p>At 8.</p>", LOGIN_PAGE.encode())
+    )
+    assert bot.repliers["slack"].download(page) == ("a.html", b"<p>At 8.</p>")
+    with pytest.raises(UnreadableFileError, match="login page"):
+        bot.repliers["slack"].download(login)
+
+
+def test_a_file_in_a_channel_without_the_bot_asks_for_an_invitation(chat):
+    message = chat.say("notes", files=[NOTES], channel=chat.without_bot)
+    told = chat.text_of(chat.private_words(chat.admin, lambda: chat.add_files_of(message, chat.admin)))
+    assert "I can't see that file" in told and "files:read" not in told
 
 
 @pytest.mark.parametrize("file", [NOTES, ("page.html", b"<p>The bus leaves at 8.</p>", "text/html")])
@@ -126,20 +152,18 @@ def test_a_mention_edited_into_a_question_that_auto_passed_over_gets_its_reply(b
     assert "don't have that information" in chat.reply_to(question)
 
 
-def test_a_reply_that_cannot_be_posted_goes_to_the_askers_direct_messages(chat, channel):
-    with chat.faults.hold("assistant.threads.setStatus") as hold:
-        chat.ask(MERGE_SORT, channel=channel, user=chat.owner)
-        hold.wait_until_reached()
-        chat.update_channel(channel, is_member=False)
-    [reply] = chat.wait_for_bot_messages(chat.dm(chat.owner), timeout=60)
-    assert "1945" in chat.text_of(reply)
-    assert "can't post" in chat.text_of(reply)
-
-
 def test_a_user_group_can_be_appointed(chat, channel):
     helper = chat.add_user("in-a-group")
     chat.slash("/kb", f"admins add <!subteam^{chat.add_usergroup([helper])}|@helpers>", chat.admin)
     assert "now answer from" in chat.kb_text("use", name="default", user=helper, channel=channel)
+
+
+def test_a_command_is_acknowledged_only_once(bot, chat, channel, own_kb):
+    admin = chat.new_admin()
+    chat.command("/kb", f"add {chat.url}/handbook", user=admin, channel=channel)
+    settle(bot, chat)
+    told = [chat.text_of(message) for message in chat.ephemerals(admin)]
+    assert len(told) == 3 and sum(text.count("Got it") for text in told) == 1
 
 
 def test_a_mistyped_command_says_how_to_type_it(chat):

@@ -1,6 +1,5 @@
 """A study group's evening, and what stands around it."""
 
-import shutil
 from datetime import timedelta
 from io import BytesIO
 
@@ -12,9 +11,9 @@ from bots.commands.slash import topic_and_count
 from bots.slack.manifest import manifest
 from core import clock
 from core.store import retention, tables
+from tests import needs
 from tests.helpers import execute, rows
 from tests.running import settle
-from tests.servers import unavailable
 from tests.study_pack import LECTURE, calendar
 from workers.timers import quiz_ender, start_weekly_posts
 
@@ -29,11 +28,11 @@ def as_admin(chat, channel, own_kb):
 
 def posted(bot, chat, act, count):
     """The bot's next public messages, once it has done."""
-    before = len(chat.bot_messages())
+    before = chat.count_posts()
     act()
-    chat.until(lambda: chat.bot_messages()[before + count - 1 :], f"{count} messages")
+    chat.until(lambda: chat.posts_after(before + count - 1), f"{count} messages")
     settle(bot)
-    return chat.bot_messages()[before:]
+    return chat.posts_after(before)
 
 
 def start_quiz(bot, chat, act, count):
@@ -204,7 +203,7 @@ def test_a_file_is_summed_up_and_costs_no_whole_question_its_answer(chat, channe
 
 
 def test_a_screenshot_is_what_the_question_is_about_and_is_not_indexed(chat, channel, as_admin):
-    shutil.which("tesseract") or unavailable("tesseract is not on PATH")
+    needs.program("tesseract")
     picture = Image.new("RGB", (900, 120), "white")
     ImageDraw.Draw(picture).text(
         (20, 35), "Q4. Describe what a lysosome does.", "black", ImageFont.load_default(40)
@@ -257,11 +256,11 @@ def test_the_weekly_post_and_digest_come_once_and_only_when_asked_for(bot, chat,
     for what, user in (("post", chat.admin), ("digest", chat.admin), ("digest", other)):
         chat.kb("weekly", what=what, setting="on", user=user, channel=channel)
     chat.demote(other)
-    before = len(chat.bot_messages())
+    before = chat.count_posts()
     for _ in range(2):
         start_weekly_posts(bot.database, bot.queue, bot.settings)
         settle(bot)
-    assert len(chat.bot_messages()) == before + 2
+    assert chat.count_posts() == before + 2
     assert "Cell essay" in chat.text_of(chat.bot_messages(channel)[-1])
     digest = chat.text_of(chat.bot_messages(chat.dm(chat.admin))[-1])
     assert "coming up" not in digest

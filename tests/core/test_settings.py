@@ -1,4 +1,5 @@
 from datetime import timedelta
+from traceback import format_exception
 
 import pytest
 
@@ -39,12 +40,31 @@ def test_server_ids_may_be_typed_with_spaces():
         ("DISCORD_GUILD_IDS", "Study Group"),
         ("DATABASE_URL", "mysql://root:hunter2@db/footnote"),
         ("REDIS_URL", "localhost:6379"),
+        ("SLACK_API_URL", "me:hunter2@slack"),
+        ("FOOTNOTE_SECRET_KEY", "hunter2"),
+        ("FOOTNOTE_DISCORD_PUBLIC", "perhaps"),
+        ("PORT", "80000"),
     ],
 )
 def test_a_bad_value_names_its_variable(name, value):
-    with pytest.raises(FootnoteError, match=name) as raised:
+    with pytest.raises(FootnoteError, match=rf"^{name} must .*\.$") as raised:
         read_settings({name: value})
-    assert "hunter2" not in str(raised.value)
+    assert "hunter2" not in "".join(format_exception(raised.value))
+
+
+def test_the_process_environment_is_not_read(monkeypatch):
+    before = read_settings({})
+    monkeypatch.setenv("PORT", "many")
+    monkeypatch.setenv("DISCORD_TOKEN", "theirs")
+    assert read_settings({"port": "1", "SLACK": "x", "VARIABLES": "x"}) == before
+
+
+def test_quotes_that_docker_kept_are_no_part_of_a_value():
+    plain = {"SLACK_BOT_TOKEN": "xoxb-1", "SLACK_APP_TOKEN": "", "DISCORD_GUILD_IDS": "12,34"}
+    for quote in "'\"":
+        assert read_settings({name: quote + plain[name] + quote for name in plain}) == read_settings(plain)
+    key = f"'{'k' * 32}'"
+    assert read_settings({"FOOTNOTE_SECRET_KEY": key}).secret_keys == (key,)
 
 
 def test_secrets_stay_out_of_the_printed_form():

@@ -94,3 +94,11 @@ def test_too_many_questions_get_a_polite_reply(env, course, slack, variable):
         replies = [slack.answer(MERGE_SORT) for _ in range(3)] + [slack.answer(MERGE_SORT, user=slack.admin)]
     limited = ["try again in a minute" in reply for reply in replies]
     assert limited == [False, False, True, variable == "FOOTNOTE_WORKSPACE_RATE"]
+
+
+def test_a_limit_on_registering_commands_does_not_keep_the_bot_offline(env, discord, monkeypatch):
+    discord.faults.rate_limit("PUT /applications/*/commands", retry_after=80_000)
+    monkeypatch.setattr(discord, "ready", lambda: discord.wait_until_connected(30))
+    with serving(env, discord):
+        discord.wait_for_calls("PUT /applications/*/commands")
+        assert "Mention me" in discord.answer("hello")

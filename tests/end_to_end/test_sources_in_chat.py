@@ -27,7 +27,8 @@ def test_an_admin_follows_a_page_and_it_stays_current(env, chat, monkeypatch):
         [(note, requested_by_then)] = told
         assert (note.audience.is_default, requested_by_then) == (True, [])
         assert "not carried over" in note.lines[1]
-        assert "open to every channel here" in added
+        assert "can ask about it, except in channels that use another one." in added
+        assert "shared with" not in added
         assert "hunter2" not in repr(
             [note, added, *(rows(app, table) for table in tables.metadata.sorted_tables)]
         )

@@ -122,7 +122,7 @@ def test_the_demo_shows_an_answer_a_follow_up_and_a_refusal(env):
 
 def test_an_adapter_loads_no_model_library():
     check = (
-        "import sys, footnote.cli, footnote.serving, bots.slack.adapter, bots.discord.adapter;"
+        "import sys, footnote.cli.main, footnote.serving, bots.slack.adapter, bots.discord.adapter;"
         "print(*{'ctranslate2', 'tokenizers', 'qdrant_edge', 'openai', 'numpy', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", check], cwd=ROOT, text=True).strip() == ""

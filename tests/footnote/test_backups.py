@@ -14,10 +14,12 @@ from sqlalchemy import insert, inspect, select, text, update
 
 from core import clock
 from core.breaker import Circuit
-from core.jobs import Job, Outcome, Place, Question
-from core.lessons import Lesson
+from core.human_answers import HumanAnswer
+from core.jobs import Job, Question
 from core.models.embedding import LocalEmbedder
+from core.outcomes import Outcome
 from core.passages import Hit
+from core.places import Place
 from core.schemas import QueryRequest, QuizItem
 from core.settings import read_settings
 from core.store import (
@@ -97,7 +99,7 @@ def fill(app):
         quizzes.answer(connection, quiz, 1, "slack:U1", ODD_TEXT, 1, is_right=False)
         Deck(kb, "slack:U1").add_new(connection, [item])
         weekly.switch(connection, weekly.Subscription("slack:T1", "C1", "U1"), on=True)
-        offers.add(connection, kb.id, place, Lesson(question="Why?", answer=ODD_TEXT))
+        offers.add(connection, kb.id, place, HumanAnswer(question="Why?", answer=ODD_TEXT))
         channels.choose_for_direct(connection, "discord:1", "2")
         pins = followed_chats.start(
             connection, kb.id, followed_chats.Target("slack:T1", "C1", "pins"), is_private=False
@@ -105,7 +107,7 @@ def fill(app):
         post = chat_posts.StoredPost("1.2", "1.2", ODD_TEXT, "https://example.org/p12", "slack:U2", "", None)
         chat_posts.save(connection, pins.id, [post])
         chat_posts.forget(connection, "slack:U3")
-    app.teacher.teach(kb.id, Lesson(question="Who brings lunch?", answer=ODD_TEXT))
+    app.teacher.teach(kb.id, HumanAnswer(question="Who brings lunch?", answer=ODD_TEXT))
     # Teaching has emptied the cache. This leaves no second question in the counts.
     app.pipeline.draft(QueryRequest(knowledge_base_id=kb.id, question=BUS), Asker())
 

@@ -5,7 +5,8 @@ import pytest
 from core.store import tables
 from footnote.evaluation.cases import read_cases
 from footnote.evaluation.judging import standard_of
-from tests.helpers import add_file, rows, shared
+from tests.helpers import add_file, rows
+from tests.needs import shared
 
 BUS = "The bus leaves at eight. The driver is called Maria Lopez."
 QUESTIONS = [

@@ -47,6 +47,7 @@ def test_setup_slack_prints_the_manifest_and_saves_only_tokens_that_work(footnot
         "SLACK_BOT_TOKEN": slack.bot_token,
         "SLACK_APP_TOKEN": slack.app_token,
     }
+    assert "'" not in Path(".env").read_text()  # docker would keep the quotes
     assert stat.S_IMODE(Path(".env").stat().st_mode) == 0o600
     assert footnote("doctor", SLACK_API_URL=slack.api_url).exit_code == 0
 

@@ -1,4 +1,4 @@
-from core.jobs import Place
+from core.places import Place
 from core.scope import knowledge_base_for
 from tests.helpers import EXAMPLES, add_file
 

@@ -1,6 +1,6 @@
 import click
 
-from footnote.output import answer_text
+from footnote.terminal.output import answer_text
 from tests.helpers import ask
 
 

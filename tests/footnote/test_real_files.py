@@ -3,7 +3,7 @@ import json
 import pytest
 
 from footnote.wiring import App
-from tests.helpers import shared
+from tests.needs import shared
 
 NOT_IN_LATIN_SCRIPT = {"thai-royal-gazette.pdf", "japanese-cp932.csv", "pythainlp-get-started.ipynb"}
 
@@ -18,7 +18,7 @@ def test_each_sample_file_is_found_by_its_phrase_or_refused_with_a_cause(
 ):
     expected = [json.loads(line) for line in shared("files/expected.jsonl").read_text("utf-8").splitlines()]
     # To save time, the commands share their models, and English files stay on the faster English pair.
-    monkeypatch.setattr(App, "shelf", app.shelf)
+    monkeypatch.setattr(App, "models", app.models)
     kbs = {row["file"]: "mixed" if row["file"] in NOT_IN_LATIN_SCRIPT else "english" for row in expected}
     documents = {}
     for kb in ("english", "mixed"):

@@ -5,7 +5,8 @@ import logging
 import pytest
 
 from core import clock
-from core.jobs import FileState, Indexing, Job, web_place
+from core.jobs import FileState, Indexing, Job
+from core.places import web_place
 from core.store import tables
 from footnote.background import start_workers
 from kb.feedback import disagreements

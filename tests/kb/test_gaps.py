@@ -3,7 +3,7 @@
 import pytest
 
 from core import clock
-from core.lessons import Lesson
+from core.human_answers import HumanAnswer
 from core.schemas import QueryRequest
 from core.store import gaps, publishing, retention, votes
 from core.store.conversations import Asker
@@ -25,6 +25,9 @@ def open_gaps(app, kb="default", workspace=None):
     kb_id = app.knowledge_base(kb).id
     app.gaps.close(kb_id)
     with app.database.read() as connection:
+        # The overview has a quicker query of its own, which must agree whatever has happened.
+        everyones = [(gap.question, gap.asked_count) for gap in gaps.open_in(connection, kb_id)]
+        assert gaps.most_asked(connection, kb_id, 1) == gaps.MostAsked(everyones[:1], len(everyones), True)
         return gaps.open_in(connection, kb_id, Viewer(workspace))
 
 
@@ -97,12 +100,16 @@ def test_a_rejected_answer_is_closed_only_by_a_different_one(app):
     assert open_gaps(app) == []
 
 
-def test_a_lesson_closes_its_gap_however_the_question_is_reworded(course):
+def test_an_answer_closes_its_gap_however_the_question_is_reworded(course):
     ask(course, "the thing for cars??")
-    lesson = Lesson(question="Which lot is for students?", answer="Lot C.", gap_id=open_gaps(course)[0].id)
-    course.teacher.teach(course.knowledge_base("other", create=True).id, lesson)
+    human_answer = HumanAnswer(
+        question="Which lot is for students?", answer="Lot C.", gap_id=open_gaps(course)[0].id
+    )
+    course.teacher.teach(course.knowledge_base("other", create=True).id, human_answer)
     assert len(open_gaps(course)) == 1
-    course.teacher.teach(course.knowledge_base("default").id, Lesson(**lesson.model_dump(exclude={"id"})))
+    course.teacher.teach(
+        course.knowledge_base("default").id, HumanAnswer(**human_answer.model_dump(exclude={"id"}))
+    )
     assert open_gaps(course) == []
 
 
@@ -112,8 +119,8 @@ def test_a_lesson_closes_its_gap_however_the_question_is_reworded(course):
 )
 def test_a_reply_saved_under_another_question_leaves_the_threads_gap_open(course, saved_as, left_open):
     asked = ask(course, PARKING[0]).interaction_id
-    lesson = Lesson(question=saved_as, answer="See the notice.", interaction_id=asked)
-    course.teacher.teach(course.knowledge_base("default").id, lesson)
+    human_answer = HumanAnswer(question=saved_as, answer="See the notice.", interaction_id=asked)
+    course.teacher.teach(course.knowledge_base("default").id, human_answer)
     assert len(open_gaps(course)) == left_open
 
 
@@ -173,8 +180,10 @@ def test_a_gap_opens_again_when_its_answer_is_edited_or_replaced_away(course):
     add_file(course, PARKING_FILE[0], "The gate closes at ten.")
     [gap] = open_gaps(course)
 
-    answer = course.teacher.teach(kb_id, Lesson(question=gap.question, answer="In lot C.", gap_id=gap.id))
-    course.teacher.teach(kb_id, Lesson(id=answer.id, question=gap.question, answer="In lot D."))
+    answer = course.teacher.teach(
+        kb_id, HumanAnswer(question=gap.question, answer="In lot C.", gap_id=gap.id)
+    )
+    course.teacher.teach(kb_id, HumanAnswer(id=answer.id, question=gap.question, answer="In lot D."))
     assert open_gaps(course) == []
-    course.teacher.teach(kb_id, Lesson(id=answer.id, question="Who waters the plants?", answer="Sam."))
+    course.teacher.teach(kb_id, HumanAnswer(id=answer.id, question="Who waters the plants?", answer="Sam."))
     assert [each.question for each in open_gaps(course)] == [PARKING[0]]

@@ -2,21 +2,22 @@ import pytest
 from sqlalchemy import update
 
 from core.language.detection import is_foreign, languages_of
+from core.models.pool import ModelPool
 from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER, EmbedderProfile
 from core.models.profiles.rerankers import MULTILINGUAL_RERANKER
-from core.models.shelf import Shelf
 from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL
 from core.store import publishing, tables
 from kb import chunk_writing, rebuilding
 from kb.chunking import chunk_reading
-from kb.languages import Models
+from kb.languages import ModelPair
 from kb.readers import read_document
-from tests.helpers import add_file, rows, search, shared
+from tests.helpers import add_file, rows, search
 from tests.kb.watching import interrupt, watch_embedding
+from tests.needs import shared
 from tests.standins.openai import OpenAIStandIn
 
-ENGLISH = Models(DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL)
-MULTILINGUAL = Models(MULTILINGUAL_EMBEDDER.name, MULTILINGUAL_RERANKER.name)
+ENGLISH = ModelPair(DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL)
+MULTILINGUAL = ModelPair(MULTILINGUAL_EMBEDDER.name, MULTILINGUAL_RERANKER.name)
 REMOTE = "openai:text-embedding-3-small"
 
 THAI = "ห้องสมุดเปิดทุกวันตั้งแต่แปดโมงเช้าถึงหกโมงเย็น"
@@ -26,7 +27,7 @@ LONG = "".join(f"## Part {n}\n\nThe text of part {n}.\n\n" for n in range(6))
 
 
 def models(app):
-    return Models.of(app.knowledge_base("default"))
+    return ModelPair.of(app.knowledge_base("default"))
 
 
 def vector_models(app):
@@ -95,14 +96,14 @@ def test_every_real_thai_document_is_foreign_and_no_english_one(name):
 
 
 def test_a_model_that_the_operator_chose_stays():
-    assert Models(REMOTE, DEFAULT_RERANKER_MODEL).multilingual() == (REMOTE, MULTILINGUAL_RERANKER.name)
-    assert Models(DEFAULT_EMBEDDING_MODEL, "/mine").multilingual() == (MULTILINGUAL_EMBEDDER.name, "/mine")
+    assert ModelPair(REMOTE, DEFAULT_RERANKER_MODEL).multilingual() == (REMOTE, MULTILINGUAL_RERANKER.name)
+    assert ModelPair(DEFAULT_EMBEDDING_MODEL, "/mine").multilingual() == (MULTILINGUAL_EMBEDDER.name, "/mine")
 
 
 def test_a_thai_document_moves_the_knowledge_base_and_english_moves_it_back(app, monkeypatch):
     asked_for = set()
-    download = Shelf.download
-    monkeypatch.setattr(Shelf, "download", lambda *args: (asked_for.update(args[1:]), download(*args)))
+    download = ModelPool.download
+    monkeypatch.setattr(ModelPool, "download", lambda *args: (asked_for.update(args[1:]), download(*args)))
     add_file(app, "exam.md", "The exam is in Room 1.")
     assert asked_for <= set(models(app)) == set(ENGLISH)
 
@@ -112,7 +113,7 @@ def test_a_thai_document_moves_the_knowledge_base_and_english_moves_it_back(app,
     assert search(app, "When does the library open?")[0].filename == "library.md"
     assert search(app, "สอบที่ห้องไหน")[0].filename == "exam.md"
     kb_id = app.knowledge_base("default").id
-    assert Models.of(app.ingester.reindex(kb_id)) == MULTILINGUAL
+    assert ModelPair.of(app.ingester.reindex(kb_id)) == MULTILINGUAL
 
     app.ingester.set_language(kb_id, "english")
     assert "set to english" in notes(app, "more.md", THAI)

@@ -22,7 +22,7 @@ def remove(app, filename):
 
 def indexed_ids(app, kb="default"):
     stored = app.knowledge_base(kb)
-    dense = app.shelf.embedder(stored.embedding_model).embed_query("anything")
+    dense = app.models.embedder(stored.embedding_model).embed_query("anything")
     return app.index.search(stored, Search(dense, query_vector("anything"), 100)).ids
 
 

@@ -1,4 +1,4 @@
-"""Taught answers, from the lesson to the citation."""
+"""Taught answers, from the form to the citation."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,8 +7,8 @@ import pytest
 from bots.replies.markdown import paragraphs
 from core.answering.taught import TaughtAnswers, wins
 from core.errors import FootnoteError
+from core.human_answers import HumanAnswer
 from core.language.markdown import formatted
-from core.lessons import Lesson
 from core.store import documents, tables, taught
 from tests.helpers import add_file, ask, rows, search
 from tests.standins.openai import OpenAIStandIn
@@ -18,7 +18,7 @@ LINK = "https://chat.example/archives/C1/p1"
 
 def teach(app, question, answer, kb="default", **fields):
     return app.teacher.teach(
-        app.knowledge_base(kb, create=True).id, Lesson(question=question, answer=answer, **fields)
+        app.knowledge_base(kb, create=True).id, HumanAnswer(question=question, answer=answer, **fields)
     )
 
 
@@ -53,11 +53,11 @@ def test_it_wins_only_for_the_same_question(app, with_document):
     teach(app, "How much cough syrup can adults take?", "Adults take 15 ml.")
     teach(app, "When is homework 3 due?", "Homework 3 is now due on 31 October.")
     teach(app, "Where can I park a bicycle?", "In the racks by the gate.")
-    answers, kb = TaughtAnswers(app.database, app.shelf), app.knowledge_base("default")
+    answers, kb = TaughtAnswers(app.database, app.models), app.knowledge_base("default")
 
     def given(question):
         match = answers.closest(kb, [question])
-        return bool(match) and wins(app.shelf, kb, match, app.retriever.search(kb, question).hits)
+        return bool(match) and wins(app.models, kb, match, app.retriever.search(kb, question).hits)
 
     same = ["hw3 deadline?", "how much cough syrup for an adult", "where do i park my bike"]
     other = [
@@ -139,7 +139,7 @@ def test_teaching_a_question_again_corrects_it_and_a_repeat_changes_nothing(app)
     assert [row.filename for row in rows(app, tables.documents)] == ["Answer by Another (1)"]
 
 
-def test_lessons_at_the_same_moment_get_numbers_of_their_own(on_postgres, app):
+def test_answers_at_the_same_moment_get_numbers_of_their_own(on_postgres, app):
     teach(app, "Where is room 0?", "Downstairs.")
     with ThreadPoolExecutor(3) as pool:
         answers = pool.map(lambda n: teach(app, f"Where is room {n}?", "Upstairs."), (1, 2, 3))
@@ -171,7 +171,7 @@ def test_thai_is_not_all_alike_to_the_english_models(app):
         ({"url": "javascript:alert(1)"}, "web address"),
     ],
 )
-def test_a_bad_lesson_is_told_why(app, fields, cause):
+def test_a_bad_answer_is_told_why(app, fields, cause):
     with pytest.raises(FootnoteError, match=cause):
         teach(app, **{"question": "Why?", "answer": "Because."} | fields)
 

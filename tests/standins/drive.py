@@ -16,7 +16,6 @@ import re
 import time
 from dataclasses import dataclass
 from hashlib import md5
-from pathlib import Path
 from urllib.parse import parse_qsl, quote
 from uuid import uuid4
 
@@ -25,9 +24,10 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from google.auth import jwt
 
+from tests.needs import specification
 from tests.standins.server import RejectionError, StandIn, json_response
 
-SPEC_PATH = Path(__file__).resolve().parents[3] / "shared/specs/drive/drive.v3.json"
+SPEC_PATH = "specs/drive/drive.v3.json"
 EMAIL = "footnote@course.iam.gserviceaccount.com"
 SCOPE = "https://www.googleapis.com/auth/drive.readonly"
 FOLDER, DOC, SHEET, SLIDES, FORM, SHORTCUT = (
@@ -266,7 +266,7 @@ class FakeDrive(StandIn):
 
 
 def request_problems(method, query):
-    """What the discovery document says is wrong with a request; nothing when it is absent."""
+    """What the discovery document says is wrong with a request."""
     if not (spec := _spec()):
         return
     described = _described_method(method)
@@ -360,9 +360,8 @@ def _page(status):
     return web.Response(status=status, text=text, content_type="text/html")
 
 
-@functools.cache
 def _spec():
-    return json.loads(SPEC_PATH.read_bytes()) if SPEC_PATH.exists() else None
+    return specification(SPEC_PATH)
 
 
 @functools.cache

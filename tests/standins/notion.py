@@ -21,10 +21,9 @@ from uuid import UUID, uuid4
 
 from jsonschema import Draft202012Validator
 
-from tests.helpers import ROOT
 from tests.standins.server import RejectionError, StandIn, json_response
 
-SPEC_PATH = ROOT.parent / "shared/specs/notion/openapi.json"
+SPEC_PATH = "specs/notion/openapi.json"
 TOKEN = "ntn_standin"
 MARKDOWN = "GET /v1/pages/{page_id}/markdown"
 QUERY = "POST /v1/data_sources/{data_source_id}/query"

@@ -6,6 +6,7 @@
         server.reply_with(lambda body: "...")       when the queue is empty; a str, a Reply or a function
         server.chats                    the bodies of the chat requests that were answered
         server.embedded                 every text that was embedded
+        server.queue(BadRequest("Why"))     a 400 in place of a reply; OUTPUT_LIMIT is one that OpenAI gives
         server.out_of_quota = True      429 insufficient_quota
         server.retire("gpt-6-luna")     404 model_not_found; `server.chat_models` is a set to add to
 
@@ -13,7 +14,11 @@
 
     "openai"                accepts every parameter
     "reasoning"             rejects `max_tokens`, and a `temperature` other than 1
-    "ollama"                needs no key, ignores `max_completion_tokens`, doesn't report an overfull context
+    "always_reasoning"      the same, and rejects the `reasoning_effort` "none"
+    "no_reasoning"          rejects `reasoning_effort`
+    "ollama"                needs no key, ignores `max_completion_tokens`, doesn't report an overfull context;
+                            thinks for `thinking_tokens` of the limit, unless `reasoning_effort` is "none"
+    "ollama_plain"          the same, but rejects any other effort, since its model can't think
     "no_response_format"    rejects `response_format`
 
 A client can't know these in advance, so meeting one is not a violation; nor is a wrong key or model.
@@ -33,7 +38,9 @@ from typing import NamedTuple
 
 from tests.standins.server import RejectionError, StandIn, json_response
 
-PROFILES = ("openai", "reasoning", "ollama", "no_response_format")
+REASONING = ("reasoning", "always_reasoning")
+OLLAMA = ("ollama", "ollama_plain")
+PROFILES = ("openai", *REASONING, "no_reasoning", *OLLAMA, "no_response_format")
 ROLES = ("system", "developer", "user", "assistant", "tool")
 EMBEDDING_MODELS = ("text-embedding-3-small", "text-embedding-ada-002")
 DIMENSIONS = 1536
@@ -48,6 +55,16 @@ class Reply(NamedTuple):
     finish_reason: str = "stop"
     usage: dict | None = None
     refusal: str | None = None
+
+
+class BadRequest(NamedTuple):
+    message: str
+
+
+OUTPUT_LIMIT = BadRequest(
+    "Could not finish the message because max_tokens or model output limit was reached."
+    " Please try again with higher max_tokens."
+)
 
 
 def count_tokens(text):
@@ -100,6 +117,7 @@ class OpenAIStandIn(StandIn):
         self.context_window = context_window
         self.api_key = "sk-stand-in"
         self.out_of_quota = False
+        self.thinking_tokens = 0
         self.chat_models = {"gpt-6-luna", "gpt-6.1-terra"}
         self.embedding_models = set(EMBEDDING_MODELS)
         self.chats = []
@@ -113,7 +131,7 @@ class OpenAIStandIn(StandIn):
 
     @property
     def env(self):
-        key = {} if self.profile == "ollama" else {"OPENAI_API_KEY": self.api_key}
+        key = {} if self.profile in OLLAMA else {"OPENAI_API_KEY": self.api_key}
         return {"OPENAI_BASE_URL": self.base_url, **key}
 
     def queue(self, *replies):
@@ -138,7 +156,7 @@ class OpenAIStandIn(StandIn):
 
     def respond(self, call):
         assert self.profile in PROFILES, f"unknown profile {self.profile}"
-        if self.profile != "ollama" and call.headers.get("Authorization") != f"Bearer {self.api_key}":
+        if self.profile not in OLLAMA and call.headers.get("Authorization") != f"Bearer {self.api_key}":
             raise _refused(401, "invalid_api_key", "Incorrect API key provided.")
         if call.method == "GET" and call.path.startswith("/v1/models"):
             return json_response(self._models(call.path.removeprefix("/v1/models").strip("/")))
@@ -175,19 +193,27 @@ class OpenAIStandIn(StandIn):
     def _check_parameters(self, body):
         if body.get("stream"):
             raise _malformed("The stand-in does not model streaming.", "stream")
-        if self.profile == "reasoning" and "max_tokens" in body:
+        if self.profile in REASONING and "max_tokens" in body:
             message = (
                 "Unsupported parameter: 'max_tokens' is not supported with this model."
                 " Use 'max_completion_tokens' instead."
             )
             raise _refused(400, "unsupported_parameter", message, "max_tokens")
-        if self.profile == "reasoning" and body.get("temperature") not in (None, 1):
+        if self.profile in REASONING and body.get("temperature") not in (None, 1):
             message = "Unsupported value: 'temperature' only supports the default (1) with this model."
             raise _refused(400, "unsupported_value", message, "temperature")
+        effort = body.get("reasoning_effort")
+        if self.profile == "always_reasoning" and effort == "none":
+            message = "Unsupported value: 'reasoning_effort' does not support 'none' with this model."
+            raise _refused(400, "unsupported_value", message, "reasoning_effort")
+        if self.profile == "no_reasoning" and effort:
+            raise _refused(400, None, "Unrecognized request argument supplied: reasoning_effort")
+        if self.profile == "ollama_plain" and effort not in (None, "none"):
+            raise _refused(400, None, f'"{body["model"]}" does not support thinking')
         if self.profile == "no_response_format" and "response_format" in body:
             message = "Invalid parameter: 'response_format' is not supported with this model."
             raise _refused(400, "unsupported_parameter", message, "response_format")
-        if self.profile != "ollama" and body.get("max_tokens") and body.get("max_completion_tokens"):
+        if self.profile not in OLLAMA and body.get("max_tokens") and body.get("max_completion_tokens"):
             raise _malformed("Set only one of 'max_tokens' and 'max_completion_tokens'.", "max_tokens")
 
     def _next_reply(self, body):
@@ -195,6 +221,8 @@ class OpenAIStandIn(StandIn):
         if reply is None:
             raise _malformed("No reply is scripted: call queue() or reply_with().", code="unscripted")
         reply = reply(body) if callable(reply) else reply
+        if isinstance(reply, BadRequest):
+            raise _refused(400, None, reply.message)
         return reply if isinstance(reply, Reply) else Reply(reply)
 
     def _chat(self, body):
@@ -205,13 +233,15 @@ class OpenAIStandIn(StandIn):
             raise _malformed("'messages' must contain the word 'json' to use 'json_object'.", "messages")
         limit = body.get("max_tokens")
         prompt_tokens = count_tokens(prompt)
-        if self.profile != "ollama":
+        if self.profile not in OLLAMA:
             limit = limit or body.get("max_completion_tokens")
             if prompt_tokens + (limit or 0) > self.context_window:
                 message = f"This model's maximum context length is {self.context_window} tokens."
                 raise _malformed(message, "messages", "context_length_exceeded")
         self.chats.append(body)
         content, finish_reason, usage, refusal = self._next_reply(body)
+        if limit and self.profile == "ollama" and body.get("reasoning_effort") != "none":
+            limit = max(1, limit - self.thinking_tokens)
         if limit and count_tokens(content or "") > limit:
             content, finish_reason = content[: limit * CHARACTERS_PER_TOKEN], "length"
         counted = {

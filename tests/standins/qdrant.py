@@ -5,16 +5,20 @@ with QdrantStandIn() as qdrant:
     qdrant.collections          {name: the CreateCollection that made it}
     qdrant.payload_indexes      {name: {field: schema}}
     qdrant.payloads()           of every point in every collection
+    qdrant.version = "1.18.2"   before 1.19, a query's IDF corpus is ignored, as any unknown field is
+    qdrant.strict_mode          the StrictModeConfig of every collection
     qdrant.lose_data()          as a server that restarts without its volume
 
 The routes are the names in ROUTES. Bodies are checked against the client's models of the API. As in
-Qdrant Cloud's strict mode, a filter or a facet on a field without a payload index is refused.
+Qdrant Cloud's strict mode, a filter or a facet on a field without a payload index is refused. A count
+that is not exact is only an estimate.
 """
 
 import json
 import re
 from importlib.metadata import version
 
+from packaging.version import Version
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 from qdrant_client import models
@@ -36,6 +40,7 @@ ROUTES = {
     "retrieve": (f"POST {_COLLECTION}/points", models.PointRequest),
     "delete": (f"POST {_COLLECTION}/points/delete", models.FilterSelector),
     "count": (f"POST {_COLLECTION}/points/count", models.CountRequest),
+    "scroll": (f"POST {_COLLECTION}/points/scroll", models.ScrollRequest),
     "facet": (f"POST {_COLLECTION}/facet", models.FacetRequest),
     "query": (f"POST {_COLLECTION}/points/query", models.QueryRequest),
 }
@@ -64,6 +69,7 @@ class QdrantStandIn(StandIn):
     def __init__(self):
         super().__init__()
         self.version = version("qdrant-client")
+        self.strict_mode = models.StrictModeConfig(enabled=True)
         self.lose_data()
 
     @property
@@ -101,8 +107,10 @@ class QdrantStandIn(StandIn):
         try:
             call.body = json.loads(call.raw) if model else None
             request = model and TypeAdapter(model).validate_python(call.body)
-            if call.route in ("delete", "count", "facet", "query"):
+            if call.route in ("delete", "count", "scroll", "facet", "query"):
                 self._require_indexes(name, call.body)
+            if request and call.route != "create":
+                self._enforce_strict_mode(call, request)
             result = getattr(self, f"_{call.route}")(name, request)
         except (ValidationError, ValueError) as error:
             raise _refused(400, f"Wrong input: {error}", violation=True) from error
@@ -112,6 +120,19 @@ class QdrantStandIn(StandIn):
     def _require_indexes(self, name, body):
         for field in set(_fields_in(body)) - set(self.payload_indexes[name]):
             raise _refused(400, f'Bad request: Index required but not found for "{field}"')
+
+    def _enforce_strict_mode(self, call, request):
+        mode = self.strict_mode
+        if mode.search_allow_exact is False and getattr(request, "exact", False):
+            raise _refused(400, "Bad request: Exact search disabled!. Help: Set exact=false.")
+        parts = [request, *(getattr(request, "prefetch", None) or [])]
+        for name, value, most in [
+            *(("limit", getattr(part, "limit", 0), mode.max_query_limit) for part in parts),
+            ("timeout", int(call.query.get("timeout", 0)), mode.max_timeout),
+            ("upsert limit", len(getattr(request, "points", [])), mode.upsert_max_batchsize),
+        ]:
+            if most and value > most:
+                raise _refused(400, f'Bad request: Limit exceeded {value} > {most} for "{name}".')
 
     def _version(self, name, request):
         return {"title": "qdrant - vector search engine", "version": self.version}
@@ -124,6 +145,7 @@ class QdrantStandIn(StandIn):
 
     def _describe(self, name, request):
         described = self._local.get_collection(name)
+        described.config.strict_mode_config = self.strict_mode
         described.payload_schema = {
             field: models.PayloadIndexInfo(data_type=schema.type.value, params=schema, points=0)
             for field, schema in self.payload_indexes[name].items()
@@ -155,12 +177,22 @@ class QdrantStandIn(StandIn):
         return self._local.delete(name, request)
 
     def _count(self, name, request):
-        return self._local.count(name, request.filter)
+        found = self._local.count(name, request.filter).count
+        return {"count": found if request.exact else found // 2}
+
+    def _scroll(self, name, request):
+        points, following = self._local.scroll(
+            name, request.filter, request.limit, offset=request.offset, with_payload=request.with_payload
+        )
+        return {"points": points, "next_page_offset": following}
 
     def _facet(self, name, request):
         return self._local.facet(name, request.key, request.filter, request.limit)
 
     def _query(self, name, request):
+        if Version(self.version) < Version("1.19"):
+            for prefetch in request.prefetch:
+                prefetch.params = None
         return self._local.query_points(
             name,
             request.query,

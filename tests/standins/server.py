@@ -13,9 +13,9 @@ answered as the real service would and logged in `Call.error`, but they are not 
 """
 
 import asyncio
-import copy
 import functools
 import json
+import pickle
 import socket
 import threading
 import time
@@ -77,7 +77,14 @@ def snapshot(method):
     @functools.wraps(method)
     def locked(self, *args, **kwargs):
         with self.lock:
-            return copy.deepcopy(method(self, *args, **kwargs))
+            if self._is_in_snapshot:
+                return method(self, *args, **kwargs)
+            self._is_in_snapshot = True
+            try:
+                # Several times as quick as deepcopy, and waiting tests copy many times a second.
+                return pickle.loads(pickle.dumps(method(self, *args, **kwargs)))
+            finally:
+                self._is_in_snapshot = False
 
     return locked
 
@@ -122,6 +129,7 @@ class StandIn:
 
     def __init__(self):
         self.lock = threading.RLock()
+        self._is_in_snapshot = False
         self.requests = []
         self.violations = []
         self.faults = Faults()
@@ -143,6 +151,11 @@ class StandIn:
         self.loop.call_soon_threadsafe(self._stopping.set)
         self._thread.join(DEFAULT_TIMEOUT)
         self.faults.clear()
+
+    @snapshot
+    def look(self, find):
+        """Call `find` while nothing changes, and copy only what it returns. It must not wait."""
+        return find()
 
     def calls(self, route="*"):
         return [call for call in list(self.requests) if fnmatchcase(call.route, route)]

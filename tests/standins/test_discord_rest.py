@@ -4,6 +4,7 @@ import discord
 import pytest
 from discord.http import Route
 
+from tests.needs import shared
 from tests.standins.discord import DiscordStandIn, pings, previews, spec, text_of
 
 
@@ -92,8 +93,8 @@ async def test_limits_hold_with_or_without_the_specification(server, general, mo
     assert len(server.violations) == 6
 
 
-@pytest.mark.skipif(not spec.SPEC_PATH.exists(), reason="Discord's OpenAPI file is not beside the repository")
 async def test_requests_are_checked_against_the_specification(server, client):
+    shared(spec.SPEC_PATH)
     path = f"/channels/{server.general}/messages"
     assert (
         await code_of(client.http.request(Route("POST", path), json={"content": "x", "tts": "no"})) == 50035

@@ -1,10 +1,9 @@
-from tests.servers import unavailable
+from tests.needs import shared
 from tests.standins.drive import SPEC_PATH, reply_problems, request_problems
 
 
 def test_requests_and_replies_are_held_to_the_discovery_document():
-    if not SPEC_PATH.exists():
-        unavailable("../shared/specs/drive is not there, so Drive's stand-in checks less")
+    shared(SPEC_PATH)
     assert not list(request_problems("files.list", {"pageSize": "1000", "fields": "files(id,size)"}))
     wrong = {"pageSize": "1001", "limit": "1", "supportsAllDrives": "True", "fields": "files(title)"}
     assert len(list(request_problems("files.list", wrong))) == 4

@@ -200,16 +200,12 @@ def test_refusals_that_a_correct_client_can_meet_are_not_violations(slack, clien
     assert slack.violations == []
 
 
-@pytest.mark.filterwarnings("ignore:assistant.threads.setStatus is deprecated")
 def test_replies_come_in_pages_with_metadata_on_request(slack, client):
     question = slack.say("Hello")
     place = {"channel": slack.general, "ts": question["ts"]}
     metadata = {"event_type": "answer", "event_payload": {"job": "1"}}
-    client.assistant_threads_setStatus(
-        channel_id=slack.general, thread_ts=question["ts"], status="is reading"
-    )
     client.reactions_add(channel=slack.general, timestamp=question["ts"], name="eyes")
-    assert (slack.status(question), slack.reactions(question)) == ("is reading", ["eyes"])
+    assert slack.reactions(question) == ["eyes"]
     client.chat_postMessage(channel=slack.general, thread_ts=question["ts"], text="Hi", metadata=metadata)
     pages = [
         page["messages"] for page in client.conversations_replies(**place, limit=1, include_all_metadata=True)
@@ -217,7 +213,15 @@ def test_replies_come_in_pages_with_metadata_on_request(slack, client):
     assert [[message.get("metadata") for message in page] for page in pages] == [[None], [metadata]]
     assert client.conversations_replies(**place)["messages"][1]["metadata"] == {"event_type": "answer"}
     assert len(client.conversations_history(channel=slack.general)["messages"]) == 1
-    assert slack.status(question) == ""
+
+
+def test_a_method_takes_only_so_many_calls_in_a_minute(slack, client):
+    slack.limits.metered = True
+    group = slack.add_usergroup([slack.member])
+    for _ in range(20):
+        client.usergroups_users_list(usergroup=group)
+    assert error_of(client.usergroups_users_list, usergroup=group) == "ratelimited"
+    assert client.users_info(user=slack.member)["ok"]
 
 
 def test_a_download_without_the_token_or_scope_gets_the_login_page(slack, client):

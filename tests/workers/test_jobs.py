@@ -9,12 +9,14 @@ from sqlalchemy import event, update
 
 from core import clock
 from core.errors import UnavailableError, UndeliverableError
-from core.jobs import FileState, Indexing, Job, Place, Question
+from core.jobs import FileState, Indexing, Job, Question
+from core.places import Place
 from core.store import jobs, tables
 from footnote.background import question_work, start_workers
 from tests.helpers import add_file, execute, rows
 from tests.running import settle
 from tests.standins.waiting import wait_until
+from workers import leases
 from workers import runner as runner_module
 from workers import sweeper as sweeper_module
 from workers.queue import DramatiqQueue
@@ -123,8 +125,10 @@ def test_a_worker_that_lost_its_lease_neither_stores_nor_posts(app, queue, runne
     assert len(platform.posts) == len(rows(app, tables.interactions)) == 1
 
 
-def test_a_slow_job_keeps_its_lease(app, queue, runner, platform, monkeypatch):
-    monkeypatch.setattr(runner_module, "LEASE", timedelta(milliseconds=150))
+def test_a_slow_job_keeps_its_lease_for_as_long_as_the_chat_model_may_take(app, queue, platform, monkeypatch):
+    runner = Runner(app.database, queue, question_work(app), {"terminal": platform}, app.tally, 600)
+    monkeypatch.setitem(runner_module.LONGEST_RUN, "answer", timedelta(0))
+    monkeypatch.setattr(leases, "RENEWAL_SECONDS", 0.05)
     due_times = set()
 
     def slow(*_):
@@ -135,6 +139,29 @@ def test_a_slow_job_keeps_its_lease(app, queue, runner, platform, monkeypatch):
     monkeypatch.setattr(platform, "deliver", slow)
     runner.run(submitted(queue, job("1")))
     assert rows(app, tables.jobs)[0].state == "posted"
+
+
+def test_a_job_is_taken_early_only_from_a_worker_that_is_both_silent_and_disconnected(
+    on_redis, app, queue, make_app
+):
+    def is_taken(silent_for):
+        with app.database.write() as connection:
+            jobs.extend(connection, lease, leases.LEASE - silent_for)
+        Sweeper(app.database, queue).sweep()
+        with app.database.write() as connection:
+            return bool(jobs.claim(connection, lease.job.id, leases.LEASE))
+
+    worker = make_app().broker
+    worker.consume("answer")
+    wait_until(lambda: app.redis.pubsub_channels(), 30, "the worker to listen")
+    job_id = submitted(queue, job("1"))
+    with app.database.write() as connection:
+        lease = jobs.claim(connection, job_id, leases.LEASE)
+    assert not is_taken(silent_for=leases.SILENCE)
+    worker.close()
+    wait_until(lambda: not app.redis.pubsub_channels(), 30, "the worker's connection to close")
+    assert not is_taken(silent_for=timedelta(0))
+    assert is_taken(silent_for=leases.SILENCE)
 
 
 def test_a_job_that_keeps_killing_workers_ends_as_a_visible_error(app, queue, runner, platform, footnote):

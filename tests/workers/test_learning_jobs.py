@@ -7,20 +7,10 @@ from sqlalchemy import update
 
 from core import clock, late_answers
 from core.errors import FootnoteError
-from core.jobs import (
-    Appointee,
-    FileState,
-    HandOff,
-    HelpThread,
-    Indexing,
-    Job,
-    Place,
-    Question,
-    ReportGaps,
-    Teach,
-    web_place,
-)
-from core.lessons import Lesson
+from core.human_answers import HumanAnswer
+from core.jobs import FileState, HandOff, Indexing, Job, Question, ReportGaps, Teach
+from core.outcomes import HelpThread
+from core.places import Appointee, Place, web_place
 from core.store import exchanges, gaps, tables, withdrawals
 from footnote.background import question_work, start_workers
 from tests.helpers import add_file, ask, execute, rows
@@ -113,8 +103,8 @@ def test_a_worker_that_takes_only_questions_teaches_and_reports_gaps(app, platfo
     assert [gap.question for gap in outcome_of(app, platform, ReportGaps(kb_id=kb_id), "2").report.gaps] == [
         FERRY
     ]
-    lesson = Lesson(question=FERRY, answer="At noon.")
-    assert outcome_of(app, platform, Teach(kb_id=kb_id, lesson=lesson), "3").closed.count == 1
+    human_answer = HumanAnswer(question=FERRY, answer="At noon.")
+    assert outcome_of(app, platform, Teach(kb_id=kb_id, human_answer=human_answer), "3").closed.count == 1
 
 
 def test_a_models_failure_is_told_plainly_and_what_was_taught_is_handed_back(
@@ -128,7 +118,9 @@ def test_a_models_failure_is_told_plainly_and_what_was_taught_is_handed_back(
     assert outcome_of(app, platform, Question(text=FERRY)).response.error == MODEL_FAILED
     assert "OPENAI_BASE_URL" in caplog.text
     assert [row.status for row in rows(app, tables.interactions)] == ["error"]
-    teach = Teach(kb_id=app.knowledge_base("default").id, lesson=Lesson(question=FERRY, answer="At noon."))
+    teach = Teach(
+        kb_id=app.knowledge_base("default").id, human_answer=HumanAnswer(question=FERRY, answer="At noon.")
+    )
     assert outcome_of(app, platform, teach, "2").lines[1:] == (FERRY, "At noon.")
 
 

@@ -6,7 +6,8 @@ import pytest
 
 from core import clock
 from core.errors import UnavailableError
-from core.jobs import FileState, Indexing, Job, web_place
+from core.jobs import FileState, Indexing, Job
+from core.places import web_place
 from core.store import tables
 from footnote.background import start_workers
 from tests.helpers import rows, search
@@ -36,7 +37,7 @@ def test_an_upload_that_outlasts_its_process_is_finished_by_the_next(on_each_dat
 
     run = runner.Runner.run
     with monkeypatch.context() as patch:
-        patch.setattr(first.shelf.embedder(first.settings.embedding_model), "embed_passages", embedding)
+        patch.setattr(first.models.embedder(first.settings.embedding_model), "embed_passages", embedding)
         patch.setattr(runner.Runner, "run", lambda *arguments: run(*arguments) and ended.set())
         start_workers(first, first.repliers, questions=False)
         submit_upload(first)

@@ -9,7 +9,8 @@ from sqlalchemy import update
 
 from core import clock
 from core.errors import UnavailableError
-from core.jobs import Job, Place, Question, Task
+from core.jobs import Job, Question, Task
+from core.places import Place
 from core.schemas import Citation, QueryResponse
 from core.store import cache, conversations, jobs, tables
 from tests.helpers import execute, rows
@@ -48,7 +49,7 @@ def exchange(app, job, ending="posted"):
         jobs.record(connection, job)
         jobs.finish(connection, jobs.claim(connection, job.id, LEASE), ending)
         key = cache.Key(kb.id, kb.revision, "scope", text, text)
-        cache.put(connection, key, cache.Entry(text, "Yes.", [citation], 1), None, timedelta(hours=24))
+        cache.put(connection, key, cache.CacheEntry(text, "Yes.", [citation], 1), None, timedelta(hours=24))
         if ending == "posted":
             response = QueryResponse(
                 status="answered",

@@ -7,8 +7,9 @@ from threading import Semaphore
 from core.answering.agenda.commands import is_about_days
 from core.answering.understand.followups import points_back
 from core.errors import UnavailableError, UnreadableFileError
-from core.jobs import Notice, Outcome, Question
+from core.jobs import Question
 from core.language.keywords import keywords
+from core.outcomes import Notice, Outcome
 from core.questions import points_at_files
 from kb.attachments import Attached, cannot_read, check_sizes, read_attached, sum_up_attached
 from workers.attempt import Attempt

@@ -3,14 +3,15 @@
 from pathlib import PurePosixPath
 
 from core.errors import FootnoteError, UndeliverableError
-from core.jobs import Notice, Outcome, SendFile
+from core.jobs import SendFile
+from core.outcomes import Notice, Outcome
 from core.scope import knowledge_base_for
 from core.settings import Settings
 from core.store import chunks, documents
 from core.study import ADMINS_ONLY
 from kb.flashcards import Deck
 from kb.readers.formats import BINARY, named_format
-from kb.readers.pdf.picture import page_png
+from kb.readers.page_picture import page_png
 from kb.secret_shapes import credentials
 from workers.attempt import Attempt
 

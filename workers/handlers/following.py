@@ -6,9 +6,11 @@ from uuid import UUID
 
 from core.chats import Followable, OpenChannel
 from core.errors import FootnoteError, UnavailableError
-from core.jobs import Follow, Notice, Outcome, ReadChat
+from core.jobs import Follow, ReadChat
 from core.language.text import counted
+from core.outcomes import Notice, Outcome
 from core.scope import audience_of
+from core.settings import Settings
 from core.store import chat_posts, followed_chats
 from core.store.database import Database
 from core.store.followed_chats import Followed, Target
@@ -43,7 +45,9 @@ class Following:
         open_channel: OpenChannel,
         gaps: Gaps,
         disagreements: Disagreements,
+        settings: Settings,
     ) -> None:
+        self._settings = settings
         self._database = database
         self._sources = sources
         self._open_channel = open_channel
@@ -62,7 +66,7 @@ class Following:
         )
         channel = self._open_channel(place.workspace, place.channel_id)
         channel.check_readable()
-        audience = audience_of(self._database, kb, place)
+        audience = audience_of(self._database, kb, place, self._settings)
         told = (f"I now answer from {_NAMES[request.what]}. {_TERMS}",)
         attempt.begin(Notice(lines=told, audience=audience))
         if not attempt.job.place.status_id:

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from core.errors import FootnoteError, UndeliverableError
-from core.jobs import HandOff, HelpRequest, Notice, Outcome
+from core.jobs import HandOff
+from core.outcomes import HelpRequest, Notice, Outcome
 from core.store import exchanges
 from core.store.exchanges import Exchange
 from workers.attempt import Attempt

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from core.answering.pipeline import Pipeline
-from core.jobs import LateAnswer, Outcome
+from core.jobs import LateAnswer
+from core.outcomes import Outcome
 from core.schemas import QueryRequest
 from core.scope import is_home, knowledge_base_for
 from core.settings import Settings

@@ -11,7 +11,9 @@ from core.answering.agenda.commands import due_question, is_about_days, names_da
 from core.answering.overview.requests import asks_for_thread_summary, summary_request
 from core.answering.pipeline import Draft, Pipeline
 from core.errors import FootnoteError, GuidanceError, UnavailableError
-from core.jobs import Job, Notice, Outcome, Place, Question, Say
+from core.jobs import Job, Question, Say
+from core.outcomes import Notice, Outcome
+from core.places import Place
 from core.questions import checked_question, points_at_files
 from core.schemas import QueryRequest
 from core.scope import knowledge_base_for

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 from uuid import UUID
 
 from core.answering.overview.requests import summary_request
 from core.answering.overview.threads import Post, summarise_thread
 from core.errors import FootnoteError, GuidanceError, UnavailableError
-from core.jobs import Notice, Outcome, Question, QuizStep
+from core.jobs import Question, QuizStep
 from core.language.text import counted
+from core.outcomes import Notice, Outcome
 from core.protocols import Retriever
 from core.scope import knowledge_base_for
 from core.settings import Settings
@@ -44,8 +46,8 @@ _POINTS_BACK = re.compile(
 
 
 class Studying:
-    def __init__(self, maker: QuizMaker, retriever: Retriever, settings: Settings) -> None:
-        self._maker = maker
+    def __init__(self, maker: Callable[[], QuizMaker], retriever: Retriever, settings: Settings) -> None:
+        self._maker = maker  # called on first use, since many a worker never makes a quiz
         self._retriever = retriever
         self._settings = settings
 
@@ -64,7 +66,7 @@ class Studying:
             )
         with attempt.database.read() as connection:
             asked_before = quizzes.recent_questions(connection, kb.id)
-        items = self._maker.make(kb, wish.topic, wanted, avoid=asked_before)
+        items = self._maker().make(kb, wish.topic, wanted, avoid=asked_before)
         minutes = round(self._settings.limits.conversation_idle.total_seconds() / 60)
         # One transaction, so that a repeated job never starts a second quiz. Its questions wait their turn.
         with attempt.database.write() as connection:
@@ -79,7 +81,7 @@ class Studying:
     def _cards(self, attempt: Attempt, kb: StoredKb, wish: Wish) -> Outcome:
         deck = Deck(kb, attempt.job.place.user)
         new = deck.new_items(
-            attempt.database, self._maker, wish.topic, USUAL_CARDS if wish.count is None else wish.count
+            attempt.database, self._maker(), wish.topic, USUAL_CARDS if wish.count is None else wish.count
         )
         with attempt.database.write() as connection:
             deck.add_new(connection, new)
@@ -119,7 +121,7 @@ def _spoken_of(attempt: Attempt, kb: StoredKb) -> str:
 
 def sum_up_thread(attempt: Attempt) -> Outcome:
     place = attempt.job.place
-    if not place.thread_id:
+    if not place.thread_id or place.threadless:
         raise GuidanceError("Mention me inside the thread that I should sum up.")
     posts = [Post(post.author, post.text, post.url) for post in attempt.replier.read_thread(place)]
     points = tuple(ThreadPost.model_validate(point) for point in summarise_thread(posts))

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from core import clock
-from core.jobs import ClosedGaps, Notice, Outcome, ReportGaps, Teach
+from core.jobs import ReportGaps, Teach
+from core.outcomes import ClosedGaps, Notice, Outcome
 from core.store import gaps
 from core.store.knowledge_bases import StoredKb
 from kb import actions
@@ -23,12 +24,14 @@ class Teaching:
         request = attempt.job.request
         assert isinstance(request, Teach)
         kb = attempt.knowledge_base(request.kb_id)
-        lesson, actor = request.lesson, Actor.at(attempt.job.place)
+        human_answer, actor = request.human_answer, Actor.at(attempt.job.place)
         with attempt.database.read() as connection:
             # Here, so that these are not taken for a model's failure.
-            actions.check_lesson(connection, kb, lesson, is_edit=request.is_edit)
+            actions.check_answer(connection, kb, human_answer, is_edit=request.is_edit)
         with in_plain_words(attempt.job):
-            saved = actions.teach(attempt.database, self._teacher, actor, kb, lesson, is_edit=request.is_edit)
+            saved = actions.teach(
+                attempt.database, self._teacher, actor, kb, human_answer, is_edit=request.is_edit
+            )
         name = saved.answer.source_document
         notice = Notice(
             lines=(f"Saved in {kb.name} as “{name}”.", *saved.news),

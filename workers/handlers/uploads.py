@@ -8,7 +8,8 @@ from typing import cast
 from uuid import UUID
 
 from core.errors import UnavailableError, UndeliverableError, UnreadableFileError
-from core.jobs import Attachment, ClosedGaps, FileState, Indexing, Job, Notice, Outcome, Task, Upload
+from core.jobs import Attachment, FileState, Indexing, Job, Task, Upload
+from core.outcomes import ClosedGaps, Notice, Outcome
 from core.scope import audience_of
 from core.settings import Settings
 from core.store import documents, replaced
@@ -75,7 +76,7 @@ class Uploading:
         added = [file.name for file in files if file.status == "indexed" and not file.unchanged]
         status = Notice(
             files=tuple(files),
-            audience=audience_of(self._database, kb, attempt.job.place),
+            audience=audience_of(self._database, kb, attempt.job.place, self._settings),
             closed=self._close_gaps(attempt, kb, added) if added else None,
         )
         found = self._disagreements.in_files(kb.id, added)
@@ -104,7 +105,7 @@ class Uploading:
         is_added = task.action == "add" and not reports[0].error
         notice = Notice(
             lines=(*lines, NOT_CARRIED_OVER) if is_added else lines,
-            audience=audience_of(self._database, kb, attempt.job.place) if is_added else None,
+            audience=audience_of(self._database, kb, attempt.job.place, self._settings) if is_added else None,
             closed=self._close_gaps(attempt, kb, None) if is_changed else None,
         )
         found = self._disagreements.since(kb.id, attempt.job.asked_at) if is_changed else []
@@ -114,10 +115,11 @@ class Uploading:
         place = attempt.job.place
 
         def tell_who_can_ask() -> None:
-            lines = (f"Got it. Reading {task.argument} now.", NOT_CARRIED_OVER)
+            lines = (f"Reading {task.argument} now.", NOT_CARRIED_OVER)
             with suppress(UnavailableError, UndeliverableError):  # The report says it again.
                 attempt.replier.announce(
-                    attempt.job, Notice(lines=lines, audience=audience_of(self._database, kb, place))
+                    attempt.job,
+                    Notice(lines=lines, audience=audience_of(self._database, kb, place, self._settings)),
                 )
 
         return self._sources.add(

@@ -1,7 +1,7 @@
 """The work of the weekly post of what is coming up, and of an admin's weekly digest."""
 
 from core.answering.pipeline import Pipeline
-from core.jobs import Notice, Outcome
+from core.outcomes import Notice, Outcome
 from core.schemas import QueryRequest
 from core.scope import knowledge_base_for
 from core.settings import Settings

@@ -1,11 +1,10 @@
 """The work that follows the edit or the deletion of a question."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from core.errors import UndeliverableError
 from core.jobs import Withdrawal
-from core.store import jobs, withdrawals
+from core.store import withdrawals
 from workers.attempt import Attempt
 
 
@@ -18,8 +17,7 @@ def follow_message(attempt: Attempt) -> None:
         found = withdrawals.withdraw(connection, place, change.now_asks, is_thread=change.is_thread)
         # Kept with the job, since a later attempt finds nothing left to withdraw.
         change = change.model_copy(update={"repeats": (*change.repeats, *found)})
-        attempt.lease = replace(attempt.lease, job=job.model_copy(update={"request": change}))
-        jobs.save_job(connection, attempt.lease)
+        attempt.keep(change, connection)
     for repeat in () if change.is_thread else change.repeats:
         with suppress(UndeliverableError):
             attempt.replier.unsay(job.place, repeat)

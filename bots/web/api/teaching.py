@@ -8,7 +8,7 @@ from bots.web import changes
 from bots.web.access import Access
 from bots.web.errors import already_checked, not_found
 from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, failures, keyed_router
-from core.lessons import Lesson, credit_as_typed
+from core.human_answers import HumanAnswer, credit_as_typed
 from core.schemas import Gap, Link, ReplacedVersion, Schema, TaughtAnswer
 from core.store import gaps, linking, taught
 from kb.actions import Taught
@@ -27,9 +27,9 @@ class TeachRequest(Schema):
     url: str | None = None
     gap_id: UUID | None = None
 
-    def lesson(self, answer_id: UUID) -> Lesson:
+    def human_answer(self, answer_id: UUID) -> HumanAnswer:
         fields = self.model_dump(include={"question", "answer", "gap_id"})
-        return Lesson.model_validate({"id": answer_id} | fields | credit_as_typed(self.author, self.url))
+        return HumanAnswer.model_validate({"id": answer_id} | fields | credit_as_typed(self.author, self.url))
 
 
 class SavedAnswer(TaughtAnswer):
@@ -110,7 +110,9 @@ async def teach_answer(
     kb: Kb, body: TeachRequest, services: Wired, access: Caller, response: Response
 ) -> SavedAnswer:
     """It replaces an earlier answer to the same question. `gap_id` closes that gap however it was worded."""
-    answer = SavedAnswer.of(await changes.teach(services, access, kb, body.lesson(uuid4()), is_edit=False))
+    answer = SavedAnswer.of(
+        await changes.teach(services, access, kb, body.human_answer(uuid4()), is_edit=False)
+    )
     response.headers["Location"] = f"/api/v1/knowledge-bases/{kb.id}/taught-answers/{answer.id}"
     return answer
 
@@ -125,7 +127,9 @@ async def edit_taught_answer(
     kb: Kb, answer_id: UUID, body: TeachRequest, services: Wired, access: Caller
 ) -> SavedAnswer:
     """Without an `author`, the author and the link stay as they were. An empty string clears either."""
-    return SavedAnswer.of(await changes.teach(services, access, kb, body.lesson(answer_id), is_edit=True))
+    return SavedAnswer.of(
+        await changes.teach(services, access, kb, body.human_answer(answer_id), is_edit=True)
+    )
 
 
 @router.delete(_ANSWERS + "/{answer_id}", status_code=204)

@@ -15,11 +15,11 @@ from bots.web.dashboard import (
     login,
     originals,
     overview,
+    playground,
     rendering,
     settings,
     sources,
     teaching,
-    trying,
     versions,
 )
 from bots.web.dashboard.headers import SafeHeaders
@@ -36,7 +36,7 @@ _PARTS = (
     documents,
     versions,
     originals,
-    trying,
+    playground,
     sources,
     settings,
     channels,

@@ -25,9 +25,8 @@ from core.schemas import DocumentStatus
 from core.store import browsing, documents, replaced
 from core.store.arrivals import Provenance
 from kb.files import document_name, is_wanted
-from kb.readers import is_supported
 from kb.readers.limits import MAX_FILE_BYTES
-from kb.readers.selection import skipped_warnings
+from kb.readers.selection import is_supported, skipped_warnings
 from kb.sources.trees import wanted_among
 from kb.zip_members import no_longer_in
 

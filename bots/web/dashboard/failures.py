@@ -8,8 +8,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from bots.web.dashboard.rendering import render
-from bots.web.errors import OUR_FAULT, explained, headers_for
-from core.errors import FootnoteError
+from bots.web.errors import explained, headers_for
+from core.errors import OUR_FAULT, FootnoteError
 
 _HEADINGS = {401: "Logged out", 404: "Not found", 500: "Something broke", 503: "Not available just now"}
 _SENTENCES = {

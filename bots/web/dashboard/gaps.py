@@ -33,16 +33,15 @@ class Closed:
     thread_count: int  # of the recent public ones that asked, and have yet to be told
 
 
-def open_gaps(visit: Visit) -> tuple[list[Gap], str]:
-    """With a sentence, if the newest questions could not be grouped and are left out."""
-    services, problem = visit.services, ""
+def group_gaps(visit: Visit) -> str:
+    """Returns a sentence if the newest questions could not be grouped, and so are left out."""
+    services = visit.services
     try:
         with already_checked():
             from_thread.run(services.with_models, lambda: services.gaps.group(visit.kb.id), visit.request)
     except FootnoteError as error:
-        problem = f"The newest questions are left out. {explained(visit.request, error)[1]}"
-    with services.database.read() as connection:
-        return gaps.open_in(connection, visit.kb.id), problem
+        return f"The newest questions are left out. {explained(visit.request, error)[1]}"
+    return ""
 
 
 def closed_since(
@@ -73,8 +72,9 @@ def _just_linked(visit: Visit) -> tuple[Link, Closed] | None:
 
 
 def _list(visit: Visit) -> Response:
-    found, problem = open_gaps(visit)
+    problem = group_gaps(visit)
     with visit.services.database.read() as connection:
+        found = gaps.open_in(connection, visit.kb.id)
         withheld = gaps.withheld_count(connection, visit.kb.id)
     return visit.show(
         "gaps.html",

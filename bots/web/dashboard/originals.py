@@ -10,7 +10,7 @@ from bots.web.dashboard.headers import POLICY
 from bots.web.dashboard.visits import Visit, page
 from bots.web.errors import RefusedError
 from core.store import browsing, documents
-from kb.readers.pdf.picture import page_png
+from kb.readers.page_picture import page_png
 
 # Browsers' PDF viewers are embedded documents with scripts and styles of their own, which POLICY would stop.
 _PDF_POLICY = "frame-ancestors 'none'"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from bots.replies.markdown import paragraphs, spans
-from bots.replies.paragraphs import Paragraph, Span
+from bots.replies.paragraphs import Paragraph, TextRun
 from core.language.display import shown, whole_marks
 
 _MARKER_RUN = re.compile(r"((?<!\S)(?:\[\d{1,3}\])+)")
@@ -63,12 +63,12 @@ def quotes(nodes: list[Node]) -> list[list[Node]]:
     return found
 
 
-def readable(text: str) -> list[Span]:
+def readable(text: str) -> list[TextRun]:
     """A part of a passage's line, without table pipes, TeX or long addresses."""
     return spans(shown(text))
 
 
-def with_markers(span: Span, citation_count: int) -> Iterator[Span | int]:
+def with_markers(span: TextRun, citation_count: int) -> Iterator[TextRun | int]:
     """The span, with each marker such as "[2]" in it as the number of its citation."""
     if span.code or span.url:
         yield span

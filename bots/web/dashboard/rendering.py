@@ -15,9 +15,9 @@ from bots.replies.gaps import place_of
 from bots.replies.paragraphs import web_address
 from bots.replies.sources import whereabouts
 from bots.web.dashboard import prose
+from core.human_answers import TAUGHT_CHAPTER
 from core.language.markdown import formatted
 from core.language.text import counted, one_line, shorten
-from core.lessons import TAUGHT_CHAPTER
 from core.store.knowledge_bases import OPERATOR
 from kb.sources.locations import shown
 

@@ -11,7 +11,8 @@ from bots.web.dashboard.tasks import start
 from bots.web.dashboard.visits import Visit, page
 from bots.web.errors import explained, not_found
 from core.errors import FootnoteError
-from core.jobs import Task, web_place
+from core.jobs import Task
+from core.places import web_place
 from core.store import browsing, sources, tasks
 from core.store.knowledge_bases import OPERATOR
 from core.store.sources import StoredSource

@@ -5,7 +5,8 @@ from uuid import uuid4
 from bots.web.audit import actor_of
 from bots.web.dashboard.visits import Visit
 from core import clock
-from core.jobs import Job, Task, web_place
+from core.jobs import Job, Task
+from core.places import web_place
 from kb import actions
 
 

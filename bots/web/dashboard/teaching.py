@@ -12,7 +12,7 @@ from bots.web.dashboard.paging import paged
 from bots.web.dashboard.visits import Visit, as_id, page
 from bots.web.errors import explained, not_found
 from core.errors import FootnoteError
-from core.lessons import Lesson, credit_as_typed
+from core.human_answers import HumanAnswer, credit_as_typed
 from core.store import gaps, history, taught
 
 PAGE_SIZE = 20
@@ -29,7 +29,7 @@ def _list(visit: Visit) -> Response:
 
 
 def _new(visit: Visit) -> Response:
-    lesson = Lesson(question="", answer="")
+    human_answer = HumanAnswer(question="", answer="")
     if interaction_id := as_id(visit.query("interaction")):
         with visit.services.database.read() as connection:
             asked = history.interaction(connection, visit.kb.id, interaction_id)
@@ -37,17 +37,17 @@ def _new(visit: Visit) -> Response:
                 raise not_found("interaction")
             # There, a follow-up has been made to stand alone.
             miss = gaps.miss_of(connection, visit.kb.id, asked.id)
-        lesson = Lesson(question=(miss or asked).question, answer="", interaction_id=asked.id)
-    return visit.show("teach.html", lesson=lesson, is_edit=False, error="")
+        human_answer = HumanAnswer(question=(miss or asked).question, answer="", interaction_id=asked.id)
+    return visit.show("teach.html", human_answer=human_answer, is_edit=False, error="")
 
 
 def _edit(visit: Visit, answer_id: UUID) -> Response:
-    lesson = Lesson.model_validate(changes.taught_answer(visit.services, visit.kb, answer_id))
-    return visit.show("teach.html", lesson=lesson, is_edit=True, error="")
+    human_answer = HumanAnswer.model_validate(changes.taught_answer(visit.services, visit.kb, answer_id))
+    return visit.show("teach.html", human_answer=human_answer, is_edit=True, error="")
 
 
 def _save(visit: Visit, answer_id: UUID | None = None, gap_id: UUID | None = None) -> Response:
-    lesson = Lesson(
+    human_answer = HumanAnswer(
         id=answer_id or uuid4(),
         question=visit.field("question"),
         answer=visit.field("answer"),
@@ -56,11 +56,13 @@ def _save(visit: Visit, answer_id: UUID | None = None, gap_id: UUID | None = Non
     ).model_copy(update=credit_as_typed(visit.field("author"), visit.field("url")))
     teach = partial(changes.teach, is_edit=bool(answer_id))
     try:
-        answer = from_thread.run(teach, visit.services, visit.access, visit.kb, lesson).answer
+        answer = from_thread.run(teach, visit.services, visit.access, visit.kb, human_answer).answer
     except FootnoteError as error:
         status, sentence = explained(visit.request, error)
-        return visit.show("teach.html", status, lesson=lesson, is_edit=bool(answer_id), error=sentence)
-    return visit.go_to("/gaps" if lesson.gap_id else "/taught", taught=answer.id)
+        return visit.show(
+            "teach.html", status, human_answer=human_answer, is_edit=bool(answer_id), error=sentence
+        )
+    return visit.go_to("/gaps" if human_answer.gap_id else "/taught", taught=answer.id)
 
 
 def _ask_to_remove(visit: Visit, answer_id: UUID) -> Response:

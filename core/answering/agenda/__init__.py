@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from functools import lru_cache
+from functools import partial
 from itertools import islice, takewhile
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -15,9 +15,9 @@ from core.answering.agenda.choosing import Chosen, choose
 from core.answering.agenda.listing import left_out, listed, only_untold, span_in_words
 from core.answering.agenda.local_time import with_local_time
 from core.answering.agenda.request import Request, request_in
-from core.answering.agenda.spans import TERM_DAYS, Span
+from core.answering.agenda.spans import TERM_DAYS, DateRange
 from core.answering.inquiry import Inquiry
-from core.answers import Answer, Outcome
+from core.answers import Answer, AnswerResult
 from core.calendar.mentions import mentions
 from core.calendar.timetable import Item, Timetable, timetable_of
 from core.calendar.wording import long_day
@@ -27,10 +27,10 @@ from core.language.days import relative_day
 from core.language.lexicon import RECURRING
 from core.language.markdown import literal
 from core.language.question_shape import asks_when
+from core.remembering import Remembered
 from core.store.database import Database
 from core.store.knowledge_bases import StoredKb
 
-REMEMBERED_TIMETABLES = 32
 # What "coming up" means when no days are named. Things of one kind, such as exams, are listed for a term.
 DAYS_AHEAD = 14
 # No more are counted.
@@ -41,12 +41,12 @@ _SERIES = re.compile(rf"\b(?:{RECURRING})\b", re.IGNORECASE)
 
 
 class Agenda:
-    def __init__(self, database: Database, search: Callable[[Inquiry], Outcome]) -> None:
+    def __init__(self, database: Database, search: Callable[[Inquiry], AnswerResult]) -> None:
         self._database = database
         self._search = search
-        self._timetable = lru_cache(REMEMBERED_TIMETABLES)(self._load)
+        self._timetables = Remembered[Timetable]()
 
-    def answer(self, inquiry: Inquiry) -> Outcome | None:
+    def answer(self, inquiry: Inquiry) -> AnswerResult | None:
         """None if it is not about dates. An answer's `rows` counts the items on the days asked for."""
         if inquiry.by_search:
             return None
@@ -56,8 +56,11 @@ class Agenda:
             return with_local_time(self._search(replace(inquiry, by_search=True)), zone)
         return None
 
-    def _listed(self, inquiry: Inquiry) -> Outcome:
-        timetables = [self._timetable(layer.id, layer.revision) for layer in inquiry.kb.layers]
+    def _listed(self, inquiry: Inquiry) -> AnswerResult:
+        timetables = [
+            self._timetables.get(layer.id, layer.revision, partial(self._load, layer.id))
+            for layer in inquiry.kb.layers
+        ]
         zone, zone_note = _zone(inquiry.kb, timetables)
         now = clock.now().astimezone(zone)
         request = _request(inquiry, now.date())
@@ -67,22 +70,22 @@ class Agenda:
         chosen = choose(timetables, request)
         notes = [left_out(chosen.untold)] if chosen.untold else []
         if answer := _from_dates(request, chosen, now, zone, [*notes, zone_note]):
-            return Outcome(answer, 1)
+            return AnswerResult(answer, 1)
         if chosen.untold:
-            return Outcome(only_untold(chosen.untold), 1)
+            return AnswerResult(only_untold(chosen.untold), 1)
         if not request.is_certain:
             found = self._search(replace(inquiry, by_search=True))
             cited = found.answer.citations if found.answer else []
             if any(_may_be_past(each.excerpt, now.date()) for each in cited):
-                found = Outcome(None)
+                found = AnswerResult(None)
             if found.answer or request.subject or request.scope:
                 return found
         if others := _first_day(choose(timetables, Request()), zone, now.date(), now):
             lead = f"{_nothing(request)} on any day. The next thing of any kind:"
-            return Outcome(listed(lead, others, [zone_note], now.date()), 1)
-        return Outcome(None)
+            return AnswerResult(listed(lead, others, [zone_note], now.date()), 1)
+        return AnswerResult(None)
 
-    def _load(self, kb_id: UUID, _revision: int) -> Timetable:
+    def _load(self, kb_id: UUID) -> Timetable:
         with self._database.read() as connection:
             return timetable_of(connection, kb_id)
 
@@ -119,7 +122,7 @@ def _from_dates(
 ) -> Answer | None:
     today = now.date()
     upcoming = _first_day(chosen, zone, today, now)
-    span = request.span or Span(
+    span = request.span or DateRange(
         today, today + timedelta(days=TERM_DAYS if request.subject else DAYS_AHEAD), from_now=True
     )
     if request.next_only:
@@ -152,7 +155,7 @@ def _from_dates(
     return None
 
 
-def _within(span: Span, chosen: Chosen, zone: ZoneInfo, now: datetime) -> list[Item]:
+def _within(span: DateRange, chosen: Chosen, zone: ZoneInfo, now: datetime) -> list[Item]:
     items = chosen.items(zone, span.first, now if span.from_now else None)
     return list(islice(takewhile(lambda item: item.first <= span.last, items), MOST_ITEMS))
 
@@ -160,8 +163,8 @@ def _within(span: Span, chosen: Chosen, zone: ZoneInfo, now: datetime) -> list[I
 def _first_day(chosen: Chosen, zone: ZoneInfo, since: date, now: datetime) -> list[Item]:
     """The next item, with any others of its day. One that is under way is the last resort."""
     items = list(islice(chosen.items(zone, since, now), 50))
-    fresh = [item for item in items if item.first >= since or item.is_deadline] or items
-    return [item for item in fresh if item.first == fresh[0].first]
+    current = [item for item in items if item.first >= since or item.is_deadline] or items
+    return [item for item in current if item.first == current[0].first]
 
 
 def _noun(request: Request) -> str:

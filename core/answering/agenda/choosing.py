@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from core.answering.agenda.request import Request
 from core.calendar.schedules import Dated
-from core.calendar.timetable import Entry, Item, Timetable, item_of
+from core.calendar.timetable import Item, Timetable, TimetableEntry, item_of
 from core.language.rows import terms
 from core.passages import title
 
@@ -32,7 +32,7 @@ _SET_WORK = re.compile(r"\b(?:assignment|homework|hw|problem set|pset|quiz|exam|
 
 @dataclass(frozen=True, slots=True)
 class Chosen:
-    entries: list[Entry]
+    entries: list[TimetableEntry]
     lines: list[Dated]
     untold: list[Dated]
 
@@ -52,7 +52,7 @@ def choose(timetables: Sequence[Timetable], request: Request) -> Chosen:
     entries = [entry for timetable in timetables for entry in timetable.entries]
     lines = [line for timetable in timetables for line in timetable.lines]
     untold = [line for timetable in timetables for line in timetable.untold]
-    things: list[Entry | Dated] = [*entries, *lines, *untold]
+    things: list[TimetableEntry | Dated] = [*entries, *lines, *untold]
     if request.deadlines_only:
         things = [thing for thing in things if thing.is_deadline]
     if request.scope:
@@ -67,7 +67,7 @@ def choose(timetables: Sequence[Timetable], request: Request) -> Chosen:
     )
 
 
-def _about(subject: str, things: Sequence[Entry | Dated]) -> list[Entry | Dated]:
+def _about(subject: str, things: Sequence[TimetableEntry | Dated]) -> list[TimetableEntry | Dated]:
     wanted = [_terms(each) for each in subject.split(" or ")]
     for name, others in _ALSO_CALLED.items():
         wanted += [
@@ -83,7 +83,7 @@ def _about(subject: str, things: Sequence[Entry | Dated]) -> list[Entry | Dated]
         thing
         for thing in things
         if any(each and each <= _terms(thing.name) for each in wanted)
-        or (is_work and isinstance(thing, Entry) and thing.event.is_due)
+        or (is_work and isinstance(thing, TimetableEntry) and thing.event.is_due)
     ]
     if subject in ("class", "lecture") and len(named) < FEWEST_CLASSES:
         # The schedule names its classes by their topics, and what matched is "Last day of classes".
@@ -98,7 +98,7 @@ def _about(subject: str, things: Sequence[Entry | Dated]) -> list[Entry | Dated]
     return [thing for thing in named if thing.is_deadline or not is_set_work]
 
 
-def _is_in(words: str, thing: Entry | Dated) -> bool:
+def _is_in(words: str, thing: TimetableEntry | Dated) -> bool:
     """Whether its name and its place in the documents have all these words."""
     chunk = thing.chunk
     place = f"{thing.name} {title(chunk.filename, chunk.passage)} {chunk.passage.chapter_id}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from core.answering.agenda.spans import Span
+from core.answering.agenda.spans import DateRange
 from core.answers import SOURCES_IN_FULL, Answer
 from core.calendar.schedules import Dated
 from core.calendar.timetable import Item
@@ -24,7 +24,7 @@ _MORE_CHARS = 70
 _CERTAIN = 20.0
 
 
-def span_in_words(span: Span) -> str:
+def span_in_words(span: DateRange) -> str:
     if span.first == span.last:
         return f"on {long_day(span.first)}"
     first = long_day(span.first)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
-from core.answers import Outcome
+from core.answers import AnswerResult
 from core.calendar.wording import long_day
 from core.calendar.zones import zone_label
 from core.language.dates import month_named
@@ -18,7 +18,7 @@ _STATED = re.compile(
 )
 
 
-def with_local_time(outcome: Outcome, zone: ZoneInfo) -> Outcome:
+def with_local_time(outcome: AnswerResult, zone: ZoneInfo) -> AnswerResult:
     if outcome.answer is None:
         return outcome
     notes = []

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 
-from core.answering.agenda.spans import Span, span_in
+from core.answering.agenda.spans import DateRange, span_in
 from core.calendar.mentions import mentions
 from core.language.lexicon import WEEKDAYS
 from core.language.question_shape import trimmed
@@ -44,7 +44,7 @@ _SCOPE = re.compile(r"\b(?:(?:for|in) )+(?:my |our |the )?(?P<scope>[\w-]+(?: [\
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    span: Span | None = None
+    span: DateRange | None = None
     deadlines_only: bool = False
     subject: str = ""  # "quiz"
     scope: str = ""  # "CS101"
@@ -81,7 +81,7 @@ def request_in(question: str, today: date, earlier: str = "") -> Request | None:
     return replace(request, is_certain=False) if request and re.search(WEEKDAYS, text) else request
 
 
-def _list_request(span: Span | None, rest: str) -> Request | None:
+def _list_request(span: DateRange | None, rest: str) -> Request | None:
     is_due, is_on = (bool(re.search(rf"\b(?:{words})\b", rest)) for words in (_DUE, _ON))
     is_ahead = bool(re.search(r"\b(?:coming up|upcoming|soon|next)\b", rest))
     kinds = re.findall(rf"\b(?:{_KINDS})\b", rest)

@@ -27,19 +27,19 @@ _FROM = re.compile(r"\b(?:after) (?:the )?$")
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class DateRange:
     first: date
     last: date
     from_now: bool = False  # what is already over today is not meant
     has_open_year: bool = False
     problem: str = ""  # why it can't be listed, to be said only if a list is what is asked for
 
-    def years_back(self, years: int) -> "Span":
+    def years_back(self, years: int) -> "DateRange":
         back, day = relativedelta(years=years), timedelta(days=1)
-        return Span(self.first - back, self.last + day - back - day)
+        return DateRange(self.first - back, self.last + day - back - day)
 
 
-def span_in(question: str, today: date, *, looks_back: bool) -> tuple[Span | None, str]:
+def span_in(question: str, today: date, *, looks_back: bool) -> tuple[DateRange | None, str]:
     """With the question that is left. It is in lower case."""
     if found := mentions(question):
         start, end = found[0].start, found[-1].end
@@ -61,25 +61,28 @@ def span_in(question: str, today: date, *, looks_back: bool) -> tuple[Span | Non
     if span.last >= today and (limit := _UP_TO.search(question, 0, start)):
         is_before = limit["word"] == "before" and "end of" not in limit[0] and span.first > today
         span, start = (
-            Span(today, span.first - timedelta(days=1) if is_before else span.last, True),
+            DateRange(today, span.first - timedelta(days=1) if is_before else span.last, True),
             limit.start(),
         )
     elif limit := _FROM.search(question, 0, start):
-        span, start = Span(span.last + timedelta(days=1), span.last + relativedelta(years=1)), limit.start()
+        span, start = (
+            DateRange(span.last + timedelta(days=1), span.last + relativedelta(years=1)),
+            limit.start(),
+        )
     return span, f"{question[:start]} {question[end:]}"
 
 
-def _dated(mention: Mention, today: date, looks_back: bool) -> Span:
+def _dated(mention: Mention, today: date, looks_back: bool) -> DateRange:
     years = [mention.year] if mention.year else range(today.year - 1, today.year + 5)
     any_weekday = replace(mention, weekday=None)
     days = [day for year in years for reading in mention.readings if (day := any_weekday.on(year, reading))]
     if not days:
-        return Span(today, today, problem="There is no such day; ask for one such as 14 March.")
+        return DateRange(today, today, problem="There is no such day; ask for one such as 14 March.")
     # Of 3/4, the nearer reading. The reply names the day, so a wrong choice shows.
     first = min(days, key=lambda day: _distance(day, day, today, looks_back))
     ends = (any_weekday.on(year, each) for year in (first.year, first.year + 1) for each in mention.last)
     last = min((day for day in ends if day and day >= first), default=first)
-    return Span(first, last, has_open_year=not mention.year)
+    return DateRange(first, last, has_open_year=not mention.year)
 
 
 def _distance(first: date, last: date, today: date, looks_back: bool) -> int:
@@ -94,27 +97,29 @@ def _steps(match: re.Match[str]) -> int:
     return 1 if re.fullmatch(_NEXT, shift) else -1 if shift in ("last", "past", "previous") else 0
 
 
-def _week(day: date) -> Span:
+def _week(day: date) -> DateRange:
     monday = day - timedelta(days=day.weekday())
-    return Span(monday, monday + timedelta(days=6))
+    return DateRange(monday, monday + timedelta(days=6))
 
 
-def _month(year: int, month: int) -> Span:
-    return Span(date(year, month, 1), date(year, month, monthrange(year, month)[1]))
+def _month(year: int, month: int) -> DateRange:
+    return DateRange(date(year, month, 1), date(year, month, monthrange(year, month)[1]))
 
 
-def _counted(match: re.Match[str], today: date, _looks_back: bool) -> Span:
+def _counted(match: re.Match[str], today: date, _looks_back: bool) -> DateRange:
     count = int(match["count"]) if match["count"].isdecimal() else _COUNTS.get(match["count"], 1)
     days = {"h": -(-count // 24), "d": count, "w": 7 * count, "f": 14 * count, "m": 31 * count}[
         match["unit"][0]
     ]
     if days > LONGEST_DAYS:
-        return Span(today, today, problem="That is over ten years; ask for less, such as the next 30 days.")
+        return DateRange(
+            today, today, problem="That is over ten years; ask for less, such as the next 30 days."
+        )
     length = relativedelta(months=count) if match["unit"][0] == "m" else relativedelta(days=days)
-    return Span(today - length, today) if _steps(match) < 0 else Span(today, today + length, True)
+    return DateRange(today - length, today) if _steps(match) < 0 else DateRange(today, today + length, True)
 
 
-def _near_day(match: re.Match[str], today: date, _looks_back: bool) -> Span:
+def _near_day(match: re.Match[str], today: date, _looks_back: bool) -> DateRange:
     def day(words: str) -> date:
         steps = (
             2 if "after" in words else -1 if words[0] == "y" else 0 if re.match("to[dn]|this", words) else 1
@@ -122,10 +127,10 @@ def _near_day(match: re.Match[str], today: date, _looks_back: bool) -> Span:
         return today + timedelta(days=steps)
 
     days = day(match["one"]), day(match["other"] or match["one"])
-    return Span(min(days), max(days))
+    return DateRange(min(days), max(days))
 
 
-def _weekday(match: re.Match[str], today: date, looks_back: bool) -> Span:
+def _weekday(match: re.Match[str], today: date, looks_back: bool) -> DateRange:
     weekday, steps = weekday_named(match["day"]), _steps(match)
     week = match["before"] or match["after"] or ""
     if week or steps > 0:
@@ -135,30 +140,30 @@ def _weekday(match: re.Match[str], today: date, looks_back: bool) -> Span:
         day = today - timedelta(days=(today.weekday() - weekday - 1) % 7 + 1)
     else:
         day = today + timedelta(days=(weekday - today.weekday()) % 7)
-    return Span(day, day + timedelta(days=(weekday_named(match["last"] or match["day"]) - weekday) % 7))
+    return DateRange(day, day + timedelta(days=(weekday_named(match["last"] or match["day"]) - weekday) % 7))
 
 
-def _day_of_month(match: re.Match[str], today: date, looks_back: bool) -> Span:
+def _day_of_month(match: re.Match[str], today: date, looks_back: bool) -> DateRange:
     days = (today + timedelta(days=-steps if looks_back else steps) for steps in range(62))
     day = next(day for day in days if day.day == int(match["day"]))
-    return Span(day, day)
+    return DateRange(day, day)
 
 
-def _term(_match: re.Match[str], today: date, _looks_back: bool) -> Span:
-    return Span(today, today + timedelta(days=TERM_DAYS), from_now=True)
+def _term(_match: re.Match[str], today: date, _looks_back: bool) -> DateRange:
+    return DateRange(today, today + timedelta(days=TERM_DAYS), from_now=True)
 
 
-def _period(match: re.Match[str], today: date, looks_back: bool) -> Span:
+def _period(match: re.Match[str], today: date, looks_back: bool) -> DateRange:
     unit, steps = match["unit"], 2 if match["later"] else _steps(match)
     if "coming" in (match["shift"] or "") and unit in ("week", "wk", "month"):
-        return Span(
+        return DateRange(
             today, today + (relativedelta(months=1) if unit == "month" else relativedelta(weeks=1)), True
         )
     if unit == "month":
         day = today + relativedelta(months=steps)
         span = _month(day.year, day.month)
     elif unit == "year":
-        span = Span(date(today.year + steps, 1, 1), date(today.year + steps, 12, 31))
+        span = DateRange(date(today.year + steps, 1, 1), date(today.year + steps, 12, 31))
     else:
         span = _week(today + timedelta(weeks=steps))
         span = replace(span, first=span.last - timedelta(days=1)) if unit == "weekend" else span
@@ -170,7 +175,7 @@ def _period(match: re.Match[str], today: date, looks_back: bool) -> Span:
     return span if steps or looks_back else replace(span, first=max(span.first, today))
 
 
-def _named_month(match: re.Match[str], today: date, looks_back: bool) -> Span:
+def _named_month(match: re.Match[str], today: date, looks_back: bool) -> DateRange:
     month = month_named(match["month"])
     if match["year"]:
         return _month(int(match["year"]), month)
@@ -185,7 +190,7 @@ _NEAR = (
     r"day after tomorrow|today|tonight|tonite|this (?:morning|afternoon|evening)|yesterday"
     r"|tomm?orr?ow|tmrw?|tmw"
 )
-_FORMS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date, bool], Span]]] = [
+_FORMS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date, bool], DateRange]]] = [
     (re.compile(rf"\b(?:{form})\b"), read)
     for form, read in (
         (

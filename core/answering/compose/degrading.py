@@ -4,13 +4,13 @@ import logging
 from dataclasses import replace
 
 from core.answering.inquiry import Inquiry
-from core.answers import Outcome
+from core.answers import AnswerResult
 from core.errors import FootnoteError, UnavailableError
 
 log = logging.getLogger(__name__)
 
 
-def in_place_of_writing(inquiry: Inquiry, quoted: Outcome, error: UnavailableError) -> Outcome:
+def in_place_of_writing(inquiry: Inquiry, quoted: AnswerResult, error: UnavailableError) -> AnswerResult:
     log.warning("%s Quoting the sources instead.", error)
     inquiry.meter.status = "degraded" if inquiry.meter.status else "down"
     if quoted.answer is None:

@@ -4,8 +4,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pydantic import BaseModel, ValidationError
-
 from core.answering.compose import prompt as prompts
 from core.answering.compose.assembly import compose
 from core.answering.compose.prompt import Prompt
@@ -13,13 +11,14 @@ from core.answering.compose.quoting import as_of
 from core.answering.inquiry import Inquiry, Meter
 from core.answering.verify import CheckedClaim, attempts_an_answer, verify
 from core.answering.verify.claims import read_reply
+from core.answering.verify.replies import whole_objects
 from core.answers import Answer
 from core.errors import UnavailableError
 from core.excerpts import best_excerpt
 from core.language.days import relative_day
 from core.language.text import clean, one_line, shorten
 from core.models.chat import ChatModel, Completion, ContextError
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Hit
 from core.store import chunks
 from core.store.database import Database
@@ -37,18 +36,15 @@ class Writing:
     declined: bool = False  # the model says that the passages don't tell
     is_doubtful: bool = False  # it did so in free words, which may also be those of a fault
     pointer: tuple[Hit, int] | None = None  # where its first true quote is, when no claim passed
-
-
-class _Wording(BaseModel):
-    question: str
+    faults: tuple[str, ...] = ()  # why each of the other claims was dropped
 
 
 class Writer:
     """Its methods raise UnavailableError when the model fails."""
 
-    def __init__(self, chat: ChatModel, shelf: Shelf, database: Database) -> None:
+    def __init__(self, chat: ChatModel, models: ModelPool, database: Database) -> None:
         self._chat = chat
-        self._shelf = shelf
+        self._models = models
         self._database = database
 
     def reword(self, inquiry: Inquiry) -> str | None:
@@ -59,11 +55,8 @@ class Writer:
         except ContextError:
             return None
         _count(inquiry.meter, prompt, completion)
-        text = completion.text
-        try:
-            wording = _Wording.model_validate_json(text[text.rfind("{") : text.rfind("}") + 1]).question
-        except ValidationError:
-            return None
+        found = [fields.get("question") for fields in whole_objects(completion.text)]
+        wording = next((each for each in reversed(found) if isinstance(each, str)), "")
         return shorten(one_line(clean(wording)), WORDING_CHARS) or None
 
     def write(
@@ -78,23 +71,24 @@ class Writer:
             return Writing(declined=True)
         if not reading.claims:
             raise UnavailableError(
-                "The chat model's reply was cut off; raise FOOTNOTE_CHAT_CONTEXT_TOKENS."
+                "The chat model's reply was cut off; raise FOOTNOTE_CHAT_CONTEXT_TOKENS or lower"
+                " FOOTNOTE_CHAT_REASONING."
                 if completion.cut_off
                 else "The chat model's reply was empty or unreadable; check FOOTNOTE_CHAT_MODEL."
             )
         question = wording if reworks else f"{inquiry.question}\n{wording}"
-        checked = verify(self._shelf, inquiry.kb, reading.claims, prompt.hits, question)
+        checked = verify(self._models, inquiry.kb, reading.claims, prompt.hits, question)
         if checked[0].declines and (parts == 1 or all(claim.declines for claim in checked)):
             return Writing(declined=True, is_doubtful=not any(claim.passages for claim in reading.claims))
         if not any(claim.passages or claim.quote for claim in reading.claims):
             attempted = any(attempts_an_answer(claim, prompt.hits, wording) for claim in checked)
             return Writing(declined=not attempted, is_doubtful=True)
-        for claim in checked:
-            if claim.fault:
-                log.info("A claim of the chat model was dropped: %s.", claim.fault)
+        faults = tuple(claim.fault for claim in checked if claim.fault)
+        for fault in faults:
+            log.info("A claim of the chat model was dropped: %s.", fault)
         if answer := compose(checked, prompt.hits):
-            return Writing(_dated(self._in_the_glossarys_words(inquiry, answer), prompt.hits))
-        return Writing(pointer=_pointer(checked, prompt.hits))
+            return Writing(_dated(self._in_the_glossarys_words(inquiry, answer), prompt.hits), faults=faults)
+        return Writing(pointer=_pointer(checked, prompt.hits), faults=faults)
 
     def claims(self, inquiry: Inquiry, hits: Sequence[Hit]) -> list[CheckedClaim]:
         """What the model says when shown all of the hits, for a caller that sets the claims out itself."""
@@ -102,7 +96,7 @@ class Writer:
         _count(inquiry.meter, prompt, completion)
         sources = "\n".join(hit.chunk.passage.content for hit in hits)
         reading = read_reply(completion.text, sources, cut_off=completion.cut_off)
-        return verify(self._shelf, inquiry.kb, reading.claims, hits, inquiry.question)
+        return verify(self._models, inquiry.kb, reading.claims, hits, inquiry.question)
 
     def _call(
         self, inquiry: Inquiry, hits: Sequence[Hit], parts: int, reworks: bool

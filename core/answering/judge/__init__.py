@@ -8,12 +8,13 @@ from core.answering import taught
 from core.answering.judge import announcements, dates, objections, rivals, signals
 from core.answering.judge.clauses import clause_reading
 from core.answering.judge.reading import CloseReading, read, with_span
-from core.answering.retrieve import CONVINCING, Candidates, Finding, standing
+from core.answering.retrieve import CONVINCING, Candidates, Finding
 from core.answering.understand.query import Query
 from core.language.keywords import fold
 from core.language.pieces import pieces_of
 from core.logistic import log_odds, weighed
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
+from core.models.span_reader import AnswerSpan
 from core.passages import Hit, in_turns
 from core.schemas import ServiceName
 from core.store.knowledge_bases import StoredKb
@@ -43,8 +44,8 @@ class Verdict:
         return self.whole and self.hits[0].chunk.taught
 
 
-def judge(shelf: Shelf, kb: StoredKb, query: Query, candidates: Candidates) -> Verdict:
-    return replace(_of_candidates(shelf, kb, query, candidates), missed=candidates.missed)
+def judge(models: ModelPool, kb: StoredKb, query: Query, candidates: Candidates) -> Verdict:
+    return replace(_of_candidates(models, kb, query, candidates), missed=candidates.missed)
 
 
 def pointed_to(verdict: Verdict, hit: Hit, position: int) -> Verdict:
@@ -55,22 +56,22 @@ def pointed_to(verdict: Verdict, hit: Hit, position: int) -> Verdict:
     return replace(verdict, outcome="sure", hits=[hit], readings=[CloseReading(hit, {piece: hit.score})])
 
 
-def _of_candidates(shelf: Shelf, kb: StoredKb, query: Query, candidates: Candidates) -> Verdict:
+def _of_candidates(models: ModelPool, kb: StoredKb, query: Query, candidates: Candidates) -> Verdict:
     finding, match = candidates.finding, candidates.taught
     documents = [hit for hit in finding.hits if not hit.chunk.taught] if finding else []
     # An admin may have linked this wording because a taught answer was wrong for it.
-    if match and (match.exact or not candidates.linked) and taught.wins(shelf, kb, match, documents):
+    if match and (match.exact or not candidates.linked) and taught.wins(models, kb, match, documents):
         return Verdict("sure", query, match.wording, [match.hit], match.chance, whole=True)
     if candidates.linked:
         hit = Hit(candidates.linked, log_odds(CHOSEN_CONFIDENCE))
         linked = Finding(query.text, [hit], finding.reranker if finding else kb.reranker_model)
         return Verdict(
-            "sure", query, query.text, [hit], CHOSEN_CONFIDENCE, readings=[read(shelf, linked, hit)]
+            "sure", query, query.text, [hit], CHOSEN_CONFIDENCE, readings=[read(models, linked, hit)]
         )
     if candidates.defined:
         return Verdict("sure", query, query.text, candidates.defined, CHOSEN_CONFIDENCE, whole=True)
 
-    verdict = _of_passages(shelf, kb, query, finding) if finding else Verdict("nothing", query, query.text)
+    verdict = _of_passages(models, kb, query, finding) if finding else Verdict("nothing", query, query.text)
     if verdict.hits:
         verdict = replace(verdict, hits=[*verdict.hits, *candidates.further])
     if match and verdict.outcome != "sure":
@@ -78,7 +79,7 @@ def _of_candidates(shelf: Shelf, kb: StoredKb, query: Query, candidates: Candida
     return verdict
 
 
-def _of_passages(shelf: Shelf, kb: StoredKb, query: Query, finding: Finding) -> Verdict:
+def _of_passages(models: ModelPool, kb: StoredKb, query: Query, finding: Finding) -> Verdict:
     if query.absent_file and query.absent_file not in fold(finding.chunk.titled_content):
         return Verdict("nothing", query, finding.query)
     if clause := clause_reading(finding):
@@ -86,8 +87,8 @@ def _of_passages(shelf: Shelf, kb: StoredKb, query: Query, finding: Finding) -> 
         return Verdict(
             "sure", query, finding.query, hits, clause.hit.relevance, readings=[clause], is_clause=True
         )
-    profile = shelf.reranker_profile(finding.reranker)
-    searched = signals.of_search(shelf, query, finding)
+    profile = models.reranker_profile(finding.reranker)
+    searched = signals.of_search(models, query, finding)
     on_topic = weighed(profile.topic, searched)
     verdict = Verdict(
         "close" if on_topic >= profile.suggestion_bar else "nothing",
@@ -101,44 +102,53 @@ def _of_passages(shelf: Shelf, kb: StoredKb, query: Query, finding: Finding) -> 
     is_hopeless = weighed(profile.sure, searched) < bar * profile.reading_share
     if is_hopeless and verdict.outcome == "nothing":
         return verdict
-    best = read(shelf, finding, finding.hits[0])
-    if is_hopeless:
+    best = read(models, finding, finding.hits[0])
+    if is_hopeless or _at_best(models, finding, searched, best) < bar:
         return replace(verdict, readings=[best])
-    best = with_span(shelf, finding, best)
+    best = with_span(models, finding, best)
     weights = profile.with_reader if best.span and profile.with_reader else profile.sure
     confidence = weighed(weights, signals.of_reading(searched, finding, best))
     verdict = replace(verdict, confidence=confidence, readings=[best])
-    if confidence < bar or objections.objects(shelf, finding, best):
+    if confidence < bar or objections.objects(models, finding, best):
         return verdict
-    return as_sure(shelf, finding, verdict)
+    return as_sure(models, finding, verdict)
 
 
-def as_sure(shelf: Shelf, finding: Finding, verdict: Verdict) -> Verdict:
+def _at_best(models: ModelPool, finding: Finding, searched: signals.Signals, best: CloseReading) -> float:
+    """The confidence if the span reader should be as sure as it can be."""
+    weights = models.reranker_profile(finding.reranker).with_reader
+    if not (weights and models.has_span_reader(finding.reranker)):
+        return 1
+    surest = replace(best, span=AnswerSpan("", signals.MOST_MARGIN))
+    return weighed(weights, signals.of_reading(searched, finding, surest))
+
+
+def as_sure(models: ModelPool, finding: Finding, verdict: Verdict) -> Verdict:
     """With the passages to quote, given the reading of the best one."""
     [best] = verdict.readings
     sure = replace(verdict, outcome="sure", hits=finding.hits)
-    dated = dates.with_real_date(shelf, finding, best) if verdict.query.asks_when else None
+    dated = dates.with_real_date(models, finding, best) if verdict.query.asks_when else None
     for reading in filter(None, (dated, best)):
-        if sides := announcements.with_changes(shelf, finding, reading):
+        if sides := announcements.with_changes(models, finding, reading):
             return replace(sure, readings=sides, disagree=True)
     if dated:
         return replace(sure, readings=[dated])
-    if sides := rivals.disagreeing(shelf, finding, best):
+    if sides := rivals.disagreeing(models, finding, best):
         return replace(sure, readings=sides, disagree=True)
-    return replace(sure, readings=[best, *second_passage(shelf, finding, best)])
+    return replace(sure, readings=[best, *second_passage(models, finding, best)])
 
 
-def second_passage(shelf: Shelf, finding: Finding, best: CloseReading) -> list[CloseReading]:
+def second_passage(models: ModelPool, finding: Finding, best: CloseReading) -> list[CloseReading]:
     """The runner-up, if it is about as likely to be the one."""
     is_unmatched = all(hit.score < min(best.hit.score, CONVINCING) for hit in finding.hits[1:])
     if best.span and best.span.margin > SETTLED_MARGIN and is_unmatched:
         return []
-    margin = shelf.reranker_profile(finding.reranker).second_margin
-    least = standing(shelf, finding.reranker, best.hit) - margin
-    near = [hit for hit in finding.hits[1:2] if standing(shelf, finding.reranker, hit) >= least]
+    profile = models.reranker_profile(finding.reranker)
+    least = profile.standing(best.hit) - profile.second_margin
+    near = [hit for hit in finding.hits[1:2] if profile.standing(hit) >= least]
     ours = best.hit.chunk
     return [
-        read(shelf, finding, hit)
+        read(models, finding, hit)
         for hit in near
         if hit.chunk.document_id == ours.document_id
         or (not hit.chunk.taught and rivals.same_subject(finding.query, ours, hit.chunk))

@@ -13,7 +13,7 @@ from core.language.lexicon import CHANGES, NEW_FACTS, RELATIVE_DAYS, WEEKDAYS
 from core.language.pieces import pieces_of
 from core.language.question_shape import asks_when, subject_of
 from core.language.rows import terms
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Hit
 
 _CHANGE = re.compile(rf"\b(?:{CHANGES})\b", re.IGNORECASE)
@@ -21,7 +21,7 @@ _NEW_FACT = re.compile(rf"\b(?:{CHANGES}|{NEW_FACTS})\b", re.IGNORECASE)
 _DAY = re.compile(rf"\b(?:{RELATIVE_DAYS}|{WEEKDAYS})\b", re.IGNORECASE)
 
 
-def with_changes(shelf: Shelf, finding: Finding, best: CloseReading) -> list[CloseReading]:
+def with_changes(models: ModelPool, finding: Finding, best: CloseReading) -> list[CloseReading]:
     """The sides, the newest first. Empty unless a message changes the answer.
 
     "Homework 2 is extended to Friday" shares neither a figure nor its wording with the syllabus.
@@ -40,7 +40,7 @@ def with_changes(shelf: Shelf, finding: Finding, best: CloseReading) -> list[Clo
         # The message may well be the best match, and what it changes is still to be shown.
         earlier = [hit for hit in others if _may_bear(finding, hit, FAIR) and _is_later(best.hit, hit)]
         for hit in sorted(earlier, key=lambda hit: bool(hit.chunk.posted_at))[:1]:
-            changed = read(shelf, finding, hit)
+            changed = read(models, finding, hit)
             is_about_it = _is_about(
                 finding.query, f"{' '.join(hit.chunk.passage.headings)} {changed.anchor.text}"
             )

@@ -10,20 +10,20 @@ from core.language.labels import labels
 from core.language.pieces import is_row, pieces_of
 from core.language.question_shape import subject_of
 from core.language.rows import terms, values
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Hit, title, with_row_names
 
 _YEAR = re.compile(r"\b\d{4}\b")
 
 
-def with_real_date(shelf: Shelf, finding: Finding, reading: CloseReading) -> CloseReading | None:
+def with_real_date(models: ModelPool, finding: Finding, reading: CloseReading) -> CloseReading | None:
     anchor = reading.anchor.text
     if _YEAR.search(anchor) or calendar_day(" ".join([anchor, *reading.hit.chunk.passage.headings])):
         return None
     for hit in finding.hits:
         pieces = pieces_of(hit.chunk.passage.content)
         if dated := [piece for piece in pieces if _dates_it(finding.query, anchor, piece.text, hit)]:
-            scores = read(shelf, finding, hit).scores
+            scores = read(models, finding, hit).scores
             return CloseReading(hit, {piece: scores[piece] for piece in dated})
     return None
 

@@ -9,20 +9,20 @@ from core.language.keywords import keyword, keywords
 from core.language.lexicon import ARTICLES
 from core.language.question_shape import asks_for_a_summary, compounds
 from core.language.text import words
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 
 
-def objects(shelf: Shelf, finding: Finding, reading: CloseReading) -> bool:
+def objects(models: ModelPool, finding: Finding, reading: CloseReading) -> bool:
     return (
-        is_of_another_name(shelf, finding, reading)
+        is_of_another_name(models, finding, reading)
         or is_of_another_kind(finding, reading)
         or is_no_summary(finding)
     )
 
 
-def is_of_another_name(shelf: Shelf, finding: Finding, reading: CloseReading) -> bool:
+def is_of_another_name(models: ModelPool, finding: Finding, reading: CloseReading) -> bool:
     """Whether "in Quebec" is asked about, no passage has that, and the sentence says "in Ontario"."""
-    if not (missing := missing_names(shelf, finding)):
+    if not (missing := missing_names(models, finding)):
         return False
     asked = words(finding.query)
     leads = {before.lower() for before, word in pairwise(asked) if keyword(word) in missing} - {*ARTICLES}

@@ -7,8 +7,8 @@ from core.answering.retrieve import Finding
 from core.language.labels import agreement
 from core.language.pieces import Piece, pieces_of
 from core.language.question_shape import well_formed
-from core.models.shelf import Shelf
-from core.models.span_reader import Span
+from core.models.pool import ModelPool
+from core.models.span_reader import AnswerSpan
 from core.passages import Hit, for_models, title, with_row_names
 
 # The span reader's margin from which its words are taken for the answer.
@@ -21,7 +21,7 @@ _SPAN_START = 30
 class CloseReading:
     hit: Hit
     scores: Mapping[Piece, float]  # the reranker's log-odds
-    span: Span | None = None
+    span: AnswerSpan | None = None
 
     @property
     def answer(self) -> str:
@@ -39,13 +39,13 @@ class CloseReading:
         return max(holding, key=self.scores.__getitem__, default=self.best)
 
 
-def read(shelf: Shelf, finding: Finding, hit: Hit) -> CloseReading:
+def read(models: ModelPool, finding: Finding, hit: Hit) -> CloseReading:
     chunk = hit.chunk
     pieces = pieces_of(chunk.passage.content)
     if len(pieces) == 1:
         return CloseReading(hit, {pieces[0]: hit.score})
     texts = [for_models(chunk.filename, chunk.passage, piece.text) for piece in pieces]
-    scores = shelf.reranker(finding.reranker).score(finding.query, texts)
+    scores = models.reranker(finding.reranker).score(finding.query, texts)
     place = title(chunk.filename, chunk.passage)
     return CloseReading(
         hit,
@@ -56,9 +56,9 @@ def read(shelf: Shelf, finding: Finding, hit: Hit) -> CloseReading:
     )
 
 
-def with_span(shelf: Shelf, finding: Finding, reading: CloseReading) -> CloseReading:
-    if not shelf.has_span_reader(finding.reranker):
+def with_span(models: ModelPool, finding: Finding, reading: CloseReading) -> CloseReading:
+    if not models.has_span_reader(finding.reranker):
         return reading
     chunk = reading.hit.chunk
     text = for_models(chunk.filename, chunk.passage)
-    return replace(reading, span=shelf.span_reader().read(well_formed(finding.query), text))
+    return replace(reading, span=models.span_reader().read(well_formed(finding.query), text))

@@ -11,7 +11,7 @@ from core.language.keywords import fold, keywords
 from core.language.labels import labels
 from core.language.lexicon import NEGATIONS
 from core.language.pieces import pieces_of
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Chunk, title
 
 MOST_SIDES = 3
@@ -26,20 +26,20 @@ _EDITION = re.compile(
 _NEGATION = re.compile(NEGATIONS["en"])
 
 
-def disagreeing(shelf: Shelf, finding: Finding, reading: CloseReading) -> list[CloseReading]:
+def disagreeing(models: ModelPool, finding: Finding, reading: CloseReading) -> list[CloseReading]:
     """The sides, the newest first. Empty if there is only this one."""
-    rivals = {rival.hit.chunk.document_id: rival for rival in reversed([*_rivals(shelf, finding, reading)])}
+    rivals = {rival.hit.chunk.document_id: rival for rival in reversed([*_rivals(models, finding, reading)])}
     return newest_first([reading, *rivals.values()])[:MOST_SIDES] if rivals else []
 
 
-def _rivals(shelf: Shelf, finding: Finding, reading: CloseReading) -> Iterator[CloseReading]:
+def _rivals(models: ModelPool, finding: Finding, reading: CloseReading) -> Iterator[CloseReading]:
     ours, anchor = reading.hit.chunk, reading.anchor.text
     stated = figures(anchor, finding.query)
     for hit in finding.hits:
         theirs, content = hit.chunk, hit.chunk.passage.content
         if theirs.document_id == ours.document_id or not same_subject(finding.query, ours, theirs):
             continue
-        is_version = _are_versions(ours, theirs)
+        is_version = are_versions(ours, theirs)
         if hit.score < (OFF_TOPIC if is_version else FAIR) or fold(anchor) in fold(content):
             continue
         # Its words and figures are looked at first, since that takes no model.
@@ -49,9 +49,9 @@ def _rivals(shelf: Shelf, finding: Finding, reading: CloseReading) -> Iterator[C
         if changed:
             yield CloseReading(hit, {changed[0]: hit.score})
         elif _differ(stated, figures(content, finding.query)):
-            rival = read(shelf, finding, hit)
+            rival = read(models, finding, hit)
             if _differ(stated, figures(rival.anchor.text, finding.query)) and (
-                is_version or _answers_too(shelf, finding, reading, rival)
+                is_version or _answers_too(models, finding, reading, rival)
             ):
                 yield rival
 
@@ -65,7 +65,7 @@ def _rewrites(ours: str, theirs: str, is_version: bool) -> bool:
     return is_version and common >= REWRITTEN and bool(first - second and second - first)
 
 
-def _answers_too(shelf: Shelf, finding: Finding, ours: CloseReading, theirs: CloseReading) -> bool:
+def _answers_too(models: ModelPool, finding: Finding, ours: CloseReading, theirs: CloseReading) -> bool:
     """Of a document that is no version of ours. A like sentence about something else is no disagreement."""
     first, second = ours.hit.chunk, theirs.hit.chunk
     placed = f"{title(second.filename, second.passage)} {theirs.anchor.text}"
@@ -79,7 +79,7 @@ def _answers_too(shelf: Shelf, finding: Finding, ours: CloseReading, theirs: Clo
     )
     if not (is_same_thing and ours.answer and ours.span):
         return is_same_thing
-    span = with_span(shelf, finding, theirs).span
+    span = with_span(models, finding, theirs).span
     return span is not None and span.margin > max(0, ours.span.margin - READER_GAP)
 
 
@@ -108,7 +108,7 @@ def same_subject(question: str, ours: Chunk, theirs: Chunk) -> bool:
     return not (singled_out or _differ(numbered, other))
 
 
-def _are_versions(ours: Chunk, theirs: Chunk) -> bool:
+def are_versions(ours: Chunk, theirs: Chunk) -> bool:
     """The same section of two files that have the same name or title, but for a year or a version."""
 
     def names(chunk: Chunk) -> set[str]:

@@ -15,7 +15,7 @@ from core.language import question_shape as shape
 from core.language.keywords import keywords
 from core.language.pieces import lines_of
 from core.language.tracebacks import is_error, is_explained_in
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import title
 
 Signals = dict[str, float]
@@ -27,12 +27,12 @@ LEAST_MARGIN, MOST_MARGIN = -20.0, 15.0
 _SHORTEST_ROOT = 5
 
 
-def of_search(shelf: Shelf, query: Query, finding: Finding) -> Signals:
+def of_search(models: ModelPool, query: Query, finding: Finding) -> Signals:
     best, *others = finding.hits
     asked = set(keywords(finding.query))
     in_title = asked.intersection(keywords(title(best.chunk.filename, best.chunk.passage)))
     usual = fmean([hit.similarity or 0 for hit in others] or [(best.similarity or 0) / 3])
-    name_missing = bool(missing_names(shelf, finding))
+    name_missing = bool(missing_names(models, finding))
     return {
         "constant": 1,
         "shortfall": min(best.score, 0),
@@ -75,11 +75,11 @@ def of_reading(searched: Signals, finding: Finding, reading: CloseReading) -> Si
     }
 
 
-def missing_names(shelf: Shelf, finding: Finding) -> set[str]:
+def missing_names(models: ModelPool, finding: Finding) -> set[str]:
     """What the question names and none of the passages does. The names in an error are the asker's own."""
     if is_explained_in(finding.query, finding.chunk.titled_content):
         return set()
-    is_name = shelf.span_reader().is_name if shelf.has_span_reader(finding.reranker) else None
+    is_name = models.span_reader().is_name if models.has_span_reader(finding.reranker) else None
     found = set(keywords("\n".join(hit.chunk.titled_content for hit in finding.hits[:COMPARED])))
     return {name for name in shape.names(finding.query, is_name) if not _is_among(name, found)}
 

@@ -15,11 +15,11 @@ from core.answering.overview.names import FORMS, name_of
 from core.answering.overview.requests import SummaryRequest, summary_request
 from core.answering.overview.summary import Summariser
 from core.answering.overview.targets import Part, Target, documents_in, find, parts_in
-from core.answers import Outcome
+from core.answers import AnswerResult
 from core.errors import GuidanceError
 from core.language.lexicon import AUXILIARIES, QUESTION_WORDS, TAUGHT_KINDS
 from core.language.text import shorten
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.store import chunks
 from core.store.conversations import Turn
 from core.store.database import Database
@@ -36,17 +36,17 @@ class Overviews:
     def __init__(
         self,
         database: Database,
-        shelf: Shelf,
+        models: ModelPool,
         writer: Writer | None,
-        search: Callable[[Inquiry, str], Outcome],
+        search: Callable[[Inquiry, str], AnswerResult],
     ) -> None:
         """`search` answers an inquiry from what a search for the given words finds."""
         self._database = database
         self._search = search
         self._has_writer = writer is not None
-        self._summariser = Summariser(database, shelf, writer)
+        self._summariser = Summariser(database, models, writer)
 
-    def answer(self, inquiry: Inquiry) -> Outcome | None:
+    def answer(self, inquiry: Inquiry) -> AnswerResult | None:
         """None for any other question."""
         question = inquiry.question
         if requests.asks_for_documents(question):
@@ -62,22 +62,22 @@ class Overviews:
         with self._database.read() as connection:
             targets = _meant(connection, inquiry.kb, request)
             if targets[1:]:
-                return Outcome(choices.ask_which(connection, targets), 1)
+                return AnswerResult(choices.ask_which(connection, targets), 1)
         if targets:
             return self._summariser.summarise(inquiry, targets[0])
         if requests.asks_for_thread_summary(question):
             raise GuidanceError("I can summarise a thread when you ask me in it, in Slack or Discord.")
         return self._of_a_topic(inquiry, request.subject) if request.is_explicit else None
 
-    def _documents(self, kb: StoredKb) -> Outcome | None:
+    def _documents(self, kb: StoredKb) -> AnswerResult | None:
         with self._database.read() as connection:
             answer = contents.list_documents(connection, kb)
-        return Outcome(answer, 1) if answer else None
+        return AnswerResult(answer, 1) if answer else None
 
-    def _course(self, inquiry: Inquiry) -> Outcome | None:
+    def _course(self, inquiry: Inquiry) -> AnswerResult | None:
         with self._database.read() as connection:
             if answer := contents.list_lectures(connection, inquiry.kb):
-                return Outcome(answer, 1)
+                return AnswerResult(answer, 1)
             described = contents.description(connection, inquiry.kb)
         if described:
             return self._summariser.summarise(inquiry, described)
@@ -99,7 +99,7 @@ class Overviews:
             targets = find(connection, inquiry.kb, words) if is_a_label and not _asks(words) else []
         return targets[0] if len(targets) == 1 else None
 
-    def _of_it(self, inquiry: Inquiry, request: SummaryRequest) -> Outcome | None:
+    def _of_it(self, inquiry: Inquiry, request: SummaryRequest) -> AnswerResult | None:
         """Of what the last answer came from, or of the only document."""
         if not request.is_explicit or inquiry.selected_text:
             return None
@@ -128,7 +128,7 @@ class Overviews:
         )
         return self._summariser.summarise(inquiry, numbered or Target(tuple(inner[-1:] or around[:1])))
 
-    def _of_a_topic(self, inquiry: Inquiry, subject: str) -> Outcome:
+    def _of_a_topic(self, inquiry: Inquiry, subject: str) -> AnswerResult:
         """Nothing has that name, but a passage or a row of a schedule may be about it."""
         with self._database.read() as connection:
             files = documents_in(connection, inquiry.kb)
@@ -141,7 +141,7 @@ class Overviews:
                 said = " ".join(
                     [found.answer.text, *(c.section_heading or "" for c in found.answer.citations)]
                 )
-                found = found if name.labels & name_of(said).labels else Outcome(None)
+                found = found if name.labels & name_of(said).labels else AnswerResult(None)
             if found.answer or (found.suggestions and not kinds):
                 return found
         raise GuidanceError(

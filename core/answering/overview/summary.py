@@ -15,9 +15,9 @@ from core.answering.overview.rewriting import rewritten
 from core.answering.overview.sections import Section, aims_of, as_one, main_sections, spread
 from core.answering.overview.statements import statements_of
 from core.answering.overview.targets import Target, chunks_of
-from core.answers import Outcome
+from core.answers import AnswerResult
 from core.errors import GuidanceError, UnavailableError
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Chunk
 from core.store import chunks
 from core.store.database import Database
@@ -30,12 +30,12 @@ SURELY_PROSE = 500
 
 
 class Summariser:
-    def __init__(self, database: Database, shelf: Shelf, writer: Writer | None) -> None:
+    def __init__(self, database: Database, models: ModelPool, writer: Writer | None) -> None:
         self._database = database
-        self._shelf = shelf
+        self._models = models
         self._writer = writer
 
-    def summarise(self, inquiry: Inquiry, target: Target) -> Outcome:
+    def summarise(self, inquiry: Inquiry, target: Target) -> AnswerResult:
         with self._database.read() as connection:
             found = [chunks_of(connection, Target((part,))) for part in target.parts]
         sections, aims = _sections(target, found), aims_of([chunk for own in found for chunk in own])
@@ -50,7 +50,7 @@ class Summariser:
             return spare(set_out(target, lines, sections)) >= 0
 
         lines = fitted(slots, fits)
-        quoted = Outcome(set_out(target, lines, sections), 1, reusable=is_whole)
+        quoted = AnswerResult(set_out(target, lines, sections), 1, reusable=is_whole)
         if self._writer is None or inquiry.quote_only:
             return quoted
         try:
@@ -58,7 +58,7 @@ class Summariser:
         except UnavailableError as error:
             return in_place_of_writing(inquiry, quoted, error)
         is_whole &= inquiry.meter.status == "healthy"
-        return Outcome(set_out(target, lines, sections), 1, reusable=is_whole)
+        return AnswerResult(set_out(target, lines, sections), 1, reusable=is_whole)
 
     def _weighed(self, inquiry: Inquiry, slots: list[Slot]) -> tuple[list[Slot], bool]:
         """Also whether that could be done. Without the embedding server, the words alone decide."""
@@ -66,7 +66,7 @@ class Summariser:
         with self._database.read() as connection:
             stored = chunks.vectors(connection, {s.chunk.id for slot in slots for _, s in slot.scored}, model)
         try:
-            return by_meaning(slots, stored, self._shelf.embedder(model)), True
+            return by_meaning(slots, stored, self._models.embedder(model)), True
         except UnavailableError:
             return slots, False
 

@@ -14,11 +14,11 @@ from core.answering.overview.names import FORMS, Label, Name, in_order, mended, 
 from core.language.keywords import fold
 from core.language.lexicon import CLAUSE_NAMES, LIKE_KINDS, UNNAMED_KINDS
 from core.passages import Chunk
+from core.remembering import Remembered
 from core.store import chunks, outlines
 from core.store.knowledge_bases import StoredKb
 
 TITLE_CHARS = 90
-REMEMBERED = 32  # knowledge bases
 CLOCK = re.compile(r"\d\d:\d\d:\d\d")  # a transcript's headings
 _PART = re.compile(r"(?i)(?<![a-z])(?:part|pt)[ _-]?(?:\d|[a-d]\b|i+\b)|\d[a-d](?![a-z])")
 
@@ -54,7 +54,7 @@ class Target:
         return ", ".join(part.name for part in self.parts)
 
 
-_remembered: dict[UUID, tuple[int, tuple[list[Part], list[Part]]]] = {}
+_remembered = Remembered[tuple[list[Part], list[Part]]]()
 
 
 def find(connection: Connection, kb: StoredKb, words: str) -> list[Target]:
@@ -88,13 +88,7 @@ def documents_in(connection: Connection, kb: StoredKb) -> list[Part]:
 
 def parts_in(connection: Connection, kb: StoredKb) -> tuple[list[Part], list[Part]]:
     """The documents, and their sections. Reading them takes every passage's headings, so they are kept."""
-    revision, parts = _remembered.get(kb.id, (None, ([], [])))
-    if revision != kb.revision:
-        parts = _read_parts(connection, kb)
-        if len(_remembered) >= REMEMBERED:
-            _remembered.clear()
-        _remembered[kb.id] = kb.revision, parts
-    return parts
+    return _remembered.get(kb.id, kb.revision, lambda: _read_parts(connection, kb))
 
 
 def _read_parts(connection: Connection, kb: StoredKb) -> tuple[list[Part], list[Part]]:

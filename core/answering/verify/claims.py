@@ -1,22 +1,19 @@
 """A chat model's reply as claims, whether it kept to the JSON format or wrote prose with markers."""
 
-import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from core.answering.verify.replies import whole_objects, without_thinking
 from core.language.markdown import map_prose, split_code
 from core.language.text import clean, sentences
 
-THOUGHT_TAGS = "think|thinking|thought|reasoning"
-
 MOST_CLAIMS = 12
 
-# Some servers put the opening tag in the prompt, and a reply that is cut off lacks the closing one.
-_THINKING = re.compile(rf"\A.*</(?:{THOUGHT_TAGS})>|<(?:{THOUGHT_TAGS})>.*\Z", re.DOTALL | re.IGNORECASE)
-_JSON = re.compile(r'"(?:claims|quote)"\s*:|\A\s*(?:```(?:json)?\s*)?(?:\[\s*)?(?:\{|\]\s*\Z)')
-_NO_CLAIMS = re.compile(r'"claims"\s*:\s*(?:\[\s*\]|null)|\A\s*\[\s*\]\s*\Z')
+_JSON = re.compile(
+    r'(?:["\']|\{\s*)(?:claims|quote)["\']?\s*:|\A\s*(?:```(?:json)?\s*)?(?:\[\s*)?(?:\{|\]\s*\Z)'
+)
+_NO_CLAIMS = re.compile(r'\bclaims["\']?\s*:\s*(?:\[\s*\]|null)|\A\s*\[\s*\]\s*\Z')
 _MARKER = r"[\[【]\^?(?:(?:passage|source) )?\d{1,3}(?: ?[,;–-] ?\d{1,3})*[\]】](?!\()"
 _MARKERS = re.compile(rf"[ \t]*((?:{_MARKER}(?:,? ?(?=[\[【]))?)+)([.!?。]*)", re.IGNORECASE)
 _INDEXED = re.compile(r"[A-Za-z_][\w.]*(?:\[\d+\])+")
@@ -42,35 +39,25 @@ class Reading:
 
 def read_reply(reply: str, sources: str, *, cut_off: bool) -> Reading:
     """`sources` is the passages' text, which tells a source's "items[1]" from a marker."""
-    reply = _THINKING.sub("", clean(reply)).strip()
+    reply = without_thinking(clean(reply))
     if not _JSON.search(reply):
         claims = _from_prose(reply, sources)
         # What follows the last marker of a reply that was cut off may be half a sentence.
         while cut_off and claims and not claims[-1].passages:
             claims.pop()
         return Reading(claims[:MOST_CLAIMS])
-    claims = [claim for fields in _objects(reply) for claim in _from_fields(fields, sources)]
+    claims = [claim for fields in whole_objects(reply) for claim in _from_fields(fields, sources)]
     return Reading(claims[:MOST_CLAIMS], declined=not claims and bool(_NO_CLAIMS.search(reply)))
 
 
-def _objects(reply: str) -> Iterator[dict[str, Any]]:
-    """Each complete object with a text, wherever it stands. So a reply that was cut off keeps its first."""
-    decoder = json.JSONDecoder(strict=False)
-    for opening in re.finditer(r'\{\s*"', reply):
-        try:
-            fields, _ = decoder.raw_decode(reply, opening.start())
-        except (ValueError, RecursionError):
-            continue
-        text = fields.get("text") or fields.get("claim") or fields.get("answer")
-        if isinstance(text, str):
-            yield fields | {"text": text}
-
-
 def _from_fields(fields: dict[str, Any], sources: str) -> list[Claim]:
+    text = fields.get("text") or fields.get("claim") or fields.get("answer")
+    if not isinstance(text, str):
+        return []
     passages = tuple(map(int, re.findall(r"\d{1,3}", str(fields.get("passage", "")))))
     quote = fields.get("quote")
     quote = " … ".join(map(str, quote)) if isinstance(quote, list) else str(quote or "")
-    pieces = _from_prose(clean(fields["text"]).strip(), sources)
+    pieces = _from_prose(clean(text).strip(), sources)
     return [replace(piece, passages=passages or piece.passages, quote=quote or None) for piece in pieces]
 
 

@@ -3,12 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from core.passages import Hit
 from core.settings import DEFAULT_RERANKER_MODEL
 
 SPAN_READER_MODEL = "deepset/tinyroberta-squad2"
 
 # By the names of the signals in core/answering/judge/signals.py.
 Weights = Mapping[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """How a reranker's scores differ within one search, as far as can be told without running it.
+
+    benchmarks/forecast.py fits it.
+    """
+
+    similarity: float  # what a cosine of 1 adds
+    words: float  # what holding all the query's words adds
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,6 +32,7 @@ class RerankerProfile:
     # passage has to be to be quoted too.
     similarity_weight: float = 0
     second_margin: float = 1.5
+    forecast: Forecast | None = None
 
     # The chance that a quotation is right, and the least at which one is given for each refusal setting.
     sure: Weights
@@ -34,6 +47,10 @@ class RerankerProfile:
     chat_bar: float
     close: Weights  # the chance that a suggestion holds the answer
 
+    def standing(self, hit: Hit) -> float:
+        """What passages are ordered by. The reranker goes by the question's words, vectors by its sense."""
+        return hit.score + self.similarity_weight * (hit.similarity or 0)
+
 
 ENGLISH_RERANKER = RerankerProfile(
     name=DEFAULT_RERANKER_MODEL,
@@ -41,6 +58,7 @@ ENGLISH_RERANKER = RerankerProfile(
     english_only=True,
     similarity_weight=20,
     second_margin=4,
+    forecast=Forecast(similarity=20, words=9.5),
     sure={
         "constant": -0.28,
         "shortfall": 0.13,
@@ -88,6 +106,7 @@ ENGLISH_RERANKER = RerankerProfile(
 MULTILINGUAL_RERANKER = RerankerProfile(
     name="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
     fingerprint="d11194a01bf4",
+    forecast=Forecast(similarity=10.5, words=11.5),
     sure={
         "constant": -2.1,
         "shortfall": 0.16,
@@ -121,4 +140,6 @@ MULTILINGUAL_RERANKER = RerankerProfile(
 )
 RERANKERS = (ENGLISH_RERANKER, MULTILINGUAL_RERANKER)
 # Other cross-encoders give log-odds too, so the English one's weights are the best guess for them.
-OTHER_RERANKER = replace(ENGLISH_RERANKER, name="", fingerprint="", english_only=False, with_reader=None)
+OTHER_RERANKER = replace(
+    ENGLISH_RERANKER, name="", fingerprint="", english_only=False, with_reader=None, forecast=None
+)

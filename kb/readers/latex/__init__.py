@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from core.errors import UnreadableFileError
 from kb.readers.blocks import Reading
-from kb.readers.html_blocks import fragment_blocks
+from kb.readers.html.blocks import fragment_blocks
 from kb.readers.latex.document import as_html
 from kb.readers.latex.expansion import expand
 from kb.readers.omissions import Omissions

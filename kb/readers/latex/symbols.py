@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pylatexenc import latex2text
 from pylatexenc.latexwalker import LatexCharsNode, LatexEnvironmentNode, LatexMacroNode
 
-from kb.readers.html_appearance import TICKED, UNTICKED
-from kb.readers.html_maths import grouped
+from kb.readers.html.appearance import TICKED, UNTICKED
+from kb.readers.html.maths import grouped
 from kb.readers.latex.commands import (
     ACCENTS,
     FRACTIONS,

@@ -1,1 +1,1 @@
-"""What the readers of word-processor files and slides share."""
+"""Word-processor files and slides (DOCX, PPTX, ODT, ODP, RTF, DOC, PPT), and what their readers share."""

@@ -8,7 +8,7 @@ from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
 from core.language.text import one_line
-from kb.readers.html_maths import maths_text
+from kb.readers.html.maths import maths_text
 from kb.readers.office.package import Element, attributes, local_name
 from kb.readers.scripts import lowered, raised
 

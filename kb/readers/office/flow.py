@@ -10,7 +10,8 @@ from core.language.text import one_line, words
 from kb.readers.blocks import Block, with_margins
 from kb.readers.limits import check_cell_count
 from kb.readers.office.symbols import SQUARE, UNTICKED, with_crosses_as_ticks
-from kb.readers.tables import Span, table_blocks, unmarked_header_rows
+from kb.readers.tables import table_blocks, unmarked_header_rows
+from kb.readers.tables.rows import MergedCell
 
 LARGE_PICTURE = 12 * 72**2  # in square points: four inches by three
 PAGE_NUMBER = "\ufdd0"  # stands for one in a header or a footer
@@ -177,7 +178,7 @@ def _is_bold(row: list[Cell]) -> bool:
     return weights == {True}
 
 
-def _grid(table: Table, kept: list[int]) -> tuple[list[list[str]], list[Span]]:
+def _grid(table: Table, kept: list[int]) -> tuple[list[list[str]], list[MergedCell]]:
     """A merged cell is repeated in each place that it covers."""
     width = max((cell.column + cell.width for row in table.rows for cell in row), default=0)
     check_cell_count(width * len(table.rows))
@@ -192,7 +193,7 @@ def _grid(table: Table, kept: list[int]) -> tuple[list[list[str]], list[Span]]:
             for top in covered:
                 grid[top][cell.column : cell.column + cell.width] = [text] * cell.width
             if len(covered) * cell.width > 1:
-                spans.append(Span(covered[0], cell.column, len(covered), cell.width))
+                spans.append(MergedCell(covered[0], cell.column, len(covered), cell.width))
     return grid, spans
 
 

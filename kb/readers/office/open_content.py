@@ -22,7 +22,7 @@ from kb.readers.office.package import Element, Package, attributes, local_name, 
 from kb.readers.office.symbols import tick_box
 from kb.readers.omissions import Omissions
 
-_DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
+DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
 # A table of contents only repeats the headings, and `number` the one that is worked out here.
 _SKIPPED = ("table-of-content", "tracked-changes", "forms", "number", "ruby-text", "script", "binary-data")
@@ -143,7 +143,7 @@ class Content:
         elif name == "section":
             look = replace(context.look, paper=self._paper("section", element, context.look.paper))
             return self.items(element, replace(context, look=look))
-        elif name.startswith("change") or name == "annotation" or element.tag.startswith(_DRAWING):
+        elif name.startswith("change") or name == "annotation" or element.tag.startswith(DRAWING):
             line = Line(self.omissions)
             self._inline(element, line, context.look)
             return [line.paragraph()]
@@ -258,7 +258,7 @@ class Content:
             line.add_mark(f" {tick_box(stated.get('checked') == 'true')} ", now)
         elif name.startswith("fieldmark"):
             line.add_mark(_field_state(element), now)
-        elif element.tag.startswith(_DRAWING):
+        elif element.tag.startswith(DRAWING):
             if now.deleted or now.hidden:
                 line.add(name, now)
             else:
@@ -299,7 +299,7 @@ class Content:
             if is_picture and points(stated.get("width")) * points(stated.get("height")) > LARGE_PICTURE:
                 self.omissions.add("large picture")
             for child in element:
-                if child.tag.startswith(_DRAWING):
+                if child.tag.startswith(DRAWING):
                     self._drawing(child, line)
                 elif local_name(child) == "desc" and element.find("{*}image") is not None:
                     if is_picture:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from statistics import median
 
-from kb.readers.pdf.layout import Line, Span, Table
+from kb.readers.pdf.layout import Line, Phrase, Table
 from kb.readers.pdf.spelling import CONTENTS_ENTRY
 from kb.readers.pdf.stacked_rows import are_like_figures
 from kb.readers.wrapping import BULLET, NUMBERED
@@ -30,7 +30,7 @@ def with_words_joined(line: Line) -> Line:
         else:
             groups.append([span])
     spans = (
-        Span(
+        Phrase(
             " ".join(s.text for s in group if s.text), min(s.left for s in group), max(s.right for s in group)
         )
         for group in groups

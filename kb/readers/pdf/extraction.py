@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from kb.readers.office.symbols import UNTICKED
 from kb.readers.pdf.characters import Characters
-from kb.readers.pdf.layout import Line, Piece, Span, View
+from kb.readers.pdf.layout import Line, Phrase, Piece, View
 from kb.readers.pdf.right_to_left import logical_words
 from kb.readers.pdf.shifts import with_scripts
 from kb.readers.pdf.strips import TOUCHING, Strip, are_apart, rounded_size
@@ -45,15 +45,15 @@ def _in_order(strip: Strip) -> list[Piece]:
     ]
 
 
-def _spans(characters: Characters, pieces: list[Piece]) -> tuple[Span, ...]:
-    words: list[Span] = []
+def _spans(characters: Characters, pieces: list[Piece]) -> tuple[Phrase, ...]:
+    words: list[Phrase] = []
     starts = []
     for text, left, right, _, _, start, attached in pieces:
         if words and attached:
             last = words[-1]
-            words[-1] = Span(last.text + text, min(last.left, left), max(last.right, right))
+            words[-1] = Phrase(last.text + text, min(last.left, left), max(last.right, right))
         else:
-            words.append(Span(UNTICKED if text in _EMPTY_BOXES else text, left, right))
+            words.append(Phrase(UNTICKED if text in _EMPTY_BOXES else text, left, right))
             starts.append(start)
     return tuple(
         word if word.text.isprintable() else word._replace(text=characters.mended(word.text, start))

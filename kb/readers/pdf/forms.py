@@ -11,7 +11,7 @@ import pypdfium2.raw as raw
 from core.language.text import one_line
 from kb.readers.office.symbols import tick_box
 from kb.readers.pdf.drawing import Box
-from kb.readers.pdf.layout import Line, Span, View
+from kb.readers.pdf.layout import Line, Phrase, View
 
 _WORDED_FIELDS = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _TICKED_FIELDS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
@@ -28,7 +28,7 @@ def with_fields(lines: list[Line], fields: list[Field], view: View) -> list[Line
     lines = list(lines)
     for text, box in fields if lines else ():
         left, top, right, bottom = view.edges(*box)
-        value, is_box = Span(text, left, right), text in _BOXES
+        value, is_box = Phrase(text, left, right), text in _BOXES
         beside = [
             n
             for n, line in enumerate(lines)
@@ -63,7 +63,7 @@ def form_fields(page: pdfium.PdfPage) -> Iterator[Field]:
             yield Field(text, Box(box.left, box.bottom, box.right, box.top))
 
 
-def _is_box_at(span: Span, place: Span) -> bool:
+def _is_box_at(span: Phrase, place: Phrase) -> bool:
     return span.text in _BOXES + "✓✔✗✘xX" and span.left < place.right and place.left < span.right
 
 

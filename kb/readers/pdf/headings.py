@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from kb.readers.pdf.layout import Line, Paragraph, Span, Style, Table
+from kb.readers.pdf.layout import Line, Paragraph, Phrase, Style, Table
 from kb.readers.pdf.spelling import CONTENTS_ENTRY, repaired
 from kb.readers.wrapping import BULLET, LABELLED
 
@@ -60,7 +60,7 @@ def _place(bookmark: Bookmark, page: list[Paragraph | Table], body: Style) -> No
     index = next(
         (i for i, item in enumerate(page) if _first(item).baseline > y and not _level(item)), len(page)
     )
-    line = Line((Span(bookmark.title, 0, 0),), y, body, bookmark.page)
+    line = Line((Phrase(bookmark.title, 0, 0),), y, body, bookmark.page)
     page.insert(index, Paragraph([line], False, bookmark.level))
 
 

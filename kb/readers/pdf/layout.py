@@ -42,7 +42,7 @@ class Piece(NamedTuple):
     attached: bool = False  # to the piece before it, with no space
 
 
-class Span(NamedTuple):
+class Phrase(NamedTuple):
     """A word, or words that follow each other closely. A struck word has a place but no text."""
 
     text: str
@@ -52,7 +52,7 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    spans: tuple[Span, ...]
+    spans: tuple[Phrase, ...]
     baseline: float
     style: Style
     page: int

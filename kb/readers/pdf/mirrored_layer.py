@@ -9,7 +9,7 @@ from statistics import median
 
 from kb.readers.pdf.characters import Characters
 from kb.readers.pdf.drawing import Drawing, address
-from kb.readers.pdf.layout import Line, Piece, Span, Style
+from kb.readers.pdf.layout import Line, Phrase, Piece, Style
 from kb.readers.pdf.right_to_left import RIGHT_TO_LEFT, with_brackets_facing
 
 
@@ -28,7 +28,7 @@ def mirrored_lines(characters: Characters, drawing: Drawing, number: int) -> Ite
     style = Style(max(median([word.size for line in lines for word in line]), 1))
     for words in lines:
         text = with_brackets_facing(" ".join(word.text for word in words))
-        span = Span(text, -max(word.right for word in words), -min(word.left for word in words))
+        span = Phrase(text, -max(word.right for word in words), -min(word.left for word in words))
         yield Line((span,), words[0].baseline, style, number)
 
 

@@ -1,6 +1,6 @@
-"""One page of a PDF as a picture, perhaps with a passage marked."""
+"""The drawing of a page, which kb/readers/page_picture.py has a child process do."""
 
-from base64 import b64decode, b64encode
+from base64 import b64encode
 from io import BytesIO
 
 import pypdfium2 as pdfium
@@ -8,23 +8,15 @@ from PIL import Image, ImageChops, ImageDraw
 
 from core.errors import UnreadableFileError
 from kb.readers.blocks import Block, Reading
-from kb.readers.isolation import IsolatedReader
 from kb.readers.pdf.marking import boxes_of
 
 # Enough to read small print after zooming in on a phone.
 LONGER_SIDE_PIXELS = 1800
-TIME_LIMIT_SECONDS = 30
 _YELLOW = (255, 235, 110)
 _MARGIN = 4
 
 
-def page_png(pdf: bytes, page: int, marked: str = "") -> bytes:
-    """Drawn in a child process, for the same reasons that files are read in one."""
-    with IsolatedReader(TIME_LIMIT_SECONDS, reader=f"{__name__}:{_draw.__name__}") as child:
-        return b64decode(child.read(f"{page} {marked}", pdf).blocks[0].text)
-
-
-def _draw(page_and_passage: str, pdf: bytes) -> Reading:
+def draw(page_and_passage: str, pdf: bytes) -> Reading:
     """Shaped like a reader, which is what the child runs: the picture travels as one block of text."""
     png, (page_number, _, marked) = BytesIO(), page_and_passage.partition(" ")
     try:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, product
 
-from kb.readers.pdf.layout import Line, Span, Table
+from kb.readers.pdf.layout import Line, Phrase, Table
 from kb.readers.pdf.rules import TOLERANCE, Rule
 from kb.readers.pdf.stacked_rows import CellLine, band_rows
 
@@ -69,7 +69,7 @@ def _with_table(items: list[Line | Table], across: list[Rule], down: list[Rule])
     ys, xs = sorted({rule.position for rule in across}), sorted({rule.position for rule in down})
     if len(ys) < 3 or len(xs) < 3:
         return items
-    cells: dict[_Cell, list[tuple[Line, Span]]] = defaultdict(list)
+    cells: dict[_Cell, list[tuple[Line, Phrase]]] = defaultdict(list)
     rest: list[Line | Table] = []
     place = None
     for item in items:
@@ -107,7 +107,7 @@ def _extent(point: float, positions: list[float], rules: list[Rule], along: floa
     return range(start, end)
 
 
-def _table(cells: dict[_Cell, list[tuple[Line, Span]]], xs: list[float], ys: list[float]) -> Table | None:
+def _table(cells: dict[_Cell, list[tuple[Line, Phrase]]], xs: list[float], ys: list[float]) -> Table | None:
     bands: list[list[list[CellLine]]] = [[[] for _ in xs[1:]] for _ in ys[1:]]
     for (covered_rows, covered_columns), words in cells.items():
         width = xs[covered_columns.stop] - xs[covered_columns.start]
@@ -132,7 +132,7 @@ def _table(cells: dict[_Cell, list[tuple[Line, Span]]], xs: list[float], ys: lis
     return Table(rows, xs[0], xs[-1], first_row[0].baseline, first_row[0].page, frozenset(bold_rows))
 
 
-def _cell_line(line: Line, spans: list[Span], width: float) -> CellLine:
+def _cell_line(line: Line, spans: list[Phrase], width: float) -> CellLine:
     room = width - (spans[-1].right - spans[0].left)
     text = " ".join(span.text for span in spans)
     return CellLine(

@@ -17,7 +17,7 @@ from lxml.etree import _Element as Element
 
 from core.errors import UnreadableFileError
 from core.language.text import clean, one_line
-from kb.readers.html_appearance import TICKED, UNTICKED
+from kb.readers.html.appearance import TICKED, UNTICKED
 
 NamesOf = Callable[[Collection[str]], Mapping[str, str]]
 

@@ -5,13 +5,12 @@ from mimetypes import guess_extension
 
 from core.errors import FootnoteError
 from kb.files import document_name, is_clutter, is_environment, is_wanted
-from kb.readers import is_supported
 from kb.readers.formats import named_format
-from kb.readers.selection import HIDDEN, UNSUPPORTED, skipped_among
+from kb.readers.selection import HIDDEN, UNSUPPORTED, is_supported, skipped_among
 from kb.secrets import why_secret
 from kb.sources.google.addresses import EDITORS
 from kb.sources.google.api import Drive, Item
-from kb.sources.listing import ENVIRONMENT, Entry, GoneError, Listing, told_apart
+from kb.sources.listing import ENVIRONMENT, GoneError, Listing, SourceEntry, told_apart
 
 _SHORTCUT = "behind a shortcut that leads outside the folder"
 
@@ -77,12 +76,12 @@ class Walk:
     def _sort(self, path: str, children: Iterable[Item]) -> list[tuple[str, Item]]:
         """Notes the files, and returns the subfolders."""
         skipped, subfolders = self._listing.skipped, []
-        fresh = {item.id: item for item in children if item.id not in self._seen}
-        self._seen.update(fresh)
-        if path and is_environment(path.split("/")[-2], [item.name for item in fresh.values()]):
+        unseen = {item.id: item for item in children if item.id not in self._seen}
+        self._seen.update(unseen)
+        if path and is_environment(path.split("/")[-2], [item.name for item in unseen.values()]):
             skipped[path] = ENVIRONMENT
             return []
-        for item in fresh.values():
+        for item in unseen.values():
             name = document_name(path + file_name(item))
             if item.target:
                 self._shortcuts[name] = item.target
@@ -121,11 +120,11 @@ def file_name(item: Item) -> str:
     return name + extension if named_format(f"file{extension}") else name
 
 
-def entry_for(drive: Drive, name: str, item: Item) -> Entry:
+def entry_for(drive: Drive, name: str, item: Item) -> SourceEntry:
     def read() -> tuple[str, bytes]:
         # Before a mark that tells namesakes apart can disguise the name.
         if reason := why_secret(name, b""):
             raise GoneError(reason)
         return name, drive.content(item)
 
-    return Entry(name, item.address.url, read, item.checksum or item.version)
+    return SourceEntry(name, item.address.url, read, item.checksum or item.version)

@@ -14,7 +14,7 @@ from kb.files import document_name
 from kb.sources.connector import Reading
 from kb.sources.crawling import Crawler
 from kb.sources.fetching import Fetcher
-from kb.sources.listing import Entry, GoneError, Listing
+from kb.sources.listing import GoneError, Listing, SourceEntry
 from kb.sources.locations import as_calendar, is_calendar, scheme_of, web_address
 
 _FOLD = re.compile(r"\n[ \t]")
@@ -62,7 +62,9 @@ def list_calendar(crawler: Crawler, location: str) -> Listing:
         " ".join(title.replace("\\", "").replace("/", " ").split())[:100].strip(". ") + ".ics"
     )
     is_empty = not _ENTRY.search(text) and text.rstrip().upper().endswith("END:VCALENDAR")
-    return Listing([Entry(name, None, _no_events if is_empty else lambda: (name, text.encode("utf-8-sig")))])
+    return Listing(
+        [SourceEntry(name, None, _no_events if is_empty else lambda: (name, text.encode("utf-8-sig")))]
+    )
 
 
 def _no_events() -> NoReturn:

@@ -17,7 +17,7 @@ from core import clock, scope
 from core.calendar.zones import zone_set_for
 from core.chats import ChannelReader, Post, post_name
 from core.errors import FootnoteError
-from core.jobs import Place
+from core.places import Place
 from core.settings import Settings
 from core.store import chat_posts, followed_chats, knowledge_bases
 from core.store.chat_posts import StoredPost
@@ -26,7 +26,7 @@ from core.store.knowledge_bases import StoredKb
 from kb.files import document_name
 from kb.sources.chat_selection import Chosen, chosen_in, has_new_heading
 from kb.sources.connector import Reading
-from kb.sources.listing import DeclinedError, Entry, GoneError, Listing
+from kb.sources.listing import DeclinedError, GoneError, Listing, SourceEntry
 from kb.sources.locations import scheme_of
 
 # Or a slow reading could bring back what a later one has found deleted.
@@ -68,13 +68,13 @@ def listed(reading: Reading) -> Iterator[Listing]:
                 if post.id in before and has_new_heading(post.version, before[post.id].version):
                     chat_posts.erase_document(connection, kb.id, followed.source_id, post.url)
         entries = [
-            Entry(post.name, post.url, partial(_given, post.name, each), post.version)
+            SourceEntry(post.name, post.url, partial(_given, post.name, each), post.version)
             for post, each in zip(posts, found, strict=True)
         ]
         entries += [
-            Entry(post.name, post.url, _gone)
+            SourceEntry(post.name, post.url, _gone)
             if id_ in gone
-            else Entry(post.name, post.url, _unread, post.version)
+            else SourceEntry(post.name, post.url, _unread, post.version)
             for id_, post in absent.items()
             if post.url in reading.known_urls
         ]

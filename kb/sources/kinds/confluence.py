@@ -25,7 +25,7 @@ from kb.sources.confluence.api import (
 )
 from kb.sources.confluence.storage import page_html
 from kb.sources.connector import Checked, Reading
-from kb.sources.listing import Entry, GoneError, Listing, told_apart
+from kb.sources.listing import GoneError, Listing, SourceEntry, told_apart
 from kb.sources.locations import scheme_of, web_address
 
 _DEPTH = 5  # levels of a tree that are asked for at once
@@ -90,7 +90,7 @@ def listed(reading: Reading) -> Iterator[Listing]:
     except GoneError as error:
         if not reading.known_urls:
             raise
-        entries = [Entry(url, url, partial(_raise, error)) for url in sorted(reading.known_urls)]
+        entries = [SourceEntry(url, url, partial(_raise, error)) for url in sorted(reading.known_urls)]
     yield Listing(entries, by_address=True)
 
 
@@ -167,7 +167,7 @@ def _published(page: Item) -> Item:
     return page
 
 
-def _entry(api: Api, place: Place, page: Item) -> Entry:
+def _entry(api: Api, place: Place, page: Item) -> SourceEntry:
     page_id, site, is_post = int(page["id"]), api.account.site, place.type == "blogpost"
     name = document_name(re.sub(r"[/\\]", "-", page["title"]) + ".html")
     # Without the title, so that a page which is renamed is still known by it.
@@ -184,4 +184,4 @@ def _entry(api: Api, place: Place, page: Item) -> Entry:
             return name, page_html(whole["title"], storage, changed_at, api.names_of).encode()
 
     # A live doc changes as it is typed, so its version's time counts as well as its number.
-    return Entry(name, url, read, f"{page['version']['number']} {page['version'].get('createdAt')}")
+    return SourceEntry(name, url, read, f"{page['version']['number']} {page['version'].get('createdAt')}")

@@ -20,13 +20,14 @@ from kb.sources.fetching import Fetcher
 from kb.sources.frontier import Frontier, Link
 from kb.sources.kinds.web import is_calendar
 from kb.sources.links import Area, area_of, identity, leads_to
-from kb.sources.listing import DeclinedError, Entry, GoneError, Listing, MissingError, refuse
+from kb.sources.listing import DeclinedError, GoneError, Listing, MissingError, SourceEntry, refuse
 from kb.sources.notes import Notes
 from kb.sources.pages import cited, named_content, page_name
 from kb.sources.removal import DOUBT_HOURS
 from kb.sources.sitemaps import read_sitemap
 from kb.sources.visits import Seen, Visits
 
+TAKES_ANY_PAGE = True
 # Broken links and copies give no page, and there must be an end to them too.
 REQUESTS_PER_PAGE = 3
 
@@ -93,8 +94,8 @@ class _Walk:
         self._known = {identity(url): url for url in sorted(known_urls)}
         self._frontier = Frontier(area, self._known)
         self._listing = Listing(by_address=True, may_show_notices=True, by_links=True)
-        self._taken: dict[str, Entry] = {}
-        self._refused: dict[str, Entry] = {}
+        self._taken: dict[str, SourceEntry] = {}
+        self._refused: dict[str, SourceEntry] = {}
         self._passed: set[str] = set()  # they lead to another page, or are a copy of one
         self._digests: set[str] = set()
         self._closed_pages = 0
@@ -160,7 +161,7 @@ class _Walk:
             name, content = named_content(url, page)
             (file := self._scratch / str(len(self._taken))).write_bytes(content)
             read = partial(_read, name, file)
-        self._taken[key] = Entry(page_name(url), url, read, seen.digest)
+        self._taken[key] = SourceEntry(page_name(url), url, read, seen.digest)
 
     def _fail(self, link: Link, error: FootnoteError) -> None:
         """What the page linked to when it was last read is still looked for."""
@@ -174,14 +175,14 @@ class _Walk:
     def _refuse(self, address: str, error: FootnoteError) -> None:
         key = identity(cited(address))
         url = self._known.get(key, cited(address))
-        self._refused[key] = Entry(page_name(url), url, partial(refuse, error))
+        self._refused[key] = SourceEntry(page_name(url), url, partial(refuse, error))
 
-    def _file(self, address: str) -> Entry:
+    def _file(self, address: str) -> SourceEntry:
         if known := self._known.get(identity(cited(address))):
             return self._visits.entry(known, address)
         entry = self._visits.entry(cited(address), address)
 
-        def look() -> Entry:
+        def look() -> SourceEntry:
             assert entry.look
             try:
                 return entry.look()

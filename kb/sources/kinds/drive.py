@@ -19,7 +19,7 @@ from kb.sources.google.addresses import Address, address_in, servers
 from kb.sources.google.api import Drive
 from kb.sources.google.downloads import NotOfferedError, public_file
 from kb.sources.google.folders import Walk, entry_for, file_name, has_content, plain_name
-from kb.sources.listing import Entry, GoneError, Listing
+from kb.sources.listing import GoneError, Listing, SourceEntry
 from kb.sources.permission import check_may_use_credentials
 
 NAME = downloads.NAME
@@ -59,7 +59,7 @@ def listed(reading: Reading) -> Iterator[Listing]:
     except GoneError as error:
         if not (stored := _stored(reading)):
             raise
-        listing = Listing([Entry(name, url, partial(_raise, error)) for name, url in stored.items()])
+        listing = Listing([SourceEntry(name, url, partial(_raise, error)) for name, url in stored.items()])
     listing.by_address = True
     yield listing
 
@@ -96,7 +96,7 @@ def _file(reading: Reading, address: Address) -> Listing:
 def _public(settings: Settings, address: Address) -> Listing:
     address, name, content = public_file(servers(settings).docs, address)
     name = plain_name(name)
-    return Listing([Entry(name, address.url, lambda: (name, content), _digest(content))])
+    return Listing([SourceEntry(name, address.url, lambda: (name, content), _digest(content))])
 
 
 def _digest(content: bytes) -> str:
@@ -121,7 +121,9 @@ def _shared(reading: Reading, address: Address) -> Listing:
     listing = Walk(drive, stored).listing(item)
     if not listing.entries and not listing.failures:
         # An empty list proves nothing, so each file is asked for by itself.
-        listing.entries = [Entry(name, url, partial(_unlisted, drive, url)) for name, url in stored.items()]
+        listing.entries = [
+            SourceEntry(name, url, partial(_unlisted, drive, url)) for name, url in stored.items()
+        ]
     return listing
 
 

@@ -15,7 +15,7 @@ from kb.readers.selection import HIDDEN, skipped_among
 from kb.secrets import why_secret
 from kb.sources.connector import Reading
 from kb.sources.ignoring import Ignored
-from kb.sources.listing import ENVIRONMENT, IGNORED, Entry, Listing
+from kb.sources.listing import ENVIRONMENT, IGNORED, Listing, SourceEntry
 from kb.sources.locations import scheme_of
 
 _LINK = "linked to a folder, to somewhere outside or to what is skipped"
@@ -55,7 +55,7 @@ def list_folder(root: Path, home: Path) -> Listing:
         # A broken link inside the folder fails, as any file that can't be read does.
         is_broken = target != path and target.is_relative_to(root) and not os.path.lexists(target)
         if target == path or is_broken or (target in paths and not why_secret(target.name, b"")):
-            listing.entries.append(Entry(name, None, partial(_read, name, path), _version(path)))
+            listing.entries.append(SourceEntry(name, None, partial(_read, name, path), _version(path)))
         else:
             listing.skipped[name] = _LINK
     return listing

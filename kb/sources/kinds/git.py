@@ -20,11 +20,11 @@ from core.language.text import clean, one_line, shorten
 from core.settings import Settings
 from kb.child_processes import kill_group
 from kb.files import document_name
-from kb.readers import is_supported
 from kb.readers.limits import MEGABYTE, check_byte_count
-from kb.readers.selection import LINK, UNSUPPORTED
+from kb.readers.selection import LINK, UNSUPPORTED, is_supported
+from kb.sources.backoff import wait_after
 from kb.sources.connector import Reading
-from kb.sources.listing import Entry, Listing
+from kb.sources.listing import Listing, SourceEntry
 from kb.sources.locations import (
     FORGE_PAGE,
     is_repository,
@@ -33,7 +33,6 @@ from kb.sources.locations import (
     web_address,
 )
 from kb.sources.notes import Notes
-from kb.sources.service_client import FIRST_WAIT_SECONDS, TRIES
 from kb.sources.trees import wanted_among
 
 GIT_SECONDS = 600
@@ -124,7 +123,7 @@ def list_repository(location: str, notes: Notes) -> Iterator[Listing]:
             if mode in _ORDINARY_FILES and is_supported(name):
                 read = partial(_read, cloned, name, blob, int(size))
                 listing.entries.append(
-                    Entry(name, file_url(remote, tree["branch"], folder + path), read, blob)
+                    SourceEntry(name, file_url(remote, tree["branch"], folder + path), read, blob)
                 )
             else:
                 listing.skipped[name] = UNSUPPORTED if mode in _ORDINARY_FILES else LINK
@@ -151,14 +150,14 @@ def _ask(clone: Path, remote: str, command: list[str], after: list[str]) -> byte
     run = partial(
         _git, clone, *command, "--", public, *after, variables=credentials if public != remote else None
     )
-    for attempt in range(TRIES - 1):
+    tries = 0
+    while True:
         try:
             return run()
         except FootnoteError as error:
-            if not _THROTTLED.search(str(error)):
+            if not (_THROTTLED.search(str(error)) and (wait := wait_after(tries := tries + 1))):
                 raise
-        time.sleep(FIRST_WAIT_SECONDS * 2**attempt)
-    return run()
+        time.sleep(wait)
 
 
 def _files(clone: Path) -> Iterator[tuple[str, str, str, str]]:

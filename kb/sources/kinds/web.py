@@ -13,7 +13,7 @@ from kb.sources.connector import OtherKindError, Reading
 from kb.sources.crawling import Crawler, Page
 from kb.sources.fetching import Fetcher
 from kb.sources.links import area_of, identity, leads_to
-from kb.sources.listing import Entry, GoneError, Listing, MissingError, refuse
+from kb.sources.listing import GoneError, Listing, MissingError, SourceEntry, refuse
 from kb.sources.locations import (
     as_calendar,
     is_repository,
@@ -26,6 +26,7 @@ from kb.sources.pages import cited, page_name
 from kb.sources.sitemaps import MAX_ADDRESSES, Sitemap, read_sitemap
 from kb.sources.visits import Seen, Visits
 
+TAKES_ANY_PAGE = True
 MAX_SITEMAPS = 100
 
 
@@ -33,6 +34,13 @@ def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
     if scheme_of(text) not in ("http", "https"):
         return None
     return None if is_repository(address := web_address(text)) else address
+
+
+def refined(location: str, *, crawl: bool, followed_as: str | None) -> tuple[str, str]:
+    if followed_as == "calendar":
+        return "calendar", as_calendar(location)
+    # A crawl stays one, or adding it again would remove its other pages.
+    return "crawl" if crawl or followed_as == "crawl" else "web", location
 
 
 @contextmanager
@@ -63,7 +71,7 @@ def list_site(
         if not known_urls:
             raise
         if not was_sitemap:
-            return Listing([Entry(page_name(own_url), own_url, partial(refuse, error))])
+            return Listing([SourceEntry(page_name(own_url), own_url, partial(refuse, error))])
         listing.failures.append(f"{shown(location)}: {error}")
     else:
         if not was_sitemap and first and is_calendar(first):
@@ -75,7 +83,7 @@ def list_site(
                 raise FootnoteError("The address no longer gives a sitemap.")
             visits.remember(location, seen)
             read = partial(visits.content, own_url, location, first)
-            entry = Entry(page_name(own_url), own_url, read, seen.digest)
+            entry = SourceEntry(page_name(own_url), own_url, read, seen.digest)
             return Listing([entry], advice=_more_to_crawl(location, seen))
         addresses = _pages(crawler, first.url, sitemap, listing.failures)
     if known_urls and not addresses and not listing.failures:

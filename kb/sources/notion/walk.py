@@ -15,7 +15,7 @@ from typing import NoReturn
 from core import clock
 from core.errors import FootnoteError
 from kb.files import document_name
-from kb.sources.listing import Entry, GoneError, Listing, MissingError
+from kb.sources.listing import GoneError, Listing, MissingError, SourceEntry
 from kb.sources.notion.addresses import address_of
 from kb.sources.notion.api import CONNECTING, Api, Json
 from kb.sources.notion.dialect import children_in, page_html
@@ -131,15 +131,17 @@ class Walk:
         if place.state != "inside":
             if url in self._listing.unread_urls:
                 kind, sentence = _ABSENCES[place.state]
-                self._listing.entries.append(Entry(self._copies[key[1]].name, url, _raising(kind(sentence))))
+                self._listing.entries.append(
+                    SourceEntry(self._copies[key[1]].name, url, _raising(kind(sentence)))
+                )
         elif key[0] == "page":
             self._listing.entries.append(self._page(key[1], item, self._name(key[1], place.titles)))
         elif description := unstruck(item.get("description") or ()).strip():
             name, html = self._name(key[1], place.titles), page_html(title_of(item), [description], "")
-            self._listing.entries.append(Entry(name, url, lambda: (name, _encoded(html)), html))
+            self._listing.entries.append(SourceEntry(name, url, lambda: (name, _encoded(html)), html))
         self._listing.unread_urls.discard(url)
 
-    def _page(self, page_id: str, page: Json, name: str) -> Entry:
+    def _page(self, page_id: str, page: Json, name: str) -> SourceEntry:
         tree, parent = self._tree, parent_of(page)
         is_row = parent and parent[0] == "data_source"
         columns = (tree.item(parent) or {}).get("properties", {}) if parent and is_row else {}
@@ -158,7 +160,7 @@ class Walk:
         is_stale = copy and has_stale_synced_block(copy.html, tree)
         # A formula or a rollup changes without an edit.
         version = json.dumps([edited, title_of(page), values]) if is_settled and not is_stale else None
-        return Entry(name, address_of(page_id), read, version)
+        return SourceEntry(name, address_of(page_id), read, version)
 
     def _name(self, item_id: str, titles: Iterable[str]) -> str:
         """Of pages with one title and parent, the first keeps the plain name, whichever come later."""

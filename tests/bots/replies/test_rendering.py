@@ -10,7 +10,8 @@ from bots.replies.markdown import paragraphs
 from bots.replies.splitting import split
 from bots.replies.uploads import upload_status
 from bots.slack import blocks
-from core.jobs import Audience, FileState, Reply
+from core.jobs import FileState
+from core.outcomes import Audience, Reply
 from core.schemas import Citation, QueryResponse
 from tests.standins import slack
 
@@ -124,7 +125,11 @@ def test_the_status_of_many_files_fits_one_message_and_shows_errors_first(fits):
     files = [FileState(name=f"{'a_b' * 40}{n}.md", status="indexed", passages=1) for n in range(30)]
     files.append(FileState(name="bad.pdf", status="error", remarks=("It is corrupt.",)))
     audience = Audience(
-        kb_name="default", is_default=True, channel_ids=("1" * 19,) * 20, beyond_workspace=True
+        kb_name="default",
+        is_default=True,
+        channel_ids=("1" * 19,) * 20,
+        platform="discord",
+        elsewhere=("slack", "discord"),
     )
     status = upload_status(files, audience)
     assert fits(status)

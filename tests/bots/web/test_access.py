@@ -62,7 +62,7 @@ def test_a_key_that_may_only_ask_is_refused_everything_else(app, serve):
 
 def test_a_key_for_one_knowledge_base_cannot_tell_anothers_things_from_nothing(api):
     asked = api.ask("Where can I park my bicycle?")
-    lesson = {"question": "Who has the spare key?", "answer": "The porter."}
+    human_answer = {"question": "Who has the spare key?", "answer": "The porter."}
     unknown_with(api.app, "How long is the term?", "twelve weeks")
     link = api.call("POST", f"{api.kb()}/links", {"gap_id": api.get(f"{api.kb()}/gaps")[0]["id"]})
     draft, _ = (add_file(api.app, "plan.md", text) for text in ("A draft.", "A plan."))
@@ -71,13 +71,13 @@ def test_a_key_for_one_knowledge_base_cannot_tell_anothers_things_from_nothing(a
         "card_id": api.call("POST", f"{api.kb()}/cards", {})[0]["id"],
         "version_id": draft.id,
         "link_id": link["id"],
-        "answer_id": api.call("POST", f"{api.kb()}/taught-answers", lesson)["id"],
+        "answer_id": api.call("POST", f"{api.kb()}/taught-answers", human_answer)["id"],
         "document_id": api.get(f"{api.kb()}/documents")[0]["id"],
         "gap_id": api.get(f"{api.kb()}/gaps")[0]["id"],
         "interaction_id": asked["interaction_id"],
         "conversation_id": asked["conversation_id"],
     }
-    other, body = api.with_key("other"), lesson | {"helpful": False, "grade": "good"}
+    other, body = api.with_key("other"), human_answer | {"helpful": False, "grade": "good"}
     for method, path in operations(api):
         names = re.findall("{(.*?)}", path)
         # Under the foreign knowledge base, and smuggled in under the key's own.
@@ -105,7 +105,7 @@ def test_a_key_for_one_knowledge_base_cannot_tell_anothers_things_from_nothing(a
         in asked["service_status"].keys() - other.ask(HOMEWORK, "other")["service_status"].keys()
     )
 
-    other.call("POST", f"{api.kb('other')}/taught-answers", lesson | {"gap_id": foreign["gap_id"]})
+    other.call("POST", f"{api.kb('other')}/taught-answers", human_answer | {"gap_id": foreign["gap_id"]})
     assert [gap["id"] for gap in api.get(f"{api.kb()}/gaps")] == [foreign["gap_id"]]
 
 

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode
@@ -24,6 +25,8 @@ QUICK = settings(
 )
 
 
+# Other threads of this process draw from `random`, which Hypothesis takes for the strategy's doing.
+@pytest.mark.filterwarnings("ignore:Do not use the `random` module")
 def test_generated_requests_get_the_responses_that_the_document_describes(app, serve):
     api = serve(app, workers=False)
     kb_id = str(api.kb_id())

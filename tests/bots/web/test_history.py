@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import update
 
 from core import clock
-from core.jobs import Place
+from core.places import Place
 from core.schemas import QueryRequest
 from core.store import tables, votes
 from core.store.conversations import Asker

@@ -107,7 +107,8 @@ async def test_every_tool_over_http_under_any_host_name(api, mode):
 async def test_every_tool_over_stdio_where_stray_output_misses_the_client(api, env):
     noisy = """
 import os
-from footnote import cli, mcp_stdio
+from footnote import mcp_stdio
+from footnote.cli import main as cli
 search = mcp_stdio.best_sections
 mcp_stdio.best_sections = lambda *given: (print("stray"), os.write(1, b"stray\\n"), search(*given))[-1]
 cli.main(["mcp"])
@@ -232,6 +233,7 @@ async def test_a_key_that_may_only_ask_neither_lists_nor_reads_nor_learns_of_cau
             def fail(*_, error=error):
                 raise error
 
+            monkeypatch.setattr(api.app.answer_retriever, "search", fail)
             monkeypatch.setattr(api.app.retriever, "search", fail)
             assert await refusal(client, "search", query="homework") == sentence
             assert await refusal(client, "ask", question=HOMEWORK) == sentence
@@ -315,6 +317,6 @@ async def test_a_local_question_that_is_cancelled_is_not_stored(slow):
 
 
 def test_nothing_else_loads_the_sdk():
-    modules = "footnote.cli, footnote.serving, bots.web.app, bots.slack.adapter, bots.discord.adapter"
+    modules = "footnote.cli.main, footnote.serving, bots.web.app, bots.slack.adapter, bots.discord.adapter"
     script = f"import sys, {modules}; print(*{{'mcp', 'mcp_types'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).strip() == ""

@@ -95,9 +95,9 @@ def test_changes_to_a_workspaces_knowledge_base_are_in_its_log_with_the_key(app,
         kb = knowledge_bases.find_or_create(connection, "slack:T1", "team", app.settings)
     api, base = serve(app, workers=False), f"{BASES}/{kb.id}"
     api.key = footnote("key", "create").stdout.strip()
-    lesson = {"question": "Who has the spare key?", "answer": "The porter.", "author": "Staff"}
-    answer = f"{base}/taught-answers/{api.call('POST', f'{base}/taught-answers', lesson)['id']}"
-    api.call("PUT", answer, lesson | {"answer": "The cook."})
+    human_answer = {"question": "Who has the spare key?", "answer": "The porter.", "author": "Staff"}
+    answer = f"{base}/taught-answers/{api.call('POST', f'{base}/taught-answers', human_answer)['id']}"
+    api.call("PUT", answer, human_answer | {"answer": "The cook."})
     document = api.call("POST", f"{base}/documents", files={"file": ("a.md", PARKING)})
     for address in (answer, f"{base}/documents/{document['id']}", base):
         api.call("DELETE", address)
@@ -160,15 +160,20 @@ def test_a_taught_answer_closes_its_gap_and_can_be_edited_and_removed(api):
     question, answers = "Where can I park my bicycle?", f"{api.kb()}/taught-answers"
     assert api.ask(question)["status"] == "unknown"
     [gap] = api.get(f"{api.kb()}/gaps")
-    lesson = {"question": question, "answer": "Behind the library.", "author": "Staff", "gap_id": gap["id"]}
-    address = api.send("POST", answers, json=lesson).headers["Location"]
+    human_answer = {
+        "question": question,
+        "answer": "Behind the library.",
+        "author": "Staff",
+        "gap_id": gap["id"],
+    }
+    address = api.send("POST", answers, json=human_answer).headers["Location"]
     assert (api.get(f"{api.kb()}/gaps"), api.get(answers)) == ([], [api.get(address)])
     assert api.ask(question)["citations"][0]["source_document"] == "Answer by Staff (1)"
 
     assert api.call("PUT", address, {"question": question, "answer": "In the garage."})["author"] == "Staff"
     assert "In the garage." in api.ask(question)["answer"]
     api.call("DELETE", address)
-    assert (api.refusal("PUT", address, lesson)[0], api.ask(question)["status"]) == (404, "unknown")
+    assert (api.refusal("PUT", address, human_answer)[0], api.ask(question)["status"]) == (404, "unknown")
 
 
 def test_a_gap_is_linked_to_a_suggested_section_and_the_link_undone(api):

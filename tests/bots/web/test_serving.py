@@ -4,10 +4,10 @@ import subprocess
 import sys
 
 import pytest
+import requests
 
-from bots.web.server import WebServer
-from bots.web.slack_only import slack_only_app
 from footnote.first_key import make_first_key
+from footnote.serving import adapters_for
 from tests.bots.web.client import KEY, Client
 from tests.chats import SlackChat
 from tests.helpers import ROOT
@@ -59,18 +59,25 @@ from footnote.wiring import App
 with App(read_settings(os.environ)) as app:
     for web in (False, True):
         assert len(adapters_for(app, slack=True, web=web)) == 2
-        print(sorted({"fastapi", "ctranslate2", "tokenizers", "qdrant_edge", "openai"} & set(sys.modules)))
+        heavy = {"bots.web.api", "bots.web.dashboard", "ctranslate2", "tokenizers", "qdrant_edge", "openai"}
+        heavy |= set() if web else {"chardet", "cryptography"}
+        print(sorted(heavy & set(sys.modules)))
 """
     loaded = subprocess.check_output(
         [sys.executable, "-c", check], env=env | slack.http_env, cwd=ROOT, text=True
     )
-    assert loaded.splitlines() == ["[]", "['fastapi']"]
+    assert loaded.splitlines() == ["[]", "['bots.web.api', 'bots.web.dashboard']"]
 
 
-def test_slacks_own_process_still_has_monitoring(app):
-    with WebServer(slack_only_app([], app.circuits, app.tally, KEY), app.settings).listening() as address:
+def test_slacks_own_process_has_its_route_and_monitoring_and_nothing_else(make_app, slack):
+    _, server = adapters_for(make_app(FOOTNOTE_API_KEY=KEY, **slack.http_env), slack=True)
+    with server.listening() as address:
         for key, statuses in [(KEY, [200, 200, 200]), ("wrong", [200, 401, 401])]:
             client = Client(address, key=key)
             assert [
                 client.send("GET", path).status_code for path in ("/live", "/health", "/metrics")
             ] == statuses
+            for path in ("/", "/dashboard", "/dashboard/login", "/api/v1/stats", "/mcp", "/openapi.json"):
+                response = client.send("GET", path)
+                assert response.status_code == 404 and "openapi" not in response.text
+        assert requests.post(f"{address}/slack/events").status_code == 503  # until the adapter runs

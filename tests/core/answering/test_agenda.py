@@ -6,7 +6,7 @@ from bots.discord.content import fits
 from bots.replies.layout import lay_out
 from core import clock
 from core.answering.agenda.request import request_in
-from core.jobs import Reply
+from core.outcomes import Reply
 from core.store import knowledge_bases
 from tests.calendars import COURSE, calendar, event
 from tests.helpers import add_file, ask

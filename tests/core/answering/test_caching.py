@@ -7,7 +7,7 @@ from sqlalchemy import Engine, event, update
 
 from core import clock
 from core.cache import single_flight
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.store import cache, knowledge_bases, publishing, tables
 from tests.helpers import add_file, ask, execute, rows
 from tests.standins.waiting import wait_until
@@ -55,7 +55,7 @@ def test_the_same_question_is_answered_from_the_cache_for_a_day(writing, chat_se
 @both_databases
 def test_a_semantic_hit_needs_both_a_close_vector_and_the_same_words(writing):
     allowed, forbidden = "Are calculators allowed in each exam?", "Are calculators not allowed in each exam?"
-    embedder = writing.shelf.embedder(writing.settings.embedding_model)
+    embedder = writing.models.embedder(writing.settings.embedding_model)
     assert np.dot(embedder.embed_query(allowed), embedder.embed_query(forbidden)) >= 0.95
     assert not any(ask(writing, q).cached for q in (allowed, forbidden, DUE, "When is homework 4 due?"))
     execute(writing, update(tables.response_cache).values(query_embedding=embedder.embed_query("Giraffes")))
@@ -64,8 +64,8 @@ def test_a_semantic_hit_needs_both_a_close_vector_and_the_same_words(writing):
 
 def test_an_exact_hit_takes_no_model_and_four_reads(writing, monkeypatch):
     ask(writing, DUE)
-    monkeypatch.delattr(Shelf, "embedder")
-    monkeypatch.delattr(Shelf, "reranker")
+    monkeypatch.delattr(ModelPool, "embedder")
+    monkeypatch.delattr(ModelPool, "reranker")
     statements = []
 
     def note(_connection, _cursor, statement, *_):

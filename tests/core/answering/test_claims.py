@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -24,12 +25,39 @@ def read(reply, sources="", cut_off=False):
         f"The tag was opened in the prompt [1].</think>{REPLY}",
         json.dumps([FIELDS | {"passage": "2", "text": "It is due on Friday [7]."}]),
         REPLY[:-2] + ', {"passage": 1, "quote": "worth", "text": "It is wor',
+        f"Here you go: {{'claims': [{FIELDS!r}]}} Hope that helps [1] (really).",
+        'Sure! {claims: [{passage: 2, quote: "due on Friday", text: "It is due on Friday.",},]}',
+        REPLY.replace(",", ""),
+        f"For {{x}} # see below\n{REPLY}",
     ],
 )
 def test_claims_are_found_however_the_json_is_wrapped_or_cut(reply):
     assert read_reply(reply, "", cut_off=False).claims == [
         Claim("It is due on Friday.", (2,), "due on Friday")
     ]
+
+
+def test_objects_in_a_row_and_quotation_marks_without_escapes_are_read_whole():
+    reply = '{"passage": 1, "text": "It is marked "late", then refused."}\n{"passage": 2, "text": "Ask Ann."}'
+    assert read(reply) == [('It is marked "late", then refused.', (1,)), ("Ask Ann.", (2,))]
+    assert read_reply("{'claims': []}", "", cut_off=False).declined
+    assert read('{"text":' * 3000) == []
+
+
+@pytest.mark.parametrize("write", [json.dumps, partial(json.dumps, indent=1, ensure_ascii=False), repr])
+def test_wherever_a_reply_is_cut_its_claims_are_whole_and_it_has_not_declined(write):
+    claims = [
+        {"passage": 1, "quote": 'a, b} and "c"', "text": 'Use `{"a": [1]}`, unless it is "late", then: no.'},
+        {"text": "Late work is accepted, if it's a day late.", "quote": "late work", "passage": 12},
+        {"passage": 3, "quote": ["a", "b"], "text": "ยืมได้ห้าเล่ม"},
+    ]
+    reply = write({"claims": claims})
+    whole = read_reply(reply, "", cut_off=False).claims
+    assert [claim.text for claim in whole] == [claim["text"] for claim in claims]
+    # Not every server says that it has cut a reply off.
+    readings = [read_reply(reply[:end], "", cut_off=False) for end in range(len(reply))]
+    assert all(each.claims == whole[: len(each.claims)] and not each.declined for each in readings)
+    assert {len(each.claims) for each in readings} == {0, 1, 2, 3}
 
 
 def test_prose_is_a_claim_for_each_sentence_and_each_marker():
@@ -84,3 +112,13 @@ def test_a_refusal_is_recognised(text):
 )
 def test_a_negative_answer_is_no_refusal(text):
     assert not sounds_like_a_refusal(text)
+
+
+def test_valid_json_is_not_mended():
+    text = 'Print 𝑥 with `puts("\\"")`.'
+    assert read(json.dumps({"claims": [{"passage": 1, "text": text}]})) == [(text, (1,))]
+
+
+def test_a_quotation_mark_inside_a_claim_does_not_cut_it_short():
+    text = 'The screen is 27", but only on loan.'
+    assert read(f'{{"claims": [{{"text": "{text}", "passage": 1}}]}}') == [(text, (1,))]

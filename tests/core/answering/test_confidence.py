@@ -4,8 +4,8 @@ from core.answering.judge import signals
 from core.answering.retrieve import Finding
 from core.answering.understand.query import Query
 from core.language.question_shape import asks_for_a_fact, names, trimmed
+from core.models.pool import ModelPool
 from core.models.profiles.rerankers import ENGLISH_RERANKER, OTHER_RERANKER
-from core.models.shelf import Shelf
 from core.passages import Hit
 from core.store import knowledge_bases
 from tests.helpers import add_file, ask, search
@@ -53,11 +53,14 @@ def test_a_stricter_setting_answers_fewer_questions_and_with_more_confidence(cou
 
 @pytest.mark.parametrize(
     "stranger",
-    [(Shelf, "has_span_reader", lambda *_: False), (Shelf, "reranker_profile", lambda *_: OTHER_RERANKER)],
+    [
+        (ModelPool, "has_span_reader", lambda *_: False),
+        (ModelPool, "reranker_profile", lambda *_: OTHER_RERANKER),
+    ],
 )
 def test_without_the_reader_or_with_an_unknown_reranker_the_score_decides(course, monkeypatch, stranger):
     monkeypatch.setattr(*stranger)
-    monkeypatch.delattr(Shelf, "span_reader")
+    monkeypatch.delattr(ModelPool, "span_reader")
     assert "von Neumann" in ask(course, "Who invented merge sort?").answer
     assert ask(course, "Who won the 2018 World Cup?").status == "unknown"
 
@@ -93,4 +96,4 @@ def test_the_few_passages_of_a_short_document_are_no_rivals_if_all_answer(course
     finding = Finding(
         "متى تفتح المكتبة أبوابها؟", [Hit(chunk, score) for score in scores], ENGLISH_RERANKER.name
     )
-    assert signals.of_search(course.shelf, Query(finding.query), finding)["lead"] == lead
+    assert signals.of_search(course.models, Query(finding.query), finding)["lead"] == lead

@@ -6,7 +6,7 @@ import re
 from bots.discord.content import fits
 from bots.replies.layout import lay_out
 from core.answering.overview import targets
-from core.jobs import Reply
+from core.outcomes import Reply
 from tests.helpers import add_file, ask
 
 LECTURE = """\

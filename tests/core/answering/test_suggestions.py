@@ -1,6 +1,6 @@
 import pytest
 
-from core.lessons import Lesson
+from core.human_answers import HumanAnswer
 from core.schemas import UNKNOWN_ANSWER
 from core.store import links
 from tests.helpers import add_file, ask, search
@@ -31,8 +31,10 @@ def test_a_suggestions_excerpt_is_the_part_that_bears_on_the_question(app):
 
 def test_a_near_miss_of_a_taught_question_gets_it_as_a_suggestion_only(app):
     add_file(app, "bus.md", "The bus leaves at eight.")
-    lesson = Lesson(question="What is the dose for adults?", answer="Adults take 20 ml twice a day.")
-    taught = app.teacher.teach(app.knowledge_base("default").id, lesson)
+    human_answer = HumanAnswer(
+        question="What is the dose for adults?", answer="Adults take 20 ml twice a day."
+    )
+    taught = app.teacher.teach(app.knowledge_base("default").id, human_answer)
     response = ask(app, "What is the dose for children?")
     assert response.status == "unknown"
     assert [suggestion.source_document for suggestion in response.suggestions] == [taught.source_document]
@@ -54,7 +56,9 @@ def test_a_linked_wording_is_answered_from_the_live_document(app):
 def test_a_link_comes_before_a_taught_answer_to_another_wording(app):
     add_file(app, "rules.md", "# Labs\n\nHand in your lab write-up on Fridays.")
     kb_id, question = app.knowledge_base("default").id, "whats the due date for lab reports"
-    app.teacher.teach(kb_id, Lesson(question="When are lab reports due?", answer="They are due on Mondays."))
+    app.teacher.teach(
+        kb_id, HumanAnswer(question="When are lab reports due?", answer="They are due on Mondays.")
+    )
     taught = ask(app, question)
     assert "Mondays" in taught.answer
     [chunk] = [chunk for chunk in search(app, question) if not chunk.taught]

@@ -7,28 +7,28 @@ import pytest
 from core.answering.verify import verify
 from core.answering.verify.claims import Claim
 from core.models.entailment import ENTAILMENT_MODEL
+from core.models.pool import ModelPool
 from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER
-from core.models.shelf import Shelf
 from core.passages import Chunk, Hit, Passage
 from core.settings import DEFAULT_EMBEDDING_MODEL, read_settings
 from tests.core.answering import claims
 
 
 @pytest.fixture(scope="module")
-def shelf():
-    with Shelf(read_settings(os.environ)) as shelf:
-        yield shelf
+def models():
+    with ModelPool(read_settings(os.environ)) as models:
+        yield models
 
 
 @pytest.fixture
-def check(shelf):
+def check(models):
     def run(question, claim, multilingual=False, passages=claims.PASSAGES):
         hits = [
             Hit(Chunk(uuid4(), "course.md", None, Passage(content, "course", (heading,), None, 0)), 3)
             for heading, content in passages.items()
         ]
         kb = Mock(embedding_model=MULTILINGUAL_EMBEDDER.name if multilingual else DEFAULT_EMBEDDING_MODEL)
-        return verify(shelf, kb, [claim], hits, question)[0]
+        return verify(models, kb, [claim], hits, question)[0]
 
     return run
 
@@ -110,7 +110,7 @@ def test_one_changed_word_in_a_long_copied_sentence_is_seen(check, source, old, 
 
 
 def test_without_the_entailment_model_only_a_copied_sentence_stands(check, monkeypatch, caplog):
-    monkeypatch.setattr("core.models.shelf.is_installed", lambda *_: False)
+    monkeypatch.setattr("core.models.pool.is_installed", lambda *_: False)
     assert faults(check, claims.DUE, claims.DUE[1]) == [None, None]
     assert [text for case, text in claims.UNFAITHFUL if not all(faults(check, case, text))] == []
     assert "footnote models" in caplog.text
@@ -150,7 +150,7 @@ def test_an_order_gives_no_support_however_it_opens(check, order):
 
 def test_the_entailment_model_is_downloaded_only_for_a_chat_model(make_app, closed_port, monkeypatch):
     asked = []
-    monkeypatch.setattr("core.models.shelf.install", lambda name, _: asked.append(name))
+    monkeypatch.setattr("core.models.pool.install", lambda name, _: asked.append(name))
     make_app().download_models()
     assert asked and ENTAILMENT_MODEL not in asked
     make_app(OPENAI_BASE_URL=f"http://127.0.0.1:{closed_port}/v1").download_models()

@@ -3,7 +3,7 @@ from core.store import publishing, tables
 from core.store.conversations import Asker
 from tests.core.answering.claims import structured
 from tests.helpers import add_file, ask, rows
-from tests.standins.openai import Reply
+from tests.standins.openai import OUTPUT_LIMIT, Reply
 
 DUE = "When is homework 3 due?"
 VAGUE = "am i ok to use my ti-84 on test day"
@@ -83,7 +83,12 @@ def test_a_refusal_in_any_wording_is_the_exact_unknown_message(uncached, chat_se
 
 
 def test_an_empty_broken_or_cut_off_reply_is_a_failure_and_never_unknown(writing, chat_server):
-    for reply in (Reply(None), '{"claims": [{"pass', Reply("<think>Let me see", finish_reason="length")):
+    for reply in (
+        Reply(None),
+        '{"claims": [{"pass',
+        Reply("<think>Let me see", finish_reason="length"),
+        OUTPUT_LIMIT,
+    ):
         chat_server.queue(reply)
         response = ask(writing, DUE)
         assert (response.status, response.degraded_mode, response.cached) == ("answered", True, False)
@@ -180,18 +185,6 @@ def test_a_thai_question_gets_a_thai_answer(chat_server, app):
     chat_server.queue(structured(("ยืมหนังสือได้ครั้งละ 5 เล่ม", "ยืมได้ครั้งละห้าเล่ม")))
     assert ask(app, "นักศึกษายืมหนังสือได้ครั้งละกี่เล่ม").answer == "ยืมได้ครั้งละห้าเล่ม [1]"
     assert "language of the question" in chat_server.chats[0]["messages"][0]["content"]
-
-
-def test_what_a_server_rejects_is_left_out_from_then_on(writing, chat_server, make_app):
-    chat_server.reply_with("It is due on 24 October [1].")
-    for profile, rejected in (("reasoning", 1), ("no_response_format", 1), ("ollama", 0)):
-        chat_server.profile = profile
-        chat_server.requests.clear()
-        app = make_app(FOOTNOTE_CACHE_HOURS="0")
-        assert [ask(app, DUE).answer for _ in range(2)] == ["It is due on 24 October [1]."] * 2
-        assert len(chat_server.requests) == 2 + rejected
-    assert "max_tokens" in chat_server.chats[-1]
-    assert chat_server.violations == []
 
 
 def test_the_prompt_fits_the_window_that_is_set_or_that_the_server_turns_out_to_have(

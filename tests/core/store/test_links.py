@@ -6,7 +6,7 @@ import pytest
 
 from core import clock
 from core.errors import FootnoteError
-from core.lessons import Lesson
+from core.human_answers import HumanAnswer
 from core.store import (
     gaps,
     history,
@@ -145,6 +145,6 @@ def test_a_linked_answer_that_is_voted_down_is_a_gap_that_teaching_takes_over(ha
         votes.cast(connection, made.kb_id, answered.interaction_id, "slack:U1", helpful=False)
     [gap] = open_gaps(app)
     assert (gap.downvoted_count, gap.link_id) == (1, made.id)
-    app.teacher.teach(made.kb_id, Lesson(question="Leave?", answer="Thirty days.", gap_id=gap.id))
+    app.teacher.teach(made.kb_id, HumanAnswer(question="Leave?", answer="Thirty days.", gap_id=gap.id))
     assert linked_text(app, question) is None
     assert open_gaps(app) == []

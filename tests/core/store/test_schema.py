@@ -11,11 +11,11 @@ from sqlalchemy import text
 
 from core.errors import FootnoteError
 from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, read_settings
-from core.store import gaps
+from core.store import gaps, tables
 from core.store.database import Database
 from core.store.schema import SCHEMA_VERSION, migrate
 from core.store.tables import metadata
-from tests.helpers import execute
+from tests.helpers import execute, rows
 
 pytestmark = pytest.mark.no_shortcuts
 
@@ -60,7 +60,7 @@ def test_an_unreachable_database_gets_one_sentence(footnote, closed_port):
     assert "hunter2" not in result.stderr
 
 
-def test_a_question_stored_under_the_first_schema_becomes_a_gap(env, make_app):
+def test_a_question_stored_under_the_first_schema_becomes_a_gap_and_keeps_its_time(env, make_app):
     kb_id, asked, at = uuid4().hex, uuid4().hex, "2026-01-01 00:00:00.000000"
     search = f"'{DEFAULT_EMBEDDING_MODEL}', '{DEFAULT_RERANKER_MODEL}', 'auto', 'normal'"
     with closing(Database(read_settings(env))) as database:
@@ -71,9 +71,11 @@ def test_a_question_stored_under_the_first_schema_becomes_a_gap(env, make_app):
                 f"conversations VALUES ('{asked}', '{kb_id}', 's', 'expired', 2, :at, :at)",
                 f"interactions VALUES ('{asked}', '{kb_id}', '{asked}', 'unknown', NULL, NULL, 0, 0, 0, :at)",
                 f"messages VALUES ('{asked}', '{asked}', '{asked}', 'user', 'Why?', NULL, 0, 0, 0, 0, :at)",
+                f"messages VALUES ('{kb_id}', '{asked}', '{asked}', 'assistant', '', NULL, 0, 70, 0, 0, :at)",
             ):
                 connection.execute(text(f"INSERT INTO {row}"), {"at": at})
     app = make_app()
     app.gaps.group(UUID(kb_id))
     with app.database.read() as connection:
         assert [gap.question for gap in gaps.open_in(connection, UUID(kb_id))] == ["Why?"]
+    assert [row.response_time_ms for row in rows(app, tables.interactions)] == [70]

@@ -128,8 +128,8 @@ def test_names_that_differ_in_a_sign_are_different_terms(app):
 def test_words_that_only_happen_to_spell_a_name_are_not_it(app):
     kb = store(app, "acronyms: {API: Interface, HTTP: Protocol}\nterms: {onset: {data_column: date}}")
     for question in ("What is a PI?", "What is https?", "What is the date?"):
-        consultation = app.glossaries.consult(kb, question)
-        assert (consultation.defined, consultation.rewordings) == ((), ())
+        matches = app.glossaries.consult(kb, question)
+        assert (matches.defined, matches.rewordings) == ((), ())
     assert headings(app.glossaries.consult(kb, "What are APIs?").defined) == ["API"]
 
 

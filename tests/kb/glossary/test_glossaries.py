@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 from sqlalchemy import update
 
-from core.passages import Consultation
+from core.passages import GlossaryMatches
 from core.store import chunks, knowledge_bases, publishing, tables
 from kb.glossary import glossaries
 from tests.helpers import ROOT, execute
@@ -27,8 +27,8 @@ def meaning(app, term, kb="default"):
 
 def test_a_hit_is_the_entrys_own_stored_chunk(on_each_database, app):
     kb = store(app, ENERGY)
-    consultation = app.glossaries.consult(kb, "What is MAPE?")
-    [defined], [entry] = consultation.defined, consultation.entries
+    matches = app.glossaries.consult(kb, "What is MAPE?")
+    [defined], [entry] = matches.defined, matches.entries
     with app.database.read() as connection:
         [stored] = chunks.live(connection, kb.id, [entry.chunk.id]).values()
     assert (stored.id, stored.filename, stored.passage) == (
@@ -76,7 +76,7 @@ def test_files_are_merged_and_knowledge_bases_are_not(app):
         "bug",
     ]
     assert meaning(app, "PR", "press") == ["PR: Public relations"]
-    assert app.glossaries.consult(other, "What is a bug?") == Consultation()
+    assert app.glossaries.consult(other, "What is a bug?") == GlossaryMatches()
 
 
 def test_threads_that_ask_at_once_share_one_load(app, parses):

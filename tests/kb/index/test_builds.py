@@ -20,7 +20,7 @@ LINES = sorted(f"line {n}" for n in range(40))
 WAITING_PROGRAM = """
 import runpy, sys
 program = runpy.run_path({program!r})
-program["_die_with_parent"]()
+program["die_with_parent"](0)
 with open({gate!r}) as gate:
     gate.read()
 program["build"](sys.argv[1], 0)

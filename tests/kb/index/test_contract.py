@@ -6,13 +6,15 @@ from contextlib import closing
 
 import pytest
 
-from core.settings import QdrantSettings
+from core.settings import read_settings
 from kb.index.changes import BATCH_POINTS
 from kb.index.embedded import EmbeddedIndex
 from kb.index.server import ServerIndex
 from tests.kb.index.library import vector
 
-REAL = QdrantSettings(os.environ.get("TEST_QDRANT_URL"), os.environ.get("TEST_QDRANT_API_KEY"))
+REAL = read_settings(
+    {name: os.environ.get(f"TEST_{name}", "") for name in ("QDRANT_URL", "QDRANT_API_KEY")}
+).qdrant
 
 
 @pytest.fixture(params=["embedded", "full disk", "stand-in", *(["real server"] if REAL.url else [])])

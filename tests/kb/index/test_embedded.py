@@ -1,5 +1,9 @@
+import re
+import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 from threading import Event
 
 import pytest
@@ -118,3 +122,46 @@ def test_a_closed_shard_is_opened_for_a_large_change_and_a_small_one_is_left_to_
     assert saved_after_adding("c.md", *["plum"] * changes.FEW_PASSAGES) == changes.FEW_PASSAGES + 2
     saved_after_adding("c.md", "plum")
     assert library.everything(open_index()) == ["apple", "pear", "plum"]
+
+
+def resident_megabytes(folder):
+    """Of each shard that has files mapped into this process."""
+    found = Counter()
+    mapped = rf"{re.escape(str(folder))}/slot-0/([^/]+)/.*\n(?:.*\n)*?Rss: +(\d+)"
+    for shard, kilobytes in re.findall(mapped, Path("/proc/self/smaps").read_text()):
+        found[shard] += int(kilobytes) / 1000
+    return found
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
+def test_few_small_shards_stay_open_and_each_takes_little_memory(library, folder, open_index, monkeypatch):
+    monkeypatch.setattr("kb.index.embedded.OPEN_SMALL_SHARDS", 2)
+    monkeypatch.setattr("kb.index.replica.SMALL_PASSAGES", 2)
+    held = {"large": ["apple", "pear"], "a": ["a"], "b": ["b"], "c": ["c"]}
+    index = open_index()
+    for name, texts in held.items():
+        library.add("a.md", *texts, kb=name)
+        index.catch_up(library.kb(name))
+    index.close()
+    library.lose_vectors()
+    (index := open_index()).tend()
+    assert (index.problems(), resident_megabytes(folder)) == ([], {})
+    assert {name: library.everything(index, name) for name in held} == held
+    resident = resident_megabytes(folder)
+    assert set(resident) == {str(library.kb(name).id) for name in ("large", "b", "c")}
+    assert max(resident.values()) < 10
+
+
+def test_shards_close_and_open_under_searches_writes_and_health_checks(library, serving, monkeypatch, caplog):
+    def use(name):
+        texts = []
+        for number in range(4):
+            texts.append(f"{name} {number}")
+            library.add(f"{number}.md", texts[-1], kb=name)
+            assert library.everything(serving, name) == texts
+            assert serving.problems() == []
+
+    monkeypatch.setattr("kb.index.embedded.OPEN_SMALL_SHARDS", 1)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(use, "abcd"))
+    assert "damaged" not in caplog.text

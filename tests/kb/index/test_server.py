@@ -1,6 +1,7 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from uuid import uuid4
 
 import pytest
@@ -10,13 +11,14 @@ from core.errors import FootnoteError, UnavailableError
 from core.settings import read_settings
 from core.store import tables
 from kb.index import client
+from kb.index.collection import Limits
 from tests.helpers import execute
 from tests.kb.index.library import DIMENSIONS, Library
 
 
 @pytest.fixture
 def one_point_a_request(monkeypatch):
-    monkeypatch.setattr("kb.index.server.BATCH_POINTS", 1)
+    monkeypatch.setattr("kb.index.server.Limits", partial(Limits, batch=1))
 
 
 @contextmanager
@@ -211,3 +213,51 @@ def test_json_from_some_other_service_is_a_sentence_too(qdrant, connect, monkeyp
 @pytest.mark.parametrize("ending", ["/", "/dashboard#/collections"])
 def test_the_address_works_as_pasted(qdrant, connect, ending):
     assert "0 collections" in connect(QDRANT_URL=qdrant.url + ending).check()
+
+
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"max_query_limit": 2},
+        {"search_allow_exact": False},
+        {"max_query_limit": 2, "search_allow_exact": False, "upsert_max_batchsize": 1, "max_timeout": 10},
+    ],
+)
+def test_it_keeps_within_strict_mode_even_if_that_is_set_later(library, qdrant, connect, limits):
+    fruit = ["apple", "fig", "pear", "plum"]
+    library.add("old.md", "cherry")
+    (index := connect()).catch_up(library.kb())
+    qdrant.strict_mode = qdrant.strict_mode.model_copy(update=limits)
+    library.remove("old.md")
+    for name in fruit:
+        library.add(f"{name}.md", name, f"{name} tree")
+        library.add("a.md", name, kb=name)
+        index.catch_up(library.kb(name))
+    for each in (index, connect()):
+        assert [library.found(each, name)[0] for name in fruit] == fruit
+        assert library.found(each, "cherry") == []
+
+    library.delete_kb("fig")
+    qdrant.requests.clear()
+    connect().drop_deleted()
+    assert (len(qdrant.payloads()), passages_sent(qdrant)) == (9 + 3 * 2, 0)  # with the bookmarks
+    qdrant.requests.clear()
+    library.found(index, "pear")
+    assert {call.route for call in qdrant.requests} <= {"retrieve", "count", "query"}
+
+
+@pytest.mark.parametrize(("version", "is_old"), [("1.9.7", True), ("1.18.2", True), ("1.19.0", False)])
+def test_a_server_too_old_for_an_idf_of_each_knowledge_base_is_named(
+    library, qdrant, connect, caplog, version, is_old
+):
+    qdrant.version = version
+    library.add("a.md", "apple", "pear", "pear")
+    library.add("a.md", *["apple"] * 20, kb="other")
+    (index := connect()).catch_up(library.kb("other"))
+    index.drop_deleted()
+    assert library.found(index, "apple pear")[0] == ("pear" if is_old else "apple")
+    assert caplog.text.count("to 1.19 or later") == is_old
+    with (
+        pytest.raises(FootnoteError, match=f"Qdrant {version} .* 1.19 or later") if is_old else nullcontext()
+    ):
+        index.check()

@@ -1,12 +1,11 @@
 """Word files and slides written out in their own markup, and LibreOffice to save them in other formats."""
 
-import shutil
 import subprocess
 
-import pytest
 from pptx import Presentation
 from pptx.util import Inches, Pt
 
+from tests.needs import program
 from tests.samples import make_zip
 
 OFFICE = "http://schemas.openxmlformats.org"
@@ -18,8 +17,6 @@ NAMESPACES = (
     'xmlns:a14="http://schemas.microsoft.com/office/drawing/2010/main" '
     'xmlns:v="urn:schemas-microsoft-com:vml"'
 )
-LIBREOFFICE = shutil.which("soffice") or shutil.which("libreoffice")
-needs_libreoffice = pytest.mark.skipif(not LIBREOFFICE, reason="LibreOffice is not on PATH")
 
 
 def docx(*body, **parts):
@@ -142,6 +139,6 @@ def saved_as(extension, name, data, folder):
     (folder / name).write_bytes(data)
     # Making a profile takes longer than converting, so the tests of one process share it.
     profile = f"-env:UserInstallation={(folder.parent / 'libreoffice').as_uri()}"
-    command = [LIBREOFFICE, profile, "--headless", "--convert-to", extension, name]
+    command = [program("soffice", "libreoffice"), profile, "--headless", "--convert-to", extension, name]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return (folder / name).with_suffix(f".{extension}").read_bytes()

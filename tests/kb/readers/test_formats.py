@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
-from kb.readers import formats, is_supported, limits
+from kb.readers import formats, limits
 from kb.readers.metadata import saved_on
+from kb.readers.selection import is_supported
 from tests.kb.readers.helpers import read, refusal, texts
 from tests.samples import make_epub, make_pdf, make_zip
 

@@ -28,6 +28,22 @@ def test_readings_and_refusals_are_those_of_a_direct_read():
         assert all(reader.read(*file) == read_document(*file) for file in files.items())
 
 
+def test_a_child_is_kept_while_it_is_in_use_and_no_longer():
+    with IsolatedReader(reader=FAULTY) as reader:
+        first = child_id(reader)
+        reader.stop_if_unused()
+        assert child_id(reader) == first
+        reader.stop_if_unused()
+        reader.stop_if_unused()
+        assert child_id(reader) != first
+
+
+def test_the_libraries_of_the_readers_stay_out_of_the_serving_process():
+    modules = "bots.web.app, kb.ingest, workers.handlers.files, workers.handlers.uploads"
+    script = f"import sys, {modules}; print(*{{'pypdfium2', 'PIL', 'openpyxl', 'lxml'}} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
+
+
 def test_a_glossary_is_parsed_in_the_child(lasting_reader, monkeypatch):
     content = "title: Ours\nterms:\n  ลม: Moving air #1\n".encode()
     expected = read_glossary("a.yaml", content)

@@ -89,6 +89,11 @@ def test_an_mkdocs_note_is_not_code():
     ]
 
 
+def test_code_in_an_mkdocs_note_goes_on_after_two_blank_lines():
+    source = "!!! tip\n\n    ```py\n    import os\n\n\n    os.sync()\n    ```\n\n    It is **safe**."
+    assert texts("a.md", source) == ["Tip:", "import os\n\n\nos.sync()", "It is safe."]
+
+
 def test_plain_text_has_its_evident_headings():
     source = (
         "Handbook\n========\n\nWelcome.\n\nGRADING\nWork counts.\n\nLate work\n\nIt loses marks.\n\nThanks"

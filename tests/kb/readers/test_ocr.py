@@ -10,11 +10,11 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 
 from core.errors import ShortageError
-from kb.readers.tesseract import Tesseract
+from kb.readers.ocr.tesseract import Tesseract
+from tests import needs
 from tests.kb.readers.handmade_pdf import handmade_pdf, shown
 from tests.kb.readers.helpers import read, refusal, texts
 from tests.samples import draw_pdf
-from tests.servers import unavailable
 
 LINES = ["The final exam takes place in the main hall, and", "every student should bring a pencil with them."]
 TEXT = " ".join(LINES)
@@ -23,7 +23,7 @@ TEXT = " ".join(LINES)
 @pytest.fixture
 def tesseract(monkeypatch):
     """With English alone, whatever else is installed."""
-    program = shutil.which("tesseract") or unavailable("tesseract is not on PATH")
+    program = needs.program("tesseract")
     monkeypatch.setattr("kb.readers.ocr.find_tesseract", lambda: Tesseract(program, ["eng"]))
 
 

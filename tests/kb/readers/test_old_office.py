@@ -7,9 +7,9 @@ import pytest
 
 from core.errors import UnreadableFileError
 from kb.readers.isolation import IsolatedReader
-from kb.readers.old_office import read_doc, read_ppt
+from kb.readers.office.old_office import read_doc, read_ppt
 from tests.kb.readers.helpers import read, refusal, texts
-from tests.kb.readers.office_files import docx, needs_libreoffice, para, saved_as
+from tests.kb.readers.office_files import docx, para, saved_as
 from tests.kb.readers.test_open_document import NAMESPACES
 from tests.kb.readers.test_slides import comparison
 from tests.kb.readers.test_word import withdrawn_text
@@ -23,7 +23,6 @@ def test_without_libreoffice_the_refusal_says_what_to_do(reader, advice, monkeyp
         reader(b"\xd0\xcf\x11\xe0")
 
 
-@needs_libreoffice
 @pytest.mark.parametrize(
     ("name", "extension", "make"),
     [("a.docx", "doc", withdrawn_text), ("a.pptx", "ppt", lambda: saved(comparison()))],
@@ -35,14 +34,12 @@ def test_an_old_file_reads_like_the_new_one_within_the_childs_limits(name, exten
     assert (old.blocks, old.warnings) == (new.blocks, new.warnings)
 
 
-@needs_libreoffice
 def test_a_password_is_named_as_the_cause(tmp_path):
     data = bytearray(saved_as("doc", "a.docx", docx(para("Hello.")), tmp_path))
     data[data.index(b"\xec\xa5") + 11] |= 1  # the flag in Word's header
     assert "password" in refusal("a.doc", bytes(data))
 
 
-@needs_libreoffice
 def test_a_linked_picture_is_not_fetched(tmp_path):
     asked = []
 

@@ -2,29 +2,31 @@
 
 import json
 import unicodedata
-from pathlib import Path
 
 import pytest
 
 from core.language.text import one_line
 from kb.chunking import chunk_reading
 from tests.kb.readers.helpers import read, refusal
+from tests.needs import SHARED, shared
 
-FILES = Path(__file__).parents[4] / "shared" / "files"
-if not FILES.is_dir():
-    pytest.skip("../shared/files is absent", allow_module_level=True)
-
-ROWS = [json.loads(line) for line in (FILES / "expected.jsonl").read_text("utf-8").splitlines()]
+EXPECTED = SHARED / "files/expected.jsonl"
+# Without the file one case is left, to say so.
+ROWS = (
+    map(json.loads, EXPECTED.read_text("utf-8").splitlines())
+    if EXPECTED.exists()
+    else [{"file": EXPECTED.name}]
+)
 
 
 def normalised(text):
     return one_line(unicodedata.normalize("NFKC", text))
 
 
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: row["file"])
+@pytest.mark.parametrize("row", list(ROWS), ids=lambda row: row["file"])
 def test_the_phrase_is_in_a_passage_on_its_page_or_the_error_is_clear(row, monkeypatch):
     monkeypatch.setenv("PATH", "")  # the expected results are those without OCR
-    data = (FILES / row["file"]).read_bytes()
+    data = shared(f"files/{row['file']}").read_bytes()
     if row["expect"] == "error":
         assert ("password" if "password" in row["file"] else "Tesseract") in refusal(row["file"], data)
         return

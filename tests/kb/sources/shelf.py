@@ -6,7 +6,7 @@ from functools import partial
 
 from kb.sources.connector import Checked
 from kb.sources.fetching import Fetcher
-from kb.sources.listing import Entry, Listing
+from kb.sources.listing import Listing, SourceEntry
 from kb.sources.service_client import ServiceClient
 
 
@@ -53,5 +53,7 @@ class Shelf:
         def read(name):
             return f"{name}.md", client.get(f"{self.site.url}/items/{name}").body
 
-        entries = [Entry(f"{name}.md", None, partial(read, name), v) for name, v in found["items"].items()]
+        entries = [
+            SourceEntry(f"{name}.md", None, partial(read, name), v) for name, v in found["items"].items()
+        ]
         yield Listing(entries, is_complete=found["complete"])

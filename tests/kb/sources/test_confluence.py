@@ -8,7 +8,7 @@ from sqlalchemy import insert
 from core.errors import UnreadableFileError
 from core.settings import read_settings
 from core.store import sources, tables
-from kb.readers.web_page import read_html
+from kb.readers.html.page import read_html
 from kb.sources import service_client
 from kb.sources.confluence.storage import page_html
 from kb.sources.connector import Reading, locate

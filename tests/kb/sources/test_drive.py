@@ -12,7 +12,6 @@ from sqlalchemy import insert
 from core.errors import FootnoteError
 from core.settings import read_settings
 from core.store import sources, tables
-from kb.sources import service_client
 from kb.sources.connector import Reading, locate
 from kb.sources.kinds.drive import check, listed
 from tests.helpers import ask, execute, rows
@@ -25,7 +24,7 @@ ID = "1aB-c_D2eF3gH4iJ5kL6"
 
 @pytest.fixture
 def drive(env, monkeypatch):
-    monkeypatch.setattr(service_client, "FIRST_WAIT_SECONDS", 0)
+    monkeypatch.setattr("kb.sources.backoff.FIRST_WAIT_SECONDS", 0)
     with FakeDrive() as drive:
         env.update(drive.env, FOOTNOTE_GOOGLE_KEY=drive.key)
         yield drive
@@ -210,7 +209,7 @@ def test_chat_has_the_key_only_for_what_the_operator_allows(folder, drive, make_
         add(folder.link)
     for link in (other.link, f"https://drive.google.com/open?id={folder.id}"):
         assert "FOOTNOTE_ALLOWED_SOURCES" in add(link).error
-    assert "own workspace" in add(allowed.link, "discord:2").error
+    assert "not for use here" in add(allowed.link, "discord:2").error
     assert not drive.calls("token")
     assert add(allowed.link).added == follower.sync().unchanged == 1
 

@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 from types import SimpleNamespace
 
@@ -14,8 +13,6 @@ from tests.kb.sources.test_syncing import fill
 from tests.kb.test_secrets import KEY
 from tests.kb.watching import best_citation, indexed
 
-needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-
 
 @pytest.fixture(autouse=True)
 def own_git_settings(tmp_path, monkeypatch):
@@ -27,7 +24,7 @@ def listed(folder):
     return {entry.name for entry in list_folder(folder, folder / "footnote-home").entries}
 
 
-@needs_git
+@pytest.mark.needs("git")
 def test_a_folder_leaves_out_what_git_does(tmp_path):
     names = ["a.md", "b.txt", "keep.txt", "local.md", "mine.md", "top.md", "#1.md", "tmp.md", "x y.md"]
     folders = ["", "build/", "sub/", "sub/build/", "sub/deep/", "only/", "only/in/", "gen/", "gen/in/"]
@@ -96,7 +93,7 @@ def test_what_must_not_be_indexed_goes_for_good_even_if_nothing_else_is_left(app
         assert rows(app, table) == []
 
 
-@needs_git
+@pytest.mark.needs("git")
 def test_a_repository_gives_neither_its_credentials_nor_its_environments(app, follower, tmp_path):
     top = fill(tmp_path / "repository", {"py/pyvenv.cfg": "home = /usr", "py/lib/a.md": "Installed."})
     git(top, "init")

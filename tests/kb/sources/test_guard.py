@@ -1,6 +1,5 @@
 """Every name here resolves to this test's own servers, so not even a broken guard could reach further."""
 
-import shutil
 import socket
 import ssl
 import subprocess
@@ -120,7 +119,7 @@ def test_chat_cannot_borrow_the_operators_trust(app, follower, site):
     assert follower.sync().unchanged == 1
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+@pytest.mark.needs("openssl")
 def test_https_is_guarded_and_its_certificate_is_checked_against_the_name(tmp_path, monkeypatch):
     command = """openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem
         -out cert.pem -subj /CN=docs.localhost -addext subjectAltName=DNS:docs.localhost"""

@@ -103,3 +103,13 @@ def test_the_charset_of_the_header_holds_also_when_the_original_is_read_again(ap
         [document] = documents.list_in(connection, follower.kb_id)
         original = documents.original(connection, document.id)
     assert read_document(document.filename, original).blocks[0].text == "Opłata: 5 zł"
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body"), [("text/plain", "Kaina: 5 ą"), ("text/csv", "Item,Kaina\nTea,5 ą\n")]
+)
+def test_the_charset_of_the_header_holds_for_text_and_csv(app, follower, site, content_type, body):
+    header = f"{content_type}; charset=windows-1257"
+    site.pages["/a"] = lambda request: request.answer(200, body.encode("cp1257"), header)
+    follower.add(f"{site.url}/a")
+    assert "Kaina: 5 ą" in texts(app)[0]

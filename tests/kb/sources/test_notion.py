@@ -10,13 +10,13 @@ from core.models.embedding import Embedding, LocalEmbedder
 from core.settings import read_settings
 from core.store import documents, publishing
 from kb.ingest import Ingested, Ingester
-from kb.readers.web_page import read_html
+from kb.readers.html.page import read_html
 from kb.sources.connector import locate
 from kb.sources.kinds import notion as kind
 from kb.sources.notion.dialect import Context, page_html, to_html
 from tests.helpers import ask
 from tests.kb.watching import indexed
-from tests.servers import unavailable
+from tests.needs import shared
 from tests.standins.notion import MARKDOWN, QUERY, ROUTES, SPEC_PATH, NotionStandIn, problems, rich, value
 
 ID = "1429989fe8ac4effbc8f57f56486db54"
@@ -107,7 +107,7 @@ def test_a_first_sync_that_breaks_off_is_finished_by_the_next(notion, follower, 
     assert notion.downloads == [root, *pages]
 
 
-def test_a_second_sync_of_a_thousand_rows_downloads_none(notion, app, follower, monkeypatch):
+def test_a_second_sync_of_many_rows_downloads_none(notion, app, follower, monkeypatch):
     def publish_unread(_ingester, document, *_):
         with app.database.write() as connection:
             documents.mark_processing(connection, document.id)
@@ -116,16 +116,17 @@ def test_a_second_sync_of_a_thousand_rows_downloads_none(notion, app, follower, 
 
     monkeypatch.setattr(Ingester, "ingest", publish_unread)
     database, rows = notion.database("Parts")
-    for number in range(1000):
+    # Three queries, of which the first two have a second page.
+    for number in range(230):
         notion.page(f"Part {number}", "", rows)
-    notion.query_limit = 450
-    assert follower.add(f"{address(database)}?v={OTHER}").added == 1000
+    notion.query_limit = 110
+    assert follower.add(f"{address(database)}?v={OTHER}").added == 230
     notion.downloads.clear()
     notion.requests.clear()
 
     report = follower.sync()
-    assert (report.unchanged, report.ok, notion.downloads) == (1000, True, [])
-    assert len(notion.requests) < 30
+    assert (report.unchanged, report.ok, notion.downloads) == (230, True, [])
+    assert len(notion.requests) < 15
 
 
 def test_an_edit_in_the_minute_of_the_last_is_seen(notion, app, follower, no_embedder, wait):
@@ -327,9 +328,7 @@ def texts_of(markdown):
 
 
 def test_requests_and_the_stand_in_agree_with_the_specification(notion, app, follower, no_embedder):
-    if not SPEC_PATH.exists():
-        unavailable("Notion's OpenAPI file is not beside the repository")
-    spec = json.loads(SPEC_PATH.read_bytes())
+    spec = json.loads(shared(SPEC_PATH).read_bytes())
     root, rows, _ = workspace(notion)
     notion.page("Desk", "", rows)
     notion.query_limit = 1

@@ -25,8 +25,8 @@ def test_the_list_is_for_the_operators_workspaces_and_holds_at_each_sync(app, ma
     allowed = {"FOOTNOTE_ALLOWED_SOURCES": f"nonsense, {shelf.address}?view=grid"}
     follower = make_follower(**allowed, DISCORD_GUILD_IDS="1")
     for address, added_in, refusal in [
-        (shelf.address, "discord:2", "operator's own workspace"),
-        (shelf.address, None, "operator's own workspace"),
+        (shelf.address, "discord:2", "not for use here"),
+        (shelf.address, None, "not for use here"),
         (f"{shelf.address}2", "discord:1", "FOOTNOTE_ALLOWED_SOURCES"),
     ]:
         with pytest.raises(FootnoteError, match=refusal):
@@ -36,9 +36,9 @@ def test_the_list_is_for_the_operators_workspaces_and_holds_at_each_sync(app, ma
 
     site.requests.clear()
     assert "FOOTNOTE_ALLOWED_SOURCES" in make_follower(DISCORD_GUILD_IDS="1").sync().error
-    assert "own workspace" in make_follower(**allowed).sync().error
+    assert "not for use here" in make_follower(**allowed).sync().error
     assert (site.requests, len(rows(app, tables.documents))) == ([], 1)
-    assert "own workspace" in rows(app, tables.sources)[0].error
+    assert "not for use here" in rows(app, tables.sources)[0].error
 
 
 def test_the_dashboards_operator_has_the_credentials_but_not_the_terminals_reach(

@@ -16,7 +16,7 @@ from kb.sources.kinds.git import list_repository
 from kb.sources.notes import Notes
 from tests.kb.watching import best_citation, indexed
 
-pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+pytestmark = pytest.mark.needs("git")
 
 ADVERTISEMENT = b"001e# service=git-upload-pack\n00000000"
 ADVERTISED = "application/x-git-upload-pack-advertisement"

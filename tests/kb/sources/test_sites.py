@@ -226,6 +226,8 @@ def test_a_crawl_waits_as_robots_txt_asks_and_ends_when_its_time_is_up(site, mon
 def test_a_sitemap_gives_its_pages_but_not_their_images_and_expands_no_entity():
     with_image = sitemap("/a").replace("</url>", "<i:image><i:loc>/a.png</i:loc></i:image></url>")
     assert read_sitemap(with_image.encode()).addresses == ["/a"]
+    with_dtd = sitemap("/a?b&amp;c").replace("?><", '?><!DOCTYPE urlset SYSTEM "missing.dtd"><', 1)
+    assert read_sitemap(with_dtd.encode()).addresses == ["/a?b&c"]
     assert read_sitemap(html("A sitemap starts with <urlset>.").encode()) is None
     with pytest.raises(FootnoteError, match="entities"):
         read_sitemap(b'<!DOCTYPE x [<!ENTITY a "aaaa">]><urlset><url><loc>&a;</loc></url></urlset>')

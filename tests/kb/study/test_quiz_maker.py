@@ -166,7 +166,7 @@ def test_only_a_chat_models_items_that_the_source_bears_out_are_asked(env, make_
         app = make_app()
         add_file(app, "cells.md", LECTURE)
         kb = app.knowledge_base("default")
-        server.queue(json.dumps({"items": written}))
+        server.queue(json.dumps({"items": written}).replace('"}', '",}'))
         first, *others = app.quiz_maker.make(kb, "cells.md", 3)
         server.out_of_quota = True
         without = app.quiz_maker.make(kb, "cells.md", 3)

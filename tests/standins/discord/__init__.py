@@ -18,6 +18,7 @@ Set-up
     add_channel(name, guild=, forum=), dm(user), add_role(name, *permissions, guild=), set_roles(user, roles)
     deny(channel, *permissions), allow(channel, *permissions): for the bot, by discord.py's names
     archive(thread, locked=False), delete_channel(channel)
+    limit_threads(channel, left)        after that many more threads, a 429 that asks for minutes
     message_content             whether the privileged intent is enabled for the application
     limits (response, token, nonce, attachment: seconds), expire_nonces(), expire_attachments()
 
@@ -26,6 +27,7 @@ What users do (files: see tests.standins.uploads)
         `thread` is a message: the one a thread hangs from (opened if need be), or any inside it
     ask(text, ...), bot_says(text, ...), forum_post(title, text, forum=, user=, files=) -> first message
     edit(message, text), delete(message), pin(message, pinned=True), tag(post, name)
+    unfurl(message), backdate(message, days, edited=False) -> message
     make_private(channel, members)
     command("kb upload", {"file": upload}, user=, channel=) -> Interaction; it must have been synced
     autocomplete("kb remove", {"name": "no"}), the last option being the focused one

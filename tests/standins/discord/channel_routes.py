@@ -3,10 +3,15 @@
 import time
 
 from tests.standins.discord import messages
-from tests.standins.discord.errors import invalid_form, refused, reject_problems
+from tests.standins.discord.errors import invalid_form, rate_limited, refused, reject_problems
 from tests.standins.discord.limits import thread_name_problems
 from tests.standins.discord.routing import route
 from tests.standins.discord.world import FORUM, TEXT, THREAD
+from tests.standins.server import json_response
+
+# Waits of 219 to 280 s are reported (discord-api-docs#7816). The window's size is assumed.
+THREAD_WINDOW_SECONDS = 250
+THREADS_PER_WINDOW = 50
 
 
 def _shown(world, message):
@@ -69,6 +74,15 @@ def edit_thread(world, call, channel_id):
     thread["name"] = name
     world.update_thread(thread, **{key: call.body[key] for key in ("archived", "locked") if key in call.body})
     return thread
+
+
+@route("DELETE /channels/{channel_id}")
+def delete_channel(world, call, channel_id):
+    """Having opened a thread gives no right to delete it."""
+    channel = world.visible_channel(channel_id)
+    world.require(channel, "manage_threads" if channel["type"] == THREAD else "manage_channels")
+    world.server.delete_channel(channel_id)
+    return channel
 
 
 @route("POST /channels/{channel_id}/typing")
@@ -183,6 +197,9 @@ def react(world, call, channel_id, message_id, emoji_name):
 
 @route("POST /channels/{channel_id}/messages/{message_id}/threads")
 def thread_from_message(world, call, channel_id, message_id):
+    # A limit comes before any look at the request, so it hides that the thread exists.
+    if not (left := world.server.threads_left.get(channel_id, THREADS_PER_WINDOW)):
+        return rate_limited(THREAD_WINDOW_SECONDS)
     reject_problems(thread_name_problems(call.body.get("name")))
     channel = world.visible_channel(channel_id)
     if channel["type"] != TEXT:
@@ -191,7 +208,13 @@ def thread_from_message(world, call, channel_id, message_id):
     _message(world, channel_id, message_id)
     if message_id in world.channels:
         raise refused(160004)
-    return world.add_thread(channel, call.body["name"], world.server.bot_user, message_id)
+    thread = world.add_thread(channel, call.body["name"], world.server.bot_user, message_id)
+    if channel_id in world.server.threads_left:
+        world.server.threads_left[channel_id] = left - 1
+    window = {"Limit": THREADS_PER_WINDOW, "Remaining": left - 1, "Reset-After": THREAD_WINDOW_SECONDS}
+    return json_response(
+        thread, headers={f"X-RateLimit-{name}": str(value) for name, value in window.items()}
+    )
 
 
 @route("POST /channels/{channel_id}/threads")

@@ -1,5 +1,7 @@
 """Discord's errors: an HTTP status, and a JSON body with a numeric code."""
 
+import math
+
 from tests.standins.server import RejectionError, json_response
 
 ERRORS = {
@@ -46,3 +48,9 @@ def reject_problems(problems):
 
 def unauthorized():
     return RejectionError(401, json_response({"code": 0, "message": "401: Unauthorized"}, 401))
+
+
+def rate_limited(seconds):
+    body = {"message": "You are being rate limited.", "retry_after": seconds, "global": False}
+    # Without Via, discord.py takes a 429 for a Cloudflare ban and doesn't retry.
+    return json_response(body, 429, {"Retry-After": str(math.ceil(seconds)), "Via": "1.1 google"})

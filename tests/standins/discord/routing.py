@@ -19,7 +19,7 @@ _routes = {}
 
 
 def route(name):
-    """Register `handler(world, call, **path_values)`, which returns JSON data, or None for a 204."""
+    """Register `handler(world, call, **path_values)`, which returns JSON, a response, or None for 204."""
     pattern = re.sub(
         r"\{(\w+)}", lambda m: rf"(?P<{m[1]}>\d+)" if m[1].endswith("_id") else f"(?P<{m[1]}>[^/]+)", name
     )
@@ -56,6 +56,8 @@ def respond(world, call):
     if files:
         call.body.get("data", call.body)["files"] = files
     result = handler(world, call, **path_values)
+    if isinstance(result, web.Response):
+        return result
     return web.Response(status=204) if result is None else json_response(result)
 
 

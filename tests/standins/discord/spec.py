@@ -1,21 +1,21 @@
 """Checking requests against Discord's OpenAPI file, which is kept outside the repository."""
 
 import functools
-import json
 import re
-from pathlib import Path
 
 from jsonschema import Draft202012Validator, validators
 from jsonschema.exceptions import best_match
 
-SPEC_PATH = Path(__file__).resolve().parents[4] / "shared/specs/discord/openapi.json"
+from tests.needs import specification
+
+SPEC_PATH = "specs/discord/openapi.json"
 # discord.py sends this with every forum post, though the file omits it.
 UNLISTED_PARAMETERS = ("use_nested_fields",)
 BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 def problems(template, path_values, call):
-    """Yield what the file says is wrong with a request; nothing when the file is absent."""
+    """Yield what the file says is wrong with a request."""
     if not (validator := _validator()):
         return
     item = validator.schema["paths"].get(template, {})
@@ -43,9 +43,8 @@ def _type(validator, types, instance, schema):
 
 @functools.cache
 def _validator():
-    if not SPEC_PATH.exists():
-        return None
-    return validators.extend(Draft202012Validator, {"type": _type})(json.loads(SPEC_PATH.read_bytes()))
+    spec = specification(SPEC_PATH)
+    return spec and validators.extend(Draft202012Validator, {"type": _type})(spec)
 
 
 def _typed(text, schema):

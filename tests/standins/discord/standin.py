@@ -2,7 +2,6 @@
 
 import base64
 import contextlib
-import math
 from dataclasses import dataclass
 from unittest import mock
 
@@ -17,6 +16,7 @@ from tests.standins.discord import (  # noqa: F401
     permissions,
     routing,
 )
+from tests.standins.discord.errors import rate_limited
 from tests.standins.discord.gateway import INVALID_SESSION, RECONNECT
 from tests.standins.discord.users import UserSide
 from tests.standins.discord.world import FORUM, TEXT, THREAD, World
@@ -45,6 +45,7 @@ class DiscordStandIn(UserSide, StandIn):
         self._world = world = World(self)
         self._gateway = world.gateway
         self._listed_guilds = []
+        self.threads_left = {}
         self.bot_user = self.application_id = world.add_user("Footnote", bot=True)
         self.token = f"{base64.b64encode(self.bot_user.encode()).decode().rstrip('=')}.stand.in"
         self.other_bot = world.add_user("otherbot", bot=True)
@@ -177,6 +178,10 @@ class DiscordStandIn(UserSide, StandIn):
         self._world.update_thread(self._place(thread), archived=True, locked=locked)
 
     @snapshot
+    def limit_threads(self, channel, left):
+        self.threads_left[channel] = left
+
+    @snapshot
     def expire_nonces(self):
         self._world.nonces.clear()
 
@@ -262,10 +267,7 @@ class DiscordStandIn(UserSide, StandIn):
     def fault_response(self, fault):
         if fault.status != 429:
             return json_response({"code": 0, "message": f"{fault.status}: Server Error"}, fault.status)
-        seconds = 0.05 if fault.retry_after is None else fault.retry_after
-        body = {"message": "You are being rate limited.", "retry_after": seconds, "global": False}
-        # Without Via, discord.py takes a 429 for a Cloudflare ban and doesn't retry.
-        return json_response(body, 429, {"Retry-After": str(math.ceil(seconds)), "Via": "1.1 google"})
+        return rate_limited(0.05 if fault.retry_after is None else fault.retry_after)
 
     async def websocket(self, request):
         return await self.converse(

@@ -1,6 +1,7 @@
 """The half of the stand-in's API in which tests play users: what they do, and what they see."""
 
 import math
+from datetime import UTC, datetime, timedelta
 
 from tests.standins.discord import interactions, messages
 from tests.standins.discord.rendering import LOADING, is_ephemeral
@@ -44,6 +45,21 @@ class UserSide:
     @snapshot
     def edit(self, message, text):
         return messages.edit(self._world, self._stored(message), {"content": text}, messages.ALL_MENTIONS)
+
+    @snapshot
+    def unfurl(self, message):
+        """A link's preview arrives as an update that leaves `edited_timestamp` as it was."""
+        self._stored(message)["embeds"] = [{"type": "link", "url": "https://example.org/"}]
+        messages.announce(self._world, "MESSAGE_UPDATE", self._stored(message))
+
+    @snapshot
+    def backdate(self, message, days, edited=False):
+        """Move it into the past, without any event. Its id, which holds its time, changes."""
+        stored, then = self._world.messages.pop(messages.key_of(message)), datetime.now(UTC) - timedelta(days)
+        stored |= {"id": str(int(stored["id"]) - (days * 86_400_000 << 22)), "timestamp": then.isoformat()}
+        stored["edited_timestamp"] = then.isoformat() if edited else None
+        self._world.messages[messages.key_of(stored)] = stored
+        return stored
 
     @snapshot
     def delete(self, message):
@@ -116,6 +132,7 @@ class UserSide:
     def thread(self, message):
         return self.messages(thread["id"]) if (thread := self.thread_of(message)) else []
 
+    @snapshot
     def replies(self, message):
         """The bot's later messages in the message's thread or DM, and its replies to it elsewhere."""
         places = [message["id"]]

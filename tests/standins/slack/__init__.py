@@ -13,7 +13,9 @@ Set-up
     owner, admin, member, guest, stranger; add_user(name, admin=, owner=, guest=, stranger=)
     general, private, without_bot, shared; add_channel(name, private=, bot=, shared=); dm(user)
     update_user(id, is_admin=False), update_channel(id, is_member=False), add_usergroup(users)
-    scopes, subscriptions (sets to change); limits (ack, trigger, response_url, response_uses, page_size)
+    set_usergroup(id, users); with redirecting_files() as host: ...
+    scopes, subscriptions (sets to change); limits (ack, trigger, response_url, response_uses, page_size,
+    metered)
     deliver_over_http(url)      in place of Socket Mode; start the product with `http_env`
 
 What users do (files: see tests.standins.uploads)
@@ -21,7 +23,7 @@ What users do (files: see tests.standins.uploads)
     ask(text, ...)              say, with the bot mentioned first
     bot_says(text, ...)         another bot's post
     edit(message, text), delete(message), pin(message, pinned=True), make_private(channel, members)
-    canvas(title, markdown, channel=) -> file; the same title edits it
+    canvas(title, markdown, channel=) -> file; the same title edits it; `files` takes it
     with unheard(): ...         no event is sent for what happens inside
     command("/kb", "list", user=, channel=) -> Delivery
     shortcut(callback_id, message, user=) -> Delivery
@@ -36,7 +38,7 @@ Delivery (type, payload, acked, ack, attempt)
 
 What users see
     messages(channel), thread(message), replies(message), bot_messages(channel=None), reload(message)
-    ephemerals(user), modals(user), status(message), statuses, reactions(message)
+    ephemerals(user), modals(user), reactions(message)
     wait_for_replies(message, count=1), wait_for_bot_messages(channel, count=1),
     wait_for_ephemerals(user, count=1), wait_for_modal(user)
     text_of(message), buttons(message), pings(message) -> {"channel", "here", "everyone", ids},

@@ -2,9 +2,10 @@
 
 import json
 import time
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote
 
 from aiohttp import web
+from markdown_it import MarkdownIt
 
 from tests.standins.server import RejectionError, json_response
 from tests.standins.slack.content import content_of, flag
@@ -12,7 +13,8 @@ from tests.standins.slack.errors import malformed, refused
 from tests.standins.slack.web_api import METHODS
 
 LOGIN_PAGE = (
-    "<!DOCTYPE html><html><head><title>Slack</title></head><body>Sign in to your workspace</body></html>"
+    '<!DOCTYPE html><html><head><link href="https://a.slack-edge.com/style.css" rel="stylesheet">'
+    "<title>Slack</title></head><body>Sign in to your workspace</body></html>"
 )
 
 
@@ -26,7 +28,9 @@ def route_of(path):
 
 def respond(workspace, call):
     if call.route == "download":
-        return _download(workspace, call)
+        if host := workspace.server.file_host:
+            return web.Response(status=302, headers={"Location": host.url + quote(call.path)})
+        return download(workspace, call)
     if call.route == "upload":
         workspace.uploads[call.path.removeprefix("/upload/")].append(call.raw)
         return web.Response(text=f"OK - {len(call.raw)}")
@@ -36,6 +40,8 @@ def respond(workspace, call):
     if call.route not in METHODS:
         raise malformed("unknown_method", f"{call.route} doesn't exist, or the stand-in doesn't model it")
     _authenticate(workspace.server, call)
+    if (refusal := workspace.server.over_limit(call)) is not None:
+        raise RejectionError("ratelimited", refusal)
     result = METHODS[call.route](workspace, call.body)
     return json_response(
         {"ok": True, **result}, headers={"x-oauth-scopes": ",".join(sorted(workspace.server.scopes))}
@@ -73,14 +79,21 @@ def _authenticate(server, call):
         raise refused("not_allowed_token_type")
 
 
-def _download(workspace, call):
+def download(workspace, call):
     server = workspace.server
     if _bearer(call) != server.bot_token or "files:read" not in server.scopes:
         return web.Response(text=LOGIN_PAGE, content_type="text/html")
     file_id = call.path.split("/")[2].rpartition("-")[2]
     if file_id not in workspace.files:
         return web.Response(status=404)
+    if not workspace.shows_file(file_id):
+        return web.Response(
+            status=302, headers={"Location": f"https://workspace.slack.invalid/?redir={file_id}"}
+        )
     info, content = workspace.files[file_id]
+    if info["filetype"] == "quip":
+        page = f'<div class="quip-canvas-content">{MarkdownIt().render(content.decode())}</div>'
+        return web.Response(text=page, content_type="text/html")
     return web.Response(body=content, headers={"Content-Type": info["mimetype"]})
 
 

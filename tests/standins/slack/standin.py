@@ -3,10 +3,13 @@
 import contextlib
 import math
 import re
+import time
+from collections import defaultdict
 from dataclasses import dataclass
 
 from aiohttp import web
 
+from tests.standins.faults import Fault
 from tests.standins.server import StandIn, json_response, snapshot
 from tests.standins.slack import endpoints, interactions
 from tests.standins.slack.delivery import Courier, Delivery
@@ -21,6 +24,15 @@ SCOPES = (
 SUBSCRIPTIONS = ("app_mention", "message.channels", "message.groups", "message.im")
 # slack-sdk's own client can't close a socket until a read returns, which on a silent one takes 3 s.
 PING_SECONDS = 0.05
+# The calls in a minute that Slack promises. Posts are counted for each channel.
+PER_MINUTE = {
+    **dict.fromkeys(["usergroups.users.list", "reactions.remove", "pins.list"], 20),
+    **dict.fromkeys(["conversations.info", "conversations.history", "conversations.replies"], 50),
+    **dict.fromkeys(["chat.update", "chat.delete", "reactions.add", "conversations.open", "files.list"], 50),
+    **dict.fromkeys(["users.info", "files.info", "views.open", "chat.postEphemeral"], 100),
+    "conversations.members": 100,
+    "chat.postMessage": 60,
+}
 TYPED_SPECIALS = re.compile(r"(<(?:[@#!]|https?://)[^<>]*>)|(https?://[^\s<>]+)|[&<>]")
 ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
@@ -34,6 +46,7 @@ class Limits:
     response_url: float = 30 * 60
     response_uses: int = 5
     page_size: int = 1000
+    metered: bool = False  # whether PER_MINUTE holds; tests do in seconds what people do in an hour
 
 
 def _as_sent(typed):
@@ -47,6 +60,17 @@ def _root_ts(message):
     return message.get("thread_ts", message["ts"])
 
 
+class FileHost(StandIn):
+    """Another host with a workspace's files, which wants the token too, like files-origin.slack.com."""
+
+    def __init__(self, workspace):
+        super().__init__()
+        self._workspace = workspace
+
+    def respond(self, call):
+        return endpoints.download(self._workspace, call)
+
+
 class SlackStandIn(StandIn):
     def __init__(self, team_id="T0000000001", scopes=SCOPES, subscriptions=SUBSCRIPTIONS, **limits):
         super().__init__()
@@ -58,6 +82,8 @@ class SlackStandIn(StandIn):
         self.subscriptions = set(subscriptions)
         self.limits = Limits(**limits)
         self.courier = Courier(self)
+        self.file_host = None
+        self._metered_calls = defaultdict(list)
         self._workspace = Workspace(self)
         self.bot_user = self.add_user("footnote", bot=True)
         self.mention = f"<@{self.bot_user}>"
@@ -98,6 +124,15 @@ class SlackStandIn(StandIn):
     def add_user(self, name, **kinds):
         return self._workspace.add_user(name, **kinds)
 
+    @contextlib.contextmanager
+    def redirecting_files(self):
+        """As on Enterprise Grid."""
+        with FileHost(self._workspace) as self.file_host:
+            try:
+                yield self.file_host
+            finally:
+                self.file_host = None
+
     @snapshot
     def update_user(self, user, **fields):
         self._workspace.users[user].update(fields)
@@ -106,6 +141,11 @@ class SlackStandIn(StandIn):
     def add_usergroup(self, users):
         self._workspace.usergroups[group := self._workspace.new_id("S")] = list(users)
         return group
+
+    @snapshot
+    def set_usergroup(self, group, users):
+        self._workspace.usergroups[group] = list(users)
+        self._workspace.announce("subteam_members_changed", "usergroups:read", None, {"subteam_id": group})
 
     @snapshot
     def add_channel(self, name, **kinds):
@@ -117,6 +157,9 @@ class SlackStandIn(StandIn):
     @snapshot
     def update_channel(self, channel, **fields):
         self._workspace.channels[channel].update(fields)
+        if "is_ext_shared" in fields:
+            name = "channel_shared" if fields["is_ext_shared"] else "channel_unshared"
+            self._workspace.announce(name, f"{self._workspace.kind_of(channel)}:read", channel, {})
 
     @snapshot
     def dm(self, user=None):
@@ -139,7 +182,8 @@ class SlackStandIn(StandIn):
         if is_shared:
             fields |= {"user_team": team, "source_team": team}
         if files:
-            infos = [workspace.add_file(file, user) for file in files]
+            infos = [file if isinstance(file, dict) else workspace.add_file(file, user) for file in files]
+            workspace.shared_in |= {info["id"]: channel for info in infos}
             stubs = [
                 {"id": info["id"], "mode": "file_access", "file_access": "check_file_info"} for info in infos
             ]
@@ -316,15 +360,6 @@ class SlackStandIn(StandIn):
     def modals(self, user=None):
         return [view for viewer, view in self._workspace.views.values() if viewer == (user or self.member)]
 
-    @property
-    def statuses(self):
-        """Every change of status as (channel, thread_ts, text). The bot's reply sets the text to ""."""
-        return list(self._workspace.statuses)
-
-    @snapshot
-    def status(self, message):
-        return self._workspace.status(message["channel"], _root_ts(message))
-
     @snapshot
     def reactions(self, message):
         return [reaction["name"] for reaction in self._stored(message).get("reactions", [])]
@@ -350,6 +385,18 @@ class SlackStandIn(StandIn):
 
     def respond(self, call):
         return endpoints.respond(self._workspace, call)
+
+    def over_limit(self, call):
+        """The refusal of a call that is one too many for its minute."""
+        if not (self.limits.metered and call.route in PER_MINUTE):
+            return None
+        now = time.monotonic()
+        times = self._metered_calls[call.route, call.route == "chat.postMessage" and call.body.get("channel")]
+        times[:] = [at for at in times if at > now - 60]
+        if len(times) >= PER_MINUTE[call.route]:
+            return self.fault_response(Fault(429, retry_after=times[0] + 60 - now))
+        times.append(now)
+        return None
 
     def fault_response(self, fault):
         if fault.status != 429:

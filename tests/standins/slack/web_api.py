@@ -208,6 +208,23 @@ def channel_info(workspace, arguments):
     return {"channel": workspace.channels[channel]}
 
 
+@method("conversations.list", "channels:read")
+def list_channels(workspace, arguments):
+    kinds = {"channels"}
+    if "private_channel" in arguments.get("types", ""):
+        _require_scope(workspace, "groups:read")
+        kinds.add("groups")
+    listed = [
+        channel
+        for channel in workspace.channels.values()
+        if workspace.kind_of(channel["id"]) in kinds and (channel["is_member"] or not channel["is_private"])
+    ]
+    start = int(arguments.get("cursor") or 0)
+    end = start + min(int(arguments.get("limit") or 100), workspace.server.limits.page_size)
+    cursor = str(end) if listed[end:] else ""
+    return {"channels": listed[start:end], "response_metadata": {"next_cursor": cursor}}
+
+
 @method("conversations.open", required=["users"])
 def open_conversation(workspace, arguments):
     users = arguments["users"].split(",")
@@ -237,7 +254,20 @@ def usergroup_members(workspace, arguments):
 def file_info(workspace, arguments):
     if arguments["file"] not in workspace.files:
         raise refused("file_not_found")
+    if not workspace.shows_file(arguments["file"]):
+        raise refused("not_visible")
     return {"file": workspace.files[arguments["file"]][0]}
+
+
+@method("files.delete", "files:write", ["file"])
+def delete_file(workspace, arguments):
+    if arguments["file"] not in workspace.files:
+        raise refused("file_not_found")
+    info, _ = workspace.files.pop(arguments["file"])
+    # The message that shared it stays.
+    info.clear()
+    info |= {"id": arguments["file"], "mode": "tombstone"}
+    return {}
 
 
 @method("files.getUploadURLExternal", "files:write", ["filename", "length"])
@@ -307,12 +337,4 @@ def remove_reaction(workspace, arguments):
     if kept == message.get("reactions", []):
         raise refused("no_reaction")
     message["reactions"] = kept
-    return {}
-
-
-@method("assistant.threads.setStatus", "chat:write", ["channel_id", "thread_ts", "status"])
-def set_status(workspace, arguments):
-    channel = _writable_channel(workspace, arguments["channel_id"])
-    root = _message(workspace, channel, arguments["thread_ts"], "invalid_thread_ts")
-    workspace.statuses.append((channel, root["ts"], arguments["status"]))
     return {}

@@ -53,7 +53,7 @@ class Workspace:
         self.ephemerals = []
         self.files = {}
         self.views = {}
-        self.statuses = []
+        self.shared_in = {}  # a file's channel
         self.triggers = {}
         self.response_urls = {}
         self._numbers = itertools.count(1)
@@ -148,6 +148,9 @@ class Workspace:
         self.files[file_id] = (info, content)
         return info
 
+    def shows_file(self, file_id):
+        return file_id not in self.shared_in or self.has_bot(self.shared_in[file_id])
+
     def new_trigger(self, user):
         trigger_id = f"{self.new_ts()}.{uuid.uuid4().hex}"
         self.triggers[trigger_id] = {"user": user, "issued_at": time.monotonic(), "used": False}
@@ -200,10 +203,7 @@ class Workspace:
             "app_id": APP_ID,
             "team": self.server.team_id,
         }
-        message = self.post(channel, {**author, **content}, thread_ts, broadcast)
-        if self.status(channel, thread_ts):
-            self.statuses.append((channel, thread_ts, ""))
-        return message
+        return self.post(channel, {**author, **content}, thread_ts, broadcast)
 
     def post_ephemeral(self, channel, user, content, thread_ts=None):
         message = {"type": "message", "channel": channel, "ts": self.new_ts(), **content}
@@ -256,7 +256,7 @@ class Workspace:
         name = "pin_added" if pinned else "pin_removed"
         item = {"type": "message", "channel": channel, "message": on_the_wire(message)}
         event = {"type": name, "user": self.server.admin, "channel_id": channel, "item": item}
-        self._announce(name, "pins:read", channel, event)
+        self.announce(name, "pins:read", channel, event)
 
     def write_canvas(self, channel, title, markdown):
         """No event tells of it."""
@@ -265,11 +265,9 @@ class Workspace:
         link = f"{self.server.url}/docs/{self.server.team_id}/{info['id']}"
         info.setdefault("created", int(time.time()))
         info |= {"filetype": "quip", "channels": [channel], "permalink": link, "updated": int(time.time())}
+        info |= {"mimetype": "application/vnd.slack-docs", "mode": "quip", "name": title.replace(" ", "_")}
         self.files[info["id"]] = (info, markdown.encode())
         return info
-
-    def status(self, channel, thread_ts):
-        return next((text for *place, text in reversed(self.statuses) if place == [channel, thread_ts]), "")
 
     def show_view(self, view, user, view_id=None):
         view_id = view_id or self.new_id("V")
@@ -289,32 +287,32 @@ class Workspace:
             event = on_the_wire(message) | {"type": "app_mention"}
             if event.get("subtype") == "file_share":
                 del event["subtype"]
-            self._announce("app_mention", "app_mentions:read", channel, event)
+            self.announce("app_mention", "app_mentions:read", channel, event)
 
     def _announce_message(self, channel, event):
         kind = self.kind_of(channel)
         event |= {"type": "message", "channel_type": kind.removesuffix("s")}
-        self._announce(f"message.{kind}", f"{kind}:history", channel, event)
+        self.announce(f"message.{kind}", f"{kind}:history", channel, event)
 
-    def _announce(self, subscription, scope, channel, event):
+    def announce(self, subscription, scope, channel, event):
         server = self.server
         if (
             subscription not in server.subscriptions
             or scope not in server.scopes
-            or not self.has_bot(channel)
+            or (channel and not self.has_bot(channel))
         ):
             return
-        where = {} if "channel_id" in event else {"channel": channel}
+        where = {} if "channel_id" in event or not channel else {"channel": channel}
         installation = {"team_id": server.team_id, "user_id": server.bot_user, "is_bot": True}
         payload = {
             "type": "event_callback",
             "team_id": server.team_id,
             "context_team_id": server.team_id,
             "api_app_id": APP_ID,
-            "event": {**event, **where, "event_ts": event.get("ts") or self.new_ts()},
+            "event": {"type": subscription, **event, **where, "event_ts": event.get("ts") or self.new_ts()},
             "event_id": self.new_id("Ev"),
             "event_time": int(time.time()),
             "authorizations": [{**installation, "enterprise_id": None, "is_enterprise_install": False}],
-            "is_ext_shared_channel": self.channels[channel].get("is_ext_shared", False),
+            "is_ext_shared_channel": self.channels.get(channel, {}).get("is_ext_shared", False),
         }
         server.courier.send(Delivery("events_api", payload))

@@ -3,7 +3,7 @@ from uuid import uuid4
 
 from bots.web import dashboard, rates
 from core import clock
-from core.lessons import Lesson
+from core.human_answers import HumanAnswer
 from core.store import gaps, keys, logins, sources, tables
 from tests.bots.web.client import KEY
 from tests.bots.web.dashboard.visitor import Visitor
@@ -118,7 +118,7 @@ def test_no_post_is_taken_without_this_sessions_token_or_from_another_site(admin
 def test_a_key_for_one_knowledge_base_reaches_nothing_of_another(stranger):
     app, staff = stranger.app, stranger.api.kb_id("staff")
     add_file(app, "secret.pdf", (EXAMPLES / "lecture-notes.pdf").read_bytes(), "staff")
-    answer = app.teacher.teach(staff, Lesson(question="What is the secret code?", answer="A secret."))
+    answer = app.teacher.teach(staff, HumanAnswer(question="What is the secret code?", answer="A secret."))
     draft = add_file(app, "plan.md", "A secret draft.", "staff")
     document = add_file(app, "plan.md", "A secret plan.", "staff")
     asked = ask(app, "What is the secret code?", kb="staff")

@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from core.lessons import Lesson
+from core.human_answers import HumanAnswer
 from core.store import channels, keys, sources
 from footnote.background import start_workers
+from tests import needs
 from tests.bots.web.client import KEY
 from tests.bots.web.dashboard.visitor import asked_in_chat, record
 from tests.helpers import EXAMPLES, add_file
-from tests.servers import unavailable
 
 FLAGS = (
     "--disable-gpu",
@@ -58,7 +58,7 @@ UNLABELLED = """() => [...document.querySelectorAll("input:not([type=hidden]), s
 @pytest.fixture(scope="module")
 def browser():
     """Playwright keeps an event loop running in this thread, so it must not outlive the module."""
-    program = shutil.which("chromium") or unavailable("chromium is not on PATH")
+    program = needs.program("chromium")
     expect.set_options(timeout=WAIT_MS)
     with (
         sync_playwright() as playwright,
@@ -202,7 +202,7 @@ def test_every_page_fits_a_phone_is_labelled_and_is_legible_in_light_and_dark(co
     )
     course.knowledge_base("w" * 60, create=True)
     kb_id = course.knowledge_base("default").id
-    course.teacher.teach(kb_id, Lesson(question="Who feeds the cat?", answer="Ann does."))
+    course.teacher.teach(kb_id, HumanAnswer(question="Who feeds the cat?", answer="Ann does."))
     with course.database.write() as connection:
         keys.create(connection, "k" * 60, kb_id)
         channels.bind(connection, "slack:T1", "C9", kb_id)

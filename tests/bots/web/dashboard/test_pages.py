@@ -6,7 +6,7 @@ import pytest
 from bots.web.errors import OUTAGE
 from core import clock
 from core.errors import FootnoteError, UnavailableError
-from core.store import tables
+from core.store import retention, tables
 from core.store.conversations import Asker
 from tests.bots.web.dashboard.visitor import WIFI, Visitor, asked_in_chat, record
 from tests.helpers import add_file, execute, rows, unknown_with
@@ -50,6 +50,42 @@ def test_the_overview_counts_each_utc_day_and_gives_its_median_and_95th_percenti
     assert len(page.follow("30 days").html.css("tbody tr")) == 6
 
 
+@pytest.mark.usefixtures("on_each_database")
+def test_the_overviews_days_are_those_of_the_time_zone_even_when_its_clocks_change(app, serve, monkeypatch):
+    last_second = datetime(2026, 3, 9, 3, 59, 59, tzinfo=UTC)  # of 8 March, which had 23 hours in New York
+    monkeypatch.setattr(clock, "now", lambda: last_second + timedelta(hours=21))
+    for seconds in (-23 * 3600, 1 - 23 * 3600, 0, 1):
+        record(app, at=last_second + timedelta(seconds=seconds))
+    execute(app, tables.knowledge_bases.update().values(time_zone="America/New_York"))
+    table = Visitor(serve(app, workers=False)).log_in().html.css_first("table")
+    assert [[cell.text() for cell in row.css("th, td")][::2] for row in table.css("tr")] == [
+        ["Day (America/New_York)", "Unknown"],
+        ["9 Mar", "1"],
+        ["8 Mar", "2"],
+        ["7 Mar", "1"],
+    ]
+
+
+@pytest.mark.usefixtures("on_each_database")
+def test_the_overview_counts_private_questions_without_their_words_and_follows_erasure(app, serve):
+    def shown():
+        page = visitor.page("")
+        return page.texts(".stats dd")[0], page.texts(".brief bdi"), page.texts(".brief .warn")
+
+    (visitor := Visitor(serve(app, workers=False))).log_in()
+    for question in (WIFI.lower(), WIFI.lower(), "Is there a dress code?"):
+        asked_in_chat(app, question, "U2", private=True)
+    asked_in_chat(app, WIFI)
+    assert shown() == ("4", [WIFI], ["3 times"])
+    assert "See all 1 and teach" in visitor.page("").text()
+    with app.database.write() as connection:
+        retention.forget(connection, "slack:U2")
+    assert shown() == ("1", [WIFI], ["1 time"])
+    with app.database.write() as connection:
+        retention.delete_before(connection, clock.now())
+    assert shown() == ("0", [], [])
+
+
 def test_teaching_a_gap_closes_it_and_offers_once_to_post_in_its_public_threads(admin):
     asked_in_chat(admin.app, "Where can I park my car?")
     asked_in_chat(admin.app, WIFI, thread="2.2")
@@ -87,7 +123,7 @@ def test_the_gaps_still_show_while_new_questions_cannot_be_grouped(admin, monkey
 
 
 def test_a_failed_model_is_an_outage_whose_cause_a_limited_key_is_not_told(app, serve, monkeypatch):
-    monkeypatch.setattr(app.shelf, "embedder", Mock(side_effect=FootnoteError("/srv/models is damaged.")))
+    monkeypatch.setattr(app.models, "embedder", Mock(side_effect=FootnoteError("/srv/models is damaged.")))
     record(app, WIFI)
     record(app, "Where can I park my car?")
     limited = Visitor(serve(app, workers=False).with_key("default"))

@@ -1,0 +1,1 @@
+"""Web pages, and every other format that a library can render as HTML."""
