@@ -71,14 +71,14 @@ RULES: dict[str, tuple[str, Any]] = {
     "error-floor": ("core.language.tracebacks:is_explained_in", always(False)),
     "outlines": ("core.answering.compose.outline:outline", always(None)),
     "after-a-refusal": ("core.answering.understand.followups:continues_a_refusal", always(False)),
-    "vector-order": ("core.answering.retrieve:standing", lambda _shelf, _reranker, hit: hit.score),
+    "vector-order": ("core.models.profiles.rerankers:RerankerProfile.standing", lambda _self, hit: hit.score),
     "pronouns": ("core.answering.understand.followups:_PRONOUN", NEVER),
     "persons": ("core.answering.understand.followups:_PERSON", NEVER),
     "what-about": ("core.answering.understand.followups:_CONTINUATION", NEVER),
     "topic": ("core.answering.understand.followups:topic", always(())),
     "new-subject": ("core.answering.understand.followups:new_words", always(frozenset())),
     "refused-subject": ("core.answering.understand.followups:on_subject", first),
-    "own-words": ("core.answering.retrieve:_held_to_own_words", lambda _shelf, _query, found: found),
+    "own-words": ("core.answering.retrieve:_shared", always(1)),
     "reading-margin": ("core.answering.retrieve:READING_MARGIN", 0),
     "another-name": ("core.answering.judge.objections:is_of_another_name", always(False)),
     "another-kind": ("core.answering.judge.objections:is_of_another_kind", always(False)),
@@ -179,8 +179,8 @@ def questions(sets: Path, opened: ExitStack) -> Iterator[Question]:
     for name in SETS:
         folder = HERE / name if name == "course" else sets / name
         cases = read_cases(folder / "questions.jsonl")
-        app, bases = opened.enter_context(knowledge_bases(folder, cases, environ=environ))
-        yield from ((name, partial(of_set, app, bases[case.kb], case, standard_of(cases))) for case in cases)
+        app, kbs = opened.enter_context(knowledge_bases(folder, cases, environ=environ))
+        yield from ((name, partial(of_set, app, kbs[case.kb], case, standard_of(cases))) for case in cases)
 
     home = opened.enter_context(TemporaryDirectory())
     app = opened.enter_context(

@@ -19,7 +19,7 @@ from core.answering.compose.suggestions import suggest
 from core.answering.inquiry import Inquiry
 from core.answering.judge import Verdict, as_sure, objections, signals
 from core.answering.judge.reading import read, with_span
-from core.answering.retrieve import Sources
+from core.answering.retrieve import Retrieval
 from core.answering.understand import understand
 from core.answering.understand.files import FileNames
 from core.models.profiles.embedders import MULTILINGUAL_EMBEDDER
@@ -75,21 +75,21 @@ def measure(
         every_case = [case.model_copy(update={"answerable": False}) for case in every_case]
     cases, standard = sample(every_case, limit), standard_of(every_case)
     cache = {key: value for key, value in os.environ.items() if key == "FOOTNOTE_MODEL_CACHE"}
-    with knowledge_bases(folder, cases, environ=cache | variables) as (app, bases):
-        sources = Sources(app.database, app.shelf, app.retriever)
+    with knowledge_bases(folder, cases, environ=cache | variables) as (app, kbs):
+        retrieval = Retrieval(app.database, app.models, app.answer_retriever)
         for case in cases:
-            kb = bases[case.kb]
+            kb = kbs[case.kb]
             query = understand(
                 Inquiry(kb, case.question, None, earlier_turns(app.pipeline, kb, case)), FileNames({})
             )
-            if (finding := sources.search(kb, query).finding) is None:
+            if (finding := retrieval.search(kb, query).finding) is None:
                 continue
-            reading = with_span(app.shelf, finding, read(app.shelf, finding, finding.hits[0]))
+            reading = with_span(app.models, finding, read(app.models, finding, finding.hits[0]))
             verdict = Verdict("close", query, finding.query, finding.hits, readings=[reading])
             with app.database.read() as connection:
-                answer = quote(connection, as_sure(app.shelf, finding, verdict))
+                answer = quote(connection, as_sure(app.models, finding, verdict))
             response = QueryResponse(status="answered", answer=answer.text, citations=answer.citations)
-            searched = signals.of_search(app.shelf, query, finding)
+            searched = signals.of_search(app.models, query, finding)
             yield Sample(
                 name,
                 # Questions about one document stay together, so that a fold is tested on other documents.
@@ -97,7 +97,7 @@ def measure(
                 case.answerable,
                 right=fault(case, response, standard) is None,
                 pointed=case.answerable and is_pointed_to(case, suggest(verdict)),
-                objected=objections.objects(app.shelf, finding, reading),
+                objected=objections.objects(app.models, finding, reading),
                 searched=searched,
                 read=signals.of_reading(searched, finding, reading),
             )

@@ -1,6 +1,6 @@
 """Measure the claim checker on labelled claims, and fit the weights of core/answering/verify/meaning.py.
 
-python benchmarks/claims.py ../shared/eval/claims/claims.jsonl
+python benchmarks/claims.py FOLDER/claims/claims.jsonl
 
 Each line has a `source`, a `question`, a `claim` and whether it is `supported`.
 """
@@ -24,7 +24,7 @@ from core.answering.verify.claims import Claim
 from core.answering.verify.grounds import Grounds
 from core.language.keywords import keywords
 from core.models.entailment import Entailment
-from core.models.shelf import Shelf
+from core.models.pool import ModelPool
 from core.passages import Chunk, Hit, Passage
 from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, read_settings
 from core.store.knowledge_bases import StoredKb
@@ -47,13 +47,13 @@ KB = StoredKb(
 Row = dict[str, Any]
 
 
-def is_kept(shelf: Shelf, row: Row) -> bool:
+def is_kept(models: ModelPool, row: Row) -> bool:
     """As a sentence of prose with a marker, since the rows have no quotes."""
     hit = Hit(Chunk(uuid4(), "source.txt", None, Passage(row["source"], "source", (), None, 0)), 0)
-    return not verify(shelf, KB, [Claim(row["claim"], (1,))], [hit], row["question"])[0].fault
+    return not verify(models, KB, [Claim(row["claim"], (1,))], [hit], row["question"])[0].fault
 
 
-def signs_of(shelf: Shelf, row: Row) -> meaning.Signs | None:
+def signs_of(models: ModelPool, row: Row) -> meaning.Signs | None:
     """None if the weights have no say, because another check drops the claim."""
     seen = []
 
@@ -62,7 +62,7 @@ def signs_of(shelf: Shelf, row: Row) -> meaning.Signs | None:
         return meaning.is_unfounded(grounds)
 
     with patch.dict(CHECKS, {WEIGHED: note}), patch.object(meaning, "WEIGHTS", meaning.Signs(1, 0, 0)):
-        return seen[-1] if is_kept(shelf, row) else None
+        return seen[-1] if is_kept(models, row) else None
 
 
 def fit(signs: list[meaning.Signs | None], supported: np.ndarray) -> meaning.Signs:
@@ -84,17 +84,17 @@ def report(name: str, kept: Any, supported: np.ndarray) -> None:
     print(f"{kept[supported].mean():.3f}  {1 - kept[~supported].mean():.3f}  {name}", flush=True)
 
 
-def cross_validate(shelf: Shelf, rows: list[Row], supported: np.ndarray) -> None:
+def cross_validate(models: ModelPool, rows: list[Row], supported: np.ndarray) -> None:
     sources = {source: n for n, source in enumerate(dict.fromkeys(row["source"] for row in rows))}
     folds = np.array([sources[row["source"]] % FOLDS for row in rows])
-    signs = [signs_of(shelf, row) for row in rows]
+    signs = [signs_of(models, row) for row in rows]
     overlaps = np.array([overlap(row) for row in rows])
     kept, overlapping = np.zeros((2, len(rows)), bool)
     for fold in set(folds):
         out = folds == fold
         weights = fit([signs[n] for n in np.flatnonzero(~out)], supported[~out])
         with patch.object(meaning, "WEIGHTS", weights):
-            kept[out] = [is_kept(shelf, rows[n]) for n in np.flatnonzero(out)]
+            kept[out] = [is_kept(models, rows[n]) for n in np.flatnonzero(out)]
         overlapping[out] = overlaps[out] > np.quantile(overlaps[~out], 1 - supported[~out].mean())
     report("the checker, fitted on other sources", kept, supported)
     report("word overlap alone, its bar set on other sources", overlapping, supported)
@@ -106,12 +106,12 @@ def cross_validate(shelf: Shelf, rows: list[Row], supported: np.ndarray) -> None
 def main(claims: TextIO) -> None:
     rows = [json.loads(line) for line in claims if line.strip()]
     supported = np.array([row["supported"] for row in rows], bool)
-    with Shelf(read_settings(os.environ)) as shelf:
-        shelf.download_entailment()
-        if not (model := shelf.entailment()):
+    with ModelPool(read_settings(os.environ)) as models:
+        models.download_entailment()
+        if not (model := models.entailment()):
             raise click.ClickException("The entailment model is missing.")
         started = time.process_time()
-        kept = [is_kept(shelf, row) for row in rows]
+        kept = [is_kept(models, row) for row in rows]
         print(f"{(time.process_time() - started) / len(rows) * 1000:.0f} ms of CPU time a claim\nkeep   drop")
         report("the checker as shipped", kept, supported)
 
@@ -120,10 +120,10 @@ def main(claims: TextIO) -> None:
         with patch.object(Entailment, "infer", lambda _, pairs: infer(tuple(pairs))):
             for fault in CHECKS:
                 with patch.dict(CHECKS, {fault: lambda _: False}):
-                    report(f'without "{fault}"', [is_kept(shelf, row) for row in rows], supported)
-            with patch.object(shelf, "entailment", lambda: None):
-                report("without the entailment model", [is_kept(shelf, row) for row in rows], supported)
-            cross_validate(shelf, rows, supported)
+                    report(f'without "{fault}"', [is_kept(models, row) for row in rows], supported)
+            with patch.object(models, "entailment", lambda: None):
+                report("without the entailment model", [is_kept(models, row) for row in rows], supported)
+            cross_validate(models, rows, supported)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ import numpy as np
 import yaml
 
 from core.answering.taught import TaughtAnswers, wins
-from core.lessons import Lesson
+from core.human_answers import HumanAnswer
 from core.models.profiles.embedders import Signs
 from core.paraphrases import conflicts, matching
 from core.paraphrases.matching import WEIGHED, Paraphrases, asks_about, nearest, ruled_out
@@ -71,13 +71,13 @@ def upload(app: App, kb: StoredKb, families: list[dict], sentence: str | None) -
 
 def teach(app: App, kb: StoredKb, families: list[dict]) -> StoredKb:
     for family in families:
-        app.teacher.teach(kb.id, Lesson(question=family["question"], answer=family["answer"]))
+        app.teacher.teach(kb.id, HumanAnswer(question=family["question"], answer=family["answer"]))
     return app.knowledge_base(kb.name)
 
 
 def pairs_of(app: App, kb: StoredKb, families: list[dict]) -> list[Pair]:
     """Each pair twice, with the documents and without, since a near miss must lose either way."""
-    paraphrases, reranker = Paraphrases(app.shelf, kb), app.shelf.reranker(kb.reranker_model)
+    paraphrases, reranker = Paraphrases(app.models, kb), app.models.reranker(kb.reranker_model)
     taught = [family["question"] for family in families]
     pairs = []
     for number, kind, question in questions(families):
@@ -130,7 +130,7 @@ def fit(app: App, language: str) -> None:
     # The outdated sentences tend to be worded like the taught question, which a real one need not be.
     varied = [f | {"outdated": f.get("agreeing", "")} if n % 2 else f for n, f in enumerate(families)]
     kb = upload(app, new_kb(app, language), varied, "outdated")
-    pairs, bar = pairs_of(app, kb, families), app.shelf.embedder_profile(kb.embedding_model).bars.normal
+    pairs, bar = pairs_of(app, kb, families), app.models.embedder_profile(kb.embedding_model).bars.normal
     weights, result = cross_validated(pairs, bar)
     print(f"Signs({', '.join(f'{weight:.2f}' for weight in weights)})")
     print(f"{result}: everything, of {sum(pair.same for pair in pairs)} paraphrases in {len(pairs)} pairs")
@@ -154,12 +154,12 @@ def let_through(families: list[dict]) -> str:
 
 
 def rate_answers(app: App, kb: StoredKb, families: list[dict]) -> str:
-    answers, counts = TaughtAnswers(app.database, app.shelf), Counter()
+    answers, counts = TaughtAnswers(app.database, app.models), Counter()
     for number, kind, question in questions(families):
         counts[kind] += 1
         if match := answers.closest(kb, [question]):
             own = match.hit.chunk.passage.headings[0] == families[number]["question"]
-            won = wins(app.shelf, kb, match, app.retriever.search(kb, question).hits)
+            won = wins(app.models, kb, match, app.retriever.search(kb, question).hits)
             counts[(kind if own else "stray"), won] += 1
     return (
         f"given for {counts['same', True]} of {counts['same']} paraphrases (near for {counts['same', False]}"
@@ -173,7 +173,7 @@ def rate_groups(app: App, kb: StoredKb, families: list[dict]) -> str:
     for family in families:
         meanings |= dict.fromkeys([family["question"], *family["same"]], family["question"])
     asked = [str(question) for question in np.random.default_rng(0).permutation(list(meanings))]
-    ids = grouped(Paraphrases(app.shelf, kb), [], [(question, uuid4()) for question in asked])
+    ids = grouped(Paraphrases(app.models, kb), [], [(question, uuid4()) for question in asked])
     groups = dict(zip(asked, ids, strict=True))
     pairs = Counter((meanings[a] == meanings[b], groups[a] == groups[b]) for a, b in combinations(asked, 2))
     right = pairs[True, True]

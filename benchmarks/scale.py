@@ -31,6 +31,7 @@ from benchmarks.scale_corpus import PASSAGES_PER_DOCUMENT, Sample
 from core.settings import read_settings
 from core.store import chunks
 from core.store.knowledge_bases import StoredKb
+from footnote.background import SWITCH_SECONDS
 from footnote.wiring import App
 from kb.index import shard
 from kb.index.bm25 import query_vector
@@ -50,7 +51,7 @@ def measure(eval_folder: Path) -> list[Row]:
         small, large = Path(folder, "small"), Path(folder, "large")
         with _app(small) as app:
             app.download_models()
-            sample = scale_corpus.read_sample(eval_folder, app.shelf.embedder(app.settings.embedding_model))
+            sample = scale_corpus.read_sample(eval_folder, app.models.embedder(app.settings.embedding_model))
         documents = scale_corpus.made_up_documents(sample)
         _grow(small, documents, SMALL)
         large.mkdir()
@@ -90,6 +91,7 @@ def _grow(home: Path, documents: Documents, passages: int, sample: Sample | None
 
 
 def _searching(small: Path, large: Path, questions: Sequence[Question]) -> Iterator[Row]:
+    sys.setswitchinterval(SWITCH_SECONDS)  # as in a worker
     with _app(small) as few, _app(large) as many:
         for name, asked in (("hybrid", questions), ("dense alone", [("", dense) for _, dense in questions])):
             yield _latency(f"First stage, {name}", few, many, asked)

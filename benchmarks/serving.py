@@ -1,18 +1,17 @@
 """The running bot, as real processes that talk to the Slack and Discord stand-ins. Linux only."""
 
 import io
-import re
 import time
 import zipfile
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from tempfile import NamedTemporaryFile
-from threading import Event, Thread
 
 from sqlalchemy import select
 
 from benchmarks.figures import Row, percentile
+from benchmarks.memory import Memory
 from core.settings import read_settings
 from core.store import tables
 from core.store.backup import export_to, import_from
@@ -34,32 +33,6 @@ class DurablePostgres(Postgres):
     durable = True
 
 
-class Memory(ExitStack):
-    """The most that a process and its children have held at one time."""
-
-    def __init__(self, process):
-        super().__init__()
-        self._pid, self._together = process.popen.pid, 0
-        self._stopping = Event()
-        self.callback(self._stopping.set)
-        Thread(target=self._watch, daemon=True).start()
-
-    @property
-    def peak_mb(self):
-        return max(self._together, _megabytes(self._pid, "VmHWM"))
-
-    def _watch(self):
-        while not self._stopping.wait(0.25):
-            with suppress(OSError, TypeError):  # A thread or a child has just ended.
-                lists = Path(f"/proc/{self._pid}/task").glob("*/children")
-                family = [self._pid, *(child for file in lists for child in file.read_text().split())]
-                self._together = max(self._together, sum(_megabytes(pid, "VmRSS") for pid in family))
-
-
-def _megabytes(pid, field):
-    return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
-
-
 def reply_seconds(slack, question):
     """From the event leaving the stand-in to the reply reaching it."""
     before = len(slack.calls("chat.postMessage"))
@@ -71,7 +44,7 @@ def reply_seconds(slack, question):
     return post.received_at - slack.deliveries_of(message)[0].sent_at
 
 
-def one_process(env, documents, questions, lighter_peer_mb):
+def one_process(env, documents, questions):
     """`footnote serve` on its defaults, with the documents indexed already. They are uploaded once more."""
     with ExitStack() as stack:
         slack, discord = stack.enter_context(SlackChat()), stack.enter_context(DiscordChat())
@@ -118,19 +91,7 @@ def one_process(env, documents, questions, lighter_peer_mb):
             slowest_ack <= 1,
         ),
         Row("Of those, replied to exactly once", f"{once}, within {drained:.0f} s", "all", once == BURST),
-        Row("Peak memory of `serve` through all that", f"{peak:.0f} MB", "under 700 MB", peak < 700),
-        *(
-            [
-                Row(
-                    "As a share of the lighter peer's",
-                    f"{peak / lighter_peer_mb:.0%}",
-                    "under half",
-                    peak < lighter_peer_mb / 2,
-                )
-            ]
-            if lighter_peer_mb
-            else []
-        ),
+        Row("Peak memory of `serve` through all that", f"{peak:.0f} MB", "under 600 MB", peak < 600),
     ]
 
 

@@ -13,7 +13,8 @@ from uuid import uuid4
 from sqlalchemy import func, select, text
 
 from core import clock
-from core.jobs import Job, Place, Question
+from core.jobs import Job, Question
+from core.places import Place
 from core.settings import read_settings
 from core.store import tables
 from core.store.database import Database

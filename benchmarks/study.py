@@ -21,6 +21,7 @@ from time import perf_counter, process_time
 
 from benchmarks.figures import Row, show
 from core.settings import read_settings
+from footnote.background import SWITCH_SECONDS
 from footnote.wiring import App
 from kb.study.requests import MOST_ITEMS
 from tests.helpers import PRODUCT_VARIABLES, add_file, ask
@@ -65,6 +66,7 @@ def beside(work, asking):
         while not stopping.is_set():
             work()
 
+    sys.setswitchinterval(SWITCH_SECONDS)  # as in a worker
     thread = Thread(target=repeat)
     thread.start()
     try:

@@ -5,7 +5,7 @@ from pathlib import Path
 from time import monotonic
 
 from core.models.encoder import Encoder
-from footnote.cli import main
+from footnote.cli.main import main
 
 
 def timed(step, times):

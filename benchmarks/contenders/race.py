@@ -14,7 +14,7 @@ from time import perf_counter
 
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
-# Footnote's own counts: so many from each of the two rankings, and so many of their fusion reranked.
+# Footnote's own counts: so many from each of the two rankings, and so many of their fusion as candidates.
 DEPTH = 40
 RERANKED = 10
 

@@ -1,4 +1,4 @@
-"""Footnote: what `footnote add` and `footnote search` run. Unlike the others, it stores all on disk."""
+"""Footnote: `footnote add`, and the search of a question. Unlike the others, it stores all on disk."""
 
 import os
 
@@ -6,7 +6,7 @@ import race
 
 from core.settings import read_settings
 from core.store import stats
-from footnote.adding import add_paths
+from footnote.terminal.adding import add_paths
 from footnote.wiring import App
 from kb import search as hybrid
 from kb.index.interface import FUSION_DEPTH
@@ -16,8 +16,8 @@ with App(read_settings(os.environ)) as app:
     assert (settings.embedding_model, settings.reranker_model) == (race.EMBEDDING_MODEL, race.RERANKER_MODEL)
     assert (FUSION_DEPTH, hybrid.RERANKED) == (race.DEPTH, race.RERANKED)
     app.download_models()
-    app.shelf.embedder(settings.embedding_model)
-    app.shelf.reranker(settings.reranker_model)
+    app.models.embedder(settings.embedding_model)
+    app.models.reranker(settings.reranker_model)
 
     def index(folder):
         kb = app.knowledge_base("default")
@@ -26,7 +26,8 @@ with App(read_settings(os.environ)) as app:
             return stats.of_kb(connection, kb.id).passages
 
     def search(question):
-        best = app.retriever.search(app.knowledge_base("default"), question).hits[0]
+        retriever = app.answer_retriever
+        best = retriever.completed(retriever.search(app.knowledge_base("default"), question)).hits[0]
         return best.chunk.filename
 
     race.race(index, search, again_s=index)
