@@ -10,8 +10,11 @@ from core.language.text import clean, sentences
 
 MOST_CLAIMS = 12
 
-_JSON = re.compile(
-    r'(?:["\']|\{\s*)(?:claims|quote)["\']?\s*:|\A\s*(?:```(?:json)?\s*)?(?:\[\s*)?(?:\{|\]\s*\Z)'
+_STARTS_AS_JSON = re.compile(r"\s*(?:```(?:json)?\s*)?(?:\[\s*)?(?:\{|\]\s*\Z)")
+# Prose may name a field "claims" or "quote" too, but hardly with a list of objects or beside "passage".
+_OUR_FIELDS = re.compile(
+    r"""(?:["']|\{\s*)claims["']?\s*:\s*(?:\[\s*)?(?:[{\]]|null|\Z)"""
+    r"""|\{(?=[^{}]*\bpassage["']?\s*:)(?=[^{}]*\bquote["']?\s*:)"""
 )
 _NO_CLAIMS = re.compile(r'\bclaims["\']?\s*:\s*(?:\[\s*\]|null)|\A\s*\[\s*\]\s*\Z')
 _MARKER = r"[\[【]\^?(?:(?:passage|source) )?\d{1,3}(?: ?[,;–-] ?\d{1,3})*[\]】](?!\()"
@@ -32,22 +35,22 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ModelReply:
     claims: list[Claim]
     declined: bool = False  # well-formed, and empty on purpose
 
 
-def read_reply(reply: str, sources: str, *, cut_off: bool) -> Reading:
+def read_reply(reply: str, sources: str, *, cut_off: bool) -> ModelReply:
     """`sources` is the passages' text, which tells a source's "items[1]" from a marker."""
     reply = without_thinking(clean(reply))
-    if not _JSON.search(reply):
+    if not (_STARTS_AS_JSON.match(reply) or _OUR_FIELDS.search(reply)):
         claims = _from_prose(reply, sources)
         # What follows the last marker of a reply that was cut off may be half a sentence.
         while cut_off and claims and not claims[-1].passages:
             claims.pop()
-        return Reading(claims[:MOST_CLAIMS])
+        return ModelReply(claims[:MOST_CLAIMS])
     claims = [claim for fields in whole_objects(reply) for claim in _from_fields(fields, sources)]
-    return Reading(claims[:MOST_CLAIMS], declined=not claims and bool(_NO_CLAIMS.search(reply)))
+    return ModelReply(claims[:MOST_CLAIMS], declined=not claims and bool(_NO_CLAIMS.search(reply)))
 
 
 def _from_fields(fields: dict[str, Any], sources: str) -> list[Claim]:

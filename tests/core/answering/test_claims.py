@@ -28,6 +28,7 @@ def read(reply, sources="", cut_off=False):
         f"Here you go: {{'claims': [{FIELDS!r}]}} Hope that helps [1] (really).",
         'Sure! {claims: [{passage: 2, quote: "due on Friday", text: "It is due on Friday.",},]}',
         REPLY.replace(",", ""),
+        f"Here it is: {json.dumps(FIELDS)}",
         f"For {{x}} # see below\n{REPLY}",
     ],
 )
@@ -67,6 +68,19 @@ def test_prose_is_a_claim_for_each_sentence_and_each_marker():
         ("Teams have four", (2, 3)),
         (", and labs two.", (1,)),
     ]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Fill in the field 'quote': it is required.",
+        'The form calls them "claims": one for each trip.',
+        'Set `{"quote": true}` in the settings.',
+        'The token holds `{"claims": ["read"]}`.',
+    ],
+)
+def test_prose_that_names_one_of_the_fields_is_still_prose(sentence):
+    assert read(f"{sentence} [1]") == [(sentence, (1,))]
 
 
 def test_brackets_in_code_and_in_a_sources_own_index_are_not_markers():
