@@ -3,7 +3,6 @@ VENV := .venv
 BIN := $(VENV)/bin
 
 PEERS := .venv-peers
-EVAL ?= ../shared/eval
 RELEASE := .venv-release
 RELEASE_COMMIT := 38e7b6b
 
