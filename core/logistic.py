@@ -3,6 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 
+# In log-odds, which is what a reranker gives.
+EVEN_ODDS = 0.0
+
 
 def chance_from(weights: Sequence[float], signals: Sequence[float]) -> float:
     log_odds = sum(weight * signal for weight, signal in zip(weights, signals, strict=True))

@@ -11,6 +11,7 @@ from core.answering.judge.rivals import are_versions
 from core.answering.retrieve import OFF_TOPIC
 from core.language.keywords import keywords
 from core.language.labels import agreement
+from core.logistic import EVEN_ODDS
 from core.models.pool import ModelPool
 from core.models.profiles.rerankers import RerankerProfile
 from core.passages import Chunk, Hit, for_models
@@ -108,7 +109,7 @@ def _are_counterparts(ours: Chunk, theirs: Chunk) -> bool:
 def _least_standing(profile: RerankerProfile, read: Sequence[Hit]) -> float:
     """That a passage must be forecast to be worth reading."""
     standings = [*sorted(map(profile.standing, read), reverse=True), *[-inf] * MOST_SUGGESTIONS]
-    if any(hit.score >= 0 for hit in read):
+    if any(hit.score >= EVEN_ODDS for hit in read):
         return standings[0] - profile.second_margin - LEEWAY
     # Under even odds the reply may be suggestions, which take more than the best two.
     return standings[MOST_SUGGESTIONS - 1] - LEEWAY

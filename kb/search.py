@@ -14,6 +14,7 @@ from core.language import spelling
 from core.language.detection import ENGLISH, is_foreign, language_of
 from core.language.labels import spelled_as_in
 from core.language.text import non_latin_share, words
+from core.logistic import EVEN_ODDS
 from core.models.pool import ModelPool
 from core.paraphrases.matching import asks_about
 from core.passages import Chunk, Results, in_turns
@@ -30,8 +31,6 @@ from kb.reranking import Scoring, read_contenders
 
 # How many candidates the cross-encoder may read.
 RERANKED = 10
-# In the reranker's log-odds. Below it, the English passages hardly answer, and the others get a look.
-EVEN_ODDS = 0.0
 # The cosine from which a passage in another language is worth the slower reranker's time.
 NEAR = 0.3
 
@@ -119,6 +118,7 @@ class HybridSearch:
         readable = [chunk for chunk in found.chunks if not is_foreign(chunk.language)]
         first = self._reranked(english.reranker, mended, readable, cosines, found.missed)
         foreign_leads = bool(found.chunks) and is_foreign(found.chunks[0].language)
+        # Under even odds the English passages hardly answer, so the others get a look.
         if _best(first) >= EVEN_ODDS and not foreign_leads:
             return first
 

@@ -24,7 +24,7 @@ from core.errors import FootnoteError
 from core.jobs import ReportGaps
 from core.language.text import counted, shorten
 from core.schemas import Gap
-from core.store import gaps, taught
+from core.store import gap_reports, taught
 from core.store.privacy import Viewer
 from kb import actions
 
@@ -38,17 +38,17 @@ def request_report(services: CommandServices, caller: Caller) -> ReportGaps:
 def show_page(services: CommandServices, caller: Caller, page: str) -> Screen:
     kb, number = kb_to_change(services, caller), number_from(page)
     with services.database.read() as connection:
-        report = gaps.report(connection, kb.id, kb.name, caller.viewer)
+        report = gap_reports.report(connection, kb.id, kb.name, caller.viewer)
     return Screen(gap_report(report, number, by_id=caller.is_operator), gap_buttons(report, number))
 
 
 def teach(services: CommandServices, caller: Caller, gap_id: str) -> Form:
     kb = kb_to_change(services, caller)
     with services.database.read() as connection:
-        if not (gap := gaps.get(connection, kb.id, id_from(gap_id), caller.viewer)):
+        if not (gap := gap_reports.get(connection, kb.id, id_from(gap_id), caller.viewer)):
             raise FootnoteError(NOT_OPEN)
         # Its answer may be for everyone, and then so is its wording.
-        gap = gaps.get(connection, kb.id, gap.id, Viewer(caller.viewer.workspace)) or gap
+        gap = gap_reports.get(connection, kb.id, gap.id, Viewer(caller.viewer.workspace)) or gap
         wrong = gap.taught_answer_id and taught.get(connection, kb.id, gap.taught_answer_id)
     question = shorten(gap.question, services.settings.limits.question_chars)
     return Form(Ticket(mark_of(kb.id), "gap", gap.id), question, corrects=wrong.number if wrong else None)
@@ -116,7 +116,9 @@ def _closed(services: CommandServices, caller: Caller, period: str) -> tuple[UUI
     since, _, until = period.partition("-")
     with services.database.read() as connection:
         for kb in changeable:
-            if closed := gaps.closed_by(connection, kb.id, None, _time(since), caller.viewer, _time(until)):
+            if closed := gap_reports.closed_by(
+                connection, kb.id, None, _time(since), caller.viewer, _time(until)
+            ):
                 return kb.id, closed
     raise FootnoteError("Those gaps are open again, or this channel no longer uses their knowledge base.")
 

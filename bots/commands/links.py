@@ -12,7 +12,7 @@ from bots.replies.sources import heading
 from core import clock
 from core.errors import FootnoteError
 from core.language.text import counted, one_line, shorten
-from core.store import gaps, linking
+from core.store import gap_reports, linking
 from kb import actions
 
 EXCERPT_CHARS = 400
@@ -23,7 +23,7 @@ def show_choices(services: CommandServices, caller: Caller, argument: str) -> Sc
     gap_id, _, page = argument.partition(":")
     kb = kb_to_change(services, caller)
     with services.database.read() as connection:
-        if not (gap := gaps.get(connection, kb.id, id_from(gap_id), caller.viewer)):
+        if not (gap := gap_reports.get(connection, kb.id, id_from(gap_id), caller.viewer)):
             raise FootnoteError(gap_commands.NOT_OPEN)
     title = "The closest sections to " if gap.suggestions else "No section was suggested for "
     shown, buttons = [line(title, bold(shorten(one_line(gap.question), QUESTION_CHARS)))], []

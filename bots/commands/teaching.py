@@ -13,7 +13,7 @@ from core.errors import FootnoteError
 from core.human_answers import ANSWER_CHARS, HumanAnswer, checked_answer, credit_as_typed
 from core.jobs import Teach
 from core.language.text import one_line, shorten
-from core.store import exchanges, gaps, taught
+from core.store import exchanges, gap_reports, taught
 from core.store.exchanges import Exchange
 from core.store.offers import is_private
 from core.store.privacy import Viewer
@@ -120,7 +120,7 @@ def _is_private_gap(services: CommandServices, caller: Caller, ticket: Ticket) -
         return False
     kb = kb_to_change(services, caller)
     with services.database.read() as connection:
-        return not gaps.get(connection, kb.id, ticket.subject, Viewer(caller.place.workspace))
+        return not gap_reports.get(connection, kb.id, ticket.subject, Viewer(caller.place.workspace))
 
 
 def _only_helps(services: CommandServices, caller: Caller) -> bool:
@@ -148,7 +148,7 @@ def _subject(services: CommandServices, caller: Caller, kb_id: UUID, ticket: Tic
         if subject is None or ticket.purpose == "offer":
             return {}
         if ticket.purpose == "gap":
-            return {"gap_id": subject} if gaps.get(connection, kb_id, subject, caller.viewer) else {}
+            return {"gap_id": subject} if gap_reports.get(connection, kb_id, subject, caller.viewer) else {}
         asked = exchanges.get(connection, subject)
     is_ours = asked and (asked.kb_id, asked.workspace) == (kb_id, caller.place.workspace)
     return {"interaction_id": subject} if is_ours else {}

@@ -12,7 +12,7 @@ from core.language.labels import spelled_as_in
 from core.language.pieces import is_row
 from core.language.rows import covers, matching_rows
 from core.language.tracebacks import is_explained_in
-from core.logistic import log_odds
+from core.logistic import EVEN_ODDS, log_odds
 from core.models.pool import ModelPool
 from core.passages import Chunk, Hit, Results, for_models, in_turns, title, with_row_names
 from core.protocols import Retriever
@@ -126,7 +126,7 @@ class _Searches:
         completed: set[str] = set()
         while finding := self._compared():
             # Between answering and refusing, another reading's passages may tip the scale.
-            is_close_call = FAIR <= finding.score < 0
+            is_close_call = FAIR <= finding.score < EVEN_ODDS
             if not (due := ({*self.made} if is_close_call else {finding.searched}) - completed):
                 break
             for text in due:

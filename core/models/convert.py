@@ -17,7 +17,12 @@ from core.errors import FootnoteError
 Weights = Mapping[str, NDArray[np.float32]]
 
 REQUIRED_FILES = ("config.json", "tokenizer.json", "model.safetensors")
-OPTIONAL_FILES = ("sentence_bert_config.json", "config_sentence_transformers.json", "1_Pooling/config.json")
+FILES = [
+    *REQUIRED_FILES,
+    "sentence_bert_config.json",
+    "config_sentence_transformers.json",
+    "1_Pooling/config.json",
+]
 
 _ACTIVATIONS = {"gelu": "GELU", "gelu_new": "GELUTanh", "relu": "RELU"}
 # The layers on top of the encoder. They are small, so they stay in numpy at full precision.

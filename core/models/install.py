@@ -78,11 +78,10 @@ def _at_hand(name: str) -> Path | None:
 
     from huggingface_hub import errors, snapshot_download
 
-    from core.models.convert import OPTIONAL_FILES, REQUIRED_FILES
+    from core.models.convert import FILES, REQUIRED_FILES
 
     try:
-        files = [*REQUIRED_FILES, *OPTIONAL_FILES]
-        folder = Path(snapshot_download(name, allow_patterns=files, local_files_only=True))
+        folder = Path(snapshot_download(name, allow_patterns=FILES, local_files_only=True))
     except (errors.LocalEntryNotFoundError, errors.HFValidationError):
         return None
     return folder if all((folder / file).is_file() for file in REQUIRED_FILES) else None
@@ -91,11 +90,11 @@ def _at_hand(name: str) -> Path | None:
 def _download(name: str) -> Path:
     from huggingface_hub import errors, snapshot_download
 
-    from core.models.convert import OPTIONAL_FILES, REQUIRED_FILES
+    from core.models.convert import FILES
 
     log.info("Downloading the model %s; this happens once.", name)
     try:
-        folder = snapshot_download(name, allow_patterns=[*REQUIRED_FILES, *OPTIONAL_FILES])
+        folder = snapshot_download(name, allow_patterns=FILES)
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         raise FootnoteError(f"Hugging Face has no public model named {name}; check the name.") from error
     except Exception as error:  # The hub's client lets errors of its HTTP library through.

@@ -9,7 +9,7 @@ from core.errors import FootnoteError
 from core.language.wording import ask_the_same, normalised
 from core.passages import Chunk
 from core.schemas import Citation, Link
-from core.store import browsing, chunks, gaps, knowledge_bases, links, tables
+from core.store import browsing, chunks, gap_reports, gaps, knowledge_bases, links, tables
 from core.store.privacy import OPERATOR_VIEW, Viewer, asked_in, is_readable
 from core.store.tables import interactions, linked_wordings, messages
 
@@ -21,7 +21,7 @@ def link_gap(
 ) -> Link | None:
     """Link it to this chunk, or else to its likeliest section, and close it. None if it is not open."""
     knowledge_bases.lock(connection, kb_id)
-    if not (gap := gaps.get(connection, kb_id, gap_id, viewer)):
+    if not (gap := gap_reports.get(connection, kb_id, gap_id, viewer)):
         return None
     chunk, excerpt = _chosen(connection, kb_id, gap.suggestions, chunk_id)
     unsettled = gaps.unsettled(connection, kb_id, viewer)
@@ -76,7 +76,7 @@ def list_in(
         Link(
             id=row.id,
             kb_id=kb_id,
-            questions=list(questions[row.id].values())[: 1 + gaps.WORDINGS_SHOWN],
+            questions=list(questions[row.id].values())[: 1 + gap_reports.WORDINGS_SHOWN],
             wording_count=row.wording_count,
             source_document=row.filename,
             section_heading=row.headings[-1] if row.headings else None,

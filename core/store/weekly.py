@@ -8,9 +8,10 @@ from sqlalchemy import Connection, delete, exists, func, select
 
 from core import clock
 from core.language.wording import normalised
-from core.store import gaps, knowledge_bases, offers
+from core.store import gap_reports, knowledge_bases, offers
 from core.store.database import upsert
 from core.store.knowledge_bases import StoredKb
+from core.store.misses import MOST_QUESTIONS
 from core.store.privacy import Viewer, asked_in, is_readable
 from core.store.tables import citations, documents, interactions, messages, weekly_posts
 from core.study import Digest
@@ -56,11 +57,11 @@ def digest(connection: Connection, kb: StoredKb, workspace: str, channel_id: str
         .join_from(interactions, messages)
         .where(*this_week, is_readable(viewer), _asked.status == "answered", messages.c.role == "user")
         .order_by(_asked.created_at.desc())
-        .limit(gaps.MOST_QUESTIONS)
+        .limit(MOST_QUESTIONS)
     ).all()
     as_typed = {normalised(question): question for question in questions}
     common = Counter(map(normalised, questions)).most_common(ENTRIES)
-    report = gaps.report(connection, kb.id, kb.name, viewer)
+    report = gap_reports.report(connection, kb.id, kb.name, viewer)
     return Digest(
         kb_name=kb.name,
         channel_id=channel_id,

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from core import clock
 from core.errors import FootnoteError, UnreadableFileError
 from core.language.text import clean, counted, one_line
-from core.store import gaps, knowledge_bases
+from core.store import gap_reports, gaps, knowledge_bases
 from core.store.arrivals import Provenance
 from core.store.knowledge_bases import Language, StoredKb
 from footnote.terminal.output import document_line
@@ -89,7 +89,7 @@ def _catch_up(app: App, kb_id: UUID) -> None:
     except FootnoteError as error:
         print(f"The gaps were not checked: {error}", file=sys.stderr)
     with app.database.read() as connection:
-        for gap in gaps.closed_by(connection, kb_id, None, started):
+        for gap in gap_reports.closed_by(connection, kb_id, None, started):
             print(
                 f"Now answered: {one_line(gap.question)} (asked {counted(gap.asked_count, 'time')})",
                 file=sys.stderr,

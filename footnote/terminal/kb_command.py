@@ -21,8 +21,8 @@ from core.language.text import counted
 from core.places import Place
 from core.schemas import Gap
 from core.scope import is_home
+from core.store import gap_reports, linking, replaced
 from core.store import gaps as stored_gaps
-from core.store import linking, replaced
 from core.store.knowledge_bases import OPERATOR, Language
 from footnote.terminal.output import document_line
 from footnote.wiring import App
@@ -139,7 +139,7 @@ def _on_gaps(app: App, caller: Caller, words: Sequence[str]) -> Result:
 def _gap(app: App, caller: Caller, start: str) -> Gap:
     kb = current_kb(app.services, caller)
     with app.database.read() as connection:
-        listed = stored_gaps.open_in(connection, kb.id, caller.viewer)
+        listed = gap_reports.open_in(connection, kb.id, caller.viewer)
     by_id = {gap.id: gap for gap in listed}
     return by_id[_only(by_id, start, "open gap; footnote kb gaps shows them")]
 
@@ -197,7 +197,7 @@ def _teach(app: App, caller: Caller, request: Teach) -> bool:
     )
     name = saved.answer.source_document
     with app.database.read() as connection:
-        closed = stored_gaps.closed_by(connection, kb.id, [name], started, caller.viewer)
+        closed = gap_reports.closed_by(connection, kb.id, [name], started, caller.viewer)
     news = [f"That closes {counted(len(closed), 'gap')}."] * bool(closed)
     click.echo(" ".join([f"Saved in {kb.name} as “{name}”.", *saved.news, *news]))
     return True

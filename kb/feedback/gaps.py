@@ -10,10 +10,10 @@ from core.models.pool import ModelPool
 from core.paraphrases.matching import Paraphrases
 from core.protocols import Retriever
 from core.schemas import TaughtAnswer
-from core.store import documents, gaps, knowledge_bases, links
+from core.store import documents, gap_reports, gaps, knowledge_bases, links
 from core.store.database import Database
-from core.store.gaps import Miss
 from core.store.knowledge_bases import StoredKb
+from core.store.misses import Miss, by_gap
 from kb.feedback.grouping import grouped
 
 # Each check is a question, and an admin is waiting. The less asked gaps are left to the next call.
@@ -54,8 +54,8 @@ class Gaps:
             if kb is None or not misses:
                 return
             added = documents.added_since(connection, kb_id, min(miss.checked_revision for miss in misses))
-        members, checks = gaps.by_gap(misses), 0
-        for gap in gaps.summed_up(kb_id, misses):
+        members, checks = by_gap(misses), 0
+        for gap in gap_reports.summed_up(kb_id, misses):
             checked = max(miss.checked_revision for miss in members[gap.id])
             if checked >= kb.revision:
                 continue
@@ -79,7 +79,7 @@ class Gaps:
     def close_intended(self, gap_id: UUID | None, answer: TaughtAnswer) -> None:
         """Close it, though the answer's question may be no close paraphrase."""
         with self._database.write() as connection:
-            members = gaps.by_gap(gaps.unsettled(connection, answer.kb_id)).get(gap_id, []) if gap_id else []
+            members = by_gap(gaps.unsettled(connection, answer.kb_id)).get(gap_id, []) if gap_id else []
             # An admin's latest word on a question stands.
             links.release(connection, answer.kb_id, [answer.question, *(miss.question for miss in members)])
             if gap_id:
@@ -97,7 +97,7 @@ class Gaps:
         with self._database.read() as connection:
             kb = knowledge_bases.get(connection, kb_id)
             misses = gaps.closed_by_older_versions(connection, kb_id)
-        for gap in gaps.summed_up(kb_id, misses)[:MOST_CHECKS] if kb else ():
+        for gap in gap_reports.summed_up(kb_id, misses)[:MOST_CHECKS] if kb else ():
             assert kb
             answer = self._pipeline.quote(kb, gap.question)
             with self._database.write() as connection:

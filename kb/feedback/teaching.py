@@ -14,7 +14,7 @@ from core.models.pool import ModelPool
 from core.passages import Passage, for_models
 from core.schemas import TaughtAnswer
 from core.settings import Settings
-from core.store import chunks, gaps, knowledge_bases, taught
+from core.store import chunks, gap_reports, gaps, knowledge_bases, taught
 from core.store.database import Database
 from kb.feedback.gaps import Gaps
 from kb.languages import with_first_models
@@ -78,7 +78,7 @@ class Teacher:
 
 def _voted_down(connection: Connection, kb_id: UUID, gap_id: UUID) -> TaughtAnswer | None:
     asked = [miss.interaction_id for miss in gaps.members_of(connection, kb_id, gap_id)]
-    answer_id = gaps.voted_down_answer(connection, kb_id, asked)
+    answer_id = gap_reports.voted_down_answer(connection, kb_id, asked)
     return taught.get(connection, kb_id, answer_id) if answer_id else None
 
 

@@ -41,8 +41,8 @@ def define(lookup: Lookup, term: str) -> Definition:
         raise FootnoteError("The term is empty; type the word or acronym to look up.")
     entries = lookup.meanings(lookup.names.exactly(term)) or defined_by(lookup, term)
     if entries:
-        return Definition(term, tuple(Sourced(e, lookup.sources[e].file.filename) for e in entries[:BEST]))
-    return Definition(term, (), _near_matches(lookup, term), has_glossary=bool(lookup.sources))
+        return Definition(term, tuple(Sourced(e, lookup.locations[e].file.filename) for e in entries[:BEST]))
+    return Definition(term, (), _near_matches(lookup, term), has_glossary=bool(lookup.locations))
 
 
 def suggest(lookup: Lookup, prefix: str, limit: int) -> list[str]:

@@ -20,7 +20,7 @@ from kb.glossary.definitions import Definition
 from kb.glossary.entries import GlossaryEntry, entry_text
 from kb.glossary.formatting import entry_markdown
 from kb.glossary.intent import defined_by, language_of, rewordings
-from kb.glossary.lookup import NAME_POINTS, Lookup, Source
+from kb.glossary.lookup import NAME_POINTS, Location, Lookup
 from kb.glossary.parsing import passage_of, stored_entries
 
 # The least recently used is dropped, which is also how those of deleted knowledge bases go.
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 class _Held:
     lock: threading.Lock = field(default_factory=threading.Lock)
     revision: int | None = None
-    files: dict[StoredGlossary, dict[GlossaryEntry, Source]] = field(default_factory=dict)
+    files: dict[StoredGlossary, dict[GlossaryEntry, Location]] = field(default_factory=dict)
     lookup: Lookup = field(default_factory=lambda: Lookup({}))
 
 
@@ -47,7 +47,7 @@ class Glossaries:
 
     def consult(self, kb: StoredKb, question: str) -> GlossaryMatches:
         lookup = self._lookup(kb)
-        if not lookup.sources:
+        if not lookup.locations:
             return GlossaryMatches()
         mentions = lookup.names.mentions(question)
         language = language_of(question, mentions)
@@ -91,7 +91,7 @@ class Glossaries:
             held.files = files
         held.revision = kb.revision
 
-    def _load(self, file: StoredGlossary) -> dict[GlossaryEntry, Source]:
+    def _load(self, file: StoredGlossary) -> dict[GlossaryEntry, Location]:
         with self._database.read() as connection:
             content = documents.original(connection, file.document_id)
             ids = chunks.ids_of(connection, file.document_id)
@@ -105,11 +105,11 @@ class Glossaries:
             # Another release stored it. Its passages are still searched, and questions must not fail.
             log.warning("The glossary %r no longer reads as it was stored; remove and add it.", file.filename)
             return {}
-        return {entry: Source(file, position, ids[position]) for position, entry in enumerate(entries)}
+        return {entry: Location(file, position, ids[position]) for position, entry in enumerate(entries)}
 
 
 def _hit(lookup: Lookup, entry: GlossaryEntry, content: str, score: float) -> Hit:
-    file, position, chunk_id = lookup.sources[entry]
+    file, position, chunk_id = lookup.locations[entry]
     return Hit(
         Chunk(chunk_id, file.filename, file.url, passage_of(entry, content, position, file.filename)), score
     )

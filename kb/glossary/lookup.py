@@ -22,7 +22,7 @@ BEST = 5
 MAX_ADDED = 5
 
 
-class Source(NamedTuple):
+class Location(NamedTuple):
     """Where an entry is stored."""
 
     file: StoredGlossary
@@ -38,10 +38,10 @@ class Match(NamedTuple):
 class Lookup:
     """It never changes, so threads share it without a lock."""
 
-    def __init__(self, sources: Mapping[GlossaryEntry, Source]) -> None:
-        self.sources = sources
-        self.names = Names(sources)
-        terms = [entry for entry in sources if not entry.is_acronym]
+    def __init__(self, locations: Mapping[GlossaryEntry, Location]) -> None:
+        self.locations = locations
+        self.names = Names(locations)
+        terms = [entry for entry in locations if not entry.is_acronym]
         names = [(term, *name) for term in terms for name in term.names]
         self._fields = [
             (KEY_POINTS, WordIndex((term, term.key) for term in terms)),

@@ -22,7 +22,7 @@ _GENERAL = ("calendar", "folder", "git", "web")
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Sync:
     """One reading of one source."""
 
     source: StoredSource
@@ -47,7 +47,7 @@ class Connector(Protocol):
     def locate(self, text: str, settings: Settings, *, trusted: bool) -> str | None:
         """The form in which to store it, or None if it is not of this kind. It makes no request."""
 
-    def listed(self, reading: Reading) -> AbstractContextManager[Listing]:
+    def listed(self, sync: Sync) -> AbstractContextManager[Listing]:
         """Raises FootnoteError if nothing can be listed. Entries are read inside the block."""
 
 

@@ -18,7 +18,7 @@ from core.store.knowledge_bases import OPERATOR
 from core.store.sources import StoredSource
 from kb.ingest import Ingested, Ingester
 from kb.progress import Progress, part_of, unwatched
-from kb.sources.connector import OtherKindError, Reading, advice, connectors, locate, refined, takes_any_page
+from kb.sources.connector import OtherKindError, Sync, advice, connectors, locate, refined, takes_any_page
 from kb.sources.locations import shown, stored_forms
 from kb.sources.mirroring import Mirror, OnDocument, stored_from
 from kb.sources.permission import check_permitted, located, permitted
@@ -194,11 +194,11 @@ class Sources:
             with self._database.write() as connection:
                 sources.mark_started(connection, source.id)
         stored = stored_from(self._database, source)
-        reading = Reading(
+        sync = Sync(
             source, self._settings, self._database, stored.urls, open_channel=self._open_channel, part=part
         )
         try:
-            with connectors()[source.kind].listed(reading) as listing:
+            with connectors()[source.kind].listed(sync) as listing:
                 mirror = Mirror(
                     self._database, self._ingester, source, stored, listing, asked=asked, beside=beside
                 )

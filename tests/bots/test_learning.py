@@ -6,7 +6,7 @@ import pytest
 
 from core import late_answers
 from core.schemas import UNKNOWN_ANSWER
-from core.store import gaps, knowledge_bases, tables
+from core.store import gap_reports, knowledge_bases, tables
 from tests.helpers import rows
 from tests.running import settle
 
@@ -142,7 +142,7 @@ def test_no_late_answer_goes_to_a_channel_that_has_since_been_shared(bot, chat, 
     chat.update_channel(channel, is_ext_shared=True)
     with bot.database.read() as connection:
         kb = knowledge_bases.find(connection, f"slack:{chat.team_id}", own_kb)
-        closed = gaps.closed_by(connection, kb.id, None, kb.created_at)
+        closed = gap_reports.closed_by(connection, kb.id, None, kb.created_at)
     assert late_answers.post(bot.database, bot.queue, kb.id, [gap.id for gap in closed]) == 1
     settle(bot)
     assert len(chat.replies(question)) == 1

@@ -30,7 +30,7 @@ from core.store import (
     chat_posts,
     chunks,
     followed_chats,
-    gaps,
+    gap_reports,
     health,
     jobs,
     knowledge_bases,
@@ -219,7 +219,7 @@ def test_what_the_second_release_stored_opens_whole(footnote, env, make_app, req
     )
     assert "eight" in answer.response.answer
     with app.database.read() as connection:
-        assert tuple(gaps.open_in(connection, report.report.gaps[0].kb_id)) == report.report.gaps
+        assert tuple(gap_reports.open_in(connection, report.report.gaps[0].kb_id)) == report.report.gaps
     assert ask(app, "What time does the bus go?").citations[0].source_document == "bus.md"
 
 

@@ -5,7 +5,7 @@ import pytest
 from core import clock
 from core.human_answers import HumanAnswer
 from core.schemas import QueryRequest
-from core.store import gaps, publishing, retention, votes
+from core.store import gap_reports, gaps, publishing, retention, votes
 from core.store.conversations import Asker
 from core.store.privacy import Viewer
 from tests.helpers import add_file, ask
@@ -26,9 +26,11 @@ def open_gaps(app, kb="default", workspace=None):
     app.gaps.close(kb_id)
     with app.database.read() as connection:
         # The overview has a quicker query of its own, which must agree whatever has happened.
-        everyones = [(gap.question, gap.asked_count) for gap in gaps.open_in(connection, kb_id)]
-        assert gaps.most_asked(connection, kb_id, 1) == gaps.MostAsked(everyones[:1], len(everyones), True)
-        return gaps.open_in(connection, kb_id, Viewer(workspace))
+        everyones = [(gap.question, gap.asked_count) for gap in gap_reports.open_in(connection, kb_id)]
+        assert gap_reports.most_asked(connection, kb_id, 1) == gap_reports.MostAsked(
+            everyones[:1], len(everyones), True
+        )
+        return gap_reports.open_in(connection, kb_id, Viewer(workspace))
 
 
 def asked_counts(app, **scope):
@@ -84,9 +86,11 @@ def test_a_document_closes_the_gaps_that_it_answers_until_it_is_removed(on_each_
     app.gaps.close_everywhere()
     with app.database.write() as connection:
         assert gaps.behind_their_documents(connection) == []
-        assert [gap.question for gap in gaps.open_in(connection, kb_id)] == ["Is there a dress code?"]
-        assert [gap.asked_count for gap in gaps.closed_by(connection, kb_id, ["parking.md"], started)] == [3]
-        assert gaps.closed_by(connection, kb_id, ["bus.md"], started) == []
+        assert [gap.question for gap in gap_reports.open_in(connection, kb_id)] == ["Is there a dress code?"]
+        assert [
+            gap.asked_count for gap in gap_reports.closed_by(connection, kb_id, ["parking.md"], started)
+        ] == [3]
+        assert gap_reports.closed_by(connection, kb_id, ["bus.md"], started) == []
         publishing.remove(connection, kb_id, "parking.md")
     assert asked_counts(app)[0] == (PARKING[0], 3)
 

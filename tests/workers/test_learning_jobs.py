@@ -11,7 +11,7 @@ from core.human_answers import HumanAnswer
 from core.jobs import FileState, HandOff, Indexing, Job, Question, ReportGaps, Teach
 from core.outcomes import HelpThread
 from core.places import Appointee, Place, web_place
-from core.store import exchanges, gaps, tables, withdrawals
+from core.store import exchanges, gap_reports, tables, withdrawals
 from footnote.background import question_work, start_workers
 from tests.helpers import add_file, ask, execute, rows
 from tests.kb.test_gaps import ask_as
@@ -133,7 +133,7 @@ def test_a_late_answer_is_not_written_from_a_private_wording(make_app):
         add_file(app, "ferry.md", "The ferry leaves at noon.")
         app.gaps.close(kb.id)
         with app.database.read() as connection:
-            [gap] = gaps.closed_by(connection, kb.id, None, kb.created_at)
+            [gap] = gap_reports.closed_by(connection, kb.id, None, kb.created_at)
         start_workers(app, {"slack": platform}, uploads=False)
         late_answers.post(app.database, app.queue, kb.id, [gap.id])
         settle(app)
@@ -154,7 +154,9 @@ def test_an_upload_by_http_closes_gaps_in_a_worker_that_takes_only_uploads(app):
     app.queue.submit(upload)
     settle(app)
     with app.database.read() as connection:
-        assert [gap.question for gap in gaps.closed_by(connection, kb_id, None, upload.asked_at)] == [FERRY]
+        assert [gap.question for gap in gap_reports.closed_by(connection, kb_id, None, upload.asked_at)] == [
+            FERRY
+        ]
 
 
 def test_an_upload_that_is_killed_halfway_still_says_what_it_did(app, monkeypatch):

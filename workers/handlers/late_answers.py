@@ -8,7 +8,7 @@ from core.outcomes import Outcome
 from core.schemas import QueryRequest
 from core.scope import is_home, knowledge_base_for
 from core.settings import Settings
-from core.store import exchanges, gaps
+from core.store import exchanges, gap_reports, gaps
 from core.store.conversations import Asker
 from workers.attempt import Attempt
 from workers.missed_changes import unchanged_messages
@@ -29,7 +29,7 @@ class LateAnswering:
         thread = gaps.AskingThread(late.gap_id, place.workspace, place.channel_id, place.thread_id)
         with attempt.database.read() as connection:
             # The first wording may be a private question's, so only the second may be shown or stored.
-            to_ask = gaps.question_to_ask(connection, late.kb_id, late.gap_id)
+            to_ask = gap_reports.question_to_ask(connection, late.kb_id, late.gap_id)
             own_wording = gaps.asked_in_thread(connection, late.kb_id, thread)
             asked = exchanges.in_thread(
                 connection, late.kb_id, place.workspace, place.channel_id, place.thread_id

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from core import clock
 from core.jobs import ReportGaps, Teach
 from core.outcomes import ClosedGaps, Notice, Outcome
-from core.store import gaps
+from core.store import gap_reports
 from core.store.knowledge_bases import StoredKb
 from kb import actions
 from kb.actions import Actor
@@ -47,7 +47,7 @@ class Teaching:
         with in_plain_words(attempt.job):
             self._gaps.group(kb.id)
         with attempt.database.read() as connection:
-            report = gaps.report(connection, kb.id, kb.name, Actor.at(attempt.job.place).viewer)
+            report = gap_reports.report(connection, kb.id, kb.name, Actor.at(attempt.job.place).viewer)
         return attempt.conclude(Notice(report=report))
 
 
@@ -58,5 +58,7 @@ def closed_since_asked(
     # The platform's clock, by which it was asked, may be ahead of ours.
     since = min(attempt.job.asked_at, attempt.started_at)
     with attempt.database.read() as connection:
-        closed = gaps.closed_by(connection, kb.id, filenames, since, Actor.at(attempt.job.place).viewer)
+        closed = gap_reports.closed_by(
+            connection, kb.id, filenames, since, Actor.at(attempt.job.place).viewer
+        )
     return ClosedGaps(count=len(closed), since=since, until=clock.now()) if closed else None

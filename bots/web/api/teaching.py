@@ -10,7 +10,7 @@ from bots.web.errors import already_checked, not_found
 from bots.web.routing import BODY_FAILURES, Caller, Kb, Wired, failures, keyed_router
 from core.human_answers import HumanAnswer, credit_as_typed
 from core.schemas import Gap, Link, ReplacedVersion, Schema, TaughtAnswer
-from core.store import gaps, linking, taught
+from core.store import gap_reports, linking, taught
 from kb.actions import Taught
 
 router = keyed_router("gaps and taught answers", Access.check_manager)
@@ -52,7 +52,7 @@ async def list_gaps(kb: Kb, services: Wired, request: Request) -> list[Gap]:
     def grouped() -> list[Gap]:
         services.gaps.group(kb.id)
         with services.database.read() as connection:
-            return gaps.open_in(connection, kb.id)
+            return gap_reports.open_in(connection, kb.id)
 
     with already_checked():
         return await services.with_models(grouped, request)

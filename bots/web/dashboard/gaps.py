@@ -20,7 +20,7 @@ from core import late_answers
 from core.errors import FootnoteError
 from core.language.text import counted
 from core.schemas import Gap, Link
-from core.store import gaps, linking, taught
+from core.store import gap_reports, linking, taught
 from kb import actions
 from kb.actions import Taught
 
@@ -47,7 +47,7 @@ def group_gaps(visit: Visit) -> str:
 def closed_since(
     connection: Connection, kb_id: UUID, since: datetime, filenames: Collection[str] | None = None
 ) -> Closed:
-    closed = gaps.closed_by(connection, kb_id, filenames, since)
+    closed = gap_reports.closed_by(connection, kb_id, filenames, since)
     return Closed(closed, len(late_answers.unposted(connection, kb_id, [gap.id for gap in closed])))
 
 
@@ -74,8 +74,8 @@ def _just_linked(visit: Visit) -> tuple[Link, Closed] | None:
 def _list(visit: Visit) -> Response:
     problem = group_gaps(visit)
     with visit.services.database.read() as connection:
-        found = gaps.open_in(connection, visit.kb.id)
-        withheld = gaps.withheld_count(connection, visit.kb.id)
+        found = gap_reports.open_in(connection, visit.kb.id)
+        withheld = gap_reports.withheld_count(connection, visit.kb.id)
     return visit.show(
         "gaps.html",
         withheld=withheld and withheld_news(withheld),

@@ -8,7 +8,7 @@ from bots.web.dashboard import charts
 from bots.web.dashboard.gaps import group_gaps
 from bots.web.dashboard.visits import Visit, page
 from core.calendar.zones import zone_label, zone_set_for
-from core.store import daily, gaps, stats
+from core.store import daily, gap_reports, stats
 
 PERIODS = (7, 14, 30, 90)
 USUAL_PERIOD = 14
@@ -21,12 +21,12 @@ def _overview(visit: Visit) -> Response:
     with visit.services.database.read() as connection:
         counts = stats.of_kb(connection, visit.kb.id)
         days = daily.last_days(connection, visit.kb.id, period, zone)
-        most_asked = gaps.most_asked(connection, visit.kb.id, GAPS_SHOWN)
+        most_asked = gap_reports.most_asked(connection, visit.kb.id, GAPS_SHOWN)
     gaps_problem = ""
     if not most_asked.is_current:
         gaps_problem = group_gaps(visit)
         with visit.services.database.read() as connection:
-            most_asked = gaps.most_asked(connection, visit.kb.id, GAPS_SHOWN)
+            most_asked = gap_reports.most_asked(connection, visit.kb.id, GAPS_SHOWN)
     circuits = visit.services.circuits
     return visit.show(
         "overview.html",

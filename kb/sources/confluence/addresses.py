@@ -15,7 +15,7 @@ _SHORT = re.compile(r"/x/([A-Za-z0-9_-]{1,11})")
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Content:
     type: str  # "space", or a type of content as the API names it, such as "page" or "folder"
     id: str = ""
     space_key: str = ""
@@ -33,36 +33,36 @@ class Place:
         return f"{site}/wiki/spaces/{key}/{self.type.removesuffix('post')}/{self.id}"
 
 
-def place_of(address: str) -> Place | None:
+def content_at(address: str) -> Content | None:
     """None for anything else on the site, such as an attachment or a Jira issue."""
     parts = urlsplit(address)
     path = parts.path.removeprefix("/wiki").rstrip("/")
     if re.fullmatch(r"/(?:pages|spaces)/\w+\.action", path):
         return _from_query(dict(parse_qsl(parts.query)))
     if match := _PAGE.fullmatch(path):
-        return Place("page", match[1])
+        return Content("page", match[1])
     if match := _POST.fullmatch(path):
-        return Place("blogpost", match[2], unquote(match[1]))
+        return Content("blogpost", match[2], unquote(match[1]))
     if match := _HOLDER.fullmatch(path):
-        return Place(match[2], match[3], unquote(match[1]))
+        return Content(match[2], match[3], unquote(match[1]))
     if match := _SPACE.fullmatch(path):
-        return Place("space", space_key=unquote(match[1]))
+        return Content("space", space_key=unquote(match[1]))
     if match := _TITLED.fullmatch(path):
-        return Place("page", space_key=unquote(match[1]), title=unquote_plus(match[2]))
+        return Content("page", space_key=unquote(match[1]), title=unquote_plus(match[2]))
     if match := _SHORT.fullmatch(path):
-        return Place("page", _id_in(match[1]))
+        return Content("page", _id_in(match[1]))
     return None
 
 
-def _from_query(query: dict[str, str]) -> Place | None:
+def _from_query(query: dict[str, str]) -> Content | None:
     if re.fullmatch(_ID, page_id := query.get("pageId") or query.get("draftId", "")):
-        return Place("page", page_id)
+        return Content("page", page_id)
     if code := query.get("urlIdentifier"):
-        return Place("page", _id_in(code)) if _SHORT.fullmatch(f"/x/{code}") else None
+        return Content("page", _id_in(code)) if _SHORT.fullmatch(f"/x/{code}") else None
     if page_id or not (key := query.get("spaceKey") or query.get("key")):
         return None
     title = query.get("title", "")
-    return Place("page" if title else "space", space_key=key, title=title)
+    return Content("page" if title else "space", space_key=key, title=title)
 
 
 def _id_in(code: str) -> str:

@@ -11,7 +11,7 @@ from core.errors import FootnoteError
 from core.language.decoding import decode
 from core.settings import Settings
 from kb.files import document_name
-from kb.sources.connector import Reading
+from kb.sources.connector import Sync
 from kb.sources.crawling import Crawler
 from kb.sources.fetching import Fetcher
 from kb.sources.listing import GoneError, Listing, SourceEntry
@@ -36,9 +36,9 @@ def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
 
 
 @contextmanager
-def listed(reading: Reading) -> Iterator[Listing]:
-    location = reading.source.location
-    yield list_calendar(Crawler(Fetcher(location, reading.allowed_hosts)), location)
+def listed(sync: Sync) -> Iterator[Listing]:
+    location = sync.source.location
+    yield list_calendar(Crawler(Fetcher(location, sync.allowed_hosts)), location)
 
 
 def list_calendar(crawler: Crawler, location: str) -> Listing:

@@ -25,7 +25,7 @@ from core.store.followed_chats import WITHHELD, Followed
 from core.store.knowledge_bases import StoredKb
 from kb.files import document_name
 from kb.sources.chat_selection import Chosen, chosen_in, has_new_heading
-from kb.sources.connector import Reading
+from kb.sources.connector import Sync
 from kb.sources.listing import DeclinedError, GoneError, Listing, SourceEntry
 from kb.sources.locations import scheme_of
 
@@ -40,26 +40,26 @@ def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
 
 
 @contextmanager
-def listed(reading: Reading) -> Iterator[Listing]:
-    with _turns[reading.source.id]:
+def listed(sync: Sync) -> Iterator[Listing]:
+    with _turns[sync.source.id]:
         started = clock.now()
-        followed, kb, channel = _opened(reading)
-        found = chosen_in(channel, followed.target, reading.part)
-        with reading.database.read() as connection:
+        followed, kb, channel = _opened(sync)
+        found = chosen_in(channel, followed.target, sync.part)
+        with sync.database.read() as connection:
             before = chat_posts.of_source(connection, followed.source_id)
             live = chat_posts.live_urls(connection, followed.source_id)
             found = _without_forgotten(connection, followed, found)
             names = chat_posts.names_in(connection, kb.id)
         ids = {each.post.id for each in found}
         absent = {id_: post for id_, post in before.items() if id_ not in ids}
-        gone = {id_ for id_, post in absent.items() if reading.part in (None, post.part)}
+        gone = {id_ for id_, post in absent.items() if sync.part in (None, post.part)}
         if gone:
             channel.check_readable()  # A right that was lost halfway cuts a history short without an error.
         removed = {id_ for id_, post in before.items() if post.version and post.url not in live}
         found = [each for each in found if each.post.id not in removed]
         posts = list(_as_stored(found, followed, kb, channel.name, names))
         changed = [post for post in posts if post != before.get(post.id)]
-        with reading.database.write() as connection:
+        with sync.database.write() as connection:
             _check_wanted(connection, followed)
             # Before their words are stored, so that `forget` finds them whatever becomes of this reading.
             chat_posts.save(connection, followed.source_id, (replace(p, version=None) for p in changed))
@@ -76,39 +76,39 @@ def listed(reading: Reading) -> Iterator[Listing]:
             if id_ in gone
             else SourceEntry(post.name, post.url, _unread, post.version)
             for id_, post in absent.items()
-            if post.url in reading.known_urls
+            if post.url in sync.known_urls
         ]
         try:
             yield Listing(entries, by_address=True)
         finally:
-            with reading.database.write() as connection:
+            with sync.database.write() as connection:
                 _settle(connection, followed, changed, gone, started)
 
 
-def _opened(reading: Reading) -> tuple[Followed, StoredKb, ChannelReader]:
-    with reading.database.read() as connection:
-        followed = followed_chats.get(connection, reading.source.id)
-        kb = knowledge_bases.get(connection, reading.source.kb_id)
-    if not (followed and kb and reading.open_channel):
+def _opened(sync: Sync) -> tuple[Followed, StoredKb, ChannelReader]:
+    with sync.database.read() as connection:
+        followed = followed_chats.get(connection, sync.source.id)
+        kb = knowledge_bases.get(connection, sync.source.kb_id)
+    if not (followed and kb and sync.open_channel):
         raise FootnoteError(_NOT_FOLLOWED)
     target = followed.target
-    channel = reading.open_channel(target.workspace, target.channel_id)
+    channel = sync.open_channel(target.workspace, target.channel_id)
     if channel.is_deleted:
-        with reading.database.write() as connection:
+        with sync.database.write() as connection:
             followed_chats.stop(connection, followed)
         raise FootnoteError("The channel has been deleted, so its messages were removed.")
-    with reading.database.write() as connection:
+    with sync.database.write() as connection:
         followed_chats.note_privacy(
             connection, target.workspace, target.channel_id, is_private=channel.is_private
         )
-    with reading.database.read() as connection:
+    with sync.database.read() as connection:
         _check_wanted(connection, followed)
     place = Place.in_channel(target.workspace, target.channel_id)
     place = place.model_copy(
-        update={"home": scope.is_home(place.platform, place.workspace_id, reading.settings)}
+        update={"home": scope.is_home(place.platform, place.workspace_id, sync.settings)}
     )
-    scope.check_welcome(place, reading.settings)
-    scope.check_writable(kb, place, reading.settings)
+    scope.check_welcome(place, sync.settings)
+    scope.check_writable(kb, place, sync.settings)
     channel.check_readable()
     return followed, kb, channel
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from core.errors import FootnoteError
 from core.settings import Settings
 from kb.files import document_name
-from kb.sources.confluence.addresses import Place, place_of
+from kb.sources.confluence.addresses import Content, content_at
 from kb.sources.confluence.api import (
     BATCH,
     EMAIL,
@@ -24,7 +24,7 @@ from kb.sources.confluence.api import (
     named_site,
 )
 from kb.sources.confluence.storage import page_html
-from kb.sources.connector import Checked, Reading
+from kb.sources.connector import Checked, Sync
 from kb.sources.listing import GoneError, Listing, SourceEntry, told_apart
 from kb.sources.locations import scheme_of, web_address
 
@@ -39,8 +39,8 @@ def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
     if not (site and settings.sources.variables.get(TOKEN) and scheme_of(text) in ("http", "https")):
         return None
     address = web_address(text)
-    place = place_of(address) if _is_on(site, address) else None
-    return place.address(site) if place else None
+    content = content_at(address) if _is_on(site, address) else None
+    return content.address(site) if content else None
 
 
 def uses_credentials(location: str, settings: Settings) -> bool:
@@ -78,19 +78,19 @@ def check(settings: Settings) -> Checked | None:
 
 
 @contextmanager
-def listed(reading: Reading) -> Iterator[Listing]:
-    account, location = account_in(reading.settings), reading.source.location
-    if not _is_on(account.site, location) or not (place := place_of(location)):
+def listed(sync: Sync) -> Iterator[Listing]:
+    account, location = account_in(sync.settings), sync.source.location
+    if not _is_on(account.site, location) or not (content := content_at(location)):
         raise FootnoteError(f"The token is for {account.site}; to read this site, name it in {SITE}.")
     api = Api(account)
     try:
         with _understood():
-            pages = {page["id"]: page for page in _pages(api, place)}
-            entries = told_apart([_entry(api, place, page) for page in pages.values()])
+            pages = {page["id"]: page for page in _pages(api, content)}
+            entries = told_apart([_entry(api, content, page) for page in pages.values()])
     except GoneError as error:
-        if not reading.known_urls:
+        if not sync.known_urls:
             raise
-        entries = [SourceEntry(url, url, partial(_raise, error)) for url in sorted(reading.known_urls)]
+        entries = [SourceEntry(url, url, partial(_raise, error)) for url in sorted(sync.known_urls)]
     yield Listing(entries, by_address=True)
 
 
@@ -111,16 +111,16 @@ def _understood() -> Iterator[None]:
         raise FootnoteError(UNREADABLE) from error
 
 
-def _pages(api: Api, place: Place) -> Iterator[Item]:
+def _pages(api: Api, content: Content) -> Iterator[Item]:
     """With their versions, and without their bodies."""
-    if place.type == "space":
-        yield from api.each(f"/spaces/{_space_id(api, place.space_key)}/pages", _CURRENT)
+    if content.type == "space":
+        yield from api.each(f"/spaces/{_space_id(api, content.space_key)}/pages", _CURRENT)
         return
-    root_id = place.id or _titled_id(api, place)
-    if place.type in ("page", "blogpost"):
-        yield _published(api.get(f"/{place.type}s/{root_id}"))
-    if place.type != "blogpost":
-        ids = _ids_below(api, place.type, root_id)
+    root_id = content.id or _titled_id(api, content)
+    if content.type in ("page", "blogpost"):
+        yield _published(api.get(f"/{content.type}s/{root_id}"))
+    if content.type != "blogpost":
+        ids = _ids_below(api, content.type, root_id)
         for start in range(0, len(ids), BATCH):
             yield from api.each("/pages", {"id": ",".join(ids[start : start + BATCH]), **_CURRENT})
 
@@ -138,11 +138,11 @@ def _space_id(api: Api, key: str) -> int:
     raise api.unseen(f"the space {key}")
 
 
-def _titled_id(api: Api, place: Place) -> str:
-    query = {"title": place.title, **_CURRENT}
-    if page := next(api.each(f"/spaces/{_space_id(api, place.space_key)}/pages", query), None):
+def _titled_id(api: Api, content: Content) -> str:
+    query = {"title": content.title, **_CURRENT}
+    if page := next(api.each(f"/spaces/{_space_id(api, content.space_key)}/pages", query), None):
         return str(int(page["id"]))
-    raise api.unseen(f'a page called "{place.title}"')
+    raise api.unseen(f'a page called "{content.title}"')
 
 
 def _ids_below(api: Api, root_type: str, root_id: str) -> list[str]:
@@ -167,14 +167,14 @@ def _published(page: Item) -> Item:
     return page
 
 
-def _entry(api: Api, place: Place, page: Item) -> SourceEntry:
-    page_id, site, is_post = int(page["id"]), api.account.site, place.type == "blogpost"
+def _entry(api: Api, content: Content, page: Item) -> SourceEntry:
+    page_id, site, is_post = int(page["id"]), api.account.site, content.type == "blogpost"
     name = document_name(re.sub(r"[/\\]", "-", page["title"]) + ".html")
     # Without the title, so that a page which is renamed is still known by it.
     if space := re.match(r"/spaces/[\w~%:@.-]+", (page.get("_links") or {}).get("webui") or ""):
         url = f"{site}/wiki{space[0]}/{'blog' if is_post else 'pages'}/{page_id}"
     else:
-        url = Place("page", str(page_id)).address(site)
+        url = Content("page", str(page_id)).address(site)
 
     def read() -> tuple[str, bytes]:
         with _understood():

@@ -14,7 +14,7 @@ from core.language.text import counted
 from core.settings import Settings
 from kb.readers import READER_VERSION
 from kb.readers.selection import UNSUPPORTED
-from kb.sources.connector import OtherKindError, Reading
+from kb.sources.connector import OtherKindError, Sync
 from kb.sources.crawling import Crawler, LockedError, Page
 from kb.sources.fetching import Fetcher
 from kb.sources.frontier import Frontier, Link
@@ -41,9 +41,9 @@ def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
 
 
 @contextmanager
-def listed(reading: Reading) -> Iterator[Listing]:
-    location, notes = reading.source.location, Notes(reading.database, reading.source.id)
-    visits = Visits(Crawler(Fetcher(location, reading.allowed_hosts)), notes)
+def listed(sync: Sync) -> Iterator[Listing]:
+    location, notes = sync.source.location, Notes(sync.database, sync.source.id)
+    visits = Visits(Crawler(Fetcher(location, sync.allowed_hosts)), notes)
     before = notes.get("area")
     start: tuple[Seen, Page | None] | FootnoteError
     try:
@@ -53,18 +53,18 @@ def listed(reading: Reading) -> Iterator[Listing]:
             raise
         start, area = error, Area(*before)
     else:
-        if not before and not _is_home_page(*start, location, reading.known_urls):
+        if not before and not _is_home_page(*start, location, sync.known_urls):
             raise OtherKindError("web", location)
         area = area_of(location, start[0].final)
-        if before and reading.known_urls and area != Area(*before):
+        if before and sync.known_urls and area != Area(*before):
             raise FootnoteError(
                 f"The address now leads out of {Area(*before)}, so nothing was changed. If the site has"
                 " moved, remove the source and add it again."
             )
         notes.put("area", [area.site, area.folder])
     with TemporaryDirectory(prefix="footnote-crawl-") as scratch:
-        limit = reading.settings.sources.page_limit
-        listing = _Walk(visits, area, reading.known_urls, limit, Path(scratch)).from_(location, start)
+        limit = sync.settings.sources.page_limit
+        listing = _Walk(visits, area, sync.known_urls, limit, Path(scratch)).from_(location, start)
         subject = f"textless for reader {READER_VERSION}"
         listing.textless = {mark for entry in listing.entries if (mark := entry.fingerprint)}
         listing.textless &= set(notes.get(subject) or ())

@@ -12,7 +12,7 @@ from core.errors import FootnoteError
 from core.settings import Settings
 from core.store import versions
 from core.store.knowledge_bases import OPERATOR
-from kb.sources.connector import Checked, Reading
+from kb.sources.connector import Checked, Sync
 from kb.sources.google import downloads
 from kb.sources.google.account import KEY_VARIABLE, NoAccessError, has_key
 from kb.sources.google.addresses import Address, address_in, servers
@@ -52,32 +52,32 @@ def check(settings: Settings) -> Checked | None:
 
 
 @contextmanager
-def listed(reading: Reading) -> Iterator[Listing]:
-    address = _address(reading.source.location)
+def listed(sync: Sync) -> Iterator[Listing]:
+    address = _address(sync.source.location)
     try:
-        listing = _folder(reading, address) if address.shape == "folder" else _file(reading, address)
+        listing = _folder(sync, address) if address.shape == "folder" else _file(sync, address)
     except GoneError as error:
-        if not (stored := _stored(reading)):
+        if not (stored := _stored(sync)):
             raise
         listing = Listing([SourceEntry(name, url, partial(_raise, error)) for name, url in stored.items()])
     listing.by_address = True
     yield listing
 
 
-def _folder(reading: Reading, address: Address) -> Listing:
-    if not has_key(reading.settings):
+def _folder(sync: Sync, address: Address) -> Listing:
+    if not has_key(sync.settings):
         raise FootnoteError(
             f"A Drive folder is read by a service account, even if it is public; set {KEY_VARIABLE} to its"
             " key, or add each file by its public link."
         )
-    return _shared(reading, address)
+    return _shared(sync, address)
 
 
-def _file(reading: Reading, address: Address) -> Listing:
-    source, settings = reading.source, reading.settings
+def _file(sync: Sync, address: Address) -> Listing:
+    source, settings = sync.source, sync.settings
     if source.added_in == OPERATOR and has_key(settings):
         try:
-            return _shared(reading, address)  # first, because it tells whether a download is needed
+            return _shared(sync, address)  # first, because it tells whether a download is needed
         except NoAccessError:
             with suppress(NotOfferedError):
                 return _public(settings, address)
@@ -90,7 +90,7 @@ def _file(reading: Reading, address: Address) -> Listing:
         check_may_use_credentials(source.kind, source.location, source.added_in, settings)
     except FootnoteError as error:
         raise FootnoteError(f"{_NOT_PUBLIC}. Or it can stay private: {error}") from None
-    return _shared(reading, address)
+    return _shared(sync, address)
 
 
 def _public(settings: Settings, address: Address) -> Listing:
@@ -106,8 +106,8 @@ def _digest(content: bytes) -> str:
     return sha256(content).hexdigest()
 
 
-def _shared(reading: Reading, address: Address) -> Listing:
-    drive = Drive(reading.settings)
+def _shared(sync: Sync, address: Address) -> Listing:
+    drive = Drive(sync.settings)
     item = drive.item(address)
     if item.trashed:
         raise GoneError(_BINNED)
@@ -117,7 +117,7 @@ def _shared(reading: Reading, address: Address) -> Listing:
         if not has_content(item):
             raise FootnoteError("Of Google's own types, only Docs, Sheets and Slides can be read.")
         return Listing([entry_for(drive, file_name(item), item)])
-    stored = _stored(reading)
+    stored = _stored(sync)
     listing = Walk(drive, stored).listing(item)
     if not listing.entries and not listing.failures:
         # An empty list proves nothing, so each file is asked for by itself.
@@ -134,9 +134,9 @@ def _unlisted(drive: Drive, url: str) -> NoReturn:
     raise FootnoteError("The folder lists no documents, so it was kept; if that is meant, remove the source.")
 
 
-def _stored(reading: Reading) -> dict[str, str]:
-    with reading.database.read() as connection:
-        found = versions.from_source(connection, reading.source.id)
+def _stored(sync: Sync) -> dict[str, str]:
+    with sync.database.read() as connection:
+        found = versions.from_source(connection, sync.source.id)
     return {version.filename: version.url for version in found if version.url}
 
 

@@ -13,7 +13,7 @@ from core.settings import Settings
 from kb.files import document_name, is_clutter, is_environment, is_wanted, read_file
 from kb.readers.selection import HIDDEN, skipped_among
 from kb.secrets import why_secret
-from kb.sources.connector import Reading
+from kb.sources.connector import Sync
 from kb.sources.ignoring import Ignored
 from kb.sources.listing import ENVIRONMENT, IGNORED, Listing, SourceEntry
 from kb.sources.locations import scheme_of
@@ -36,8 +36,8 @@ def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
 
 
 @contextmanager
-def listed(reading: Reading) -> Iterator[Listing]:
-    yield list_folder(Path(reading.source.location), reading.settings.home)
+def listed(sync: Sync) -> Iterator[Listing]:
+    yield list_folder(Path(sync.source.location), sync.settings.home)
 
 
 def list_folder(root: Path, home: Path) -> Listing:

@@ -23,7 +23,7 @@ from kb.files import document_name
 from kb.readers.limits import MEGABYTE, check_byte_count
 from kb.readers.selection import LINK, UNSUPPORTED, is_supported
 from kb.sources.backoff import wait_after
-from kb.sources.connector import Reading
+from kb.sources.connector import Sync
 from kb.sources.listing import Listing, SourceEntry
 from kb.sources.locations import (
     FORGE_PAGE,
@@ -70,8 +70,8 @@ def locate(text: str, settings: Settings, *, trusted: bool) -> str | None:
     return address if is_repository(address) or FORGE_PAGE.fullmatch(address) else None
 
 
-def listed(reading: Reading) -> AbstractContextManager[Listing]:
-    return list_repository(reading.source.location, Notes(reading.database, reading.source.id))
+def listed(sync: Sync) -> AbstractContextManager[Listing]:
+    return list_repository(sync.source.location, Notes(sync.database, sync.source.id))
 
 
 @contextmanager

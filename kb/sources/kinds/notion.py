@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from core.errors import FootnoteError
 from core.settings import Settings
 from core.store import documents, versions
-from kb.sources.connector import Checked, Reading
+from kb.sources.connector import Checked, Sync
 from kb.sources.listing import Listing
 from kb.sources.notion.addresses import address_of, ids_in, pasted_id
 from kb.sources.notion.api import CONNECTING, INTEGRATIONS, TOKEN, Api, token_in
@@ -39,23 +39,23 @@ def check(settings: Settings) -> Checked | None:
 
 
 @contextmanager
-def listed(reading: Reading) -> Iterator[Listing]:
-    if not token_in(reading.settings):
+def listed(sync: Sync) -> Iterator[Listing]:
+    if not token_in(sync.settings):
         raise FootnoteError(
             "A Notion page can't be read without a token, even if it is public. Export it (•••, Export,"
             f" Markdown & CSV) and add the zip. Or, to follow it, make an integration at {INTEGRATIONS},"
             f" set {TOKEN} to its secret, then {CONNECTING}."
         )
-    [root_id] = ids_in(reading.source.location)
-    yield Walk(Api(reading.settings), root_id, _copies(reading)).listing()
+    [root_id] = ids_in(sync.source.location)
+    yield Walk(Api(sync.settings), root_id, _copies(sync)).listing()
 
 
-def _copies(reading: Reading) -> dict[str, Copy]:
-    with reading.database.read() as connection:
-        indexed = versions.indexed_from(connection, reading.source.id)
+def _copies(sync: Sync) -> dict[str, Copy]:
+    with sync.database.read() as connection:
+        indexed = versions.indexed_from(connection, sync.source.id)
         copies = {
             item_id: Copy(version.filename, "")
-            for version in versions.from_source(connection, reading.source.id)
+            for version in versions.from_source(connection, sync.source.id)
             for item_id in ids_in(version.url or "")
         }
         for (name, url, _), document in indexed.items():

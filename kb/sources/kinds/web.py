@@ -9,7 +9,7 @@ from core.calendar import starts_as_calendar
 from core.errors import FootnoteError
 from core.language.text import counted
 from core.settings import Settings
-from kb.sources.connector import OtherKindError, Reading
+from kb.sources.connector import OtherKindError, Sync
 from kb.sources.crawling import Crawler, Page
 from kb.sources.fetching import Fetcher
 from kb.sources.links import area_of, identity, leads_to
@@ -44,11 +44,11 @@ def refined(location: str, *, crawl: bool, followed_as: str | None) -> tuple[str
 
 
 @contextmanager
-def listed(reading: Reading) -> Iterator[Listing]:
-    location, notes = reading.source.location, Notes(reading.database, reading.source.id)
-    crawler = Crawler(Fetcher(location, reading.allowed_hosts))
-    limit = reading.settings.sources.page_limit
-    listing = list_site(crawler, Visits(crawler, notes), location, reading.known_urls, limit)
+def listed(sync: Sync) -> Iterator[Listing]:
+    location, notes = sync.source.location, Notes(sync.database, sync.source.id)
+    crawler = Crawler(Fetcher(location, sync.allowed_hosts))
+    limit = sync.settings.sources.page_limit
+    listing = list_site(crawler, Visits(crawler, notes), location, sync.known_urls, limit)
     listing.by_address = listing.may_show_notices = True
     yield listing
     notes.drop_unused()

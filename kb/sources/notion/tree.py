@@ -11,7 +11,7 @@ Key = tuple[str, str]  # an item's kind and id
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Position:
     state: Literal["inside", "outside", "trash", "unseen"]
     titles: tuple[str, ...] = ()  # from the root's to its own
 
@@ -50,26 +50,26 @@ class Tree:
         noted = next((key for key in keys if self._items.get(key)), None)
         return noted or next((key for key in keys if self.item(key)), keys[0])
 
-    def place(self, key: Key) -> Place:
+    def position(self, key: Key) -> Position:
         titles: list[str] = []
         passed: set[Key] = set()
         step: Key | None = key
         while step and step not in passed:
             passed.add(step)
             if (item := self.item(step)) is None:
-                return Place("unseen")
+                return Position("unseen")
             if item.get("in_trash") or item.get("archived"):
-                return Place("trash")
+                return Position("trash")
             if step[0] in ("page", "database"):
                 titles.append(title_of(item))
             if step[1] == self._root_id:
-                return Place("inside", tuple(reversed(titles)))
+                return Position("inside", tuple(reversed(titles)))
             step = parent_of(item)
-        return Place("outside")
+        return Position("outside")
 
     def is_inside(self, key: Key) -> bool:
-        return self.place(key).state == "inside"
+        return self.position(key).state == "inside"
 
     def title(self, key: Key) -> str | None:
         """Only of what is under the root."""
-        return next(reversed(self.place(key).titles), None)
+        return next(reversed(self.position(key).titles), None)

@@ -127,17 +127,17 @@ class Walk:
                 yield self._tree.note(row) if row["object"] == "page" and "parent" in row else key_of(row)
 
     def _list(self, key: Key) -> None:
-        place, item, url = self._tree.place(key), self._tree.item(key) or {}, address_of(key[1])
-        if place.state != "inside":
+        position, item, url = self._tree.position(key), self._tree.item(key) or {}, address_of(key[1])
+        if position.state != "inside":
             if url in self._listing.unread_urls:
-                kind, sentence = _ABSENCES[place.state]
+                kind, sentence = _ABSENCES[position.state]
                 self._listing.entries.append(
                     SourceEntry(self._copies[key[1]].name, url, _raising(kind(sentence)))
                 )
         elif key[0] == "page":
-            self._listing.entries.append(self._page(key[1], item, self._name(key[1], place.titles)))
+            self._listing.entries.append(self._page(key[1], item, self._name(key[1], position.titles)))
         elif description := unstruck(item.get("description") or ()).strip():
-            name, html = self._name(key[1], place.titles), page_html(title_of(item), [description], "")
+            name, html = self._name(key[1], position.titles), page_html(title_of(item), [description], "")
             self._listing.entries.append(SourceEntry(name, url, lambda: (name, _encoded(html)), html))
         self._listing.unread_urls.discard(url)
 

@@ -8,7 +8,7 @@ from core import clock
 from core.errors import FootnoteError
 from core.human_answers import HumanAnswer
 from core.store import (
-    gaps,
+    gap_reports,
     history,
     linking,
     links,
@@ -29,7 +29,7 @@ def open_gaps(app, workspace=None):
     kb_id = app.knowledge_base("default").id
     app.gaps.close(kb_id)
     with app.database.read() as connection:
-        return gaps.open_in(connection, kb_id, Viewer(workspace))
+        return gap_reports.open_in(connection, kb_id, Viewer(workspace))
 
 
 def link(app, workspace=None):

@@ -11,7 +11,7 @@ from sqlalchemy import text
 
 from core.errors import FootnoteError
 from core.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, read_settings
-from core.store import gaps, tables
+from core.store import gap_reports, tables
 from core.store.database import Database
 from core.store.schema import SCHEMA_VERSION, migrate
 from core.store.tables import metadata
@@ -77,5 +77,5 @@ def test_a_question_stored_under_the_first_schema_becomes_a_gap_and_keeps_its_ti
     app = make_app()
     app.gaps.group(UUID(kb_id))
     with app.database.read() as connection:
-        assert [gap.question for gap in gaps.open_in(connection, UUID(kb_id))] == ["Why?"]
+        assert [gap.question for gap in gap_reports.open_in(connection, UUID(kb_id))] == ["Why?"]
     assert [row.response_time_ms for row in rows(app, tables.interactions)] == [70]

@@ -11,7 +11,7 @@ from core.store import sources, tables
 from kb.readers.html.page import read_html
 from kb.sources import service_client
 from kb.sources.confluence.storage import page_html
-from kb.sources.connector import Reading, locate
+from kb.sources.connector import Sync, locate
 from kb.sources.kinds import confluence
 from tests.helpers import ask, rows
 from tests.kb.sources.conftest import Follower
@@ -86,7 +86,7 @@ def test_a_second_sync_of_a_thousand_pages_downloads_none(wiki, app, follower):
     [first] = rows(app, tables.documents)
     with app.database.read() as connection:
         [source] = sources.list_in(connection, follower.kb_id)
-    with confluence.listed(Reading(source, app.settings, app.database)) as listing:
+    with confluence.listed(Sync(source, app.settings, app.database)) as listing:
         others = [
             {
                 **first._mapping,

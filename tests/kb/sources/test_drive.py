@@ -12,7 +12,7 @@ from sqlalchemy import insert
 from core.errors import FootnoteError
 from core.settings import read_settings
 from core.store import sources, tables
-from kb.sources.connector import Reading, locate
+from kb.sources.connector import Sync, locate
 from kb.sources.kinds.drive import check, listed
 from tests.helpers import ask, execute, rows
 from tests.kb.watching import indexed
@@ -90,7 +90,7 @@ def test_a_second_sync_of_a_thousand_files_downloads_none(folder, drive, app, fo
     [first] = rows(app, tables.documents)
     with app.database.read() as connection:
         [source] = sources.list_in(connection, follower.kb_id)
-    with listed(Reading(source, app.settings, app.database)) as listing:
+    with listed(Sync(source, app.settings, app.database)) as listing:
         copies = [
             first._asdict()
             | {"id": uuid4(), "filename": e.name, "url": e.url, "source_version": e.fingerprint}

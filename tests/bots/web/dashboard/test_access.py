@@ -4,7 +4,7 @@ from uuid import uuid4
 from bots.web import dashboard, rates
 from core import clock
 from core.human_answers import HumanAnswer
-from core.store import gaps, keys, logins, sources, tables
+from core.store import gap_reports, keys, logins, sources, tables
 from tests.bots.web.client import KEY
 from tests.bots.web.dashboard.visitor import Visitor
 from tests.helpers import EXAMPLES, add_file, ask, rows
@@ -125,7 +125,7 @@ def test_a_key_for_one_knowledge_base_reaches_nothing_of_another(stranger):
     ask(app, "Where is the secret picnic on Sunday?", kb="staff")
     app.gaps.group(staff)
     with app.database.write() as connection:
-        [gap] = gaps.open_in(connection, staff)
+        [gap] = gap_reports.open_in(connection, staff)
         source = sources.create(connection, staff, "web", "http://127.0.0.1:1/secret", trusted=False)
         keys.create(connection, "secret", staff)
         [key] = keys.list_all(connection)
@@ -171,7 +171,7 @@ def test_a_key_for_one_knowledge_base_reaches_nothing_of_another(stranger):
     limited.teach("Why?", "So.", gap=gap.id)
     limited.send("POST", teaching[1], data=form)
     with app.database.read() as connection:
-        assert gaps.open_in(connection, staff) == [gap]
+        assert gap_reports.open_in(connection, staff) == [gap]
 
 
 def test_pages_and_failures_alike_are_html_under_a_strict_policy(admin, monkeypatch):
