@@ -14,7 +14,7 @@ from qdrant_client.http.exceptions import UnexpectedResponse
 from kb.index.bm25 import TOKENIZER_VERSION, Sparse
 from kb.index.changes import BATCH_POINTS, Point, Position
 from kb.index.client import WRITE_SECONDS
-from kb.index.interface import FUSION_DEPTH, RRF_K, Search
+from kb.index.interface import FUSION_DEPTH, RRF_K, RRF_WEIGHTS, Search
 
 HNSW = models.HnswConfigDiff(m=16, ef_construct=100)
 PAYLOAD_INDEXES = {
@@ -162,7 +162,7 @@ class Collection:
             return []
         found = self._client.query_points(
             self._name,
-            models.RrfQuery(rrf=models.Rrf(k=RRF_K)),
+            models.RrfQuery(rrf=models.Rrf(k=RRF_K, weights=RRF_WEIGHTS[: len(rankings)])),
             prefetch=rankings,
             query_filter=scope,
             limit=min(limit, depth),

@@ -11,6 +11,9 @@ from kb.index.bm25 import Sparse
 # How far down each of the two rankings fusion looks, and how slowly a rank's weight falls.
 FUSION_DEPTH = 40
 RRF_K = 10
+# Of the ranking by vector and that by keywords. Equal weights make many ties, which Qdrant breaks by chance,
+# so that one question would get different candidates from one time to the next.
+RRF_WEIGHTS = [1.001, 1.0]
 
 
 class Search(NamedTuple):

@@ -14,7 +14,7 @@ from core.disk import PASSAGE_BYTES
 from kb.index.bm25 import Sparse
 from kb.index.changes import Point, Position
 from kb.index.engine import OPENING_BYTES, DiskFullError, Engine, ShardError, as_shard_error, check_room
-from kb.index.interface import FUSION_DEPTH, RRF_K, Search
+from kb.index.interface import FUSION_DEPTH, RRF_K, RRF_WEIGHTS, Search
 from kb.index.stamp import Stamp, read_stamp, remove_stamp, write_stamp
 
 log = logging.getLogger(__name__)
@@ -119,7 +119,8 @@ class Shard:
             rankings.append(edge.Prefetch(depth, query, params=idf, filter=scope))
         if not (self._engine and rankings):
             return []
-        fusion = cast(edge.Fusion, edge.Fusion.Rrf(RRF_K))  # The library's stubs miss that it is one.
+        # The library's stubs miss that it is a Fusion.
+        fusion = cast(edge.Fusion, edge.Fusion.Rrf(RRF_K, RRF_WEIGHTS[: len(rankings)]))
         request = edge.QueryRequest(limit, query=fusion, prefetches=rankings)
         found = [UUID(str(point.id)) for point in self._engine.query(request)]
         # Something is always nearest. Only a graph may leave points out of reach.

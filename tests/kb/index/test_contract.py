@@ -4,11 +4,13 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from core.settings import read_settings
 from kb.index.changes import BATCH_POINTS
 from kb.index.embedded import EmbeddedIndex
+from kb.index.interface import FUSION_DEPTH
 from kb.index.server import ServerIndex
 from tests.kb.index.library import vector
 
@@ -45,6 +47,14 @@ def test_vectors_and_keywords_each_find_a_passage_and_both_together_rank_first(l
     assert sorted(library.found(index, "apple")) == ["green apple", "red apple"]
     assert library.found(index, "plum", vector("ripe pear"))[:2] == ["sour plum", "ripe pear"]
     assert library.found(index, "") == library.found(index, "banana") == []
+
+
+def test_a_tie_between_the_rankings_always_goes_to_the_vector(library, index):
+    library.add("a.md", "sour plum", *(f"pear {number}" for number in range(2 * FUSION_DEPTH)))
+    for number in range(20):
+        far_from_the_plum = np.array(vector(str(number))) - 3 * np.array(vector("sour plum"))
+        [nearest] = library.found(index, dense=far_from_the_plum.tolist(), limit=1)
+        assert library.found(index, "plum", far_from_the_plum.tolist(), limit=2) == [nearest, "sour plum"]
 
 
 def test_it_follows_additions_replacements_and_removals_from_empty_to_empty(library, index):
