@@ -5,6 +5,7 @@ Embeddings and cross-encoders barely tell "homework 3" from "homework 4", so tha
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from core.language.clauses import asked_clause, openings
 from core.language.keywords import fold, keyword
@@ -63,12 +64,9 @@ def identifiers(text: str) -> set[str]:
 
 def agreement(question: str, *texts: str) -> float:
     """What to add to a text's score. Later texts, such as headings, count for names the earlier lack."""
-    clause = asked_clause(question)
-    question = _without_amounts(question)
-    asked = loose_labels(question)
-    if not asked:
+    if not (asked := _asked_labels(question)):
         return 0
-    certain = labels(question)
+    clause, certain = asked_clause(question), labels(_without_amounts(question))
     offered: Labels = {}
     for text in reversed(texts):
         offered |= labels(_COUNTED.sub(_unless_counted, _without_amounts(text)))
@@ -81,6 +79,12 @@ def agreement(question: str, *texts: str) -> float:
         return -MISMATCH_PENALTY
     same = [name for name in shared if asked[name] & (offered[name] | spelled.get(name, set()))]
     return MATCH_BONUS * (len(same) - len(wrong))
+
+
+@lru_cache(maxsize=32)
+def _asked_labels(question: str) -> Labels:
+    """Remembered, since a question is compared with many texts."""
+    return loose_labels(_without_amounts(question))
 
 
 def _without_amounts(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from core.language.clauses import MARK
@@ -37,7 +38,9 @@ class Line(NamedTuple):
     pieces: tuple[Piece, ...]
 
 
-def lines_of(content: str) -> list[Line]:
+@lru_cache(maxsize=32)
+def lines_of(content: str) -> tuple[Line, ...]:
+    """Remembered, since one question looks at the same few passages many times."""
     lines, position = [], 0
     for kind, text in _lines(content):
         pieces = []
@@ -47,7 +50,7 @@ def lines_of(content: str) -> list[Line]:
             pieces.append(Piece(start, position, piece))
         if pieces:
             lines.append(Line(kind, tuple(pieces)))
-    return lines
+    return tuple(lines)
 
 
 def pieces_of(content: str) -> list[Piece]:

@@ -9,9 +9,9 @@ from icu4py.locale import Locale
 # Between the cells of a row: "Homework: 3 | Topic: Recursion".
 CELL_SEPARATOR = " | "
 
-_WORD_LOCALE = Locale("en")
+_LOCALE = Locale("en")
 # "ss=standard" turns on ICU's list of abbreviations, so that "Mr. Smith" stays in one sentence.
-_SENTENCE_LOCALE = Locale("en", "US", extensions={"ss": "standard"})
+_WITH_ABBREVIATIONS = Locale("en", "US", extensions={"ss": "standard"})
 
 # Postgres rejects NUL, UTF-8 can't hold a lone surrogate, and the other controls drive terminals.
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -47,7 +47,7 @@ def cut_point(text: str, limit: int) -> int:
         return space
     # Thai and Japanese put no spaces between words.
     boundary = 0
-    for piece in WordBreaker(text[: limit + 40], _WORD_LOCALE):
+    for piece in WordBreaker(text[: limit + 40], _LOCALE):
         if boundary + len(piece) > limit:
             break
         boundary += len(piece)
@@ -56,14 +56,18 @@ def cut_point(text: str, limit: int) -> int:
 
 def words(text: str) -> list[str]:
     """Words and numbers as written. `ERR_CONN_42` and `2.3.1` stay whole; Thai is segmented."""
-    return [piece for piece in WordBreaker(text, _WORD_LOCALE) if any(map(str.isalnum, piece))]
+    pieces = (piece for piece in WordBreaker(text, _LOCALE) if piece != " ")
+    return [piece for piece in pieces if piece.isalnum() or any(map(str.isalnum, piece))]
 
 
 def sentences(text: str) -> Iterator[str]:
     """Sentences with their trailing space, so that joined they are the text. A line end closes one."""
     pending, position = "", 0
     # To ICU a footnote's mark after a full stop starts the next sentence, but a closing bracket does not.
-    for piece in SentenceBreaker(_NOTE_MARK.sub(lambda mark: ")" * len(mark[0]), text), _SENTENCE_LOCALE):
+    masked = _NOTE_MARK.sub(lambda mark: ")" * len(mark[0]), text)
+    pieces = list(SentenceBreaker(masked, _LOCALE))
+    # ICU builds its list of abbreviations anew each time, which takes fifty times as long as a line does.
+    for piece in SentenceBreaker(masked, _WITH_ABBREVIATIONS) if len(pieces) > 1 else pieces:
         pending += text[position : position + len(piece)]
         position += len(piece)
         if not _FALSE_ENDING.search(pending[-12:]):

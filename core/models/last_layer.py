@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 
 Matrix = NDArray[np.float32]
 
-_erf = np.frompyfunc(math.erf, 1, 1)
+# Formula 7.1.26 of Abramowitz and Stegun's Handbook of Mathematical Functions. It errs by under 2e-7.
+_ERF_SCALE = 0.3275911
+_ERF_TERMS = np.array([1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592, 0], np.float32)
 _ACTIVATIONS: dict[str, Callable[[Matrix], Matrix]] = {
-    "gelu": lambda x: x / 2 * (1 + _erf(x / math.sqrt(2)).astype(np.float32)),
+    "gelu": lambda x: (x / 2 * (1 + _erf(x / math.sqrt(2)))).astype(np.float32),
     "gelu_new": lambda x: x / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))),
     "relu": lambda x: np.maximum(x, 0),
 }
@@ -61,6 +63,12 @@ def dense(weights: dict[str, Matrix], name: str, vectors: Matrix) -> Matrix:
     weight = weights[f"{name}.weight"]
     product: Matrix = np.vecdot(weight[:, None] if vectors.ndim > 1 else weight, vectors).T.copy()
     return product + weights[f"{name}.bias"]
+
+
+def _erf(x: Matrix) -> Matrix:
+    """numpy has none, and Python's would be called for each number."""
+    erf: Matrix = np.sign(x) * (1 - np.polyval(_ERF_TERMS, 1 / (1 + _ERF_SCALE * abs(x))) * np.exp(-x * x))
+    return erf
 
 
 def _mixed(sought: Matrix, tokens: Matrix) -> Matrix:

@@ -15,6 +15,9 @@ from core.store.database import upsert
 from core.store.retraction import ERASED
 from core.store.tables import citations, conversations, interactions, messages, question_messages
 
+# Made once, because SQLAlchemy takes longer to copy a table's columns than the query takes.
+_asked, _replied = messages.alias("asked"), messages.alias("replied")
+
 
 @dataclass(frozen=True, slots=True)
 class Conversation:
@@ -58,7 +61,7 @@ def latest(connection: Connection, kb_id: UUID, session_id: str) -> Conversation
 
 def recent_turns(connection: Connection, conversation_id: UUID, count: int) -> list[Turn]:
     """The last turns, oldest first."""
-    asked, replied = messages.alias("asked"), messages.alias("replied")
+    asked, replied = _asked, _replied
     answer = case(((interactions.c.status == "answered") & (replied.c.content != ERASED), replied.c.content))
     rows = connection.execute(
         select(asked.c.content, asked.c.selected_text, answer, replied.c.id, replied.c.confidence_score)
