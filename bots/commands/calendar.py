@@ -11,7 +11,8 @@ from bots.commands.context import (
     said,
 )
 from bots.replies.paragraphs import bold
-from core.calendar.zones import zone_label, zone_named, zone_set_for
+from core.calendar.wording import zone_label
+from core.calendar.zones import zone_named, zone_set_for
 from core.errors import FootnoteError
 from core.store import weekly
 from core.store.weekly import Subscription

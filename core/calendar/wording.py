@@ -7,7 +7,6 @@ from itertools import islice
 from zoneinfo import ZoneInfo
 
 from core.calendar.events import Event
-from core.calendar.zones import zone_label
 
 # Of a series, so many dates are written out.
 LISTED_DATES = 30
@@ -91,3 +90,9 @@ def _how_often(rule: str, start: datetime) -> str:
     if unit == "week" and not days:
         days = [day_name[start.weekday()]]
     return f"{every} on {' and '.join(days)}" if days else every
+
+
+def zone_label(key: str) -> str:
+    """Nobody would take "Etc/GMT-7" for seven hours ahead."""
+    offset = re.fullmatch(r"Etc/GMT([+-])(\d+)", key)
+    return f"UTC{'-' if offset[1] == '+' else '+'}{offset[2]}" if offset else key

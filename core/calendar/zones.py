@@ -52,12 +52,6 @@ def today_in(kb: StoredKb) -> tuple[date, str]:
     return clock.now().astimezone(zone).date(), zone.key
 
 
-def zone_label(key: str) -> str:
-    """Nobody would take "Etc/GMT-7" for seven hours ahead."""
-    offset = re.fullmatch(r"Etc/GMT([+-])(\d+)", key)
-    return f"UTC{'-' if offset[1] == '+' else '+'}{offset[2]}" if offset else key
-
-
 def _plain(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().casefold()
     spaced = re.sub(r"_|-(?!\d)", " ", letters.replace(".", "")).strip("\"'` ")

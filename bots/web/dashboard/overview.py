@@ -7,7 +7,8 @@ from starlette.responses import Response
 from bots.web.dashboard import charts
 from bots.web.dashboard.gaps import group_gaps
 from bots.web.dashboard.visits import Visit, page
-from core.calendar.zones import zone_label, zone_set_for
+from core.calendar.wording import zone_label
+from core.calendar.zones import zone_set_for
 from core.store import daily, gap_reports, stats
 
 PERIODS = (7, 14, 30, 90)

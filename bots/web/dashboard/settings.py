@@ -9,7 +9,8 @@ from bots.web.audit import actor_of
 from bots.web.dashboard.tasks import start
 from bots.web.dashboard.visits import Visit, as_id, page
 from bots.web.errors import explained
-from core.calendar.zones import zone_label, zone_named
+from core.calendar.wording import zone_label
+from core.calendar.zones import zone_named
 from core.errors import FootnoteError
 from core.jobs import Task
 from core.store import knowledge_bases, stats, tasks

@@ -20,8 +20,8 @@ from core.answering.inquiry import Inquiry
 from core.answers import Answer, AnswerResult
 from core.calendar.mentions import mentions
 from core.calendar.timetable import Item, Timetable, timetable_of
-from core.calendar.wording import long_day
-from core.calendar.zones import today_in, zone_label, zone_set_for
+from core.calendar.wording import long_day, zone_label
+from core.calendar.zones import today_in, zone_set_for
 from core.errors import GuidanceError
 from core.language.days import relative_day
 from core.language.lexicon import RECURRING

@@ -6,8 +6,7 @@ from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from core.answers import AnswerResult
-from core.calendar.wording import long_day
-from core.calendar.zones import zone_label
+from core.calendar.wording import long_day, zone_label
 from core.language.dates import month_named
 from core.language.markdown import literal
 

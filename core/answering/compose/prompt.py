@@ -10,8 +10,8 @@ from openai.types.chat import ChatCompletionMessageParam
 from core.answering.compose.markers import unmarked
 from core.answering.inquiry import Inquiry
 from core.answering.verify.claims import MOST_CLAIMS
-from core.calendar.wording import long_day
-from core.calendar.zones import today_in, zone_label
+from core.calendar.wording import long_day, zone_label
+from core.calendar.zones import today_in
 from core.language.text import one_line, shorten
 from core.models.chat import ContextError
 from core.passages import Hit, title

@@ -44,6 +44,15 @@ def test_the_libraries_of_the_readers_stay_out_of_the_serving_process():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
 
 
+def test_no_reader_loads_the_store():
+    script = (
+        "import importlib, pkgutil, sys, kb.readers;"
+        "[importlib.import_module(m.name) for m in pkgutil.walk_packages(kb.readers.__path__, 'kb.readers.')];"
+        "print(*{'sqlalchemy', 'pydantic_settings'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
+
+
 def test_a_glossary_is_parsed_in_the_child(lasting_reader, monkeypatch):
     content = "title: Ours\nterms:\n  ลม: Moving air #1\n".encode()
     expected = read_glossary("a.yaml", content)
