@@ -26,7 +26,6 @@ def load_settings(*, for_server: bool = False) -> Settings:
     """Read .env and the environment, which wins, and set up logging."""
     from dotenv import load_dotenv
 
-    from core.memory import share_one_heap
     from core.settings import read_settings
     from footnote.logs import set_up_logging
 
@@ -37,8 +36,6 @@ def load_settings(*, for_server: bool = False) -> Settings:
         raise FootnoteError(f"Can't read .env ({error}); it must be a readable UTF-8 file.") from error
     settings = read_settings(os.environ)
     set_up_logging(settings, for_server=for_server)
-    if for_server:
-        share_one_heap()
     return settings
 
 
