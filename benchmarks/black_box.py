@@ -43,11 +43,15 @@ def served(command, env):
                 return client.get("/dashboard/login").text
 
         try:
-            csrf = re.search(r'name="csrf" value="(.*?)"', wait_until(login_form, 120, "the server"))[1]
-            assert client.post("/dashboard/login", data={"csrf": csrf, "key": KEY}).status_code == 303
+            log_in(client, wait_until(login_form, 120, "the server"))
             yield client, process.pid
         finally:
             process.terminate()
+
+
+def log_in(client, form):
+    csrf = re.search(r'name="csrf" value="(.*?)"', form)[1]
+    assert client.post("/dashboard/login", data={"csrf": csrf, "key": KEY}).status_code == 303
 
 
 def _own(env):

@@ -18,7 +18,11 @@ class Memory(ExitStack):
 
     @property
     def peak_mb(self):
-        return max(self._together, megabytes(self._pid, "VmHWM"))
+        return max(self._together, self.own_peak_mb)
+
+    @property
+    def own_peak_mb(self):
+        return megabytes(self._pid, "VmHWM")
 
     def _watch(self):
         while not self._stopping.wait(0.25):

@@ -10,6 +10,7 @@ from tempfile import NamedTemporaryFile
 
 from sqlalchemy import select
 
+from benchmarks import features
 from benchmarks.figures import Row, percentile
 from benchmarks.memory import Memory
 from core.settings import read_settings
@@ -48,12 +49,14 @@ def one_process(env, documents, questions):
     """`footnote serve` on its defaults, with the documents indexed already. They are uploaded once more."""
     with ExitStack() as stack:
         slack, discord = stack.enter_context(SlackChat()), stack.enter_context(DiscordChat())
-        env = env | SETTINGS | slack.env | discord.env
+        env = env | SETTINGS | features.SETTINGS | slack.env | discord.env
         app = stack.enter_context(App(read_settings(env)))
-        memory = stack.enter_context(Memory(stack.enter_context(Process(env, "serve", quiet=True))))
+        server = stack.enter_context(Process(env, "serve", quiet=True))
+        memory = stack.enter_context(Memory(server))
         slack.ready()
         discord.ready()
         discord.answer(questions[-1])
+        features.use_each(app, server, slack)
         for question in questions[:LONE]:  # so that both timed rounds find the same things remembered
             slack.answer(question)
         idle = [reply_seconds(slack, question) for question in questions[:LONE]]
@@ -75,7 +78,7 @@ def one_process(env, documents, questions):
         replies = [slack.replies(message) for message in burst]
         once = sum(len(r) == 1 and not slack.text_of(r[0]).startswith("⚠️") for r in replies)
         drained = slack.calls("chat.postMessage")[-1].received_at - started
-        peak = memory.peak_mb
+        peak, alone = memory.peak_mb, memory.own_peak_mb
     return [
         Row(
             "A lone question during a large upload",
@@ -91,7 +94,12 @@ def one_process(env, documents, questions):
             slowest_ack <= 1,
         ),
         Row("Of those, replied to exactly once", f"{once}, within {drained:.0f} s", "all", once == BURST),
-        Row("Peak memory of `serve` through all that", f"{peak:.0f} MB", "under 600 MB", peak < 600),
+        Row(
+            "Peak memory of `serve` through all that, each feature used",
+            f"{peak:.0f} MB; {alone:.0f} MB without the children that read files",
+            "under 600 MB",
+            peak < 600,
+        ),
     ]
 
 
