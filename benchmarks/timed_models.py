@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from time import monotonic
 
+from core.memory import restart_with_small_heap
 from core.models.encoder import Encoder
 from footnote.cli.main import main
 
@@ -18,6 +19,7 @@ def timed(step, times):
     return run
 
 
+restart_with_small_heap()
 with Path(os.environ["MODEL_TIMES"]).open("a", buffering=1) as file:
     Encoder.tokenize, Encoder.run = timed(Encoder.tokenize, file), timed(Encoder.run, file)
     main()

@@ -4,6 +4,7 @@ import os
 
 import race
 
+from core.memory import restart_with_small_heap
 from core.settings import read_settings
 from core.store import stats
 from footnote.terminal.adding import add_paths
@@ -11,6 +12,7 @@ from footnote.wiring import App
 from kb import search as hybrid
 from kb.index.interface import FUSION_DEPTH
 
+restart_with_small_heap()  # as the command does
 with App(read_settings(os.environ)) as app:
     settings = app.settings
     assert (settings.embedding_model, settings.reranker_model) == (race.EMBEDDING_MODEL, race.RERANKER_MODEL)

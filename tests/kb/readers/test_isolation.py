@@ -47,7 +47,8 @@ def test_the_libraries_of_the_readers_stay_out_of_the_serving_process():
 def test_no_reader_loads_the_store():
     script = (
         "import importlib, pkgutil, sys, kb.readers;"
-        "[importlib.import_module(m.name) for m in pkgutil.walk_packages(kb.readers.__path__, 'kb.readers.')];"
+        "found = pkgutil.walk_packages(kb.readers.__path__, 'kb.readers.');"
+        "[importlib.import_module(module.name) for module in found];"
         "print(*{'sqlalchemy', 'pydantic_settings'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
