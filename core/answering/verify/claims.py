@@ -11,11 +11,9 @@ from core.language.text import clean, sentences
 MOST_CLAIMS = 12
 
 _STARTS_AS_JSON = re.compile(r"\s*(?:```(?:json)?\s*)?(?:\[\s*)?(?:\{|\]\s*\Z)")
-# Prose may name a field "claims" or "quote" too, but hardly with a list of objects or beside "passage".
-_OUR_FIELDS = re.compile(
-    r"""(?:["']|\{\s*)claims["']?\s*:\s*(?:\[\s*)?(?:[{\]]|null|\Z)"""
-    r"""|\{(?=[^{}]*\bpassage["']?\s*:)(?=[^{}]*\bquote["']?\s*:)"""
-)
+# Prose may name a field "claims" or "quote" too, but hardly with a list of objects or beside another of ours.
+_OUR_LIST = re.compile(r"""(?:["']|\{\s*)claims["']?\s*:\s*(?:\[\s*)?(?:[{\]]|null|\Z)""")
+_OUR_FIELD = re.compile(r"""[{,]\s*["']?(passage|quote|text)["']?\s*:""")
 _NO_CLAIMS = re.compile(r'\bclaims["\']?\s*:\s*(?:\[\s*\]|null)|\A\s*\[\s*\]\s*\Z')
 _MARKER = r"[\[【]\^?(?:(?:passage|source) )?\d{1,3}(?: ?[,;–-] ?\d{1,3})*[\]】](?!\()"
 _MARKERS = re.compile(rf"[ \t]*((?:{_MARKER}(?:,? ?(?=[\[【]))?)+)([.!?。]*)", re.IGNORECASE)
@@ -43,7 +41,7 @@ class ModelReply:
 def read_reply(reply: str, sources: str, *, cut_off: bool) -> ModelReply:
     """`sources` is the passages' text, which tells a source's "items[1]" from a marker."""
     reply = without_thinking(clean(reply))
-    if not (_STARTS_AS_JSON.match(reply) or _OUR_FIELDS.search(reply)):
+    if not _is_json(reply):
         claims = _from_prose(reply, sources)
         # What follows the last marker of a reply that was cut off may be half a sentence.
         while cut_off and claims and not claims[-1].passages:
@@ -51,6 +49,11 @@ def read_reply(reply: str, sources: str, *, cut_off: bool) -> ModelReply:
         return ModelReply(claims[:MOST_CLAIMS])
     claims = [claim for fields in whole_objects(reply) for claim in _from_fields(fields, sources)]
     return ModelReply(claims[:MOST_CLAIMS], declined=not claims and bool(_NO_CLAIMS.search(reply)))
+
+
+def _is_json(reply: str) -> bool:
+    fields = set(_OUR_FIELD.findall("".join(reply.partition("{")[1:])))
+    return len(fields) > 1 or bool(_STARTS_AS_JSON.match(reply) or _OUR_LIST.search(reply))
 
 
 def _from_fields(fields: dict[str, Any], sources: str) -> list[Claim]:

@@ -38,6 +38,18 @@ def test_claims_are_found_however_the_json_is_wrapped_or_cut(reply):
     ]
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"quote": "write {name} here", "passage": 1, "text": "Give a name."},
+        {"text": "Give a name [1].", "quote": "a name"},
+        {"passage": 1, "text": "Give a name."},
+    ],
+)
+def test_two_of_the_fields_make_it_json_after_any_preamble(fields):
+    assert read(f"Sure: {json.dumps([fields])}") == [("Give a name.", (1,))]
+
+
 def test_objects_in_a_row_and_quotation_marks_without_escapes_are_read_whole():
     reply = '{"passage": 1, "text": "It is marked "late", then refused."}\n{"passage": 2, "text": "Ask Ann."}'
     assert read(reply) == [('It is marked "late", then refused.', (1,)), ("Ask Ann.", (2,))]
