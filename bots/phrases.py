@@ -3,11 +3,12 @@
 import re
 
 from core.jobs import Question
+from core.language.lexicon import GREETINGS
 from core.language.text import clean, one_line
 
 ABOUT_SELECTION = "What does this mean?"
 
-_HELLO = r"(hi+|hello|hey+|yo|hiya|howdy|good (morning|afternoon|evening)|สวัสดี\S*|หวัดดี\S*)"
+_HELLO = rf"({GREETINGS}|สวัสดี\S*|หวัดดี\S*)"
 _GREETING = re.compile(
     rf"{_HELLO}( there| all| everyone| bot| footnote)*( how are you( doing| today)?)?"
     r"|how are you|help( me)?( please)?|(who|what) are you|what can you do|how do (i use you|you work)"

@@ -11,7 +11,7 @@ import numpy as np
 
 from core.errors import UnavailableError
 from core.language import spelling
-from core.language.detection import ENGLISH, is_foreign, language_of
+from core.language.detection import ENGLISH, is_foreign, language_asked_in
 from core.language.labels import spelled_as_in
 from core.language.text import non_latin_share, words
 from core.logistic import EVEN_ODDS
@@ -94,7 +94,7 @@ class HybridSearch:
         if not has_choice or (is_english and not self._minority.languages(kb)):
             return self._with_one(kb, kb.reranker_model, query, within)
 
-        language = language_of(query)
+        language = language_asked_in(query)
         if not is_english and is_foreign(language):
             return self._with_one(kb, kb.reranker_model, query, within)
         # A few English words can pass for Danish, so the guess counts only if a document is in Danish.

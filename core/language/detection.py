@@ -36,7 +36,7 @@ def language_name(language: str) -> str:
     return next((name.title() for name, code in pycld2.LANGUAGES if code == language), "another language")
 
 
-def language_of(question: str) -> str:
+def language_asked_in(question: str) -> str:
     """The code, such as "de". Of a few words in Latin script, it is a guess that is sometimes wrong."""
     if non_latin_share(question) > 0.5:
         return next(iter(_shares(_other_script(question), guess=True)))

@@ -37,8 +37,9 @@ ASKS_FOR_SEVERAL = "list|all|every|steps|breakdown|(?:what|who|when) are|how (?:
 ASKS_FOR_SUMMARY = "summari[sz]e|summary of|overview of|rundown|gist|recap|tl;?dr"
 
 # Courtesies, which the models take for part of what is asked.
+GREETINGS = "hi+|hello|hey+|yo|hiya|howdy|good (?:morning|afternoon|evening)"
 INTERJECTIONS = (
-    "hi|hey|hello|yo|ok|okay|oh|so|well|yes|no|sorry|oops|great|cool|wow|thanks|thank you|got it|i see"
+    f"{GREETINGS}|ok|okay|oh|so|well|yes|no|sorry|oops|great|cool|wow|thanks|thank you|got it|i see"
     "|no worries|by the way|btw|quick question|question"
 )
 PREAMBLES = (

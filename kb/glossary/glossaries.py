@@ -19,7 +19,7 @@ from kb.glossary import definitions
 from kb.glossary.definitions import Definition
 from kb.glossary.entries import GlossaryEntry, entry_text
 from kb.glossary.formatting import entry_markdown
-from kb.glossary.intent import defined_by, language_of, rewordings
+from kb.glossary.intent import defined_by, language_wanted, rewordings
 from kb.glossary.lookup import NAME_POINTS, Location, Lookup
 from kb.glossary.parsing import passage_of, stored_entries
 
@@ -50,7 +50,7 @@ class Glossaries:
         if not lookup.locations:
             return GlossaryMatches()
         mentions = lookup.names.mentions(question)
-        language = language_of(question, mentions)
+        language = language_wanted(question, mentions)
         return GlossaryMatches(
             entries=tuple(
                 _hit(lookup, entry, entry_markdown(entry, language), _log_odds(score))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from core.language.alphabets import language_by_script
 from core.language.lexicon import CLOSINGS, COMMON_WORDS, INTERJECTIONS, THAI_CLOSINGS, THAI_PREAMBLES
 from core.language.question_shape import trimmed
 from core.language.text import one_line
@@ -42,17 +43,6 @@ _INTRODUCTION = re.compile(
 _BETWEEN_SUBJECTS = re.compile(r",? and |, | ?และ ?", re.IGNORECASE)
 _QUOTES = "\"'“”‘’`*"
 
-# Scripts that tell the language. Japanese comes before Chinese, whose characters it shares.
-_SCRIPTS = {
-    "th": "\u0e00-\u0e7f",
-    "lo": "\u0e80-\u0eff",
-    "km": "\u1780-\u17ff",
-    "my": "\u1000-\u109f",
-    "ja": "\u3040-\u30ff",
-    "ko": "\uac00-\ud7af",
-    "zh": "\u3400-\u9fff",
-}
-
 
 def defined_by(lookup: Lookup, question: str) -> list[GlossaryEntry]:
     """The entries whose meaning is all that the question asks for."""
@@ -88,11 +78,10 @@ def _subject(lookup: Lookup, subject: str, question: str) -> list[GlossaryEntry]
     return []
 
 
-def language_of(question: str, mentions: Sequence[Mention]) -> str:
+def language_wanted(question: str, mentions: Sequence[Mention]) -> str:
     """By its script, else by the name that it uses for a term."""
-    for language, letters in _SCRIPTS.items():
-        if re.search(f"[{letters}]", question):
-            return language
+    if language := language_by_script(question):
+        return language
     for mention in mentions:
         used = {
             language

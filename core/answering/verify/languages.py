@@ -2,11 +2,11 @@
 
 import re
 
+from core.language.alphabets import language_by_script
 from core.language.keywords import fold
 from core.language.lexicon import COMMONEST_WORDS
 from core.language.text import non_latin_share
 
-_SCRIPTS = {"th": "[ก-๛]", "ja": "[ぁ-ヿ]", "ko": "[가-힣]", "zh": "[一-鿿]", "ru": "[а-я]", "ar": "[ء-ي]"}
 # A sentence in Thai still has its product names and commands in Latin letters.
 _OTHER_SCRIPT_SHARE = 0.25
 
@@ -14,7 +14,7 @@ _OTHER_SCRIPT_SHARE = 0.25
 def language_of(text: str) -> str:
     folded = fold(text)
     if non_latin_share(folded) >= _OTHER_SCRIPT_SHARE:
-        return next((language for language, letter in _SCRIPTS.items() if re.search(letter, folded)), "und")
+        return language_by_script(folded, guess=True) or "und"
     found = set(re.findall(r"\w+", folded))
     return max(
         COMMONEST_WORDS, key=lambda language: len(found.intersection(COMMONEST_WORDS[language].split()))

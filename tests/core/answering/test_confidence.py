@@ -69,6 +69,9 @@ def test_without_the_reader_or_with_an_unknown_reranker_the_score_decides(course
     ("typed", "meant"),
     [
         ("Hi all, can you tell me where the lab is, please?", "where the lab is?"),
+        ("Good morning everyone, where is the lab?", "where is the lab?"),
+        ("heyy, where is the lab?", "where is the lab?"),
+        ("good morning routine for new staff?", "good morning routine for new staff?"),
         ("no late days left, what now?", "no late days left, what now?"),
         ("hello world in Python?", "hello world in Python?"),
         ("thanks!", "thanks!"),
