@@ -98,10 +98,15 @@ def audit(
 
 
 def create_knowledge_base(
-    connection: Connection, actor: Actor, name: str, settings: Settings, description: str | None
+    connection: Connection,
+    actor: Actor,
+    name: str,
+    settings: Settings,
+    description: str | None = None,
+    owner: str = OPERATOR,
 ) -> StoredKb | None:
-    """One of the operator's. None if the name is taken."""
-    if kb := knowledge_bases.create(connection, OPERATOR, name, settings, description):
+    """None if the name is taken."""
+    if kb := knowledge_bases.create(connection, owner, name, settings, description):
         audit(connection, actor, kb, f"created {kb.name}")
     return kb
 
@@ -162,18 +167,22 @@ def unbind_channel(
     audit(connection, replace(actor, workspace=workspace), None, f"unbound the channel {channel_id}")
 
 
-def switch_channel(
-    connection: Connection, actor: Actor, workspace: str, channel_id: str, *, auto: bool, post: bool
+def switch_auto(connection: Connection, actor: Actor, channel_id: str, *, on: bool) -> None:
+    """Whether the bot answers unprompted in that channel of the actor's workspace."""
+    if on != channels.is_auto(connection, actor.workspace, channel_id):
+        channels.set_auto(connection, actor.workspace, channel_id, on=on)
+        audit(connection, actor, None, f"turned auto {'on' if on else 'off'} in the channel {channel_id}")
+
+
+def switch_weekly(
+    connection: Connection, actor: Actor, channel_id: str, *, on: bool, digest: bool = False
 ) -> None:
-    """Whether the bot answers there unprompted, and posts there weekly."""
-    actor, subscription = replace(actor, workspace=workspace), weekly.Subscription(workspace, channel_id, "")
-    if auto != channels.is_auto(connection, workspace, channel_id):
-        channels.set_auto(connection, workspace, channel_id, on=auto)
-        audit(connection, actor, None, f"turned auto {'on' if auto else 'off'} in the channel {channel_id}")
-    if post != (subscription in weekly.list_all(connection)):
-        weekly.switch(connection, subscription, on=post)
-        change = f"turned the weekly post {'on' if post else 'off'} in the channel {channel_id}"
-        audit(connection, actor, None, change)
+    """That channel's post, or the actor's own digest of it."""
+    subscription = weekly.Subscription(actor.workspace, channel_id, actor.user_id if digest else "")
+    if on != (subscription in weekly.list_all(connection)):
+        weekly.switch(connection, subscription, on=on)
+        change = f"{'digest' if digest else 'post'} {'on' if on else 'off'}"
+        audit(connection, actor, None, f"turned the weekly {change} in the channel {channel_id}")
 
 
 def create_key(

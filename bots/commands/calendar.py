@@ -6,7 +6,6 @@ from bots.commands.context import (
     Screen,
     current_kb,
     kb_to_change,
-    log_change,
     require_channel,
     said,
 )
@@ -14,8 +13,6 @@ from bots.replies.paragraphs import bold
 from core.calendar.wording import zone_label
 from core.calendar.zones import zone_named, zone_set_for
 from core.errors import FootnoteError
-from core.store import weekly
-from core.store.weekly import Subscription
 from kb import actions
 
 _WHEN = "Monday morning"
@@ -40,11 +37,9 @@ def switch_weekly(services: CommandServices, caller: Caller, what: str, setting:
     place, is_digest = caller.place, what == "digest"
     if place.direct or (is_digest and caller.is_operator):
         raise FootnoteError("Type this in the channel whose knowledge base it is to be about.")
-    subscription = Subscription(place.workspace, place.channel_id, place.user_id if is_digest else "")
     with services.database.write() as connection:
-        weekly.switch(connection, subscription, on=setting == "on")
-        log_change(
-            connection, caller, f"turned the weekly {what} {setting} in the channel {place.channel_id}"
+        actions.switch_weekly(
+            connection, caller.actor, place.channel_id, on=setting == "on", digest=is_digest
         )
     if setting == "off":
         return said(

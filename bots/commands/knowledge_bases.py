@@ -48,8 +48,7 @@ def create(services: CommandServices, caller: Caller, name: str) -> Screen:
         raise FootnoteError(f"There can be {MOST_PER_WORKSPACE} knowledge bases here; delete one first.")
     with services.database.write() as connection:
         owner = OPERATOR if caller.is_operator else caller.place.workspace
-        knowledge_bases.find_or_create(connection, owner, name, services.settings)
-        log_change(connection, caller, f"created {name}")
+        actions.create_knowledge_base(connection, caller.actor, name, services.settings, owner=owner)
     return said("Created ", bold(name), f". To make a channel use it: {caller.prefix} use {name}")
 
 
@@ -201,8 +200,7 @@ def auto(services: CommandServices, caller: Caller, setting: str) -> Screen:
     require_channel(caller)
     place = caller.place
     with services.database.write() as connection:
-        channels.set_auto(connection, place.workspace, place.channel_id, on=setting == "on")
-        log_change(connection, caller, f"turned auto {setting} in the channel {place.channel_id}")
+        actions.switch_auto(connection, caller.actor, place.channel_id, on=setting == "on")
     channel = TextRun(place.channel_id, names="channel")
     if setting == "off":
         return said("In ", channel, " I'll answer only when asked.")

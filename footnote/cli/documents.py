@@ -70,16 +70,14 @@ def list_documents(kb_name: str, as_json: bool) -> None:
 def remove(name: str, kb_name: str) -> None:
     """Remove a document, or stop following a source and remove its documents."""
     from core.store import documents, versions
-    from core.store.knowledge_bases import OPERATOR
     from kb import actions
-    from kb.actions import Actor
     from kb.files import document_name
     from kb.sources.locations import is_address, shown
 
     app = open_app()
     kb = app.knowledge_base(kb_name)
     filename = document_name(name)
-    actor = Actor(f"terminal:{OPERATOR}")
+    actor = actions.TERMINAL
     with app.database.write() as connection:
         stored = versions.under_name(connection, kb.id, filename, members=filename.lower().endswith(".zip"))
         listed = documents.list_in(connection, kb.id)

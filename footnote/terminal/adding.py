@@ -18,6 +18,7 @@ from core.store.arrivals import Provenance
 from core.store.knowledge_bases import Language, StoredKb
 from footnote.terminal.output import document_line
 from footnote.wiring import App
+from kb.actions import TERMINAL, Actor, audit
 from kb.files import document_name, read_file
 from kb.ingest import Ingested, not_received
 from kb.progress import Progress, part_of
@@ -34,6 +35,7 @@ def add_paths(
     as_json: bool,
     language: Language | None = None,
     crawl: bool = False,
+    actor: Actor = TERMINAL,
 ) -> bool:
     """Return whether everything was indexed. One file or source that fails doesn't stop the rest."""
     app.download_models()
@@ -47,18 +49,22 @@ def add_paths(
         for number, place in enumerate(places):
             step = part_of(progress, number, len(places))
             if isinstance(place, str) or place.is_dir():
-                _add_source(app, kb_id, str(place), step, output, crawl=crawl)
+                report = _add_source(app, kb_id, str(place), step, output, crawl=crawl)
+                if report and not report.error:
+                    _log(app, actor, kb_id, f"added {report.location} to")
             else:
                 for result in _add_file(app, kb_id, place, list(output.added), step):
                     output.document(result)
                     output.warn(_remarks(result))
+                    if result.document.status == "indexed" and not result.unchanged:
+                        _log(app, actor, kb_id, f"uploaded {result.document.filename} to")
             step(1)
     _catch_up(app, kb_id)
     _warn_of_disagreements(app, kb_id, started)
     return output.all_well
 
 
-def sync_sources(app: App, kb: StoredKb) -> bool:
+def sync_sources(app: App, kb: StoredKb, actor: Actor = TERMINAL) -> bool:
     """Return whether every source was read in full."""
     started = clock.now()
     with progress_bar() as progress:
@@ -69,9 +75,18 @@ def sync_sources(app: App, kb: StoredKb) -> bool:
         print(report.summary)
         for line in (*report.failures, *report.warnings):
             print(line, file=sys.stderr)
+    if any(not report.error for report in reports):
+        _log(app, actor, kb.id, "synced")
     _catch_up(app, kb.id)
     _warn_of_disagreements(app, kb.id, started)
     return all(report.ok for report in reports)
+
+
+def _log(app: App, actor: Actor, kb_id: UUID, change: str) -> None:
+    """The knowledge base's name ends the entry."""
+    with app.database.write() as connection:
+        if kb := knowledge_bases.get(connection, kb_id):
+            audit(connection, actor, kb, f"{change} {kb.name}")
 
 
 def _catch_up(app: App, kb_id: UUID) -> None:
@@ -165,7 +180,7 @@ def _places(paths: Sequence[Path | str]) -> list[Path | str]:
 
 def _add_source(
     app: App, kb_id: UUID, location: str, progress: Progress, output: _Output, *, crawl: bool
-) -> None:
+) -> SyncReport | None:
     beside = set(output.added.values())
 
     def tell_who_can_ask() -> None:
@@ -175,21 +190,22 @@ def _add_source(
             output.warn_once(who_can_ask(app.database, kb))
 
     try:
-        output.source(
-            app.sources.add(
-                kb_id,
-                location,
-                trusted=True,
-                crawl=crawl,
-                before_reading=tell_who_can_ask,
-                progress=progress,
-                on_document=output.document,
-                beside=beside,
-            )
+        report = app.sources.add(
+            kb_id,
+            location,
+            trusted=True,
+            crawl=crawl,
+            before_reading=tell_who_can_ask,
+            progress=progress,
+            on_document=output.document,
+            beside=beside,
         )
     except FootnoteError as error:
         output.warn([str(error)])
         output.all_well = False
+        return None
+    output.source(report)
+    return report
 
 
 def _add_file(

@@ -10,7 +10,7 @@ from uuid import UUID
 import click
 
 from bots.commands import documents, gaps, links, registry, teaching, versions
-from bots.commands.context import Caller, CommandServices, Result, Screen, current_kb, log_change, number_from
+from bots.commands.context import Caller, CommandServices, Result, Screen, current_kb, number_from
 from bots.commands.forms import Form
 from bots.replies.buttons import NEXT
 from bots.replies.plain import plain_text
@@ -23,7 +23,7 @@ from core.schemas import Gap
 from core.scope import is_home
 from core.store import gap_reports, linking, replaced
 from core.store import gaps as stored_gaps
-from core.store.knowledge_bases import OPERATOR, Language
+from core.store.knowledge_bases import OPERATOR, Language, StoredKb
 from footnote.terminal.output import document_line
 from footnote.wiring import App
 from kb import actions
@@ -208,10 +208,7 @@ def _add(app: App, caller: Caller, locations: Sequence[str]) -> bool:
 
     if not locations:
         raise FootnoteError("Name what to add, as in: footnote kb upload notes.pdf")
-    kb = current_kb(app.services, caller)
-    all_indexed = add_paths(app, locations, kb.id, as_json=False)
-    _log(app, caller, f"added documents to {kb.name}")
-    return all_indexed
+    return add_paths(app, locations, current_kb(app.services, caller).id, as_json=False, actor=caller.actor)
 
 
 def _run_task(app: App, caller: Caller, task: Task) -> bool:
@@ -224,18 +221,18 @@ def _run_task(app: App, caller: Caller, task: Task) -> bool:
             content = replaced.content(connection, version)
         [result] = app.ingester.add(kb.id, version.filename, content)
         click.echo(" ".join([f"{document_line(result.document).rstrip('.')}.", *result.news]))
-        _log(app, caller, f"restored an earlier {version.filename} in {kb.name}")
+        if not result.document.error:
+            _log(app, caller, kb, f"restored an earlier {version.filename} in {kb.name}")
         return not result.document.error
     if task.action == "sync":
-        _log(app, caller, f"synced {kb.name}")
-        return sync_sources(app, kb)
+        return sync_sources(app, kb, caller.actor)
     with progress_bar() as progress:
         kb = app.ingester.set_language(kb.id, cast(Language, task.argument), progress)
-    _log(app, caller, f"set the language of {kb.name} to {kb.language}")
+    _log(app, caller, kb, f"set the language of {kb.name} to {kb.language}")
     click.echo(f"{kb.name} is now searched with {kb.embedding_model}.")
     return True
 
 
-def _log(app: App, caller: Caller, action: str) -> None:
+def _log(app: App, caller: Caller, kb: StoredKb, action: str) -> None:
     with app.database.write() as connection:
-        log_change(connection, caller, action)
+        actions.audit(connection, caller.actor, kb, action)

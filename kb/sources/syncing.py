@@ -16,6 +16,7 @@ from core.store import knowledge_bases, sources, versions
 from core.store.database import Database
 from core.store.knowledge_bases import OPERATOR
 from core.store.sources import StoredSource
+from kb import actions
 from kb.ingest import Ingested, Ingester
 from kb.progress import Progress, part_of, unwatched
 from kb.sources.connector import OtherKindError, Sync, advice, connectors, locate, refined, takes_any_page
@@ -130,14 +131,15 @@ class Sources:
         return reports
 
     def forget(self, kb_id: UUID, location: str) -> bool:
-        """Stop following a source, and remove its documents. Credentials need not be given."""
+        """For the terminal: stop following a source, with its documents. Credentials need not be given."""
         try:
             _, location = locate(location, self._settings, trusted=True)
         except FootnoteError:
             return False
         with self._database.write() as connection:
             if source := self._find(connection, kb_id, location):
-                sources.remove(connection, source)
+                kb = knowledge_bases.lock(connection, kb_id)
+                actions.remove_source(connection, actions.TERMINAL, kb, source)
         return source is not None
 
     def _usable(self, stored: StoredSource) -> StoredSource:

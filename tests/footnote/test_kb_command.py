@@ -1,3 +1,5 @@
+import re
+
 from core.places import Place
 from core.scope import knowledge_base_for
 from tests.helpers import EXAMPLES, add_file
@@ -15,6 +17,19 @@ def test_the_operator_makes_a_knowledge_base_and_gives_it_to_a_channel(footnote,
     assert "syllabus.md" in footnote("kb", "list", "--channel", "slack:T1:C1").stdout
     assert "syllabus.md" not in footnote("kb", "list", "--channel", "slack:T1:C2").stdout
     assert "the operator bound the channel C1" in footnote("kb", "log", "--channel", "slack:T1:C1").stdout
+
+
+def test_the_log_has_what_the_terminal_changed_and_not_what_failed(footnote, tmp_path):
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    (folder / "tram.md").write_text("The tram leaves at nine.")
+    footnote("add", EXAMPLES / "syllabus.md", folder, tmp_path / "missing.md")
+    footnote("add", EXAMPLES / "syllabus.md")
+    footnote("kb", "upload", tmp_path / "missing.md")
+    footnote("sync")
+    footnote("remove", folder)
+    entries = re.findall(r"the operator (\w+ (?:/|[\w.]+))", footnote("kb", "log").stdout)
+    assert entries[::-1] == ["uploaded syllabus.md", "added /", "synced default", "stopped following"]
 
 
 def test_removing_and_deleting_need_a_yes(footnote, app):

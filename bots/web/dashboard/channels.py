@@ -1,6 +1,7 @@
 """The chat channels that use a knowledge base. Only the operator can hand one out."""
 
 import re
+from dataclasses import replace
 
 from starlette.responses import Response
 
@@ -48,10 +49,9 @@ def _save(visit: Visit) -> Response:
             if visit.field("unbind"):
                 actions.unbind_channel(connection, actor, visit.kb, workspace, channel_id)
             elif visit.field("switch"):
-                on = {name: bool(visit.field(name)) for name in ("auto", "weekly")}
-                actions.switch_channel(
-                    connection, actor, workspace, channel_id, auto=on["auto"], post=on["weekly"]
-                )
+                there = replace(actor, workspace=workspace)
+                actions.switch_auto(connection, there, channel_id, on=bool(visit.field("auto")))
+                actions.switch_weekly(connection, there, channel_id, on=bool(visit.field("weekly")))
             else:
                 shared = bool(visit.field("shared"))
                 actions.bind_channel(connection, actor, visit.kb, workspace, channel_id, shared=shared)
