@@ -12,7 +12,7 @@ from core.outcomes import Outcome, Reply
 log = logging.getLogger(__name__)
 
 
-class Report:
+class JobReport:
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
         self._seconds: dict[str, float] = {}

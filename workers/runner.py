@@ -19,7 +19,7 @@ from core.store.database import Database
 from workers.attempt import Attempt
 from workers.leases import LEASE, renewing
 from workers.queue import QUEUES, DramatiqQueue
-from workers.reporting import Report
+from workers.reporting import JobReport
 
 log = logging.getLogger(__name__)
 
@@ -109,7 +109,7 @@ class Runner:
             self._retry_later(lease, UnavailableError(f"This worker has no token for {platform.title()}."))
             return
         attempt = Attempt(self._database, self._repliers[platform], lease)
-        report, queue_name = Report(self._tally), QUEUES[lease.job.request.kind]
+        report, queue_name = JobReport(self._tally), QUEUES[lease.job.request.kind]
         if lease.attempt == 1 and queue_name == "answer":
             report.took("wait", (clock.now() - lease.job.asked_at).total_seconds())
         try:

@@ -24,7 +24,7 @@ from sqlalchemy import (
 
 from core.errors import FootnoteError
 from core.store import backup_format, schema, tables
-from core.store.backup_format import KINDS, DamagedError, Section
+from core.store.backup_format import KINDS, DamagedError, TableSection
 from core.store.database import Database
 from core.store.knowledge_bases import DEFAULT_NAME
 
@@ -78,12 +78,12 @@ def _snapshot(database: Database) -> Iterator[Connection]:
         yield connection
 
 
-def _sections(connection: Connection) -> Generator[Section, None, None]:
+def _sections(connection: Connection) -> Generator[TableSection, None, None]:
     for source in TABLES:
         kinds = {c.name: backup_format.kind_of(c) for c in source.columns}
         query = select(*(cast(c, Text) if kinds[c.name] == "json" else c for c in source.columns))
         with connection.execute(query.execution_options(yield_per=_batch_rows(kinds))) as rows:
-            yield Section(source.name, kinds, rows)
+            yield TableSection(source.name, kinds, rows)
 
 
 def _batch_rows(kinds: dict[str, str]) -> int:
@@ -118,7 +118,7 @@ def _clear(connection: Connection) -> None:
     connection.execute(tables.service_health.delete())
 
 
-def _load(connection: Connection, section: Section, file: Path) -> None:
+def _load(connection: Connection, section: TableSection, file: Path) -> None:
     found = inspect(connection)
     if section.table not in found.get_table_names() or not section.columns.keys() <= {
         c["name"] for c in found.get_columns(section.table)

@@ -66,7 +66,7 @@ KINDS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class TableSection:
     """One table. Its rows must be read before the next section is."""
 
     table: str
@@ -86,7 +86,7 @@ def kind_of(column: Column[Any]) -> str:
     raise TypeError(f"Backups need a kind for {column}, whose type is {column.type!r}.")
 
 
-def write(file: Path, sections: Iterable[Section]) -> None:
+def write(file: Path, sections: Iterable[TableSection]) -> None:
     try:
         # Originals are mostly compressed already, so more effort gains little.
         with _replacing(file) as draft, gzip.GzipFile("", "wb", 1, draft) as stream:
@@ -120,7 +120,7 @@ def verify(file: Path) -> str:
         return version
 
 
-def read(file: Path) -> Generator[Section, None, None]:
+def read(file: Path) -> Generator[TableSection, None, None]:
     count = 0
     heading: Any = None
 
@@ -137,7 +137,9 @@ def read(file: Path) -> Generator[Section, None, None]:
         heading = json.loads(stream.readline(_LONGEST_VALUE))
         while "table" in heading:
             columns = heading["columns"]
-            yield Section(str(heading["table"]), columns, rows([KINDS[kind] for kind in columns.values()]))
+            yield TableSection(
+                str(heading["table"]), columns, rows([KINDS[kind] for kind in columns.values()])
+            )
         if heading["rows"] != count or stream.read(1):
             raise DamagedError(file)
 

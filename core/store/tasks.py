@@ -12,7 +12,7 @@ from core.store.tables import jobs
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class TaskReport:
     lines: tuple[str, ...] = ()
     failure: str | None = None  # why it failed, or what it waits for
 
@@ -26,12 +26,16 @@ def unfinished(connection: Connection, kb_id: UUID, *actions: str) -> list[Task]
     return [task for task in requests if isinstance(task, Task) and task.action in actions]
 
 
-def last_report(connection: Connection, kb_id: UUID, *actions: str) -> Report:
+def last_report(connection: Connection, kb_id: UUID, *actions: str) -> TaskReport:
     """Of the dashboard's latest one. Its job's key starts with its action."""
     is_one = or_(*(jobs.c.id.startswith(web_place(kb_id, action).job_id) for action in actions))
     query = select(jobs.c.error, jobs.c.outcome).filter_by(thread=indexing_thread(kb_id)).where(is_one)
     row = connection.execute(query.order_by(jobs.c.asked_at.desc()).limit(1)).first()
     if not (row and row.outcome):
-        return Report(failure=row.error if row else None)
+        return TaskReport(failure=row.error if row else None)
     content = Outcome.model_validate_json(row.outcome).content
-    return Report(content.lines) if isinstance(content, Notice) else Report(failure=content.response.error)
+    return (
+        TaskReport(content.lines)
+        if isinstance(content, Notice)
+        else TaskReport(failure=content.response.error)
+    )

@@ -3,7 +3,7 @@
 import logging
 
 from footnote.doctor import installation
-from footnote.doctor.report import Check, Report
+from footnote.doctor.report import Check, Checkup
 from footnote.wiring import App
 
 # What these would log is in the report.
@@ -16,7 +16,7 @@ def examine(app: App, channel: str | None) -> bool:
         logger = logging.getLogger(name)
         app.callback(logger.setLevel, logger.level)
         logger.setLevel(logging.ERROR)
-    report = Report()
+    report = Checkup()
     for check in installation.checks(app):
         report.run(check, once=True)
     if channel is not None:

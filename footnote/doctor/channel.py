@@ -15,13 +15,13 @@ from bots.discord.replier import DiscordReplier
 from bots.live_check import ClosedChannelError, KeptError, LiveCheck
 from bots.slack import live_check as slack
 from core.errors import FootnoteError, UnavailableError
-from footnote.doctor.report import Check, Report, Verdict, in_full
+from footnote.doctor.report import Check, Checkup, Verdict, in_full
 from footnote.wiring import App
 
 LONGEST_WAIT_SECONDS = 60
 
 
-def try_channel(app: App, named: str, report: Report) -> None:
+def try_channel(app: App, named: str, report: Checkup) -> None:
     try:
         check = _found(app, named.strip())
     except FootnoteError as error:
@@ -85,7 +85,7 @@ def _discord_replier(app: App) -> DiscordReplier:
     return app.enter_context(closing(DiscordReplier(app.settings.discord)))
 
 
-def _clean_up(check: LiveCheck, report: Report, *, is_unsure: bool) -> None:
+def _clean_up(check: LiveCheck, report: Checkup, *, is_unsure: bool) -> None:
     name = f"{check.title} clean-up"
     left: list[tuple[str, FootnoteError]] = []
     if is_unsure and (error := _tried_twice(check.find_strays)):

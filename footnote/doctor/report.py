@@ -21,7 +21,7 @@ class Check:
     optional: bool = False  # the bot works without it
 
 
-class Report:
+class Checkup:
     def __init__(self) -> None:
         self.is_healthy = True
         self._faults: set[str] = set()

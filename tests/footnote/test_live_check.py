@@ -11,7 +11,7 @@ import pytest
 from core.store import tables
 from footnote.doctor.channel import try_channel
 from footnote.doctor.question import ask_chat_model
-from footnote.doctor.report import Check, Report
+from footnote.doctor.report import Check, Checkup
 from tests.chats import DiscordChat, SlackChat
 from tests.core.answering.claims import structured
 from tests.helpers import rows
@@ -52,7 +52,7 @@ def live(make_app, capsys):
     """Tries a channel, and returns the lines that are not "ok", by step."""
 
     def run(channel, **variables):
-        report = Report()
+        report = Checkup()
         try_channel(make_app(**variables), channel, report)
         lines = capsys.readouterr().out.splitlines()
         assert report.is_healthy == all(not line.startswith("FAIL") for line in lines)
@@ -227,6 +227,6 @@ def test_the_chat_models_faults_are_told_with_the_servers_words(make_app, capsys
             ('{"claims": []}', {}, "it gave no answer"),
         ]:
             openai.reply_with(reply)
-            Report().run(Check("Answer", partial(ask_chat_model, make_app(**openai.env, **variables))))
+            Checkup().run(Check("Answer", partial(ask_chat_model, make_app(**openai.env, **variables))))
             line = capsys.readouterr().out
             assert line.startswith("FAIL") and words in line, line

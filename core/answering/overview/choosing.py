@@ -10,7 +10,7 @@ from uuid import UUID
 
 import numpy as np
 
-from core.answering.overview.sections import Section
+from core.answering.overview.sections import MainSection
 from core.answering.overview.statements import Statement, statements_of
 from core.language.keywords import keywords
 from core.models.embedding import Embedder
@@ -39,7 +39,7 @@ _SUBJECT = re.compile(r"(.{3,50}?)(?:: | (?:is|are|means|refers|provides|\w+s th
 class Slot:
     """A line of a summary, and the sentences that might fill it."""
 
-    section: Section
+    section: MainSection
     scored: Sequence[tuple[float, Statement]]
 
     def ranked(self, room: int) -> list[tuple[float, Statement]]:
@@ -48,7 +48,7 @@ class Slot:
         return sorted(fitted, key=lambda each: -each[0])
 
 
-def slots_for(sections: Sequence[Section], aims: frozenset[str]) -> list[Slot]:
+def slots_for(sections: Sequence[MainSection], aims: frozenset[str]) -> list[Slot]:
     """One for each section, or each stretch without a heading. A small one with nothing good gets none."""
     share = MOST_PASSAGES // max(1, len(sections))
     found = [(section, _read(section, share)) for section in sections]
@@ -92,14 +92,14 @@ def by_meaning(slots: Sequence[Slot], stored: Mapping[UUID, list[float]], embedd
     return weighed
 
 
-def _read(section: Section, most: int) -> list[Statement]:
+def _read(section: MainSection, most: int) -> list[Statement]:
     chunks = section.chunks
     return [statement for chunk in chunks[:: -(-len(chunks) // most)] for statement in statements_of(chunk)]
 
 
 def _with_the_authors_own(
-    found: Sequence[tuple[Section, list[Statement]]],
-) -> list[tuple[Section, list[Statement]]]:
+    found: Sequence[tuple[MainSection, list[Statement]]],
+) -> list[tuple[MainSection, list[Statement]]]:
     """A sentence of the document's own summary may stand for the section whose heading it names best."""
     headings = [set() if section.is_closing else set(keywords(section.heading)) for section, _ in found]
     uses = Counter(stem for heading in headings for stem in heading)
@@ -128,7 +128,7 @@ def _evenly(statements: Sequence[Statement], most: int) -> list[Sequence[Stateme
 
 
 def _scored(
-    section: Section, statements: Sequence[Statement], aims: frozenset[str], weights: Mapping[str, float]
+    section: MainSection, statements: Sequence[Statement], aims: frozenset[str], weights: Mapping[str, float]
 ) -> list[tuple[float, Statement]]:
     heading = set(keywords(section.heading))
     stems = [set(keywords(statement.text)) for statement in statements]

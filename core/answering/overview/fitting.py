@@ -5,7 +5,7 @@ from itertools import islice
 from math import log
 
 from core.answering.overview.choosing import USABLE, Slot
-from core.answering.overview.lines import Line, quoted_line
+from core.answering.overview.lines import SummaryLine, quoted_line
 from core.answering.overview.statements import Statement
 from core.language.keywords import keywords
 
@@ -19,7 +19,7 @@ LEAST_MERIT, BEHIND, SHARED = -0.03, 0.3, 0.6
 SHARE, SHORT_CHARS = 0.35, 400
 
 
-def fitted(slots: Sequence[Slot], fits: Callable[[Sequence[Line]], bool]) -> list[Line]:
+def fitted(slots: Sequence[Slot], fits: Callable[[Sequence[SummaryLine]], bool]) -> list[SummaryLine]:
     """Shorter sentences are tried first, and then fewer sections."""
     for room in LINE_CHARS:
         picks: list[list[Statement]] = []
@@ -38,8 +38,11 @@ def fitted(slots: Sequence[Slot], fits: Callable[[Sequence[Line]], bool]) -> lis
 
 
 def _filled(
-    slots: Sequence[Slot], picks: list[list[Statement]], room: int, fits: Callable[[Sequence[Line]], bool]
-) -> list[Line]:
+    slots: Sequence[Slot],
+    picks: list[list[Statement]],
+    room: int,
+    fits: Callable[[Sequence[SummaryLine]], bool],
+) -> list[SummaryLine]:
     source = sum({id(slot.section): slot.section.weight for slot in slots}.values())
     for _, number, statement in sorted(_further(slots, room), key=lambda each: -each[0]):
         own = picks[number]
@@ -79,7 +82,7 @@ def _repeats(statement: Statement, other: Statement) -> bool:
     return _overlap(statement, other) or len(own.intersection(keywords(other.text))) > SHARED * len(own)
 
 
-def _lines(slots: Sequence[Slot], picks: Sequence[Sequence[Statement]], room: int) -> list[Line]:
+def _lines(slots: Sequence[Slot], picks: Sequence[Sequence[Statement]], room: int) -> list[SummaryLine]:
     return [
         quoted_line(slot.section, statement, room)
         for slot, own in zip(slots, picks, strict=True)

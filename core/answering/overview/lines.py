@@ -7,7 +7,7 @@ from itertools import groupby
 from core.answering.compose.markers import marked
 from core.answering.overview.message import cite, named
 from core.answering.overview.names import plain_heading
-from core.answering.overview.sections import Section
+from core.answering.overview.sections import MainSection
 from core.answering.overview.statements import Statement
 from core.answering.overview.targets import CLOCK, Target
 from core.answers import Answer
@@ -22,8 +22,8 @@ LEFT_OUT_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
-    section: Section
+class SummaryLine:
+    section: MainSection
     text: str  # Markdown
     chunk: Chunk
     excerpt: str
@@ -34,7 +34,7 @@ class Line:
         return id(self.section if self.section.heading else self)
 
 
-def quoted_line(section: Section, statement: Statement, room: int) -> Line:
+def quoted_line(section: MainSection, statement: Statement, room: int) -> SummaryLine:
     text = statement.text
     if len(text) > room:
         item_end = text.rfind("; ", room // 2, room) if statement.is_list else -1
@@ -44,10 +44,10 @@ def quoted_line(section: Section, statement: Statement, room: int) -> Line:
             )
             + " …"
         )
-    return Line(section, one_line(shown(text, links=False)), statement.chunk, statement.excerpt)
+    return SummaryLine(section, one_line(shown(text, links=False)), statement.chunk, statement.excerpt)
 
 
-def set_out(target: Target, lines: Sequence[Line], sections: Sequence[Section]) -> Answer:
+def set_out(target: Target, lines: Sequence[SummaryLine], sections: Sequence[MainSection]) -> Answer:
     """Of `sections`, those that have no line are named at the end."""
     citations: list[Citation] = []
     bar = "> " if all(line.is_quoted for line in lines) else ""
@@ -55,7 +55,7 @@ def set_out(target: Target, lines: Sequence[Line], sections: Sequence[Section]) 
     filenames = {part.filename for part in target.parts}
     for filename, of_file in groupby(lines, lambda line: line.chunk.filename if len(filenames) == 2 else ""):
         bullets = []
-        for _, run in groupby(of_file, Line.bullet):
+        for _, run in groupby(of_file, SummaryLine.bullet):
             together = list(run)
             texts = [marked(_closed(line.text), [_number(line, citations)]) for line in together]
             bullets.append(f"{bar}- {_label(together[0])}{' '.join(texts)}")
@@ -81,7 +81,7 @@ def _name(target: Target) -> str:
     return f"{len(target.parts)} files" if others else named(first.title or first.filename, 90)
 
 
-def _label(line: Line) -> str:
+def _label(line: SummaryLine) -> str:
     passage = line.chunk.passage
     time = passage.section_heading if CLOCK.fullmatch(passage.section_heading or "") else None
     label = line.section.heading or time
@@ -90,7 +90,7 @@ def _label(line: Line) -> str:
     return f"**{named(label)}**{' ' if label.endswith(('?', '!', '.')) else ': '}"
 
 
-def _number(line: Line, citations: list[Citation]) -> int:
+def _number(line: SummaryLine, citations: list[Citation]) -> int:
     """Lines from one passage share a citation, if its excerpt can hold them all."""
     content = line.chunk.passage.content
     if citations and (last := citations[-1]).chunk_id == line.chunk.id:

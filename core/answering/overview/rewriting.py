@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from core.answering.inquiry import Inquiry
-from core.answering.overview.lines import Line
+from core.answering.overview.lines import SummaryLine
 from core.answering.verify.claims import MOST_CLAIMS
 from core.passages import Hit, in_turns
 
@@ -21,14 +21,17 @@ _TASK = (
 
 
 def rewritten(
-    writer: Writer, inquiry: Inquiry, lines: Sequence[Line], fits: Callable[[Sequence[Line]], bool]
-) -> list[Line]:
+    writer: Writer,
+    inquiry: Inquiry,
+    lines: Sequence[SummaryLine],
+    fits: Callable[[Sequence[SummaryLine]], bool],
+) -> list[SummaryLine]:
     """The model reads the passages that the lines are from. A section stays quoted if no claim passes."""
-    groups = [list(run) for _, run in groupby(lines, Line.bullet)]
+    groups = [list(run) for _, run in groupby(lines, SummaryLine.bullet)]
     # Each section's first passage, before any section's second.
     hits = in_turns(*([Hit(line.chunk, 0) for line in group] for group in groups))[:MOST_CLAIMS]
     task = Inquiry(inquiry.kb, f"{inquiry.question}\n\n{_TASK}", meter=inquiry.meter)
-    written: dict[int, list[Line]] = {}
+    written: dict[int, list[SummaryLine]] = {}
     for checked in writer.claims(task, hits):
         text, support = checked.claim.text, checked.support
         if checked.fault or "\n" in text or len({sentence.passage for sentence in support}) != 1:
@@ -38,7 +41,7 @@ def rewritten(
         homes = [n for n, group in enumerate(groups) if any(line.chunk.id == chunk.id for line in group)]
         number = next((n for n in homes if n not in written), homes[-1])
         if all(line.text != text for own in written.values() for line in own):
-            line = Line(groups[number][0].section, text, chunk, excerpt, is_quoted=False)
+            line = SummaryLine(groups[number][0].section, text, chunk, excerpt, is_quoted=False)
             written.setdefault(number, []).append(line)
 
     def growth(number: int) -> int:

@@ -39,7 +39,7 @@ class _Placed:
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class MainSection:
     heading: str  # empty if it has none
     members: Sequence[_Placed]
 
@@ -58,11 +58,11 @@ class Section:
         return sum(member.weight for member in self.members)
 
 
-def main_sections(chunks: Sequence[Chunk], depth: int, title: str) -> list[Section]:
+def main_sections(chunks: Sequence[Chunk], depth: int, title: str) -> list[MainSection]:
     """Of one document, or of a section of it whose heading is `depth` deep."""
     tested = [chunk for chunk in chunks if not any(map(_TEST.search, chunk.passage.headings[depth:]))]
     kept = [c for c in tested if not any(map(_is_aside, c.passage.headings[depth:][-1:]))] or tested
-    sections = _parted(Section("", [_placed(chunk, depth, title) for chunk in kept]))
+    sections = _parted(MainSection("", [_placed(chunk, depth, title) for chunk in kept]))
     total = sum(section.weight for section in sections)
     while divisible := [section for section in sections if any(member.path for member in section.members)]:
         largest = max(divisible, key=lambda section: section.weight)
@@ -73,8 +73,8 @@ def main_sections(chunks: Sequence[Chunk], depth: int, title: str) -> list[Secti
     return sections
 
 
-def as_one(heading: str, sections: Sequence[Section]) -> Section:
-    return Section(heading, [member for section in sections for member in section.members])
+def as_one(heading: str, sections: Sequence[MainSection]) -> MainSection:
+    return MainSection(heading, [member for section in sections for member in section.members])
 
 
 def aims_of(chunks: Sequence[Chunk]) -> frozenset[str]:
@@ -83,10 +83,10 @@ def aims_of(chunks: Sequence[Chunk]) -> frozenset[str]:
     return frozenset(stem for chunk in stating for stem in keywords(_prose(chunk)))
 
 
-def spread(sections: Sequence[Section], most: int, aims: frozenset[str]) -> list[Section]:
+def spread(sections: Sequence[MainSection], most: int, aims: frozenset[str]) -> list[MainSection]:
     """The larger ones, from all through the document. One that its aims name counts as larger."""
 
-    def worth(section: Section) -> float:
+    def worth(section: MainSection) -> float:
         stems = set(keywords(section.heading))
         is_named = 2 * len(stems & aims) > len(stems) or section.is_closing
         return section.weight * (AIMED_AT if is_named else 1)
@@ -118,7 +118,7 @@ def _placed(chunk: Chunk, depth: int, title: str) -> _Placed:
     return _Placed(chunk, path, len(_prose(chunk)))
 
 
-def _parted(section: Section) -> list[Section]:
+def _parted(section: MainSection) -> list[MainSection]:
     """What stands before its first subsection keeps its heading. Later text with none goes with the last."""
     parts: list[tuple[str, list[_Placed]]] = []
     for member in section.members:
@@ -126,4 +126,4 @@ def _parted(section: Section) -> list[Section]:
         if not parts or heading != parts[-1][0]:
             parts.append((heading, []))
         parts[-1][1].append(_Placed(member.chunk, member.path[1:], member.weight))
-    return [Section(heading, members) for heading, members in parts]
+    return [MainSection(heading, members) for heading, members in parts]

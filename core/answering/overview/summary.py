@@ -9,10 +9,10 @@ from core.answering.compose.degrading import in_place_of_writing
 from core.answering.inquiry import Inquiry
 from core.answering.overview.choosing import Slot, by_meaning, slots_for
 from core.answering.overview.fitting import fitted
-from core.answering.overview.lines import Line, set_out
+from core.answering.overview.lines import SummaryLine, set_out
 from core.answering.overview.message import spare
 from core.answering.overview.rewriting import rewritten
-from core.answering.overview.sections import Section, aims_of, as_one, main_sections, spread
+from core.answering.overview.sections import MainSection, aims_of, as_one, main_sections, spread
 from core.answering.overview.statements import statements_of
 from core.answering.overview.targets import Target, chunks_of
 from core.answers import AnswerResult
@@ -46,7 +46,7 @@ class Summariser:
             )
         slots, is_whole = self._weighed(inquiry, slots)
 
-        def fits(lines: Sequence[Line]) -> bool:
+        def fits(lines: Sequence[SummaryLine]) -> bool:
             return spare(set_out(target, lines, sections)) >= 0
 
         lines = fitted(slots, fits)
@@ -71,7 +71,7 @@ class Summariser:
             return slots, False
 
 
-def _sections(target: Target, found: Sequence[Sequence[Chunk]]) -> list[Section]:
+def _sections(target: Target, found: Sequence[Sequence[Chunk]]) -> list[MainSection]:
     """Those that say anything. Of many files, each is one section."""
     sections = []
     for part, own in zip(target.parts, found, strict=True):

@@ -17,6 +17,7 @@ from kb.readers.omissions import Omissions, is_remark
 from kb.readers.wrapping import separators
 from kb.readers.yaml_data import Data, MalformedYamlError, load_yaml
 
+# Cut off before parsing, so that its YAML is not rewritten as a site's syntax, and prose can be put back.
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _EXPLICIT_ID = re.compile(r" ?\{:? ?#([^\s{}]+) ?\}$")
 _TAG_NAME = re.compile(r"</?([A-Za-z][\w-]*)")

@@ -8,6 +8,7 @@ from kb.readers.omissions import Omissions, is_remark
 
 _FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _ADMONITION = re.compile(r"^([ \t]*):{3,} ?(?:\{?(\w+)\}?(?:\[(.*)\]| +(.*))?.*)?$", re.MULTILINE)
+# mdit-py-plugins would take "!!! IMPORTANT read this" for one too and lose a word, and it knows no tabs.
 _INDENTED_ADMONITION = re.compile(r'(?:!!!|\?\?\?\+?) +([\w-]+)(?: +"(.*)")? *|=== +"(.*)" *')
 _IMPORT = re.compile(r"""^import\s[^'"]{0,2000}?['"][^'"\n]+['"];?[ \t]*$""", re.MULTILINE)
 _EXPORT = re.compile(r"^export (?:const|default|function|let|\{).*(?:\n.+)*", re.MULTILINE)

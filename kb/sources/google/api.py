@@ -67,7 +67,7 @@ class Item(_Reply):
         return Address(shape, self.id, self.resource_key)
 
 
-class Page(_Reply):
+class FileList(_Reply):
     files: list[Item]
     next_page_token: str | None = None
     incomplete_search: bool = False
@@ -96,7 +96,7 @@ class Drive:
         with self._about(address):
             return self._get(Item, f"files/{address.id}", {"fields": _FIELDS})
 
-    def pages(self, folder: Item) -> Iterator[Page]:
+    def pages(self, folder: Item) -> Iterator[FileList]:
         query = {
             "q": f"'{folder.id}' in parents and trashed = false",
             "fields": f"nextPageToken,incompleteSearch,files({_FIELDS})",
@@ -106,7 +106,7 @@ class Drive:
         tokens = set()
         while True:
             with self._about(folder.address):
-                page = self._get(Page, "files", query)
+                page = self._get(FileList, "files", query)
             yield page
             if not (token := page.next_page_token):
                 return
