@@ -179,8 +179,7 @@ def switch_weekly(
 ) -> None:
     """That channel's post, or the actor's own digest of it."""
     subscription = weekly.Subscription(actor.workspace, channel_id, actor.user_id if digest else "")
-    if on != (subscription in weekly.list_all(connection)):
-        weekly.switch(connection, subscription, on=on)
+    if weekly.switch(connection, subscription, on=on):
         change = f"{'digest' if digest else 'post'} {'on' if on else 'off'}"
         audit(connection, actor, None, f"turned the weekly {change} in the channel {channel_id}")
 

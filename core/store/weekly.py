@@ -34,12 +34,13 @@ def list_all(connection: Connection) -> list[Subscription]:
     return [Subscription(*row) for row in connection.execute(select(weekly_posts))]
 
 
-def switch(connection: Connection, subscription: Subscription, *, on: bool) -> None:
+def switch(connection: Connection, subscription: Subscription, *, on: bool) -> bool:
+    """Return whether that changed anything."""
     key = {name: getattr(subscription, name) for name in Subscription.__slots__}
     if on:
-        connection.execute(upsert(connection, weekly_posts).values(key).on_conflict_do_nothing())
-    else:
-        connection.execute(delete(weekly_posts).filter_by(**key))
+        row = upsert(connection, weekly_posts).values(key).on_conflict_do_nothing()
+        return connection.scalar(row.returning(weekly_posts.c.workspace)) is not None
+    return connection.execute(delete(weekly_posts).filter_by(**key)).rowcount == 1
 
 
 def digest(connection: Connection, kb: StoredKb, workspace: str, channel_id: str) -> Digest:
